@@ -1,0 +1,7 @@
+import { route } from "@/lib/api/route";
+import { StudioError } from "@/lib/errors";
+
+export const GET = route(async () => {
+  throw new StudioError("not_found", "There is no such route. docs/api.md lists them.");
+});
+export { GET as DELETE, GET as PATCH, GET as POST, GET as PUT };

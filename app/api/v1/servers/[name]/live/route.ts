@@ -1,0 +1,11 @@
+import * as z from "zod";
+import { readBody } from "@/lib/api/body";
+import { serverRoute } from "@/lib/api/route";
+
+const body = z.strictObject({ number: z.int32().positive() });
+
+export const PUT = serverRoute(async ({ request, studio, server }) => {
+  const { number } = await readBody(request, body);
+  await studio.versions.setLive(server, number);
+  return { number, url: studio.address.endpoint(server.name) };
+});

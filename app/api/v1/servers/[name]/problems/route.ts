@@ -1,0 +1,3 @@
+import { serverRoute } from "@/lib/api/route";
+
+export const GET = serverRoute(async ({ studio, server }) => ({ problems: await studio.problems.list(server) }));

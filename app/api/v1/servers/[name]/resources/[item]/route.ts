@@ -1,0 +1,3 @@
+import { itemRoutes } from "@/lib/api/item-routes";
+
+export const { GET, PUT, DELETE } = itemRoutes("resources");

@@ -1,0 +1,16 @@
+import { readJson } from "@/lib/api/body";
+import { draftResponse } from "@/lib/api/draft-response";
+import { route, serverRoute } from "@/lib/api/route";
+import { preconditionOf } from "@/lib/servers/precondition";
+
+export const GET = serverRoute(async ({ studio, server }) => {
+  const draft = await studio.drafts.read(server);
+  return draftResponse(draft, draft.definition);
+});
+
+export const PUT = route<{ name: string }>(async ({ request, params, studio }) => {
+  const saved = await studio.drafts.replace(params.name, await readJson(request), preconditionOf(request));
+  return draftResponse(saved, saved.definition, saved.created ? 201 : 200);
+});
+
+export const DELETE = serverRoute(({ request, studio, server }) => studio.servers.delete(server, preconditionOf(request)));

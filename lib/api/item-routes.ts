@@ -1,0 +1,25 @@
+import { deletePart, findRow, putPart } from "@/lib/servers/draft-edits";
+import { preconditionOf } from "@/lib/servers/precondition";
+import type { ItemList } from "@/runtime/definition/types";
+import { readJson } from "./body";
+import { draftResponse } from "./draft-response";
+import { serverRoute } from "./route";
+
+type Params = { item: string };
+
+/** The routes of one tool, resource or prompt, which differ only in their list. */
+export function itemRoutes(list: ItemList): Record<"GET" | "PUT" | "DELETE", ReturnType<typeof serverRoute<Params>>> {
+  return {
+    GET: serverRoute<Params>(async ({ params, studio, server }) => {
+      const draft = await studio.drafts.read(server);
+      return draftResponse(draft, findRow(draft.rows, list, params.item).body);
+    }),
+    PUT: serverRoute<Params>(async ({ request, params, studio, server }) => {
+      const item = await readJson(request);
+      return draftResponse(await studio.drafts.edit(server, putPart(list, params.item, item), preconditionOf(request)), item);
+    }),
+    DELETE: serverRoute<Params>(async ({ request, params, studio, server }) =>
+      draftResponse(await studio.drafts.edit(server, deletePart(list, params.item), preconditionOf(request)), undefined),
+    ),
+  };
+}

@@ -1,0 +1,18 @@
+import { createHash, randomBytes, timingSafeEqual } from "node:crypto";
+
+export function newToken(prefix = ""): string {
+  return prefix + randomBytes(24).toString("hex");
+}
+
+/** Tokens are long and random, so a fast hash is enough. */
+export function hashToken(token: string): string {
+  return createHash("sha256").update(token).digest("hex");
+}
+
+export function sameToken(given: string, expected: string | undefined): boolean {
+  return expected !== undefined && timingSafeEqual(Buffer.from(hashToken(given)), Buffer.from(hashToken(expected)));
+}
+
+export function bearerToken(authorization: string | null | undefined): string | undefined {
+  return /^Bearer +(\S.*)$/i.exec(authorization ?? "")?.[1];
+}

@@ -1,0 +1,115 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { LRUCache } from "lru-cache";
+import type { StoredCall } from "@/lib/db/calls";
+import type { Database } from "@/lib/db/database";
+import { StudioError } from "@/lib/errors";
+import { log } from "@/lib/studio/log";
+import type { ConsoleLine } from "@/runtime/entries/sandbox/messages";
+import { type CallEntry, firstIdAt, fromStored, toStored } from "./entry";
+import { type CallFacts, OpenCall } from "./open-call";
+
+const FLUSH_MS = 250;
+const BATCH = 200;
+const MOST_QUEUED = 20_000;
+const KEPT_CALLS = 100_000;
+const KEPT_MS = 30 * 24 * 3_600_000;
+const PRUNE_MS = 10 * 60_000;
+const KEPT_SERVER_LINES = 200;
+
+export interface ServerLine extends ConsoleLine {
+  at: string;
+  endpoint: string;
+}
+
+/** Entries are written in batches, so a call never waits for the database. Reading sees every finished call. */
+export class CallLog {
+  readonly #db: Database;
+  readonly #open = new Map<string, OpenCall>();
+  readonly #serverLines = new LRUCache<string, ServerLine[]>({ max: 200 });
+  readonly #timers = [
+    setInterval(() => void this.#flush(), FLUSH_MS).unref(),
+    setInterval(() => void this.#prune(), PRUNE_MS).unref(),
+  ];
+  #queue: StoredCall[] = [];
+  #dropped = 0;
+  #writing: Promise<void> = Promise.resolve();
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  begin(serverId: string, facts: CallFacts): OpenCall {
+    const call = new OpenCall(facts);
+    this.#open.set(call.id, call);
+    call.onFinish((entry) => {
+      this.#open.delete(call.id);
+      if (this.#queue.length < MOST_QUEUED) this.#queue.push(toStored(serverId, entry));
+      else this.#dropped++;
+    });
+    return call;
+  }
+
+  async page(serverId: string, limit: number, cursor?: string): Promise<{ calls: CallEntry[]; nextCursor?: string }> {
+    await this.#flush();
+    const rows = await this.#db.calls.page(serverId, limit + 1, cursor);
+    const calls = rows.slice(0, limit).map(fromStored);
+    return { calls, nextCursor: rows.length > limit ? calls.at(-1)?.id : undefined };
+  }
+
+  /** Waits a moment for a call that is still open, since its answer can reach the client before its trace is here. */
+  async find(serverId: string, id: string): Promise<CallEntry> {
+    const open = this.#open.get(id);
+    if (open) await Promise.race([new Promise((resolve) => open.onFinish(resolve)), sleep(3_000, null, { ref: false })]);
+    await this.#flush();
+    const row = await this.#db.calls.find(serverId, id);
+    if (!row) throw new StudioError("not_found", "The log has no finished call with this id.");
+    return fromStored(row);
+  }
+
+  /** Keeps, in memory only, the latest lines that were printed outside any call. */
+  print(serverId: string, endpoint: string, line: ConsoleLine): void {
+    const lines = this.serverLines(serverId);
+    lines.push({ ...line, text: line.text.slice(0, 4_096), at: new Date().toISOString(), endpoint });
+    if (lines.length > KEPT_SERVER_LINES) lines.shift();
+    this.#serverLines.set(serverId, lines);
+  }
+
+  serverLines(serverId: string): ServerLine[] {
+    return this.#serverLines.get(serverId) ?? [];
+  }
+
+  async close(): Promise<void> {
+    for (const timer of this.#timers) clearInterval(timer);
+    await this.#flush();
+  }
+
+  #flush(): Promise<void> {
+    this.#writing = this.#writing.then(() => this.#write());
+    return this.#writing;
+  }
+
+  async #write(): Promise<void> {
+    const waiting = this.#queue.splice(0);
+    try {
+      while (waiting.length > 0) {
+        await this.#db.calls.addMany(waiting.slice(0, BATCH));
+        waiting.splice(0, BATCH);
+        // The driver is synchronous, so calls get a turn between batches.
+        if (waiting.length > 0) await sleep(0);
+      }
+    } catch (error) {
+      log.error({ err: error }, "The call log could not be written, and will be tried again");
+      this.#queue = [...waiting, ...this.#queue];
+    }
+    if (this.#dropped > 0) log.warn({ dropped: this.#dropped }, "The call log fell behind and dropped entries");
+    this.#dropped = 0;
+  }
+
+  async #prune(): Promise<void> {
+    try {
+      await this.#db.calls.prune(KEPT_CALLS, firstIdAt(Date.now() - KEPT_MS));
+    } catch (error) {
+      log.error({ err: error }, "The call log could not be pruned");
+    }
+  }
+}

@@ -1,0 +1,67 @@
+import { randomBytes } from "node:crypto";
+import type { StoredCall } from "@/lib/db/calls";
+import type { Frame } from "@/lib/sandbox/stack";
+import type { Caller } from "@/runtime/definition/authoring";
+import type { ConsoleLine } from "@/runtime/entries/sandbox/messages";
+import type { CallMethod, Outcome } from "@/runtime/server/call";
+
+/** One call, as the API gives it. Secrets in it are masked. */
+export interface CallEntry {
+  id: string;
+  at: string;
+  /** "live", "draft", or "v3" for a fixed version. */
+  endpoint: string;
+  version: number | null;
+  method: CallMethod;
+  /** The tool's or the prompt's name, or the resource's URI. */
+  name: string;
+  caller: Caller;
+  client: string | null;
+  outcome: Outcome;
+  durationMs: number;
+  /** JSON text, which is cut short when it is long. So is `result`. */
+  arguments?: string;
+  result?: string;
+  console: ConsoleLine[];
+  error?: {
+    message: string;
+    /** The author's own files and lines, innermost first. */
+    stack: Frame[];
+    /** The host:port that was blocked. */
+    host?: string;
+  };
+}
+
+const PROCESS = randomBytes(3).toString("hex");
+let counter = 0;
+
+/** Every id made at this time or later sorts after this. */
+export function firstIdAt(time: number): string {
+  return time.toString(36).padStart(9, "0");
+}
+
+export function newCallId(): string {
+  counter = (counter + 1) % 36 ** 5;
+  return firstIdAt(Date.now()) + counter.toString(36).padStart(5, "0") + PROCESS;
+}
+
+/** SQLite would cut a string at NUL, and a caller chooses some of these. */
+const storable = (text: string): string => text.replace(/[\0\p{Cs}]/gu, "\uFFFD");
+
+export function toStored(serverId: string, entry: CallEntry): StoredCall {
+  const { id, at, endpoint, version, method, name, caller, client, outcome, durationMs, ...detail } = entry;
+  return {
+    ...{ id, serverId, at: new Date(at), endpoint, version, method, outcome, durationMs },
+    name: storable(name),
+    callerType: caller.type,
+    callerId: caller.id,
+    callerName: caller.name ?? null,
+    client: client && storable(client),
+    detail: JSON.stringify(detail),
+  };
+}
+
+export function fromStored({ serverId: _, at, callerType, callerId, callerName, detail, ...rest }: StoredCall): CallEntry {
+  const caller = { type: callerType, id: callerId, name: callerName ?? undefined };
+  return { ...rest, at: at.toISOString(), caller, ...JSON.parse(detail) };
+}

@@ -1,0 +1,60 @@
+import type { CallWatcher } from "@/lib/sandbox/sandbox";
+import type { StackResolver } from "@/lib/sandbox/stack";
+import { limits } from "@/runtime/definition/limits";
+import type { ConsoleLine } from "@/runtime/entries/sandbox/messages";
+import type { Trace } from "@/runtime/server/call";
+import { type CallEntry, newCallId } from "./entry";
+
+export type CallFacts = Pick<CallEntry, "endpoint" | "version" | "method" | "name" | "caller" | "client" | "arguments">;
+
+const MOST_CONSOLE_CHARACTERS = 64 * 1024;
+
+/** Gathers a call's entry while the call runs. The first trace that it hears settles it. */
+export class OpenCall implements CallWatcher {
+  readonly id = newCallId();
+  readonly #at = new Date();
+  readonly #started = performance.now();
+  readonly #facts: CallFacts;
+  readonly #console: ConsoleLine[] = [];
+  readonly #listeners: ((entry: CallEntry) => void)[] = [];
+  #consoleRoom = MOST_CONSOLE_CHARACTERS;
+  #durationMs: number | undefined;
+  finished = false;
+
+  constructor(facts: CallFacts) {
+    this.#facts = facts;
+  }
+
+  onFinish(listener: (entry: CallEntry) => void): void {
+    this.#listeners.push(listener);
+  }
+
+  print(line: ConsoleLine): void {
+    if (this.#consoleRoom < 0 || this.#console.length > limits.loggedLines) return;
+    this.#consoleRoom -= line.text.length;
+    const notice = "The log keeps 64 KB of a call's console. The rest is left out.";
+    this.#console.push(this.#consoleRoom < 0 ? { level: "warn", text: notice } : line);
+  }
+
+  /** The answer has gone out. Its trace comes by another connection, and may be later. */
+  stopClock(): number {
+    this.#durationMs ??= Math.round((performance.now() - this.#started) * 10) / 10;
+    return this.#durationMs;
+  }
+
+  finish({ outcome, result, message, stack, location, host }: Trace, stacks?: StackResolver): void {
+    if (this.finished) return;
+    this.finished = true;
+    const entry: CallEntry = {
+      id: this.id,
+      at: this.#at.toISOString(),
+      ...this.#facts,
+      outcome,
+      durationMs: this.stopClock(),
+      result,
+      console: this.#console,
+    };
+    if (message !== undefined) entry.error = { message, stack: location ? [location] : (stacks?.frames(stack) ?? []), host };
+    for (const listener of this.#listeners) listener(entry);
+  }
+}

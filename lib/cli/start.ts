@@ -1,0 +1,25 @@
+import { type Flags, readConfig } from "@/lib/studio/config";
+
+export async function start(flags: Flags): Promise<void> {
+  const config = readConfig(flags, process.env);
+  const dev = process.env.MORTISE_DEV === "1";
+  // Next and React read these as they load, so the server is imported afterwards.
+  Object.assign(process.env, { NODE_ENV: dev ? "development" : "production", NEXT_TELEMETRY_DISABLED: "1" });
+  const { startStudio } = await import("@/lib/studio/http-server");
+  const { studio, stop } = await startStudio(config, dev);
+
+  let stopping = false;
+  for (const signal of ["SIGINT", "SIGTERM"]) {
+    // A terminal sends Ctrl+C to npm and to us, and npm sends it on, so a second signal is not a wish to hurry.
+    process.on(signal, () => {
+      if (stopping) return;
+      stopping = true;
+      stop().finally(() => process.exit(0));
+    });
+  }
+
+  const link = await studio.auth.setupLink();
+  const lines = [`Mortise is running at ${studio.address.url}`, `Data folder: ${config.dataDir}`];
+  if (link) lines.push("", "Create the first admin with this one-time link:", `  ${link}`);
+  console.log(`${lines.join("\n")}\n`);
+}

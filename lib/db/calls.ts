@@ -1,0 +1,31 @@
+import type { Call } from "./generated/client";
+import { Table } from "./table";
+
+export type StoredCall = Call;
+
+export class CallQueries extends Table {
+  async addMany(calls: StoredCall[]): Promise<void> {
+    await this.client.call.createMany({ data: calls });
+  }
+
+  /** Newest first. `before` is the id of the last call of the previous page. */
+  page(serverId: string, take: number, before: string | undefined): Promise<StoredCall[]> {
+    return this.client.call.findMany({ where: { serverId, id: { lt: before } }, orderBy: { id: "desc" }, take });
+  }
+
+  find(serverId: string, id: string): Promise<StoredCall | null> {
+    return this.client.call.findFirst({ where: { serverId, id } });
+  }
+
+  /** Keeps each server's `most` newest calls, none with an id below `oldestId`, and none of a deleted server. */
+  async prune(most: number, oldestId: string): Promise<void> {
+    await this.client.call.deleteMany({ where: { id: { lt: oldestId } } });
+    for (const { serverId, _count } of await this.client.call.groupBy({ by: ["serverId"], _count: true })) {
+      const keep = (await this.client.server.count({ where: { id: serverId } })) > 0 ? most : 0;
+      if (_count <= keep) continue;
+      const where = { serverId };
+      const first = await this.client.call.findFirst({ where, orderBy: { id: "desc" }, skip: keep, select: { id: true } });
+      if (first) await this.client.call.deleteMany({ where: { serverId, id: { lte: first.id } } });
+    }
+  }
+}

@@ -1,0 +1,61 @@
+import type { BetterAuthOptions } from "better-auth";
+import { prismaAdapter } from "better-auth/adapters/prisma";
+import { isStudioError, StudioError } from "@/lib/errors";
+import { CallQueries } from "./calls";
+import { type Client, createPrisma } from "./client";
+import { DraftQueries } from "./drafts";
+import { EnvValueQueries } from "./env-values";
+import { KeyQueries } from "./keys";
+import { migrate } from "./migrate";
+import { ServerQueries } from "./servers";
+import { SettingQueries } from "./settings";
+import { UserQueries } from "./users";
+import { VersionQueries } from "./versions";
+
+export interface Queries {
+  servers: ServerQueries;
+  drafts: DraftQueries;
+  versions: VersionQueries;
+  keys: KeyQueries;
+  envValues: EnvValueQueries;
+  calls: CallQueries;
+  users: UserQueries;
+  settings: SettingQueries;
+}
+
+export interface Database extends Queries {
+  /** Inside `work`, use only its argument: any other query waits for the transaction to end. */
+  transaction<T>(work: (queries: Queries) => Promise<T>): Promise<T>;
+  authAdapter: BetterAuthOptions["database"];
+  close(): Promise<void>;
+}
+
+function queries(client: Client): Queries {
+  return {
+    servers: new ServerQueries(client),
+    drafts: new DraftQueries(client),
+    versions: new VersionQueries(client),
+    keys: new KeyQueries(client),
+    envValues: new EnvValueQueries(client),
+    calls: new CallQueries(client),
+    users: new UserQueries(client),
+    settings: new SettingQueries(client),
+  };
+}
+
+export async function openDatabase(file: string): Promise<Database> {
+  try {
+    migrate(file);
+  } catch (error) {
+    if (isStudioError(error)) throw error;
+    throw new StudioError("unavailable", `Mortise cannot open its database ${file} (${(error as Error).message}).`);
+  }
+  const prisma = createPrisma(file);
+  await prisma.$connect();
+  return {
+    ...queries(prisma),
+    transaction: (work) => prisma.$transaction((client) => work(queries(client))),
+    authAdapter: prismaAdapter(prisma, { provider: "sqlite" }),
+    close: () => prisma.$disconnect(),
+  };
+}

@@ -1,0 +1,17 @@
+import type { ServerKey } from "./generated/client";
+import { Table } from "./table";
+
+export class KeyQueries extends Table {
+  list(serverId: string): Promise<ServerKey[]> {
+    return this.client.serverKey.findMany({ where: { serverId }, orderBy: { createdAt: "asc" } });
+  }
+
+  async add(data: Omit<ServerKey, "createdAt">): Promise<void> {
+    await this.client.serverKey.create({ data });
+  }
+
+  /** Returns whether there was such a key. */
+  async delete(serverId: string, id: string): Promise<boolean> {
+    return (await this.client.serverKey.deleteMany({ where: { serverId, id } })).count > 0;
+  }
+}

@@ -1,0 +1,43 @@
+import { randomUUID } from "node:crypto";
+import type { Server } from "./generated/client";
+import { Table } from "./table";
+
+export type Access = "key" | "public";
+
+export interface ServerRecord extends Omit<Server, "access" | "approvedHosts"> {
+  access: Access;
+  approvedHosts: string[];
+}
+
+export type ServerUpdate = Partial<Omit<ServerRecord, "id" | "createdAt" | "updatedAt">>;
+
+const record = (row: Server): ServerRecord => ({
+  ...row,
+  access: row.access as Access,
+  approvedHosts: JSON.parse(row.approvedHosts),
+});
+
+export class ServerQueries extends Table {
+  async list(): Promise<ServerRecord[]> {
+    return (await this.client.server.findMany({ orderBy: { name: "asc" } })).map(record);
+  }
+
+  async find(where: { name: string } | { id: string }): Promise<ServerRecord | undefined> {
+    const row = await this.client.server.findUnique({ where });
+    return row ? record(row) : undefined;
+  }
+
+  async create(name: string): Promise<ServerRecord> {
+    return record(await this.client.server.create({ data: { id: randomUUID(), name } }));
+  }
+
+  async update(id: string, { approvedHosts, ...rest }: ServerUpdate): Promise<ServerRecord> {
+    const data = { ...rest, approvedHosts: approvedHosts && JSON.stringify(approvedHosts) };
+    return record(await this.client.server.update({ where: { id }, data }));
+  }
+
+  async delete(id: string): Promise<void> {
+    await this.client.call.deleteMany({ where: { serverId: id } });
+    await this.client.server.deleteMany({ where: { id } });
+  }
+}

@@ -1,0 +1,8 @@
+import { Table } from "./table";
+
+export class SettingQueries extends Table {
+  /** Stores the value unless there is one already, and returns whichever is stored. */
+  async setOnce(name: string, value: string): Promise<string> {
+    return (await this.client.setting.upsert({ where: { name }, create: { name, value }, update: {} })).value;
+  }
+}

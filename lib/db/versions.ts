@@ -1,0 +1,43 @@
+import type { Definition } from "@/runtime/definition/types";
+import type { Version } from "./generated/client";
+import { Table } from "./table";
+
+export type VersionSummary = Pick<Version, "number" | "note" | "publishedBy" | "draftRevision" | "createdAt">;
+
+export interface VersionContent {
+  definition: Definition;
+  code: string;
+  sourceMap: string;
+}
+
+const SUMMARY = { number: true, note: true, publishedBy: true, draftRevision: true, createdAt: true } as const;
+
+export class VersionQueries extends Table {
+  list(serverId: string): Promise<VersionSummary[]> {
+    return this.client.version.findMany({ where: { serverId }, select: SUMMARY, orderBy: { number: "desc" } });
+  }
+
+  summary(serverId: string, number: number): Promise<VersionSummary | null> {
+    return this.client.version.findUnique({ where: { serverId_number: { serverId, number } }, select: SUMMARY });
+  }
+
+  async content(serverId: string, number: number): Promise<VersionContent | undefined> {
+    const row = await this.client.version.findUnique({ where: { serverId_number: { serverId, number } } });
+    return row ? { definition: JSON.parse(row.definition), code: row.bundle, sourceMap: row.sourceMap } : undefined;
+  }
+
+  /** Gives it the next number, and returns that. Run it in a transaction. */
+  async add(
+    serverId: string,
+    { definition, code, sourceMap }: VersionContent,
+    about: Pick<Version, "note" | "publishedBy" | "draftRevision">,
+  ): Promise<number> {
+    const { _max } = await this.client.version.aggregate({ where: { serverId }, _max: { number: true } });
+    const number = (_max.number ?? 0) + 1;
+    await this.client.version.create({
+      data: { serverId, number, ...about, definition: JSON.stringify(definition), bundle: code, sourceMap },
+      select: { number: true },
+    });
+    return number;
+  }
+}

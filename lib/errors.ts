@@ -1,0 +1,48 @@
+import type { Issue } from "@/runtime/definition/json";
+
+const STATUS = {
+  bad_request: 400,
+  unauthenticated: 401,
+  forbidden: 403,
+  not_found: 404,
+  conflict: 409,
+  needs_force: 409,
+  precondition_failed: 412,
+  too_large: 413,
+  invalid: 422,
+  invalid_definition: 422,
+  cannot_build: 422,
+  cannot_start: 422,
+  rate_limited: 429,
+  internal: 500,
+  unavailable: 503,
+} as const;
+
+export type ErrorCode = keyof typeof STATUS;
+
+/** A refusal whose message is written for the person who will read it. Any other error is our fault. */
+export class StudioError extends Error {
+  override readonly name = "StudioError";
+  readonly code: ErrorCode;
+  readonly status: number;
+  readonly issues: Issue[] | undefined;
+
+  constructor(code: ErrorCode, message: string, issues?: Issue[]) {
+    super(message);
+    this.code = code;
+    this.status = STATUS[code];
+    this.issues = issues;
+  }
+}
+
+/** Next's routes and the server are separate module graphs, each with its own copy of the class. */
+export function isStudioError(error: unknown): error is StudioError {
+  return error instanceof Error && error.name === "StudioError";
+}
+
+/** An error whose message names the first fault, for readers who see only the message. */
+export function issuesError(code: ErrorCode, lead: string, issues: Issue[]): StudioError {
+  const [{ path, message }] = issues as [Issue];
+  const more = issues.length > 1 ? ` (and ${issues.length - 1} more)` : "";
+  return new StudioError(code, `${lead} ${path ? `${path}: ` : ""}${message}${more}`, issues);
+}

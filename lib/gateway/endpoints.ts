@@ -1,0 +1,114 @@
+import type { Database } from "@/lib/db/database";
+import type { CallLog } from "@/lib/calls/call-log";
+import type { VersionContent } from "@/lib/db/versions";
+import { StudioError } from "@/lib/errors";
+import type { Problems } from "@/lib/problems/problems";
+import type { Wanted } from "@/lib/sandbox/pool";
+import { sandboxSpec } from "@/lib/sandbox/spec";
+import type { Drafts } from "@/lib/servers/drafts";
+import { noSuchServer } from "@/lib/servers/servers";
+import type { Keyring } from "@/lib/studio/keyring";
+import { ITEM_LISTS } from "@/runtime/definition/types";
+import { Front } from "@/runtime/server/front/front";
+import { serverInfo } from "@/runtime/server/identity";
+import type { ServerState } from "./server-cache";
+
+/** One URL of one server, as it stands for this request. */
+export interface Endpoint {
+  /** "live", "draft" or "v3". */
+  label: string;
+  version: number | null;
+  front: Front;
+  wanted: Wanted;
+}
+
+export interface EndpointParts {
+  db: Database;
+  keyring: Keyring;
+  drafts: Drafts;
+  problems: Problems;
+  calls: CallLog;
+}
+
+export const slotOf = (serverId: string, label: string): string => `${serverId}/${label}`;
+
+/** Works out what an endpoint serves now, and keeps the Front that outlives it. */
+export class Endpoints {
+  readonly #parts: EndpointParts;
+  readonly #fronts = new Map<string, Front>();
+
+  constructor(parts: EndpointParts) {
+    this.#parts = parts;
+  }
+
+  async resolve(state: ServerState, label: string): Promise<Endpoint> {
+    const { server, env, stamp } = state;
+    const { version, revision } = await this.#locate(state, label);
+    const front = this.#front(server.id, label);
+    const wanted: Wanted = {
+      slot: slotOf(server.id, label),
+      fingerprint: `${version ?? revision}/${stamp}`,
+      spec: async () => sandboxSpec(server, await this.#content(state, version), env),
+      owner: {
+        print: (line) => this.#parts.calls.print(server.id, label, line),
+        publish: (event) => front.bus.publish(event),
+      },
+    };
+    return { label, version, front, wanted };
+  }
+
+  announceNewLists(serverId: string, label: string): void {
+    const front = this.#fronts.get(slotOf(serverId, label));
+    for (const list of ITEM_LISTS) front?.bus.publish({ kind: `${list}_list_changed` });
+  }
+
+  async closeStreams(isSlot: (slot: string) => boolean, forget = false): Promise<void> {
+    const fronts = [...this.#fronts].filter(([slot]) => isSlot(slot));
+    if (forget) for (const [slot] of fronts) this.#fronts.delete(slot);
+    await Promise.all(fronts.map(([, front]) => front.closeStreams()));
+  }
+
+  async #locate({ server }: ServerState, label: string): Promise<{ version: number | null; revision?: number }> {
+    const { db } = this.#parts;
+    if (label === "live") {
+      if (server.liveVersion !== null) return { version: server.liveVersion };
+      throw new StudioError("not_found", `The server "${server.name}" has not been published yet.`);
+    }
+    if (label === "draft") {
+      // Read afresh, so that a call always serves the latest save.
+      const latest = await db.servers.find({ id: server.id });
+      if (!latest) throw noSuchServer(server.name);
+      return { version: null, revision: latest.revision };
+    }
+    const version = Number(label.slice(1));
+    if (await db.versions.summary(server.id, version)) return { version };
+    throw new StudioError("not_found", `The server "${server.name}" has no version ${version}.`);
+  }
+
+  async #content({ server }: ServerState, version: number | null): Promise<VersionContent> {
+    const { db, drafts, problems } = this.#parts;
+    if (version === null) {
+      const draft = await drafts.read(server);
+      return { definition: draft.definition, ...(await problems.analysis(draft)) };
+    }
+    const content = await db.versions.content(server.id, version);
+    if (!content) throw noSuchServer(server.name);
+    return content;
+  }
+
+  #front(serverId: string, label: string): Front {
+    const { db, keyring } = this.#parts;
+    const slot = slotOf(serverId, label);
+    let front = this.#fronts.get(slot);
+    if (!front) {
+      front = new Front(keyring.derive("sessions", slot), async () => {
+        const server = await db.servers.find({ id: serverId });
+        const version = label === "live" ? server?.liveVersion : Number(label.slice(1));
+        const definition = version ? (await db.versions.content(serverId, version))?.definition : await db.drafts.head(serverId);
+        return serverInfo(definition ?? { format: 1, name: "deleted" });
+      });
+      this.#fronts.set(slot, front);
+    }
+    return front;
+  }
+}

@@ -1,0 +1,118 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { Readable } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import type { ReadableStream } from "node:stream/web";
+import { PARSE_ERROR } from "@modelcontextprotocol/server";
+import type { Address } from "@/lib/auth/address";
+import type { Auth } from "@/lib/auth/auth";
+import { isStudioError, StudioError } from "@/lib/errors";
+import type { SandboxPool } from "@/lib/sandbox/pool";
+import type { EnvValues } from "@/lib/servers/env-values";
+import type { Change, Changes } from "@/lib/studio/changes";
+import { CALL_METHODS } from "@/runtime/server/call";
+import { REFUSED, rpcError } from "@/runtime/server/front/rpc";
+import { editorCaller, liveCaller } from "./admission";
+import { type EndpointParts, Endpoints, slotOf } from "./endpoints";
+import { Forwarder } from "./forward";
+import { ParseError, type Posted, readPosted } from "./messages";
+import { RateLimiter } from "./rate-limiter";
+import { ServerCache } from "./server-cache";
+
+const PATH = /^\/mcp\/([a-z0-9][a-z0-9-]{0,39})(?:\/(draft|v[1-9]\d{0,8}))?\/?$/;
+const NO_BODY: Posted = { bytes: Buffer.alloc(0), body: undefined, requests: [] };
+
+interface Parts extends EndpointParts {
+  changes: Changes;
+  address: Address;
+  auth: Auth;
+  envValues: EnvValues;
+  sandboxes: SandboxPool;
+}
+
+async function send(response: ServerResponse, { status, headers, body }: Response): Promise<void> {
+  response.writeHead(status, Object.fromEntries(headers));
+  if (!body) return void response.end();
+  // A client that leaves is how a stream usually ends.
+  await pipeline(Readable.fromWeb(body as ReadableStream), response).catch(() => {});
+}
+
+/** Serves /mcp/*: checks the origin, the caller and the rate, and hands the request to a sandbox. */
+export class Gateway {
+  readonly #parts: Parts;
+  readonly #servers: ServerCache;
+  readonly #endpoints: Endpoints;
+  readonly #forwarder: Forwarder;
+  readonly #rates = new RateLimiter();
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+    this.#servers = new ServerCache(parts.db, parts.envValues);
+    this.#endpoints = new Endpoints(parts);
+    this.#forwarder = new Forwarder(parts.sandboxes, parts.calls);
+    parts.changes.subscribe((change) => this.#onChange(change));
+  }
+
+  async handle(request: IncomingMessage, response: ServerResponse, path: string): Promise<void> {
+    response.setHeader("x-content-type-options", "nosniff");
+    try {
+      await this.#serve(request, response, path);
+    } catch (error) {
+      if (!isStudioError(error)) throw error;
+      if (error.status === 401) response.setHeader("www-authenticate", 'Bearer realm="mortise"');
+      if (error.status === 503) response.setHeader("retry-after", "1");
+      response.writeHead(error.status, { "content-type": "application/json" });
+      response.end(JSON.stringify(rpcError(error instanceof ParseError ? PARSE_ERROR : REFUSED, error.message)));
+    }
+  }
+
+  closeStreams(): Promise<void> {
+    return this.#endpoints.closeStreams(() => true);
+  }
+
+  async #serve(request: IncomingMessage, response: ServerResponse, path: string): Promise<void> {
+    const { address, auth } = this.#parts;
+    const { method = "GET", headers } = request;
+    const fault = address.originFault(headers.origin, headers["sec-fetch-site"]);
+    if (fault) throw new StudioError("forbidden", fault);
+    const [, name, label = "live"] = PATH.exec(path) ?? [];
+    if (!name) throw new StudioError("not_found", "Endpoints are /mcp/{name}, /mcp/{name}/draft and /mcp/{name}/v{n}.");
+
+    const editor = label === "live" ? undefined : await editorCaller(request, auth);
+    // Before the body, so that a stranger cannot make us read one.
+    if (!editor) liveCaller(request, await this.#servers.get(name), address);
+    const posted = method === "POST" ? await readPosted(request) : NO_BODY;
+    // And again after it, since a slow body must not carry a revoked key or a replaced version past a change.
+    const state = await this.#servers.get(name);
+    const caller = editor ?? liveCaller(request, state, address);
+    const endpoint = await this.#endpoints.resolve(state, label);
+
+    const { id, callsPerMinute } = state.server;
+    const calls = posted.requests.filter((each) => (CALL_METHODS as readonly string[]).includes(each.method)).length;
+    const waitSeconds = this.#rates.take(`${id}/${caller.id}`, callsPerMinute, calls);
+    if (waitSeconds > 0) {
+      response.setHeader("retry-after", waitSeconds);
+      throw new StudioError("rate_limited", `The limit is ${callsPerMinute} calls a minute. Try again in ${waitSeconds} s.`);
+    }
+
+    const header = (key: string): string | undefined => headers[key] as string | undefined;
+    const routing = endpoint.front.route({ method, header, body: posted.body, caller });
+    if (routing.kind === "answer") return send(response, await routing.response);
+    const admitted = { request, response, posted, state, endpoint, caller, session: routing.session };
+    return routing.kind === "relay" ? this.#forwarder.relay(admitted) : this.#forwarder.call(admitted, routing.issue);
+  }
+
+  #onChange({ serverId, what }: Change): void {
+    if (what !== "draft") this.#servers.drop(serverId);
+    const ofServer = (slot: string): boolean => slot.startsWith(slotOf(serverId, ""));
+    if (what === "draft" || what === "live") {
+      this.#parts.sandboxes.retire((slot) => slot === slotOf(serverId, what));
+      this.#endpoints.announceNewLists(serverId, what);
+    } else if (what === "deleted") {
+      this.#parts.sandboxes.retire(ofServer);
+      void this.#endpoints.closeStreams(ofServer, true);
+    } else if (what === "access") {
+      // A stream is admitted only once, so each listener must come back and be checked again.
+      void this.#endpoints.closeStreams((slot) => slot === slotOf(serverId, "live"));
+    }
+  }
+}

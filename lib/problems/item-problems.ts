@@ -1,0 +1,74 @@
+import { argumentSchema, propertiesOf } from "@/runtime/definition/arguments";
+import { type Issue, own } from "@/runtime/definition/json";
+import { Template } from "@/runtime/definition/template";
+import type { Definition, Item, Resource, Tool } from "@/runtime/definition/types";
+import { UriTemplate } from "@/runtime/definition/uri-template";
+import type { Problem } from "./problem";
+import { schemaFaults } from "./schema-faults";
+
+const error = (path: string, message: string): Problem => ({ severity: "error", path, message });
+
+function* templateProblems(text: string, path: string, item: Item, definition: Definition): Generator<Problem> {
+  let template: Template;
+  try {
+    template = new Template(text);
+  } catch (fault) {
+    yield error(path, `The template is broken: ${(fault as Error).message.replace(/ at \d+$/, "")}.`);
+    return;
+  }
+  const inputs = propertiesOf(argumentSchema(item));
+  const messages = new Set<string>();
+  for (const { name, inSection } of template.placeholders()) {
+    const [scope, key] = name.split(".");
+    if (scope === "args") {
+      if (key !== undefined && own(inputs, key) === undefined) messages.add(`{{${name}}} is not one of the inputs.`);
+    } else if (scope === "env") {
+      if (!definition.env?.some((variable) => variable.name === key)) {
+        messages.add(`{{${name}}} is not one of this server's variables.`);
+      }
+    } else if (!inSection) {
+      messages.add(`{{${name}}} is always empty. Write {{args.${name}}} for an input, or \\{{ for a literal {{.`);
+    }
+  }
+  for (const message of messages) yield { severity: "warning", path, message };
+}
+
+function* addressProblems({ uri, uriTemplate }: Resource): Generator<Problem> {
+  if (uri !== undefined && !URL.canParse(uri)) yield error("/uri", "A URI needs a scheme, as in docs://handbook.");
+  if (uri !== undefined && /\{.+\}/.test(uri)) {
+    yield { severity: "warning", path: "/uri", message: "This URI is fixed. To make {…} a variable, use uriTemplate." };
+  }
+  if (uriTemplate === undefined) return;
+  try {
+    new UriTemplate(uriTemplate);
+    if (!/^([a-z][a-z0-9+.-]*:|\{\+)/i.test(uriTemplate)) throw new Error("It needs a scheme, as in docs://pages/{id}");
+  } catch (fault) {
+    yield error("/uriTemplate", `The URI template is broken. ${(fault as Error).message}.`);
+  }
+}
+
+/** What is wrong with one item, apart from its code. Paths are within the item. */
+export function* itemProblems(item: Item, definition: Definition): Generator<Problem> {
+  const { inputSchema, outputSchema, confirm } = item as Tool;
+  const within = (field: string, issues: Issue[]): Problem[] =>
+    issues.map(({ path, message }) => error(`/${field}${path}`, message));
+  if (inputSchema) yield* within("inputSchema", schemaFaults(inputSchema, "input"));
+  if (outputSchema) yield* within("outputSchema", schemaFaults(outputSchema, "output"));
+  if (confirm !== undefined) yield error("/confirm", "This release of Mortise cannot ask for confirmation.");
+  yield* addressProblems(item as Resource);
+
+  const { handler } = item;
+  if (handler.type === "text") yield* templateProblems(handler.text, "/handler/text", item, definition);
+  if (handler.type === "messages") {
+    for (const [index, { text, resource = "" }] of handler.messages.entries()) {
+      const path = `/handler/messages/${index}/${text === undefined ? "resource" : "text"}`;
+      yield* templateProblems(text ?? resource, path, item, definition);
+    }
+  }
+  if (handler.type === "code" && own(definition.files, handler.file) === undefined) {
+    yield error("/handler/file", `The handler's file ${handler.file} does not exist.`);
+  }
+  if (handler.type === "http" || handler.type === "sql") {
+    yield error("/handler/type", `This release of Mortise cannot run ${handler.type} handlers. Use a code handler.`);
+  }
+}

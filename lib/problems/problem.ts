@@ -1,0 +1,9 @@
+import type { SourceLocation } from "@/runtime/bundle/interface";
+import type { Issue } from "@/runtime/definition/json";
+
+export interface Problem extends Issue {
+  /** An error blocks publishing. A warning does not. */
+  severity: "error" | "warning";
+  /** For a problem in code. */
+  location?: SourceLocation;
+}

@@ -1,0 +1,77 @@
+import { Ajv } from "ajv";
+import { Ajv2019 } from "ajv/dist/2019.js";
+import { Ajv2020 } from "ajv/dist/2020.js";
+import { resolveLocalRef } from "@/runtime/definition/arguments";
+import { type Issue, isObject, type JsonObject, pointer } from "@/runtime/definition/json";
+import type { JsonSchema } from "@/runtime/definition/types";
+
+// Ajv runs only the standard meta-schemas here. An author's schema is data to it, and is never compiled.
+const OPTIONS = { strict: false, allErrors: true, validateFormats: false };
+const DIALECTS: [RegExp, Ajv][] = [
+  [/^https?:\/\/json-schema\.org\/draft\/2020-12\/schema#?$/, new Ajv2020(OPTIONS)],
+  [/^https?:\/\/json-schema\.org\/draft\/2019-09\/schema#?$/, new Ajv2019(OPTIONS)],
+  [/^https?:\/\/json-schema\.org\/draft-0[67]\/schema#?$/, new Ajv(OPTIONS)],
+];
+
+const HOLD_SCHEMAS = [
+  ...["items", "prefixItems", "additionalItems", "unevaluatedItems", "contains", "propertyNames"],
+  ...["additionalProperties", "unevaluatedProperties", "allOf", "anyOf", "oneOf", "not", "if", "then", "else"],
+];
+const NAME_SCHEMAS = ["properties", "patternProperties", "dependentSchemas", "dependencies", "$defs", "definitions"];
+
+function* subschemas(schema: unknown, path: string): Generator<[JsonObject, string]> {
+  if (Array.isArray(schema)) for (const [index, entry] of schema.entries()) yield* subschemas(entry, `${path}/${index}`);
+  if (!isObject(schema)) return;
+  yield [schema, path];
+  for (const keyword of HOLD_SCHEMAS) yield* subschemas(schema[keyword], `${path}/${keyword}`);
+  for (const keyword of NAME_SCHEMAS) {
+    const named = schema[keyword];
+    if (!isObject(named)) continue;
+    for (const [name, entry] of Object.entries(named)) yield* subschemas(entry, path + pointer(keyword, name));
+  }
+}
+
+/** Constructing a regular expression parses it and runs nothing. */
+function patternFault(pattern: string): string | undefined {
+  try {
+    new RegExp(pattern, "u");
+    return undefined;
+  } catch (error) {
+    return `${(error as Error).message}.`;
+  }
+}
+
+function* unusableParts(root: JsonSchema): Generator<Issue> {
+  const all = [...subschemas(root, "")];
+  const targets = new Set(all.flatMap(([{ $anchor, $id }]) => [$anchor && `#${$anchor}`, $id]));
+  for (const [schema, path] of all) {
+    const { $ref, pattern, patternProperties } = schema;
+    if (typeof $ref === "string" && !targets.has($ref) && resolveLocalRef(root, $ref) === undefined) {
+      yield { path: `${path}/$ref`, message: `${$ref} is not in this schema. References to files or URLs are not followed.` };
+    }
+    if ("$dynamicRef" in schema) yield { path: `${path}/$dynamicRef`, message: "$dynamicRef is not supported. Use $ref." };
+    const fault = typeof pattern === "string" && patternFault(pattern);
+    if (fault) yield { path: `${path}/pattern`, message: fault };
+    for (const key of isObject(patternProperties) ? Object.keys(patternProperties) : []) {
+      const message = patternFault(key);
+      if (message) yield { path: path + pointer("patternProperties", key), message };
+    }
+  }
+}
+
+/** The runtime's validator accepts a broken schema silently, so schemas are checked here. Paths are within the schema. */
+export function schemaFaults(schema: JsonSchema, side: "input" | "output"): Issue[] {
+  const { $schema, ...rest } = schema;
+  const ajv = DIALECTS.find(([uri]) => $schema === undefined || uri.test(String($schema)))?.[1];
+  if (!ajv) return [{ path: "/$schema", message: "Use JSON Schema 2020-12, 2019-09 or draft-07, or leave $schema out." }];
+  const issues = new Map<string, Issue>();
+  if (side === "input" && schema.type !== "object") {
+    issues.set("/type", { path: "/type", message: 'An input schema needs "type": "object" at its root.' });
+  }
+  ajv.validateSchema(rest);
+  for (const { instancePath: path, message, params } of ajv.errors ?? []) {
+    const choices = Array.isArray(params.allowedValues) ? `: ${params.allowedValues.join(", ")}` : "";
+    if (!issues.has(path)) issues.set(path, { path, message: `In the ${side} schema, ${path} ${message}${choices}.` });
+  }
+  return [...issues.values(), ...unusableParts(schema)];
+}

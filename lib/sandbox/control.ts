@@ -1,0 +1,66 @@
+import type { Socket } from "node:net";
+import * as z from "zod";
+import { limits } from "@/runtime/definition/limits";
+import { CONSOLE_LEVELS, type Inbound, type Outbound } from "@/runtime/entries/sandbox/messages";
+import { OUTCOMES } from "@/runtime/server/call";
+
+const MOST_LINE_CHARACTERS = 2 * 1024 * 1024;
+
+const text = z.string().max(limits.loggedText + 100);
+const trace = z.object({
+  outcome: z.enum(OUTCOMES),
+  result: text.optional(),
+  message: text.optional(),
+  stack: text.optional(),
+  location: z.object({ file: text, line: z.int(), column: z.int() }).optional().catch(undefined),
+  host: text.optional(),
+});
+
+const outbound: z.ZodType<Outbound> = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("ready") }),
+  z.object({ type: z.literal("pong") }),
+  z.object({ type: z.literal("failed"), trace, file: text.optional() }),
+  z.object({ type: z.literal("console"), call: text.optional(), level: z.enum(CONSOLE_LEVELS), text }),
+  z.object({ type: z.literal("trace"), call: text, trace }),
+  z.object({
+    type: z.literal("event"),
+    event: z.union([
+      z.object({ kind: z.literal("resource_updated"), uri: z.string().transform((uri) => uri.slice(0, limits.uriLength)) }),
+      z.object({ kind: z.enum(["tools_list_changed", "resources_list_changed", "prompts_list_changed"]) }),
+    ]),
+  }),
+]);
+
+function parse(line: string): Outbound | undefined {
+  try {
+    return outbound.parse(JSON.parse(line));
+  } catch {
+    return undefined;
+  }
+}
+
+/** The gateway's end of a control connection. The author's code shares the other end's process, so nothing is trusted. */
+export class Control {
+  readonly #socket: Socket;
+
+  constructor(socket: Socket, onMessage: (message: Outbound) => void, onViolation: () => void) {
+    this.#socket = socket;
+    let partial = "";
+    socket.setEncoding("utf8").on("error", () => {}); // The process's exit says what happened.
+    socket.on("data", (chunk: string) => {
+      const lines = chunk.split("\n");
+      lines[0] = partial + lines[0];
+      partial = lines.pop() as string;
+      for (const line of lines) {
+        const message = parse(line);
+        if (!message) return onViolation();
+        onMessage(message);
+      }
+      if (partial.length > MOST_LINE_CHARACTERS) onViolation();
+    });
+  }
+
+  send(message: Inbound): void {
+    this.#socket.write(`${JSON.stringify(message)}\n`);
+  }
+}

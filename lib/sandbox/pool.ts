@@ -1,0 +1,198 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { availableParallelism, tmpdir } from "node:os";
+import { join } from "node:path";
+import pLimit from "p-limit";
+import pidusage from "pidusage";
+import { StudioError } from "@/lib/errors";
+import type { SandboxLimits } from "@/lib/studio/config";
+import { denoBinary } from "./launch";
+import { grantedHosts, networkPolicy } from "./network-policy";
+import { type Ending, outOfMemory, Sandbox, type SandboxOwner } from "./sandbox";
+import type { SandboxSpec } from "./spec";
+import { surroundings } from "./surroundings";
+
+const TICK_MS = 250;
+/** A replaced sandbox lingers this long after its last call, so that the call's trace arrives. */
+const LINGER_MS = 200;
+const STOPPED: Ending = { outcome: "crashed", message: "The server was stopped." };
+const NOBODY: SandboxOwner = { print() {}, publish() {} };
+
+export interface Lease {
+  sandbox: Sandbox;
+  release(): void;
+}
+
+export interface Wanted {
+  /** One endpoint of one server. It has one current sandbox. */
+  slot: string;
+  /** Changes with anything that is fixed at a sandbox's start. */
+  fingerprint: string;
+  spec(): Promise<SandboxSpec>;
+  owner: SandboxOwner;
+}
+
+interface Entry {
+  slot: string;
+  fingerprint: string;
+  starting?: Promise<Sandbox>;
+  sandbox?: Sandbox;
+  leases: number;
+  lastUsed: number;
+}
+
+/** A socket's path must stay under about 100 bytes, and a comma in it would split a flag. */
+function makeSocketDir(): string {
+  const base = realpathSync(tmpdir());
+  return mkdtempSync(join(base.length > 70 || base.includes(",") ? realpathSync("/tmp") : base, "mortise-"));
+}
+
+/** Starts sandboxes on demand, and stops those that are replaced, idle, stuck or greedy. */
+export class SandboxPool {
+  readonly #limits: SandboxLimits;
+  readonly #studioPort: number;
+  readonly #socketDir = makeSocketDir();
+  readonly #entries = new Set<Entry>();
+  readonly #current = new Map<string, Entry>();
+  readonly #starts = pLimit(Math.max(2, availableParallelism()));
+  readonly #timer = setInterval(() => this.#tick(), TICK_MS).unref();
+  #serial = 0;
+  #measuring = false;
+
+  constructor(limits: SandboxLimits, studioPort: number) {
+    denoBinary(); // Fails at the studio's start, not at its first call.
+    this.#limits = limits;
+    this.#studioPort = studioPort;
+  }
+
+  /** A sandbox with another fingerprint gets no new calls, and finishes the ones that it has. */
+  async acquire({ slot, fingerprint, spec, owner }: Wanted): Promise<Lease> {
+    let entry = this.#current.get(slot);
+    if (entry?.fingerprint !== fingerprint || entry.sandbox?.ending) {
+      this.#current.delete(slot);
+      entry = this.#add(slot, fingerprint, spec, owner);
+      this.#current.set(slot, entry);
+    }
+    return this.#lease(entry);
+  }
+
+  /** Runs every handler's file in a sandbox of its own, and throws a StartFailure if one fails. */
+  async tryStart(spec: SandboxSpec): Promise<void> {
+    const entry = this.#add("", "", async () => ({ ...spec, load: { ...spec.load, eager: true } }), NOBODY);
+    await this.#lease(entry);
+    await this.#stop(entry, STOPPED);
+  }
+
+  /** Every sandbox of a slot that may have a call in flight, replaced ones included. */
+  busy(slot: string): Sandbox[] {
+    return [...this.#entries].flatMap((entry) =>
+      entry.slot === slot && entry.leases > 0 && entry.sandbox ? [entry.sandbox] : [],
+    );
+  }
+
+  /** Lets the sandboxes of these slots finish their calls, and then stops them. */
+  retire(isSlot: (slot: string) => boolean): void {
+    for (const slot of this.#current.keys()) if (isSlot(slot)) this.#current.delete(slot);
+  }
+
+  async close(): Promise<void> {
+    clearInterval(this.#timer);
+    await Promise.all([...this.#entries].map((entry) => this.#stop(entry, STOPPED)));
+    pidusage.clear();
+    rmSync(this.#socketDir, { recursive: true, force: true });
+  }
+
+  async #lease(entry: Entry): Promise<Lease> {
+    entry.leases++;
+    const release = (): void => {
+      entry.leases--;
+      entry.lastUsed = performance.now();
+    };
+    return { sandbox: await (entry.starting as Promise<Sandbox>), release };
+  }
+
+  #add(slot: string, fingerprint: string, spec: Wanted["spec"], owner: SandboxOwner): Entry {
+    if (this.#entries.size >= this.#limits.running) {
+      const idle = this.#firstToGo();
+      if (!idle) {
+        throw new StudioError("unavailable", `All ${this.#limits.running} sandboxes are busy. Try again in a moment.`);
+      }
+      void this.#stop(idle, STOPPED);
+    }
+    const entry: Entry = { slot, fingerprint, leases: 0, lastUsed: performance.now() };
+    this.#entries.add(entry);
+    entry.starting = this.#start(entry, spec, owner);
+    entry.starting.catch(() => this.#forget(entry));
+    return entry;
+  }
+
+  async #start(entry: Entry, makeSpec: Wanted["spec"], owner: SandboxOwner): Promise<Sandbox> {
+    const spec = await makeSpec();
+    const hosts = grantedHosts(spec.load.definition.allowedHosts ?? [], spec.network);
+    const policy = networkPolicy(hosts, spec.network, await surroundings(hosts, this.#studioPort));
+    // Starting is CPU-bound, so about one runs for each core. One that is slow gives up its turn after a second.
+    const sandbox = await this.#starts(async () => {
+      if (!this.#entries.has(entry)) throw new StudioError("unavailable", STOPPED.message);
+      // Systems clear old folders out of /tmp.
+      mkdirSync(this.#socketDir, { recursive: true, mode: 0o700 });
+      const path = join(this.#socketDir, String(++this.#serial));
+      const launch = { httpSocket: `${path}.h`, controlSocket: `${path}.c`, policy, memoryBytes: this.#limits.memoryBytes };
+      const started = new Sandbox(launch, spec, owner);
+      entry.sandbox = started;
+      void started.ended.then(() => this.#forget(entry));
+      await Promise.race([started.ready, new Promise((resolve) => setTimeout(resolve, 1_000).unref())]);
+      return started;
+    });
+    await sandbox.ready;
+    return sandbox;
+  }
+
+  #isCurrent(entry: Entry): boolean {
+    return this.#current.get(entry.slot) === entry;
+  }
+
+  /** An idle sandbox that has been replaced, or else the one that has been idle longest. */
+  #firstToGo(): Entry | undefined {
+    const idle = [...this.#entries].filter(({ leases }) => leases === 0).sort((a, b) => a.lastUsed - b.lastUsed);
+    return idle.find((entry) => !this.#isCurrent(entry)) ?? idle[0];
+  }
+
+  #forget(entry: Entry): void {
+    this.#entries.delete(entry);
+    if (this.#isCurrent(entry)) this.#current.delete(entry.slot);
+  }
+
+  async #stop(entry: Entry, ending: Ending): Promise<void> {
+    this.#forget(entry);
+    await entry.sandbox?.kill(ending);
+  }
+
+  #tick(): void {
+    for (const entry of this.#entries) {
+      const allowedIdleMs = this.#isCurrent(entry) ? this.#limits.idleMs : LINGER_MS;
+      if (entry.leases === 0 && performance.now() - entry.lastUsed > allowedIdleMs) void this.#stop(entry, STOPPED);
+      else entry.sandbox?.checkPulse(TICK_MS);
+    }
+    if (this.#measuring) return;
+    this.#measuring = true;
+    void this.#limitMemory().finally(() => {
+      this.#measuring = false;
+    });
+  }
+
+  /** V8's own limit leaves out ArrayBuffers, so resident memory is what counts. */
+  async #limitMemory(): Promise<void> {
+    const running = [...this.#entries].filter(({ sandbox }) => sandbox?.pid);
+    if (running.length === 0) return;
+    // It rejects when every one of the processes has just ended.
+    const usage = await pidusage(running.map(({ sandbox }) => sandbox?.pid as number)).catch(() => undefined);
+    const sized = running.map((entry) => ({ entry, bytes: usage?.[entry.sandbox?.pid ?? 0]?.memory ?? 0 }));
+    const [largest] = sized.sort((a, b) => b.bytes - a.bytes);
+    const { memoryBytes, totalMemoryBytes } = this.#limits;
+    const greedy = sized.filter(({ bytes }) => bytes > memoryBytes);
+    for (const { entry } of greedy) void this.#stop(entry, outOfMemory(memoryBytes));
+    if (largest && greedy.length === 0 && sized.reduce((sum, { bytes }) => sum + bytes, 0) > totalMemoryBytes) {
+      const message = "Sandboxes were using half of the machine's memory, and this one, the largest, was stopped.";
+      void this.#stop(this.#firstToGo() ?? largest.entry, { outcome: "out_of_memory", message });
+    }
+  }
+}

@@ -1,0 +1,134 @@
+import type { Database, Queries } from "@/lib/db/database";
+import type { StoredRow } from "@/lib/db/drafts";
+import type { ServerRecord } from "@/lib/db/servers";
+import { issuesError, StudioError } from "@/lib/errors";
+import { coversPublicSuffix } from "@/lib/sandbox/network-policy";
+import type { Changes } from "@/lib/studio/changes";
+import type { Issue } from "@/runtime/definition/json";
+import { limits, mebibytes } from "@/runtime/definition/limits";
+import { joinParts, partName, type Row, splitDefinition } from "@/runtime/definition/rows";
+import type { Definition } from "@/runtime/definition/types";
+import { validateDefinition } from "@/runtime/definition/validate";
+import { type Edit, replaceAll } from "./draft-edits";
+import { checkPrecondition, type Precondition } from "./precondition";
+import { noSuchServer } from "./servers";
+
+export interface Draft {
+  /** As it was when the rows were read, so its `revision` is theirs. */
+  server: ServerRecord;
+  rows: Row[];
+  definition: Definition;
+}
+
+const refused = (issues: Issue[]): StudioError => issuesError("invalid_definition", "The definition was refused.", issues);
+
+const parseRow = ({ id, kind, revision, body }: StoredRow): Row => ({ id, kind, revision, body: JSON.parse(body) }) as Row;
+
+function validated(input: unknown): Definition {
+  const validation = validateDefinition(input);
+  if (!validation.ok) throw refused(validation.issues);
+  return validation.definition;
+}
+
+/** Rules that hold in a studio but not in an exported project. */
+function* studioIssues(name: string, definition: Definition, before: Definition): Generator<Issue> {
+  if (definition.name !== name) {
+    yield { path: "/name", message: `The name must be "${name}", as in the URL, not "${definition.name}".` };
+  }
+  for (const [index, host] of (definition.allowedHosts ?? []).entries()) {
+    // Only new entries, so that a newer list of suffixes cannot lock a stored draft.
+    if (coversPublicSuffix(host) && !before.allowedHosts?.includes(host)) {
+      yield { path: `/allowedHosts/${index}`, message: `Anyone can get a name under ${host}. Name the host itself.` };
+    }
+  }
+}
+
+/** Rows that a join would silently merge or drop. */
+function* rowIssues(parts: ReturnType<Edit>): Generator<Issue> {
+  const paths = new Set<string>();
+  for (const part of parts) {
+    if (part.kind === "files" && paths.size === paths.add(partName(part)).size) {
+      yield { path: "/files", message: `There is already a file named ${part.body.path}.` };
+    }
+    if (part.kind === "head" && splitDefinition(validated(part.body)).length > 1) {
+      yield { path: "", message: "The head's lists must be empty: items and files are rows of their own." };
+    }
+  }
+}
+
+/** Keeps a row's revision if its body is the same, and its position if that is still in order. */
+function nextRows(parts: ReturnType<Edit>, stored: Map<string, StoredRow>, revision: number): StoredRow[] {
+  const lastPosition = new Map<string, number>();
+  return parts.map(({ id, kind, body: value }) => {
+    const [old, body] = [stored.get(id), JSON.stringify(value)];
+    const position = Math.max(old?.position ?? 0, (lastPosition.get(kind) ?? -1) + 1);
+    lastPosition.set(kind, position);
+    if (old?.body !== body) return { id, kind, position, revision, body };
+    return old.position === position ? old : { ...old, position };
+  });
+}
+
+export class Drafts {
+  readonly #db: Database;
+  readonly #changes: Changes;
+
+  constructor(db: Database, changes: Changes) {
+    this.#db = db;
+    this.#changes = changes;
+  }
+
+  read({ id, name }: ServerRecord): Promise<Draft> {
+    return this.#db.transaction(async ({ servers, drafts }) => {
+      const server = await servers.find({ id });
+      if (!server) throw noSuchServer(name);
+      const rows = (await drafts.rows(id)).map(parseRow);
+      return { server, rows, definition: joinParts(rows) };
+    });
+  }
+
+  /** Saves a whole definition, and makes the server if there is none. */
+  replace(name: string, input: unknown, precondition: Precondition): Promise<Draft & { created: boolean }> {
+    return this.#save(name, replaceAll(validated(input)), precondition, true);
+  }
+
+  edit({ name }: ServerRecord, edit: Edit, precondition: Precondition = {}): Promise<Draft> {
+    return this.#save(name, edit, precondition, false);
+  }
+
+  async #save(name: string, edit: Edit, precondition: Precondition, create: boolean): Promise<Draft & { created: boolean }> {
+    const { changed, newSecrets, ...saved } = await this.#db.transaction(async (queries) => {
+      const existing = await queries.servers.find({ name });
+      checkPrecondition(precondition, existing);
+      if (!existing && !create) throw noSuchServer(name);
+      const server = existing ?? (await queries.servers.create(name));
+      const written = await write(queries, server, edit);
+      const secrets = (written.definition.env ?? []).filter(({ secret }) => secret).map((variable) => variable.name);
+      return { ...written, created: !existing, newSecrets: await queries.envValues.markSecret(server.id, secrets) };
+    });
+    if (changed) this.#changes.announce(saved.server.id, "draft");
+    if (newSecrets) this.#changes.announce(saved.server.id, "config");
+    return saved;
+  }
+}
+
+async function write(queries: Queries, server: ServerRecord, edit: Edit): Promise<Draft & { changed: boolean }> {
+  const stored = new Map((await queries.drafts.rows(server.id)).map((row) => [row.id, row]));
+  const before = [...stored.values()].map(parseRow);
+  const parts = edit(before);
+  const definition = validated(joinParts(parts));
+  const issues = [...rowIssues(parts), ...studioIssues(server.name, definition, joinParts(before))];
+  if (issues.length > 0) throw refused(issues);
+
+  const revision = server.revision + 1;
+  const next = nextRows(parts, stored, revision);
+  if (next.reduce((bytes, { body }) => bytes + Buffer.byteLength(body), 0) > limits.definitionBytes) {
+    throw new StudioError("too_large", `A definition can be ${mebibytes(limits.definitionBytes)} at most.`);
+  }
+  const rows = parts.map((part, index) => ({ ...part, revision: (next[index] as StoredRow).revision }));
+  const kept = new Set(next.map(({ id }) => id));
+  const removed = [...stored.keys()].filter((id) => !kept.has(id));
+  const dirty = next.filter((row) => row !== stored.get(row.id));
+  if (dirty.length + removed.length === 0) return { server, rows, definition, changed: false };
+  await queries.drafts.write(server.id, dirty, removed);
+  return { server: await queries.servers.update(server.id, { revision }), rows, definition, changed: true };
+}

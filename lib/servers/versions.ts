@@ -1,0 +1,109 @@
+import type { Person } from "@/lib/auth/auth";
+import type { Database } from "@/lib/db/database";
+import type { ServerRecord } from "@/lib/db/servers";
+import type { VersionContent } from "@/lib/db/versions";
+import { issuesError, StudioError } from "@/lib/errors";
+import { missingEnvIssues, type Problems } from "@/lib/problems/problems";
+import type { SandboxPool } from "@/lib/sandbox/pool";
+import { StartFailure } from "@/lib/sandbox/sandbox";
+import { sandboxSpec } from "@/lib/sandbox/spec";
+import type { Changes } from "@/lib/studio/changes";
+import { pointer } from "@/runtime/definition/json";
+import { breakingChanges } from "./breaking-changes";
+import type { Drafts } from "./drafts";
+import type { EnvValues, StoredEnv } from "./env-values";
+import { noSuchServer } from "./servers";
+
+export interface VersionView {
+  number: number;
+  note: string | null;
+  publishedBy: string;
+  /** The revision of the draft that it was made from. */
+  draftRevision: number;
+  createdAt: string;
+  live: boolean;
+}
+
+interface Parts {
+  db: Database;
+  changes: Changes;
+  drafts: Drafts;
+  problems: Problems;
+  envValues: EnvValues;
+  sandboxes: SandboxPool;
+}
+
+const noSuchVersion = (number: number): StudioError => new StudioError("not_found", `This server has no version ${number}.`);
+
+export class Versions {
+  readonly #parts: Parts;
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  async list(server: ServerRecord): Promise<VersionView[]> {
+    return (await this.#parts.db.versions.list(server.id)).map((version) => ({
+      ...version,
+      createdAt: version.createdAt.toISOString(),
+      live: version.number === server.liveVersion,
+    }));
+  }
+
+  async content(server: ServerRecord, number: number): Promise<VersionContent> {
+    const content = Number.isSafeInteger(number) && (await this.#parts.db.versions.content(server.id, number));
+    if (!content) throw noSuchVersion(number);
+    return content;
+  }
+
+  /** Makes the draft a version and puts it live. Nothing changes unless it builds and starts. */
+  async publish(target: ServerRecord, by: Person, { note, force }: { note?: string; force?: boolean }): Promise<number> {
+    const { db, changes, drafts, problems, envValues } = this.#parts;
+    const draft = await drafts.read(target);
+    const { server, definition } = draft;
+    const { code, sourceMap } = await problems.sound(draft);
+    const content = { definition, code, sourceMap };
+    const env = await envValues.open(server.id);
+    const missing = missingEnvIssues(definition, env);
+    // A missing value is often why a server cannot start, and is the more useful thing to hear.
+    if (force || missing.length === 0) await this.#tryStart(server, content, env);
+
+    const live = server.liveVersion === null ? undefined : await this.content(server, server.liveVersion);
+    const concerns = force ? [] : [...missing, ...(live ? breakingChanges(live.definition, definition) : [])];
+    if (concerns.length > 0) {
+      throw issuesError("needs_force", 'This could break callers; send "force": true to publish anyway.', concerns);
+    }
+
+    const number = await db.transaction(async ({ servers, versions }) => {
+      if (!(await servers.find({ id: server.id }))) throw noSuchServer(server.name);
+      const about = { note: note ?? null, publishedBy: by.name, draftRevision: server.revision };
+      const liveVersion = await versions.add(server.id, content, about);
+      await servers.update(server.id, { liveVersion });
+      return liveVersion;
+    });
+    changes.announce(server.id, "live");
+    return number;
+  }
+
+  /** Rolls back or forward. */
+  async setLive(server: ServerRecord, number: number): Promise<void> {
+    const { db, changes, envValues } = this.#parts;
+    await this.#tryStart(server, await this.content(server, number), await envValues.open(server.id));
+    await db.servers.update(server.id, { liveVersion: number });
+    changes.announce(server.id, "live");
+  }
+
+  async #tryStart(server: ServerRecord, content: VersionContent, env: StoredEnv): Promise<void> {
+    try {
+      await this.#parts.sandboxes.tryStart(sandboxSpec(server, content, env));
+    } catch (error) {
+      if (!(error instanceof StartFailure)) throw error;
+      const { file, message, location } = error;
+      const issue = {
+        path: file === undefined ? "" : pointer("files", location?.file ?? file),
+        message: location ? `${location.file}:${location.line}:${location.column}: ${message}` : message,
+      };
+      throw issuesError("cannot_start", "This version cannot start, so nothing changed.", [issue]);
+    }
+  }
+}

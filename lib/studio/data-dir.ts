@@ -1,0 +1,30 @@
+import { randomBytes } from "node:crypto";
+import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { getSystemErrorMap } from "node:util";
+import { StudioError } from "@/lib/errors";
+
+/** Makes the folder, private to this user, and proves that it can be written to. */
+export function prepareDataDir(dir: string): void {
+  try {
+    mkdirSync(dir, { recursive: true, mode: 0o700 });
+    const probe = join(dir, `.probe-${process.pid}`);
+    writeFileSync(probe, "");
+    rmSync(probe);
+    chmodSync(dir, 0o700);
+  } catch (error) {
+    const { errno = 0, code, message } = error as NodeJS.ErrnoException;
+    const reason = code === "EEXIST" ? "it is a file" : (getSystemErrorMap().get(errno)?.[1] ?? message);
+    throw new StudioError(
+      "unavailable",
+      `Mortise cannot write to its data folder ${dir} (${reason}), so fix that or set MORTISE_DATA_DIR to another.`,
+    );
+  }
+}
+
+/** The key that is generated at the first start when the operator gives none. */
+export function storedSecretKey(dir: string): string {
+  const file = join(dir, "secret.key");
+  if (!existsSync(file)) writeFileSync(file, `${randomBytes(32).toString("hex")}\n`, { mode: 0o600, flush: true });
+  return readFileSync(file, "utf8").trim();
+}

@@ -1,0 +1,92 @@
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type RequestListener, type Server, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import next from "next";
+import { CLIENT_IP_HEADER } from "@/lib/auth/address";
+import { StudioError } from "@/lib/errors";
+import type { Config } from "./config";
+import { setCurrentStudio } from "./current";
+import { prepareDataDir } from "./data-dir";
+import { packageRoot } from "./package-root";
+import { openStudio, type Studio } from "./studio";
+
+const SHUTDOWN_GRACE_MS = 30_000;
+
+export interface RunningStudio {
+  studio: Studio;
+  /** Lets calls in flight finish, then stops the sandboxes and writes the call log out. */
+  stop(): Promise<void>;
+}
+
+async function listen(server: Server, { host, port }: Config): Promise<number> {
+  try {
+    await once(server.listen(port, host), "listening");
+    return (server.address() as AddressInfo).port;
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    throw new StudioError(
+      "unavailable",
+      code === "EADDRINUSE"
+        ? `Port ${port} is already in use, so stop the program that has it or set PORT to another.`
+        : `Mortise cannot listen on ${host}:${port} (${message}), so check MORTISE_HOST and PORT.`,
+    );
+  }
+}
+
+function sendError(response: ServerResponse, { status, code, message }: StudioError): void {
+  response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify({ error: { code, message } }));
+}
+
+function router({ address, gateway, log }: Studio, pages: (...exchange: Parameters<RequestListener>) => Promise<void>) {
+  return (request: IncomingMessage, response: ServerResponse): void => {
+    const path = request.url?.split("?", 1)[0] ?? "";
+    // Before the Host check, because a load balancer asks by address.
+    if (path === "/healthz") return void response.writeHead(200, { "content-type": "text/plain" }).end("ok\n");
+    const hostFault = address.hostFault(request.headers.host);
+    if (hostFault) return sendError(response, new StudioError("forbidden", hostFault));
+
+    let serving: Promise<void>;
+    if (path.startsWith("/mcp/")) {
+      serving = gateway.handle(request, response, path);
+    } else {
+      request.headers[CLIENT_IP_HEADER] = address.clientIp(request);
+      serving = pages(request, response);
+    }
+    serving.catch((error) => {
+      log.error({ err: error, path }, "A request failed");
+      if (response.headersSent) response.destroy();
+      else sendError(response, new StudioError("internal", "Mortise failed. Its log has the details."));
+    });
+  };
+}
+
+/** One process for both halves: /mcp/* goes to the gateway and never enters Next. */
+export async function startStudio(config: Config, dev: boolean): Promise<RunningStudio> {
+  prepareDataDir(config.dataDir);
+  let handle: RequestListener = (_request, response) => {
+    response.setHeader("retry-after", "1");
+    sendError(response, new StudioError("unavailable", "Mortise is starting."));
+  };
+  const server = createServer({ keepAliveTimeout: 65_000 }, (request, response) => handle(request, response));
+  const port = await listen(server, config);
+  const studio = await openStudio(config, port);
+  setCurrentStudio(studio);
+
+  const app = next({ dev, dir: packageRoot, hostname: "localhost", port, httpServer: server, quiet: !dev });
+  await app.prepare();
+  handle = router(studio, app.getRequestHandler());
+
+  return {
+    studio,
+    async stop() {
+      const closed = once(server.close(), "close");
+      await studio.gateway.closeStreams();
+      const sweep = setInterval(() => server.closeIdleConnections(), 50);
+      const cutOff = setTimeout(() => server.closeAllConnections(), SHUTDOWN_GRACE_MS);
+      if (!dev) await closed; // Hot reload holds a WebSocket open.
+      clearInterval(sweep);
+      clearTimeout(cutOff);
+      await studio.close();
+    },
+  };
+}

@@ -1,0 +1,4 @@
+import { pino } from "pino";
+
+/** The operator's log: JSON lines on standard error. What handlers print goes to the call log, never here. */
+export const log = pino({ base: null }, process.stderr);

@@ -1,0 +1,80 @@
+import { join } from "node:path";
+import type { Logger } from "pino";
+import { Address } from "@/lib/auth/address";
+import { Auth } from "@/lib/auth/auth";
+import { CallLog } from "@/lib/calls/call-log";
+import { type Database, openDatabase } from "@/lib/db/database";
+import { StudioError } from "@/lib/errors";
+import { Gateway } from "@/lib/gateway/gateway";
+import { Problems } from "@/lib/problems/problems";
+import { SandboxPool } from "@/lib/sandbox/pool";
+import { Drafts } from "@/lib/servers/drafts";
+import { EnvValues } from "@/lib/servers/env-values";
+import { Keys } from "@/lib/servers/keys";
+import { Servers } from "@/lib/servers/servers";
+import { Versions } from "@/lib/servers/versions";
+import { Changes } from "./changes";
+import { type Config, defaultUrl } from "./config";
+import { storedSecretKey } from "./data-dir";
+import { Keyring } from "./keyring";
+import { log } from "./log";
+
+export interface Studio {
+  address: Address;
+  auth: Auth;
+  servers: Servers;
+  drafts: Drafts;
+  problems: Problems;
+  envValues: EnvValues;
+  keys: Keys;
+  versions: Versions;
+  calls: CallLog;
+  gateway: Gateway;
+  log: Logger;
+  close(): Promise<void>;
+}
+
+/** With another key every stored secret would fail to open, one call at a time. Better to say so once, at the start. */
+async function checkSecretKey(db: Database, keyring: Keyring): Promise<void> {
+  const fingerprint = keyring.derive("fingerprint").toString("hex");
+  if ((await db.settings.setOnce("keyFingerprint", fingerprint)) === fingerprint) return;
+  throw new StudioError(
+    "unavailable",
+    "This database was made with another secret key, so restore MORTISE_SECRET_KEY or the data folder's secret.key.",
+  );
+}
+
+/** Opens the database and puts the parts together. `port` is the one that was bound. */
+export async function openStudio(config: Config, port: number): Promise<Studio> {
+  const keyring = new Keyring(config.secretKey ?? storedSecretKey(config.dataDir));
+  const db = await openDatabase(join(config.dataDir, "mortise.db"));
+  await checkSecretKey(db, keyring);
+
+  const address = new Address(config.url ?? defaultUrl(config.host, port), port, config.trustsProxy);
+  const changes = new Changes();
+  const sandboxes = new SandboxPool(config.sandbox, port);
+  const auth = new Auth(db, address, keyring, config.adminToken);
+  const drafts = new Drafts(db, changes);
+  const envValues = new EnvValues(db, changes, keyring);
+  const problems = new Problems(drafts, envValues);
+  const calls = new CallLog(db);
+  const gateway = new Gateway({ db, changes, address, auth, keyring, drafts, problems, envValues, sandboxes, calls });
+  return {
+    address,
+    auth,
+    servers: new Servers(db, changes, address),
+    drafts,
+    problems,
+    envValues,
+    keys: new Keys(db, changes),
+    versions: new Versions({ db, changes, drafts, problems, envValues, sandboxes }),
+    calls,
+    gateway,
+    log,
+    async close() {
+      await sandboxes.close();
+      await calls.close();
+      await db.close();
+    },
+  };
+}

@@ -1,0 +1,88 @@
+import { type BuildFailure, context, type Message } from "esbuild";
+import { limits } from "../definition/limits";
+import { type Definition, handlerFiles } from "../definition/types";
+import type { BuildError } from "./interface";
+import { HANDLER, SOURCE, type Sources, sourcesPlugin } from "./sources";
+
+export interface Bundle {
+  code: string;
+  sourceMap: string;
+  /** A handler that needs a file named here throws that error when it is called. The others run. */
+  errors: BuildError[];
+}
+
+// CommonJS code expects `require`, and a bundle that is loaded from a blob has no URL to make one from.
+const BANNER =
+  'import { createRequire as __createRequire } from "node:module"; const require = __createRequire("file:///bundle.js");';
+
+async function compile(sources: Sources, deadline: AbortSignal): Promise<Omit<Bundle, "errors">> {
+  const builder = await context({
+    entryPoints: ["bundle"],
+    outfile: "/bundle.js",
+    absWorkingDir: "/",
+    write: false,
+    bundle: true,
+    format: "esm",
+    platform: "node",
+    target: "node20.19",
+    charset: "utf8",
+    sourcemap: "external",
+    sourcesContent: false,
+    tsconfigRaw: {},
+    logLevel: "silent",
+    plugins: [sourcesPlugin(sources)],
+    // Loading node:module slows a sandbox's start, so only bundles that may need it pay.
+    ...(Object.values(sources.files).some((source) => /\brequire\b/.test(source)) && { banner: { js: BANNER } }),
+  });
+  const cancel = (): void => void builder.cancel();
+  deadline.addEventListener("abort", cancel);
+  try {
+    const { outputFiles } = await builder.rebuild();
+    const text = (suffix: string): string => outputFiles.find(({ path }) => path.endsWith(suffix))?.text ?? "";
+    return { code: text(".js"), sourceMap: text(".map") };
+  } finally {
+    deadline.removeEventListener("abort", cancel);
+    await builder.dispose();
+  }
+}
+
+/** Returns the module to replace, and the error as the author should read it. */
+function locate({ text, location }: Message): [module: string, error: BuildError] | undefined {
+  const [, namespace, file] = /^(\w+):(.*?)(?: with \{.*\})?$/s.exec(location?.file ?? "") ?? [];
+  if (!location || file === undefined) return undefined;
+  if (namespace === HANDLER) {
+    const message = text.startsWith("No matching export")
+      ? "A handler's file needs a default export: export default (args, ctx) => …"
+      : text;
+    return [`${HANDLER}:${file}`, { file, line: 1, column: 1, message }];
+  }
+  const message = /^Could not resolve (import|require)\(/.test(text)
+    ? "An import needs a fixed path. One that is put together at run time cannot be bundled."
+    : text.replaceAll(`"${SOURCE}:`, '"');
+  // esbuild counts columns in bytes.
+  const column = Buffer.from(location.lineText).subarray(0, location.column).toString().length + 1;
+  return [`${SOURCE}:${file}`, { file, line: location.line, column, message }];
+}
+
+/** Bundles the author's code. None of it runs here, and no file of this machine is read. */
+export async function buildBundle(definition: Definition): Promise<Bundle> {
+  const broken = new Map<string, BuildError>();
+  const sources: Sources = { files: definition.files ?? {}, handlers: handlerFiles(definition), broken };
+  const errors: BuildError[] = [];
+  const deadline = AbortSignal.timeout(limits.buildMs);
+  // esbuild gives no output once anything fails, so each round replaces the files that failed and tries again.
+  for (;;) {
+    try {
+      return { ...(await compile(sources, deadline)), errors };
+    } catch (failure) {
+      if (deadline.aborted) throw new Error(`The build took longer than the limit of ${limits.buildMs / 1000} s.`);
+      const located = ((failure as BuildFailure).errors ?? []).map(locate).filter((found) => found !== undefined);
+      const fresh = located.filter(([module]) => !broken.has(module));
+      if (fresh.length === 0) throw failure;
+      for (const [module, error] of fresh) {
+        errors.push(error);
+        if (!broken.has(module)) broken.set(module, error);
+      }
+    }
+  }
+}

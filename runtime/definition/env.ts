@@ -1,0 +1,18 @@
+import type { Definition } from "./types";
+
+export interface ResolvedEnv {
+  /** Declared variables only. */
+  values: Record<string, string>;
+  /** Names that are required and have neither a value nor a default. */
+  missing: string[];
+}
+
+export function resolveEnv(definition: Definition, valueFor: (name: string) => string | undefined): ResolvedEnv {
+  const resolved: ResolvedEnv = { values: {}, missing: [] };
+  for (const variable of definition.env ?? []) {
+    const value = valueFor(variable.name) ?? variable.default;
+    if (value !== undefined) resolved.values[variable.name] = value;
+    else if (!variable.optional) resolved.missing.push(variable.name);
+  }
+  return resolved;
+}

@@ -1,0 +1,38 @@
+export type JsonObject = Record<string, unknown>;
+
+/** A fault and where it is. `path` is a JSON Pointer. */
+export interface Issue {
+  path: string;
+  message: string;
+}
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** Reads a key that a user chose, so that "constructor" finds nothing unless they put it there. */
+export function own<T>(record: Readonly<Record<string, T>> | undefined, key: string): T | undefined {
+  return record !== undefined && Object.hasOwn(record, key) ? record[key] : undefined;
+}
+
+export function pointer(...segments: readonly PropertyKey[]): string {
+  return segments.map((segment) => `/${String(segment).replaceAll("~", "~0").replaceAll("/", "~1")}`).join("");
+}
+
+export function pointerSegments(path: string): string[] {
+  return path
+    .split("/")
+    .slice(1)
+    .map((segment) => segment.replaceAll("~1", "/").replaceAll("~0", "~"));
+}
+
+/** The path to the first value nested deeper than `limit`. It recurses no further, so any input is safe. */
+export function findTooDeep(value: unknown, limit: number): string[] | undefined {
+  if (typeof value !== "object" || value === null) return undefined;
+  if (limit === 0) return [];
+  for (const key in value) {
+    const path = findTooDeep((value as JsonObject)[key], limit - 1);
+    if (path) return [key, ...path];
+  }
+  return undefined;
+}

@@ -1,0 +1,23 @@
+const MiB = 1024 * 1024;
+
+/** Limits that hold wherever a server runs. docs/limits.md lists them for users. */
+export const limits = {
+  requestBytes: 4 * MiB,
+  resultBytes: 16 * MiB,
+  definitionBytes: 32 * MiB,
+  items: 2_000,
+  files: 5_000,
+  jsonDepth: 128,
+  uriLength: 8_192,
+  defaultTimeoutMs: 30_000,
+  maxTimeoutMs: 15 * 60_000,
+  buildMs: 30_000,
+  /** Characters of one call's arguments, result or console line that the call log keeps. */
+  loggedText: 16_384,
+  /** Console lines of one call that the call log keeps. */
+  loggedLines: 200,
+} as const;
+
+export function mebibytes(bytes: number): string {
+  return `${bytes / MiB} MiB`;
+}

@@ -1,0 +1,47 @@
+export type Mask = (text: string) => string;
+
+const HIDDEN = "[secret]";
+
+/** Pieces and encodings shorter than this would hide ordinary words. A whole value is hidden at any length. */
+const SHORTEST_PIECE = 6;
+
+/** The forms in which a secret tends to reach an error or a log. */
+function spellings(secret: string): string[] {
+  const bytes = new TextEncoder().encode(secret);
+  const pieces = [
+    secret.trim(),
+    ...secret.split(/\r?\n/), // console.log prints a key with line breaks a line at a time
+    URL.canParse(secret) ? new URL(secret).password : "",
+    btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join("")).replace(/=+$/, ""),
+  ];
+  const inJson = (text: string): string => JSON.stringify(text).slice(1, -1);
+  return [secret, ...pieces.filter((piece) => piece.length >= SHORTEST_PIECE)].flatMap((text) => {
+    const inForm = new URLSearchParams({ "": text }).toString().slice(1);
+    const inUrl = encodeURIComponent(new TextDecoder().decode(new TextEncoder().encode(text)));
+    return [text, inJson(text), inJson(inJson(text)), text.replaceAll("\\", "\\\\"), inUrl, inForm];
+  });
+}
+
+/** Makes a function that hides these secrets. Mask first and shorten afterwards, or the start of a secret can stay. */
+export function createMask(secrets: readonly string[]): Mask {
+  const forms = [...new Set(secrets.filter(Boolean).flatMap(spellings))];
+  return (text) => {
+    const spans: [start: number, end: number][] = [];
+    for (const form of forms) {
+      for (let at = text.indexOf(form); at !== -1; at = text.indexOf(form, at + form.length)) {
+        spans.push([at, at + form.length]);
+      }
+    }
+    let output = "";
+    let done = 0;
+    for (const [start, end] of spans.sort((a, b) => a[0] - b[0])) {
+      if (start >= done) output += text.slice(done, start) + HIDDEN;
+      done = Math.max(done, end);
+    }
+    return output + text.slice(done);
+  };
+}
+
+export function shorten(text: string, length: number): string {
+  return text.length <= length ? text : `${text.slice(0, length)}… (${text.length - length} more characters)`;
+}

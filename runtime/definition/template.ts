@@ -1,0 +1,86 @@
+import Mustache from "mustache";
+import { type JsonObject, own } from "./json";
+
+type Token = [type: string, value: string, start: number, end: number, children?: Token[]];
+
+export interface TemplateScope {
+  args: JsonObject;
+  env: Readonly<Record<string, string | undefined>>;
+}
+
+export interface Placeholder {
+  name: string;
+  /** Inside a section, a name may also be a member of the section's value. */
+  inSection: boolean;
+}
+
+/** The tag that `\{{` becomes before parsing. No argument can have this name. */
+const LITERAL_BRACES = "\u0000";
+
+/** Mustache's syntax with our own rendering: nothing is escaped, only own members are read, nothing is called. */
+export class Template {
+  readonly #tokens: Token[];
+
+  /** Throws if the text is not a template. */
+  constructor(text: string) {
+    this.#tokens = text.includes("{{")
+      ? // A writer of its own, because the shared one keeps every template that it has seen.
+        (new Mustache.Writer().parse(text.replaceAll("\\{{", `{{&${LITERAL_BRACES}}}`)) as Token[])
+      : [["text", text, 0, text.length]];
+    for (const [[type]] of walk(this.#tokens, false)) {
+      if (type === ">") throw new Error("Partials ({{> name}}) are not supported");
+      if (type === "=") throw new Error("Delimiters cannot be changed; write \\{{ for a literal {{");
+    }
+  }
+
+  placeholders(): Placeholder[] {
+    return [...walk(this.#tokens, false)]
+      .filter(([[type, name]]) => ["name", "&", "#", "^"].includes(type) && name !== LITERAL_BRACES)
+      .map(([[, name], inSection]) => ({ name, inSection }));
+  }
+
+  render(scope: TemplateScope): string {
+    return render(this.#tokens, [scope]);
+  }
+}
+
+function* walk(tokens: Token[], inSection: boolean): Generator<[Token, boolean]> {
+  for (const token of tokens) {
+    yield [token, inSection];
+    if (token[0] === "#" || token[0] === "^") yield* walk(token[4] ?? [], inSection || token[0] === "#");
+  }
+}
+
+function member(value: unknown, key: string): unknown {
+  return typeof value === "object" && value !== null ? own(value as JsonObject, key) : undefined;
+}
+
+/** `stack` ends with the innermost section's value. */
+function lookUp(name: string, stack: unknown[]): unknown {
+  if (name === LITERAL_BRACES) return "{{";
+  // Outside a section "." would be the whole scope, secrets included.
+  if (name === ".") return stack.length > 1 ? stack.at(-1) : undefined;
+  const keys = name.split(".");
+  const first = keys[0] as string;
+  // "args" and "env" always mean the call's own: a caller's object with an "env" member cannot stand in for them.
+  const start =
+    first === "args" || first === "env" ? stack[0] : stack.findLast((value) => member(value, first) !== undefined);
+  return keys.reduce(member, start);
+}
+
+function render(tokens: Token[], stack: unknown[]): string {
+  let output = "";
+  for (const [type, name, , , children = []] of tokens) {
+    if (type === "text") output += name;
+    if (type === "text" || type === "!") continue;
+    const value = lookUp(name, stack);
+    if (type === "#" || type === "^") {
+      const values = Array.isArray(value) ? value : value ? [value] : [];
+      if (type === "#") output += values.map((each) => render(children, [...stack, each])).join("");
+      else if (values.length === 0) output += render(children, stack);
+    } else if (value !== undefined && value !== null) {
+      output += typeof value === "object" ? JSON.stringify(value) : String(value);
+    }
+  }
+  return output;
+}

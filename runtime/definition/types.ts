@@ -1,0 +1,127 @@
+import type { JsonObject } from "./json";
+
+export const FORMAT = 1;
+
+export type JsonSchema = JsonObject;
+
+export interface EnvVariable {
+  name: string;
+  description?: string;
+  secret?: boolean;
+  default?: string;
+  optional?: boolean;
+}
+
+export interface CodeHandler {
+  type: "code";
+  file: string;
+}
+export interface TextHandler {
+  type: "text";
+  text: string;
+}
+export interface BlobHandler {
+  type: "blob";
+  base64: string;
+}
+export interface PromptMessage {
+  role: "user" | "assistant";
+  text?: string;
+  /** The URI of one of this server's resources. */
+  resource?: string;
+}
+export interface MessagesHandler {
+  type: "messages";
+  messages: PromptMessage[];
+}
+/** Part of format 1, and kept as saved. This release reports one as a problem instead of running it. */
+export interface UpstreamHandler extends JsonObject {
+  type: "http" | "sql";
+}
+
+export interface Icon {
+  src: string;
+  mimeType?: string;
+  sizes?: string[];
+  theme?: "light" | "dark";
+}
+
+interface Described {
+  name: string;
+  title?: string;
+  description?: string;
+  icons?: Icon[];
+  _meta?: JsonObject;
+}
+
+export interface Tool extends Described {
+  inputSchema?: JsonSchema;
+  outputSchema?: JsonSchema;
+  annotations?: JsonObject;
+  confirm?: string;
+  handler: CodeHandler | TextHandler | UpstreamHandler;
+}
+
+export interface Resource extends Described {
+  uri?: string;
+  uriTemplate?: string;
+  mimeType?: string;
+  size?: number;
+  annotations?: JsonObject;
+  handler: CodeHandler | TextHandler | BlobHandler | UpstreamHandler;
+}
+
+export interface PromptArgument {
+  name: string;
+  title?: string;
+  description?: string;
+  required?: boolean;
+}
+
+export interface Prompt extends Described {
+  arguments?: PromptArgument[];
+  handler: CodeHandler | MessagesHandler;
+}
+
+export interface Definition {
+  format: typeof FORMAT;
+  name: string;
+  version?: string;
+  title?: string;
+  description?: string;
+  instructions?: string;
+  icons?: Icon[];
+  env?: EnvVariable[];
+  allowedHosts?: string[];
+  apis?: Record<string, JsonObject>;
+  dependencies?: Record<string, string>;
+  package?: { name?: string; license?: string };
+  tools?: Tool[];
+  resources?: Resource[];
+  prompts?: Prompt[];
+  tests?: JsonObject[];
+  files?: Record<string, string>;
+}
+
+export interface ItemOf {
+  tools: Tool;
+  resources: Resource;
+  prompts: Prompt;
+}
+export type ItemList = keyof ItemOf;
+export type Item = ItemOf[ItemList];
+export type Handler = Item["handler"];
+
+export const ITEM_LISTS = ["tools", "resources", "prompts"] as const satisfies readonly ItemList[];
+
+export const ITEM_NOUNS = { tools: "tool", resources: "resource", prompts: "prompt" } as const;
+
+export function itemsOf(definition: Definition): { list: ItemList; index: number; item: Item }[] {
+  return ITEM_LISTS.flatMap((list) => (definition[list] ?? []).map((item, index) => ({ list, index, item })));
+}
+
+/** The files whose default export the runtime calls. */
+export function handlerFiles(definition: Definition): string[] {
+  const files = itemsOf(definition).flatMap(({ item }) => (item.handler.type === "code" ? [item.handler.file] : []));
+  return [...new Set(files)];
+}

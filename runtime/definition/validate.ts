@@ -1,0 +1,59 @@
+import type * as z from "zod";
+import { findTooDeep, type Issue, isObject, type JsonObject, pointer } from "./json";
+import { limits } from "./limits";
+import { relationIssues } from "./relations";
+import { definitionShape } from "./shape";
+import { type Definition, FORMAT, ITEM_LISTS } from "./types";
+
+export type Validation = { ok: true; definition: Definition } | { ok: false; issues: Issue[] };
+
+const MOST_ISSUES = 200;
+
+/** Checks a value against a zod shape, and words the faults for people. Keys that start with "x-" are free. */
+export function shapeIssues(shape: z.ZodType, input: unknown): Issue[] {
+  const result = shape.safeParse(input, { reportInput: true });
+  return (result.error?.issues ?? []).flatMap((issue): Issue[] => {
+    if (issue.code === "unrecognized_keys") {
+      return issue.keys
+        .filter((key) => !key.startsWith("x-"))
+        .map((key) => ({ path: pointer(...issue.path, key), message: `Unknown key "${key}".` }));
+    }
+    const message =
+      issue.input === undefined
+        ? "This is required."
+        : issue.message.replace(/^Invalid input: e/, "E").replace("Expected record", "Expected object");
+    return [{ path: pointer(...issue.path), message }];
+  });
+}
+
+/** Faults that make the rest not worth reading. They are cheap to find, so oversized input is refused quickly. */
+function grossIssue(input: JsonObject): Issue | undefined {
+  if (typeof input.format === "number" && input.format > FORMAT) {
+    return { path: "/format", message: `Format ${input.format} was made by a newer Mortise. Upgrade to open it.` };
+  }
+  const length = (list: unknown): number => (Array.isArray(list) ? list.length : 0);
+  const items = ITEM_LISTS.reduce((sum, list) => sum + length(input[list]), 0);
+  if (items > limits.items) {
+    return { path: "", message: `A server can have 2,000 tools, resources and prompts in all. This one has ${items}.` };
+  }
+  for (const list of ["tests", "env"]) {
+    if (length(input[list]) > limits.items) return { path: `/${list}`, message: "The limit is 2,000 entries." };
+  }
+  if (isObject(input.files) && Object.keys(input.files).length > limits.files) {
+    return { path: "/files", message: "A server can have 5,000 files at most." };
+  }
+  const deep = findTooDeep(input, limits.jsonDepth);
+  return deep && { path: pointer(...deep), message: `JSON can be nested ${limits.jsonDepth} levels deep at most.` };
+}
+
+/**
+ * Decides whether a definition may be saved. On success it returns the input itself, so key order is kept.
+ * Broken code, schemas and templates pass: they are problems, which block only publishing.
+ */
+export function validateDefinition(input: unknown): Validation {
+  if (!isObject(input)) return { ok: false, issues: [{ path: "", message: "A definition is a JSON object." }] };
+  const gross = grossIssue(input);
+  const issues = gross ? [gross] : [...shapeIssues(definitionShape, input), ...relationIssues(input)];
+  if (issues.length > 0) return { ok: false, issues: issues.slice(0, MOST_ISSUES) };
+  return { ok: true, definition: input as unknown as Definition };
+}

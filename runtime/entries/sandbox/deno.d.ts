@@ -1,0 +1,16 @@
+/** The few parts of Deno's API that the sandbox entry uses. */
+declare namespace Deno {
+  interface Conn {
+    readable: ReadableStream<Uint8Array<ArrayBuffer>>;
+    write(bytes: Uint8Array): Promise<number>;
+  }
+  const args: string[];
+  const permissions: { revokeSync(permission: { name: "read" | "write" }): unknown };
+  function connect(options: { transport: "unix"; path: string }): Promise<Conn>;
+  function serve(
+    options: { path: string; onListen(): void },
+    handler: (request: Request) => Promise<Response>,
+  ): unknown;
+  function exit(code: number): never;
+  function inspect(value: unknown, options?: { depth?: number }): string;
+}

@@ -1,0 +1,69 @@
+// The program that every sandbox runs, under Deno. It is fixed: the author's bundle arrives over the control
+// connection only after file access is gone, because Deno does not check the imports of a main module.
+import process from "node:process";
+import { format } from "node:util";
+import { createMask } from "../../definition/mask";
+import type { CallInfo } from "../../server/call";
+import { describeFailure } from "../../server/failure";
+import { createHttpServe, type HttpServe } from "../../server/http";
+import { Runtime } from "../../server/runtime";
+import { ConsoleCapture } from "./console";
+import { Control } from "./control";
+import { CALL_HEADER, type Load } from "./messages";
+
+const [httpSocket, controlSocket] = Deno.args as [string, string];
+
+// The gateway sends no request before it has heard "ready".
+let serve: HttpServe;
+
+Deno.serve({ path: httpSocket, onListen() {} }, async (request) => {
+  const info: CallInfo = JSON.parse(decodeURIComponent(request.headers.get(CALL_HEADER) as string));
+  return serve(request, await request.json(), info);
+});
+const control = new Control(await Deno.connect({ transport: "unix", path: controlSocket }));
+Deno.permissions.revokeSync({ name: "read" });
+Deno.permissions.revokeSync({ name: "write" });
+
+async function load({ code, eager, ...options }: Load): Promise<void> {
+  const mask = createMask(options.secrets);
+  const output = new ConsoleCapture(control, mask);
+  // Left alone, a stray error in a timer or a dropped idle connection would end the process and every call in it.
+  addEventListener("error", (event) => {
+    event.preventDefault();
+    output.print("error", () => format("Uncaught", event.error));
+  });
+  addEventListener("unhandledrejection", (event) => {
+    event.preventDefault();
+    output.print("error", () => format("Unhandled rejection:", event.reason));
+  });
+  // For libraries that read their settings there.
+  process.env = { ...options.env } as NodeJS.ProcessEnv;
+
+  let file: string | undefined;
+  try {
+    const bundle = await import(URL.createObjectURL(new Blob([code], { type: "text/javascript" })));
+    const runtime = new Runtime({
+      ...options,
+      bundle,
+      host: {
+        around: (key, run) => output.around(key, run),
+        trace: (call, trace) => control.send({ type: "trace", call, trace }),
+        publish: (event) => control.send({ type: "event", event }),
+      },
+    });
+    if (eager) for (file of bundle.handlers.keys()) await runtime.items.load(file as string);
+    serve = createHttpServe(runtime);
+    control.send({ type: "ready" });
+  } catch (error) {
+    control.send({ type: "failed", trace: describeFailure(error, mask), file });
+  }
+}
+
+try {
+  for await (const message of control.messages()) {
+    if (message.type === "ping") control.send({ type: "pong" });
+    else void load(message);
+  }
+} finally {
+  Deno.exit(0);
+}

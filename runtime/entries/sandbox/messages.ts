@@ -1,0 +1,33 @@
+import type { ServerEvent } from "@modelcontextprotocol/server";
+import type { Trace } from "../../server/call";
+import type { RuntimeOptions } from "../../server/runtime";
+
+// The control connection between the gateway and a sandbox carries one of these, as JSON, on each line.
+
+/** The header in which the gateway sends a request's CallInfo, as URI-encoded JSON. */
+export const CALL_HEADER = "x-mortise-call";
+
+export interface Load extends Omit<RuntimeOptions, "bundle" | "host"> {
+  /** The author's bundle. */
+  code: string;
+  /** Run every handler's file now, to learn whether the server can start. */
+  eager?: boolean;
+}
+
+export type Inbound = ({ type: "load" } & Load) | { type: "ping" };
+
+export const CONSOLE_LEVELS = ["debug", "log", "info", "warn", "error"] as const;
+
+export interface ConsoleLine {
+  level: (typeof CONSOLE_LEVELS)[number];
+  text: string;
+}
+
+export type Outbound =
+  | { type: "ready" }
+  | { type: "failed"; trace: Trace; file?: string }
+  | { type: "pong" }
+  /** Without `call`, the line was printed outside any call. */
+  | ({ type: "console"; call?: string } & ConsoleLine)
+  | { type: "trace"; call: string; trace: Trace }
+  | { type: "event"; event: ServerEvent };

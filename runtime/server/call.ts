@@ -1,0 +1,69 @@
+import type { ServerEvent } from "@modelcontextprotocol/server";
+import type { Caller, ClientCapabilities, LoggingLevel } from "../definition/authoring";
+
+/** What a 2025-era client said in its handshake. It comes with each request, so any process can serve the session. */
+export interface Session {
+  id: string;
+  protocolVersion: string;
+  capabilities: ClientCapabilities;
+  clientName?: string;
+  logLevel?: LoggingLevel;
+}
+
+/** What the runtime is told about a request by whoever admitted it. */
+export interface CallInfo {
+  caller: Caller;
+  timeoutMs: number;
+  session?: Session;
+  /** Names the HTTP exchange in traces. */
+  exchange?: string;
+}
+
+/** The methods that run a handler. */
+export const CALL_METHODS = ["tools/call", "resources/read", "prompts/get"] as const;
+export type CallMethod = (typeof CALL_METHODS)[number];
+
+export const OUTCOMES = [
+  "ok",
+  /** The handler threw, or returned a result marked `isError`. */
+  "error",
+  "not_found",
+  "invalid_arguments",
+  "invalid_result",
+  "build_error",
+  "blocked_host",
+  "timeout",
+  "cancelled",
+  /** The request never reached a handler. */
+  "refused",
+  "out_of_memory",
+  "crashed",
+] as const;
+export type Outcome = (typeof OUTCOMES)[number];
+
+/** How a call ended, for the call log. It never travels in an MCP result. Secrets in it are masked. */
+export interface Trace {
+  outcome: Outcome;
+  /** The result as JSON, shortened. */
+  result?: string;
+  message?: string;
+  /** As the engine wrote it: positions in the bundle. */
+  stack?: string;
+  /** For `build_error`. */
+  location?: { file: string; line: number; column: number };
+  /** For `blocked_host`, as host:port. */
+  host?: string;
+}
+
+/** Identifies a call among those of one process. */
+export function callKey(exchange: string | undefined, requestId: string | number): string {
+  return `${exchange ?? ""}:${JSON.stringify(requestId).slice(0, 200)}`;
+}
+
+/** What the runtime needs from the place where it runs. */
+export interface Host {
+  /** Runs a call, so that the host can tie console output to it. */
+  around?<T>(key: string, run: () => T): T;
+  trace(key: string, trace: Trace): void;
+  publish(event: ServerEvent): void;
+}

@@ -1,0 +1,82 @@
+import {
+  CLIENT_CAPABILITIES_META_KEY,
+  DEFAULT_NEGOTIATED_PROTOCOL_VERSION,
+  LOG_LEVEL_META_KEY,
+  PROTOCOL_VERSION_META_KEY,
+  type Server,
+  type ServerContext,
+} from "@modelcontextprotocol/server";
+import type { ClientCapabilities, Context, LoggingLevel } from "../definition/authoring";
+import type { Mask } from "../definition/mask";
+import type { CallInfo, Host } from "./call";
+import { ExactResult } from "./results";
+
+export type HandlerContext = Context<Readonly<Record<string, string>>>;
+
+export const LOGGING_LEVELS = [
+  ...["debug", "info", "notice", "warning"],
+  ...["error", "critical", "alert", "emergency"],
+] as LoggingLevel[];
+
+/** One request, as the SDK and the runtime's host each describe it. */
+export interface Exchange {
+  server: Server;
+  request: ServerContext["mcpReq"];
+  info: CallInfo;
+}
+
+function clientOf({ server, request, info }: Exchange): HandlerContext["client"] {
+  const envelope = request.envelope as Record<string, unknown> | undefined;
+  return {
+    protocolVersion:
+      (envelope?.[PROTOCOL_VERSION_META_KEY] as string | undefined) ??
+      info.session?.protocolVersion ??
+      server.getNegotiatedProtocolVersion() ??
+      DEFAULT_NEGOTIATED_PROTOCOL_VERSION,
+    capabilities: (envelope?.[CLIENT_CAPABILITIES_META_KEY] ??
+      info.session?.capabilities ??
+      server.getClientCapabilities() ??
+      {}) as ClientCapabilities,
+  };
+}
+
+export function createContext(
+  exchange: Exchange,
+  signal: AbortSignal,
+  { env, mask, host }: { env: HandlerContext["env"]; mask: Mask; host: Host },
+): HandlerContext {
+  const { request, info } = exchange;
+  // Sending fails once the client has gone, which is no fault of the handler's.
+  const quietly = (sending: Promise<void>): void => void sending.catch(() => {});
+  return {
+    env,
+    signal,
+    caller: info.caller,
+    client: clientOf(exchange),
+    result: (result) => new ExactResult(result),
+    progress(progress, total, message) {
+      const progressToken = request._meta?.progressToken;
+      if (progressToken === undefined || signal.aborted) return;
+      const params = { progressToken, progress, total, message: message && mask(message) };
+      quietly(request.notify({ method: "notifications/progress", params }));
+    },
+    log(level, data) {
+      const severity = LOGGING_LEVELS.indexOf(level);
+      if (severity === -1) throw new TypeError(`ctx.log takes a level first: one of ${LOGGING_LEVELS.join(", ")}.`);
+      // The SDK knows a modern request's level and a stdio connection's, but not an HTTP session's.
+      const modernLevel = (request.envelope as Record<string, unknown> | undefined)?.[LOG_LEVEL_META_KEY];
+      if (!modernLevel && severity < LOGGING_LEVELS.indexOf(info.session?.logLevel ?? "debug")) return;
+      const json = JSON.stringify(data ?? null, (_key, value) => (typeof value === "string" ? mask(value) : value));
+      if (!signal.aborted) quietly(request.log(level, JSON.parse(json)));
+    },
+    notify: {
+      resourceUpdated: (uri) => host.publish({ kind: "resource_updated", uri: String(uri) }),
+      listChanged(list) {
+        if (!["tools", "resources", "prompts"].includes(list)) {
+          throw new TypeError('ctx.notify.listChanged takes "tools", "resources" or "prompts".');
+        }
+        host.publish({ kind: `${list}_list_changed` });
+      },
+    },
+  };
+}

@@ -1,0 +1,62 @@
+import { format } from "node:util";
+import { isObject } from "../definition/json";
+import { limits } from "../definition/limits";
+import { type Mask, shorten } from "../definition/mask";
+import type { Outcome, Trace } from "./call";
+
+/** A call that the runtime itself ends, as opposed to one whose handler threw. */
+export class CallFailure extends Error {
+  readonly outcome: Outcome;
+
+  constructor(outcome: Outcome, message: string) {
+    super(message);
+    this.outcome = outcome;
+  }
+}
+
+/** The sandbox's refusal, in the error or in one of its causes. */
+function blockedHost(error: unknown, depth = 0): string | undefined {
+  if (!isObject(error) || depth > 4) return undefined;
+  const message = String(error.message);
+  const host = /Requires net access to "([^"]+)"/.exec(message)?.[1];
+  if (host) return host;
+  // node:net, and the libraries on top of it, report the refusal as a failed look-up.
+  const name = /^getaddrinfo EPERM (\S+)/.exec(message)?.[1];
+  if (name) return typeof error.port === "number" ? `${name}:${error.port}` : name;
+  return blockedHost(error.cause, depth + 1);
+}
+
+function explain(error: unknown): Trace & { message: string } {
+  if (error instanceof CallFailure) return { outcome: error.outcome, message: error.message };
+  if (!(error instanceof Error)) return { outcome: "error", message: format("%s", error) };
+  const { stack } = error;
+  if (error.name === "BuildError" && "location" in error) {
+    return { outcome: "build_error", message: error.message, location: error.location as Trace["location"] };
+  }
+  const host = blockedHost(error);
+  if (host) {
+    const message = `The sandbox blocked a connection to ${host}. A server reaches only its allowed hosts, and private addresses only when an admin has approved them.`;
+    return { outcome: "blocked_host", message, stack, host };
+  }
+  const reason = error.cause instanceof Error && error.message === "fetch failed" ? `: ${error.cause.message}` : "";
+  // Deno's advice to run again with another flag is of no use to an author.
+  const message = (String(error.message) || error.name).replace(
+    /, run again with the --allow-\w+ flag/,
+    ", which a sandbox does not have",
+  );
+  return { outcome: "error", message: message + reason, stack };
+}
+
+/** Whatever was thrown, as a trace that is safe to show. */
+export function describeFailure(error: unknown, mask: Mask): Trace & { message: string } {
+  const { message, stack, host, ...rest } = explain(error);
+  const safe = (text: string): string => shorten(mask(text), limits.loggedText);
+  // The frames alone, so that a long message cannot push them out.
+  const frames = stack?.split("\n").filter((line) => /^\s+at /.test(line));
+  return {
+    ...rest,
+    message: safe(message),
+    ...(frames && { stack: safe(frames.join("\n")) }),
+    ...(host && { host: safe(host) }),
+  };
+}

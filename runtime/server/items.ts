@@ -1,0 +1,109 @@
+import { Buffer } from "node:buffer";
+import type { CallToolResult, GetPromptResult, ReadResourceResult } from "@modelcontextprotocol/server";
+import type { BundleModule } from "../bundle/interface";
+import { findTooDeep, type JsonObject, own } from "../definition/json";
+import { limits } from "../definition/limits";
+import { Template } from "../definition/template";
+import type { Definition, Item, MessagesHandler } from "../definition/types";
+import { Catalog } from "./catalog";
+import type { HandlerContext } from "./context";
+import { CallFailure } from "./failure";
+import { promptResult, resourceResult, toolResult } from "./results";
+import { fillDefaults, schemaFault } from "./schema-check";
+
+type CodeFunction = (args: JsonObject, context: HandlerContext) => unknown;
+
+/** Runs a definition's tools, resources and prompts. It knows nothing of transports, deadlines or logs. */
+export class Items {
+  readonly catalog: Catalog;
+  readonly #bundle: BundleModule;
+  readonly #faults: ReadonlyMap<Item, string>;
+  readonly #loaded = new Map<string, Promise<CodeFunction>>();
+  readonly #templates = new Map<string, Template>();
+
+  constructor(definition: Definition, bundle: BundleModule, faults: ReadonlyMap<Item, string>) {
+    this.catalog = new Catalog(definition, faults);
+    this.#bundle = bundle;
+    this.#faults = faults;
+  }
+
+  async callTool(name: string, args: JsonObject, context: HandlerContext): Promise<CallToolResult> {
+    const tool = this.#usable(this.catalog.tools.get(name), `Tool ${name} not found`);
+    const fault = findTooDeep(args, limits.jsonDepth)
+      ? `They are nested more than ${limits.jsonDepth} levels deep.`
+      : tool.inputSchema && schemaFault(tool.inputSchema, args);
+    if (fault) throw new CallFailure("invalid_arguments", `Invalid arguments for ${name}. ${fault}`);
+    if (tool.inputSchema) fillDefaults(tool.inputSchema, args);
+    return toolResult(tool, await this.#run(tool, args, context));
+  }
+
+  async readResource(uri: string, context: HandlerContext): Promise<ReadResourceResult> {
+    const found = this.catalog.findResource(uri);
+    const resource = this.#usable(found?.resource, `Resource not found: ${uri}`);
+    return resourceResult(resource, uri, await this.#run(resource, found?.args ?? {}, context));
+  }
+
+  async getPrompt(name: string, args: Record<string, string>, context: HandlerContext): Promise<GetPromptResult> {
+    const prompt = this.#usable(this.catalog.prompts.get(name), `Prompt ${name} not found`);
+    const missing = (prompt.arguments ?? []).filter((each) => each.required && own(args, each.name) === undefined);
+    if (missing.length > 0) {
+      const faults = missing.map((each) => `"${each.name}" is required.`);
+      throw new CallFailure("invalid_arguments", `Invalid arguments for ${name}. ${faults.join(" ")}`);
+    }
+    return promptResult(prompt, await this.#run(prompt, args, context));
+  }
+
+  /** Runs a handler's file, once. A failure is remembered too, since a module cannot be run again. */
+  load(file: string): Promise<CodeFunction> {
+    let loading = this.#loaded.get(file);
+    if (!loading) {
+      loading = (async () => {
+        const handler = (await this.#bundle.handlers.get(file)?.())?.default;
+        if (typeof handler === "function") return handler as CodeFunction;
+        throw new CallFailure("build_error", `The default export of ${file} must be a function: (args, ctx) => …`);
+      })();
+      this.#loaded.set(file, loading);
+    }
+    return loading;
+  }
+
+  #usable<T extends Item>(item: T | undefined, notFound: string): T {
+    if (!item) throw new CallFailure("not_found", notFound);
+    const fault = this.#faults.get(item);
+    if (fault) throw new CallFailure("build_error", fault);
+    return item;
+  }
+
+  async #run({ handler }: Item, args: JsonObject, context: HandlerContext): Promise<unknown> {
+    switch (handler.type) {
+      case "code":
+        return (await this.load(handler.file))(args, context);
+      case "text":
+        return this.#render(handler.text, args, context);
+      case "blob":
+        return Buffer.from(handler.base64, "base64");
+      case "messages":
+        return this.#messages(handler, args, context);
+      default:
+        throw new CallFailure("build_error", `This release of Mortise cannot run ${handler.type} handlers.`);
+    }
+  }
+
+  async #messages({ messages }: MessagesHandler, args: JsonObject, context: HandlerContext): Promise<unknown[]> {
+    const groups = messages.map(async ({ role, text = "", resource }) => {
+      if (resource === undefined) return [{ role, content: this.#render(text, args, context) }];
+      const { contents } = await this.readResource(this.#render(resource, args, context), context);
+      return contents.map((embedded) => ({ role, content: { type: "resource", resource: embedded } }));
+    });
+    return (await Promise.all(groups)).flat();
+  }
+
+  #render(text: string, args: JsonObject, { env }: HandlerContext): string {
+    let template = this.#templates.get(text);
+    if (!template) {
+      template = new Template(text);
+      this.#templates.set(text, template);
+    }
+    return template.render({ args, env });
+  }
+}

@@ -1,0 +1,56 @@
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { PrismaLibSql } from "@prisma/adapter-libsql";
+import { bindMigrationAwareSqlAdapterFactory } from "@prisma/driver-adapter-utils";
+import { readMigrations } from "@/lib/db/migrate";
+import { packageRoot } from "@/lib/studio/package-root";
+
+const ENGINE = join(packageRoot, "node_modules/@prisma/schema-engine-wasm/schema_engine_bg");
+
+/** The engine's interface is undocumented, which is why its package is pinned to one build. */
+interface EngineModule {
+  __wbg_set_wasm(exports: WebAssembly.Exports): void;
+  SchemaEngine: {
+    "new"(
+      options: { datamodels: [string, string][] },
+      debug: () => void,
+      adapter: unknown,
+    ): Promise<{ diff(input: object): Promise<{ exitCode: number; stdout: string }> }>;
+  };
+}
+
+async function loadEngine(): Promise<EngineModule> {
+  const bindings = await import(`${ENGINE}.js`);
+  const { instance } = await WebAssembly.instantiate(readFileSync(`${ENGINE}.wasm`), { "./schema_engine_bg.js": bindings });
+  bindings.__wbg_set_wasm(instance.exports);
+  (instance.exports.__wbindgen_start as () => void)();
+  return bindings;
+}
+
+/** The SQL that takes the committed migrations to `schema`, or "" if they agree. It uses Prisma's WASM engine. */
+export async function schemaDiff(schema = readFileSync(join(packageRoot, "prisma/schema.prisma"), "utf8")): Promise<string> {
+  const dir = mkdtempSync(join(tmpdir(), "mortise-diff-"));
+  try {
+    // The migrations are replayed here, because the engine's own "from migrations" diff is wrong on libsql.
+    const factory = new PrismaLibSql({ url: `file:${join(dir, "scratch.db")}` });
+    const scratch = await factory.connect();
+    for (const { sql } of readMigrations()) await scratch.executeScript(sql);
+    await scratch.dispose();
+
+    const { SchemaEngine } = await loadEngine();
+    const adapter = bindMigrationAwareSqlAdapterFactory(factory);
+    const engine = await SchemaEngine.new({ datamodels: [["schema.prisma", schema]] }, () => {}, adapter);
+    const files = [{ path: "schema.prisma", content: schema }];
+    const { exitCode, stdout } = await engine.diff({
+      from: { tag: "schemaDatasource", files, configDir: "." },
+      to: { tag: "schemaDatamodel", files },
+      script: true,
+      exitCode: true,
+      filters: { externalTables: [], externalEnums: [] },
+    });
+    return exitCode === 0 ? "" : stdout;
+  } finally {
+    rmSync(dir, { recursive: true, force: true });
+  }
+}
