@@ -39,7 +39,13 @@ export function generatePrismaClient(): void {
 export async function buildMonaco(): Promise<void> {
   rmSync("public/monaco", { recursive: true, force: true });
   const shared: BuildOptions = { outdir: "public/monaco", bundle: true, minify: true, logLevel: "error" };
-  await build({ ...shared, entryPoints: { editor: "monaco-editor" }, format: "esm", splitting: true, loader: { ".ttf": "file" } });
+  await build({
+    ...shared,
+    entryPoints: { editor: "monaco-editor" },
+    format: "esm",
+    splitting: true,
+    loader: { ".ttf": "file" },
+  });
   await build({
     ...shared,
     entryPoints: {

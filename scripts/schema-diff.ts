@@ -22,14 +22,18 @@ interface EngineModule {
 
 async function loadEngine(): Promise<EngineModule> {
   const bindings = await import(`${ENGINE}.js`);
-  const { instance } = await WebAssembly.instantiate(readFileSync(`${ENGINE}.wasm`), { "./schema_engine_bg.js": bindings });
+  const { instance } = await WebAssembly.instantiate(readFileSync(`${ENGINE}.wasm`), {
+    "./schema_engine_bg.js": bindings,
+  });
   bindings.__wbg_set_wasm(instance.exports);
   (instance.exports.__wbindgen_start as () => void)();
   return bindings;
 }
 
 /** The SQL that takes the committed migrations to `schema`, or "" if they agree. It uses Prisma's WASM engine. */
-export async function schemaDiff(schema = readFileSync(join(packageRoot, "prisma/schema.prisma"), "utf8")): Promise<string> {
+export async function schemaDiff(
+  schema = readFileSync(join(packageRoot, "prisma/schema.prisma"), "utf8"),
+): Promise<string> {
   const dir = mkdtempSync(join(tmpdir(), "mortise-diff-"));
   try {
     // The migrations are replayed here, because the engine's own "from migrations" diff is wrong on libsql.

@@ -16,10 +16,16 @@ export function itemRoutes(list: ItemList): Record<"GET" | "PUT" | "DELETE", Ret
     }),
     PUT: serverRoute<Params>(async ({ request, params, studio, server }) => {
       const item = await readJson(request);
-      return draftResponse(await studio.drafts.edit(server, putPart(list, params.item, item), preconditionOf(request)), item);
+      return draftResponse(
+        await studio.drafts.edit(server, putPart(list, params.item, item), preconditionOf(request)),
+        item,
+      );
     }),
     DELETE: serverRoute<Params>(async ({ request, params, studio, server }) =>
-      draftResponse(await studio.drafts.edit(server, deletePart(list, params.item), preconditionOf(request)), undefined),
+      draftResponse(
+        await studio.drafts.edit(server, deletePart(list, params.item), preconditionOf(request)),
+        undefined,
+      ),
     ),
   };
 }

@@ -45,7 +45,8 @@ export function openRoute<Params = object>(handler: Handler<RouteInput<Params>>)
 export function route<Params = object>(handler: Handler<RouteInput<Params> & { person: Person }>): NextHandler<Params> {
   return openRoute<Params>(async (input) => {
     const person = await input.studio.auth.identify(input.request.headers);
-    if (!person) throw new StudioError("unauthenticated", "Sign in, or send a valid token as Authorization: Bearer <token>.");
+    if (!person)
+      throw new StudioError("unauthenticated", "Sign in, or send a valid token as Authorization: Bearer <token>.");
     return handler({ ...input, person });
   });
 }

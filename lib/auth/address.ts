@@ -17,7 +17,9 @@ export class Address {
 
   constructor(url: string, port: number, trustsProxy: Config["trustsProxy"]) {
     const { protocol, hostname, host, port: publicPort } = new URL(url);
-    const aliases = LOOPBACK.includes(hostname) ? LOOPBACK.map((name) => new URL(`${protocol}//${name}:${publicPort}`)) : [];
+    const aliases = LOOPBACK.includes(hostname)
+      ? LOOPBACK.map((name) => new URL(`${protocol}//${name}:${publicPort}`))
+      : [];
     this.url = url;
     this.origins = [...new Set([url, ...aliases.map(({ origin }) => origin)])];
     this.#hosts = new Set([

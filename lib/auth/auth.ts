@@ -78,7 +78,10 @@ export class Auth {
 
   async createFirstAdmin(token: string, { name, email, password }: NewAdmin): Promise<void> {
     if (!this.isSetupToken(token)) {
-      throw new StudioError("forbidden", "This link is no longer valid. Use the one that Mortise printed at its last start.");
+      throw new StudioError(
+        "forbidden",
+        "This link is no longer valid. Use the one that Mortise printed at its last start.",
+      );
     }
     const passwordHash = await hashPassword(password);
     await this.#db.transaction(async ({ users }) => {

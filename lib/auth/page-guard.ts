@@ -10,3 +10,12 @@ export async function requirePerson(returnTo: string): Promise<Person> {
   if (!person) redirect(returnTo === "/" ? "/sign-in" : `/sign-in?next=${encodeURIComponent(returnTo)}`);
   return person;
 }
+
+export interface ServerPageProps {
+  params: Promise<{ name: string; item?: string[] }>;
+}
+
+export async function requireEditor({ params }: ServerPageProps, tab: string): Promise<void> {
+  const { name, item = [] } = await params;
+  await requirePerson(["/servers", name, tab, ...item].join("/"));
+}

@@ -59,7 +59,8 @@ export class CallLog {
   /** Waits a moment for a call that is still open, since its answer can reach the client before its trace is here. */
   async find(serverId: string, id: string): Promise<CallEntry> {
     const open = this.#open.get(id);
-    if (open) await Promise.race([new Promise((resolve) => open.onFinish(resolve)), sleep(3_000, null, { ref: false })]);
+    if (open)
+      await Promise.race([new Promise((resolve) => open.onFinish(resolve)), sleep(3_000, null, { ref: false })]);
     await this.#flush();
     const row = await this.#db.calls.find(serverId, id);
     if (!row) throw new StudioError("not_found", "The log has no finished call with this id.");

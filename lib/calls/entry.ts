@@ -61,7 +61,15 @@ export function toStored(serverId: string, entry: CallEntry): StoredCall {
   };
 }
 
-export function fromStored({ serverId: _, at, callerType, callerId, callerName, detail, ...rest }: StoredCall): CallEntry {
+export function fromStored({
+  serverId: _,
+  at,
+  callerType,
+  callerId,
+  callerName,
+  detail,
+  ...rest
+}: StoredCall): CallEntry {
   const caller = { type: callerType, id: callerId, name: callerName ?? undefined };
   return { ...rest, at: at.toISOString(), caller, ...JSON.parse(detail) };
 }

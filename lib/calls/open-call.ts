@@ -54,7 +54,8 @@ export class OpenCall implements CallWatcher {
       result,
       console: this.#console,
     };
-    if (message !== undefined) entry.error = { message, stack: location ? [location] : (stacks?.frames(stack) ?? []), host };
+    if (message !== undefined)
+      entry.error = { message, stack: location ? [location] : (stacks?.frames(stack) ?? []), host };
     for (const listener of this.#listeners) listener(entry);
   }
 }

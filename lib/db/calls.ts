@@ -24,7 +24,12 @@ export class CallQueries extends Table {
       const keep = (await this.client.server.count({ where: { id: serverId } })) > 0 ? most : 0;
       if (_count <= keep) continue;
       const where = { serverId };
-      const first = await this.client.call.findFirst({ where, orderBy: { id: "desc" }, skip: keep, select: { id: true } });
+      const first = await this.client.call.findFirst({
+        where,
+        orderBy: { id: "desc" },
+        skip: keep,
+        select: { id: true },
+      });
       if (first) await this.client.call.deleteMany({ where: { serverId, id: { lte: first.id } } });
     }
   }

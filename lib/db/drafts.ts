@@ -6,7 +6,11 @@ export type StoredRow = Omit<DraftRow, "serverId">;
 
 export class DraftQueries extends Table {
   rows(serverId: string): Promise<StoredRow[]> {
-    return this.client.draftRow.findMany({ where: { serverId }, orderBy: { position: "asc" }, omit: { serverId: true } });
+    return this.client.draftRow.findMany({
+      where: { serverId },
+      orderBy: { position: "asc" },
+      omit: { serverId: true },
+    });
   }
 
   /** The definition without its items and files. */

@@ -13,7 +13,10 @@ export class EnvValueQueries extends Table {
 
   /** Returns whether any of these values was not a secret before. */
   async markSecret(serverId: string, names: string[]): Promise<boolean> {
-    const readable = await this.client.envValue.findMany({ where: { serverId, secret: false }, select: { name: true } });
+    const readable = await this.client.envValue.findMany({
+      where: { serverId, secret: false },
+      select: { name: true },
+    });
     const newlySecret = readable.filter(({ name }) => names.includes(name));
     for (const { name } of newlySecret) {
       await this.client.envValue.updateMany({ where: { serverId, name }, data: { secret: true } });

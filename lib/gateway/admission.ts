@@ -21,8 +21,14 @@ export function liveCaller(request: IncomingMessage, { server, keys }: ServerSta
 }
 
 /** Who is calling a draft or a fixed version. A server's keys do not open these. */
-export async function editorCaller({ headers: { authorization = "", cookie = "" } }: IncomingMessage, auth: Auth): Promise<Caller> {
+export async function editorCaller(
+  { headers: { authorization = "", cookie = "" } }: IncomingMessage,
+  auth: Auth,
+): Promise<Caller> {
   const person = await auth.identify(new Headers({ authorization, cookie }));
   if (person) return { type: "user", ...person };
-  throw new StudioError("unauthenticated", "Only editors can call a draft or a fixed version. Sign in, or send an API token.");
+  throw new StudioError(
+    "unauthenticated",
+    "Only editors can call a draft or a fixed version. Sign in, or send an API token.",
+  );
 }

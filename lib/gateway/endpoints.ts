@@ -1,5 +1,5 @@
-import type { Database } from "@/lib/db/database";
 import type { CallLog } from "@/lib/calls/call-log";
+import type { Database } from "@/lib/db/database";
 import type { VersionContent } from "@/lib/db/versions";
 import { StudioError } from "@/lib/errors";
 import type { Problems } from "@/lib/problems/problems";
@@ -104,7 +104,9 @@ export class Endpoints {
       front = new Front(keyring.derive("sessions", slot), async () => {
         const server = await db.servers.find({ id: serverId });
         const version = label === "live" ? server?.liveVersion : Number(label.slice(1));
-        const definition = version ? (await db.versions.content(serverId, version))?.definition : await db.drafts.head(serverId);
+        const definition = version
+          ? (await db.versions.content(serverId, version))?.definition
+          : await db.drafts.head(serverId);
         return serverInfo(definition ?? { format: 1, name: "deleted" });
       });
       this.#fronts.set(slot, front);

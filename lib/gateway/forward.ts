@@ -47,7 +47,11 @@ function settle(call: OpenCall, delivery: Delivery, { mask }: ServerState): void
   const timer = setTimeout(() => {
     if (delivery.kind === "abandoned") return call.finish({ outcome: "cancelled", message: "The client went away." });
     const answer = delivery.json && shorten(mask(delivery.json.toString()), 2_000);
-    call.finish({ outcome: "refused", message: "The request was refused before it reached a handler.", result: answer });
+    call.finish({
+      outcome: "refused",
+      message: "The request was refused before it reached a handler.",
+      result: answer,
+    });
   }, TRACE_WAIT_MS);
   call.onFinish(() => clearTimeout(timer));
 }
@@ -78,13 +82,21 @@ export class Forwarder {
       sandbox.timeoutMs = sandbox.watchers.size > 0 ? Math.max(sandbox.timeoutMs, timeoutMs) : timeoutMs;
       for (const [key, call] of calls) watch(sandbox, key, call);
       const headers = inwardHeaders(request.headers, { caller, timeoutMs, session, exchange });
-      delivery = await proxy(sandbox, { headers, body: posted.bytes }, response, sessionId ? { "mcp-session-id": sessionId } : {});
+      delivery = await proxy(
+        sandbox,
+        { headers, body: posted.bytes },
+        response,
+        sessionId ? { "mcp-session-id": sessionId } : {},
+      );
     } catch (error) {
       if (!(error instanceof StartFailure)) {
         for (const [, call] of calls) call.finish({ outcome: "refused", message: (error as Error).message });
         throw error;
       }
-      delivery = { kind: "failed", ending: { outcome: error.outcome, message: `The server could not start. ${error.message}` } };
+      delivery = {
+        kind: "failed",
+        ending: { outcome: error.outcome, message: `The server could not start. ${error.message}` },
+      };
     } finally {
       lease?.release();
     }
@@ -98,12 +110,18 @@ export class Forwarder {
     const options = { path: "/", method: "POST", headers: inwardHeaders(request.headers, info), body: posted.bytes };
     for (const { http } of this.#sandboxes.busy(endpoint.wanted.slot)) {
       // Not awaited: a stuck sandbox must not hold the client up, and one that has died has no call left to concern.
-      http.request(options).then(({ body }) => body.dump(), () => {});
+      http.request(options).then(
+        ({ body }) => body.dump(),
+        () => {},
+      );
     }
     response.writeHead(202, { "content-length": 0 }).end();
   }
 
-  #beginCalls({ response, posted, state, endpoint, caller, session }: Admitted, exchange: string): [string, OpenCall][] {
+  #beginCalls(
+    { response, posted, state, endpoint, caller, session }: Admitted,
+    exchange: string,
+  ): [string, OpenCall][] {
     return posted.requests.flatMap((request): [string, OpenCall][] => {
       const facts = describeCall(request, state.mask);
       if (!facts) return [];

@@ -91,7 +91,10 @@ export class Gateway {
     const waitSeconds = this.#rates.take(`${id}/${caller.id}`, callsPerMinute, calls);
     if (waitSeconds > 0) {
       response.setHeader("retry-after", waitSeconds);
-      throw new StudioError("rate_limited", `The limit is ${callsPerMinute} calls a minute. Try again in ${waitSeconds} s.`);
+      throw new StudioError(
+        "rate_limited",
+        `The limit is ${callsPerMinute} calls a minute. Try again in ${waitSeconds} s.`,
+      );
     }
 
     const header = (key: string): string | undefined => headers[key] as string | undefined;

@@ -55,7 +55,8 @@ export async function readPosted(request: IncomingMessage): Promise<Posted> {
   if (findTooDeep(body, limits.jsonDepth)) {
     throw new StudioError("bad_request", `JSON can be nested ${limits.jsonDepth} levels deep at most.`);
   }
-  if (Array.isArray(body) && body.length > 100) throw new StudioError("bad_request", "A batch can have 100 messages at most.");
+  if (Array.isArray(body) && body.length > 100)
+    throw new StudioError("bad_request", "A batch can have 100 messages at most.");
   const requests = [body].flat().flatMap((message): RpcRequest[] => {
     if (!isObject(message)) return [];
     const { id, method, params } = message;
@@ -68,7 +69,10 @@ export async function readPosted(request: IncomingMessage): Promise<Posted> {
 const metaOf = ({ params }: RpcRequest): JsonObject => (isObject(params._meta) ? params._meta : {});
 
 /** What the call log says of a request, or undefined for one that runs no handler. */
-export function describeCall(request: RpcRequest, mask: Mask): Pick<CallFacts, "method" | "name" | "client" | "arguments"> | undefined {
+export function describeCall(
+  request: RpcRequest,
+  mask: Mask,
+): Pick<CallFacts, "method" | "name" | "client" | "arguments"> | undefined {
   const method = CALL_METHODS.find((known) => known === request.method);
   if (!method) return undefined;
   const { name, uri, arguments: args } = request.params;
@@ -86,6 +90,10 @@ export function describeCall(request: RpcRequest, mask: Mask): Pick<CallFacts, "
 export function failureReply(request: RpcRequest, message: string): object {
   if (request.method !== "tools/call") return rpcError(-32_603, message, request.id);
   const modern = PROTOCOL_VERSION_META_KEY in metaOf(request);
-  const result = { content: [{ type: "text", text: message }], isError: true, ...(modern && { resultType: "complete" }) };
+  const result = {
+    content: [{ type: "text", text: message }],
+    isError: true,
+    ...(modern && { resultType: "complete" }),
+  };
   return { jsonrpc: "2.0", id: request.id, result };
 }

@@ -61,7 +61,8 @@ export function proxy(
           streaming = status === 200 && type.startsWith("text/event-stream");
           isJson = type.startsWith("application/json") && (status === 200 || (status >= 400 && status < 600));
           if (streaming) response.writeHead(200, { ...successHeaders, ...SSE_HEADERS }).flushHeaders();
-          else if (!isJson && status !== 202) fail(controller, "The server's answer was neither JSON nor an event stream.");
+          else if (!isJson && status !== 202)
+            fail(controller, "The server's answer was neither JSON nor an event stream.");
         },
         onResponseData(controller, chunk) {
           size += chunk.length;

@@ -9,8 +9,8 @@ import { describeBuildError } from "@/runtime/bundle/interface";
 import { resolveEnv } from "@/runtime/definition/env";
 import { type Issue, own, pointer } from "@/runtime/definition/json";
 import { type Definition, itemsOf } from "@/runtime/definition/types";
-import { itemProblems } from "./item-problems";
 import { annotationFaults } from "./annotation-faults";
+import { itemProblems } from "./item-problems";
 import type { Problem } from "./problem";
 
 /** A draft, built and checked. It depends on the definition alone. */

@@ -20,7 +20,8 @@ const HOLD_SCHEMAS = [
 const NAME_SCHEMAS = ["properties", "patternProperties", "dependentSchemas", "dependencies", "$defs", "definitions"];
 
 function* subschemas(schema: unknown, path: string): Generator<[JsonObject, string]> {
-  if (Array.isArray(schema)) for (const [index, entry] of schema.entries()) yield* subschemas(entry, `${path}/${index}`);
+  if (Array.isArray(schema))
+    for (const [index, entry] of schema.entries()) yield* subschemas(entry, `${path}/${index}`);
   if (!isObject(schema)) return;
   yield [schema, path];
   for (const keyword of HOLD_SCHEMAS) yield* subschemas(schema[keyword], `${path}/${keyword}`);
@@ -47,9 +48,13 @@ function* unusableParts(root: JsonSchema): Generator<Issue> {
   for (const [schema, path] of all) {
     const { $ref, pattern, patternProperties } = schema;
     if (typeof $ref === "string" && !targets.has($ref) && resolveLocalRef(root, $ref) === undefined) {
-      yield { path: `${path}/$ref`, message: `${$ref} is not in this schema. References to files or URLs are not followed.` };
+      yield {
+        path: `${path}/$ref`,
+        message: `${$ref} is not in this schema. References to files or URLs are not followed.`,
+      };
     }
-    if ("$dynamicRef" in schema) yield { path: `${path}/$dynamicRef`, message: "$dynamicRef is not supported. Use $ref." };
+    if ("$dynamicRef" in schema)
+      yield { path: `${path}/$dynamicRef`, message: "$dynamicRef is not supported. Use $ref." };
     const fault = typeof pattern === "string" && patternFault(pattern);
     if (fault) yield { path: `${path}/pattern`, message: fault };
     for (const key of isObject(patternProperties) ? Object.keys(patternProperties) : []) {
@@ -63,7 +68,8 @@ function* unusableParts(root: JsonSchema): Generator<Issue> {
 export function schemaFaults(schema: JsonSchema, side: "input" | "output"): Issue[] {
   const { $schema, ...rest } = schema;
   const ajv = DIALECTS.find(([uri]) => $schema === undefined || uri.test(String($schema)))?.[1];
-  if (!ajv) return [{ path: "/$schema", message: "Use JSON Schema 2020-12, 2019-09 or draft-07, or leave $schema out." }];
+  if (!ajv)
+    return [{ path: "/$schema", message: "Use JSON Schema 2020-12, 2019-09 or draft-07, or leave $schema out." }];
   const issues = new Map<string, Issue>();
   if (side === "input" && schema.type !== "object") {
     issues.set("/type", { path: "/type", message: 'An input schema needs "type": "object" at its root.' });

@@ -25,7 +25,10 @@ const outbound: z.ZodType<Outbound> = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("event"),
     event: z.union([
-      z.object({ kind: z.literal("resource_updated"), uri: z.string().transform((uri) => uri.slice(0, limits.uriLength)) }),
+      z.object({
+        kind: z.literal("resource_updated"),
+        uri: z.string().transform((uri) => uri.slice(0, limits.uriLength)),
+      }),
       z.object({ kind: z.enum(["tools_list_changed", "resources_list_changed", "prompts_list_changed"]) }),
     ]),
   }),

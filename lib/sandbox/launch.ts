@@ -26,7 +26,10 @@ export function denoBinary(): string {
     const deno = createRequire(import.meta.url).resolve("deno/package.json");
     return join(dirname(createRequire(deno).resolve(`${platform}/package.json`)), "deno");
   } catch {
-    throw new StudioError("unavailable", `The sandbox needs the package ${platform}, so install with optional dependencies.`);
+    throw new StudioError(
+      "unavailable",
+      `The sandbox needs the package ${platform}, so install with optional dependencies.`,
+    );
   }
 }
 
@@ -63,7 +66,20 @@ export function launchDeno({ httpSocket, controlSocket, policy, memoryBytes }: L
     ...sockets,
   ];
   const { PATH, DENO_CERT } = process.env;
-  const env = { PATH, DENO_CERT, DENO_DIR: NOWHERE, TMPDIR: NOWHERE, DENO_NO_UPDATE_CHECK: "1", NO_COLOR: "1", TZ: "UTC" };
+  const env = {
+    PATH,
+    DENO_CERT,
+    DENO_DIR: NOWHERE,
+    TMPDIR: NOWHERE,
+    DENO_NO_UPDATE_CHECK: "1",
+    NO_COLOR: "1",
+    TZ: "UTC",
+  };
   // Detached, so that Ctrl+C in the terminal reaches the studio alone and calls in flight can finish.
-  return spawn(command as string, args, { cwd: "/", env: env as never, stdio: ["ignore", "ignore", "pipe"], detached: true });
+  return spawn(command as string, args, {
+    cwd: "/",
+    env: env as never,
+    stdio: ["ignore", "ignore", "pipe"],
+    detached: true,
+  });
 }

@@ -39,7 +39,8 @@ export function addressReach(address: string): Reach {
   // An IPv4 address in IPv6 spelling would slip past the IPv4 ranges, and nobody needs to write one.
   if (written.range() === "ipv4Mapped" || written.range() === "linkLocal") return "never";
   if (METADATA.includes(written.toString())) return "never";
-  if (written.range() === "rfc6052") return addressReach(ipaddr.fromByteArray(written.toByteArray().slice(12)).toString());
+  if (written.range() === "rfc6052")
+    return addressReach(ipaddr.fromByteArray(written.toByteArray().slice(12)).toString());
   return written.range() === "unicast" ? "public" : "private";
 }
 
@@ -62,7 +63,9 @@ export function hostObstacle(entry: string, { privateNetwork, approvedHosts }: N
   if (privateNetwork) {
     return approvedHosts.includes(entry) ? undefined : `${entry} is blocked until an admin approves it in Settings.`;
   }
-  return reach === "private" ? `${entry} is private, so it is blocked until an admin turns on the private network.` : undefined;
+  return reach === "private"
+    ? `${entry} is private, so it is blocked until an admin turns on the private network.`
+    : undefined;
 }
 
 export function grantedHosts(allowedHosts: string[], settings: NetworkSettings): string[] {

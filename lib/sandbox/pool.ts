@@ -135,7 +135,12 @@ export class SandboxPool {
       // Systems clear old folders out of /tmp.
       mkdirSync(this.#socketDir, { recursive: true, mode: 0o700 });
       const path = join(this.#socketDir, String(++this.#serial));
-      const launch = { httpSocket: `${path}.h`, controlSocket: `${path}.c`, policy, memoryBytes: this.#limits.memoryBytes };
+      const launch = {
+        httpSocket: `${path}.h`,
+        controlSocket: `${path}.c`,
+        policy,
+        memoryBytes: this.#limits.memoryBytes,
+      };
       const started = new Sandbox(launch, spec, owner);
       entry.sandbox = started;
       void started.ended.then(() => this.#forget(entry));

@@ -80,7 +80,10 @@ export class Sandbox {
     this.http = new Pool("http://sandbox", { socketPath: launch.httpSocket, headersTimeout: 0, bodyTimeout: 0 });
     this.#child = launchDeno(launch);
     const listener = createServer().listen(launch.controlSocket);
-    listener.on("error", (error) => void this.kill({ outcome: "crashed", message: `The sandbox failed: ${error.message}` }));
+    listener.on(
+      "error",
+      (error) => void this.kill({ outcome: "crashed", message: `The sandbox failed: ${error.message}` }),
+    );
     this.ended = this.#watchExit(launch, spec).finally(() => listener.close());
 
     this.ready = new Promise((resolve, reject) => {
@@ -107,7 +110,10 @@ export class Sandbox {
         listener.close();
         this.#control = new Control(socket, onMessage, () => {
           socket.destroy();
-          void this.kill({ outcome: "crashed", message: "The server sent the studio a malformed message and was stopped." });
+          void this.kill({
+            outcome: "crashed",
+            message: "The server sent the studio a malformed message and was stopped.",
+          });
         });
         this.#control.send({ type: "load", ...spec.load });
       });
@@ -157,7 +163,8 @@ export class Sandbox {
     if (!this.ending && /out of memory|memory allocation of \d+ bytes failed/i.test(stderr)) {
       this.ending = outOfMemory(memoryBytes);
     }
-    if (!this.ending && stderr) this.#owner.print({ level: "error", text: createMask(load.secrets)(stderr).slice(-8_192) });
+    if (!this.ending && stderr)
+      this.#owner.print({ level: "error", text: createMask(load.secrets)(stderr).slice(-8_192) });
     const how = signal === null ? `exited with code ${code}` : `ended (${signal})`;
     this.ending ??= { outcome: "crashed", message: `The server's process ${how}.` };
     for (const watcher of this.watchers.values()) watcher.finish(this.ending);

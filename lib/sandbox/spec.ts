@@ -24,5 +24,10 @@ export function sandboxSpec(
     const entry = stored.get(name);
     return entry && (secret || entry.secret) ? [entry.value] : [];
   });
-  return { load: { definition, code, env, secrets, faults }, sourceMap, network: { privateNetwork, approvedHosts }, timeoutMs };
+  return {
+    load: { definition, code, env, secrets, faults },
+    sourceMap,
+    network: { privateNetwork, approvedHosts },
+    timeoutMs,
+  };
 }

@@ -1,8 +1,16 @@
 import { argumentSchema, propertiesOf, requiredOf } from "@/runtime/definition/arguments";
 import { type Issue, isObject, type JsonObject, own, pointer } from "@/runtime/definition/json";
-import { type Definition, ITEM_LISTS, ITEM_NOUNS, type Item, type Resource, type Tool } from "@/runtime/definition/types";
+import {
+  type Definition,
+  ITEM_LISTS,
+  ITEM_NOUNS,
+  type Item,
+  type Resource,
+  type Tool,
+} from "@/runtime/definition/types";
 
-const typesOf = (schema: JsonObject): unknown[] | undefined => (schema.type === undefined ? undefined : [schema.type].flat());
+const typesOf = (schema: JsonObject): unknown[] | undefined =>
+  schema.type === undefined ? undefined : [schema.type].flat();
 
 function choicesOf(schema: JsonObject): string[] | undefined {
   const choices = schema.const === undefined ? schema.enum : [schema.const];
@@ -28,7 +36,8 @@ function* narrowings(before: unknown, after: unknown, path: string[]): Generator
   }
   for (const [key, property] of Object.entries(propertiesOf(before))) {
     const next = own(propertiesOf(after), key);
-    if (next === undefined && after.additionalProperties === false) yield `the input ${name(key)} is no longer accepted`;
+    if (next === undefined && after.additionalProperties === false)
+      yield `the input ${name(key)} is no longer accepted`;
     yield* narrowings(property, next, [...path, key]);
   }
   yield* narrowings(before.items, after.items, [...path, "*"]);
@@ -40,7 +49,8 @@ function* lostOutputs(before: unknown, after: unknown, path: string[]): Generato
     if (next === undefined) yield `the output field "${[...path, key].join(".")}" is gone`;
     else yield* lostOutputs(property, next, [...path, key]);
   }
-  if (isObject(before) && before.items) yield* lostOutputs(before.items, isObject(after) && after.items, [...path, "*"]);
+  if (isObject(before) && before.items)
+    yield* lostOutputs(before.items, isObject(after) && after.items, [...path, "*"]);
 }
 
 /** Callers know a resource by its address, whatever its variables are called, and anything else by its name. */

@@ -70,7 +70,9 @@ export function findRow<Kind extends RowKind>(rows: readonly Row[], kind: Kind, 
 export function putPart(kind: RowKind, name: string, body: unknown): Edit {
   return (rows) => {
     const row = rows.find((each) => each.kind === kind && partName(each) === name);
-    return applyChanges([{ id: row?.id ?? randomUUID(), kind, baseRevision: row?.revision ?? 0, body: body ?? false }])(rows);
+    return applyChanges([{ id: row?.id ?? randomUUID(), kind, baseRevision: row?.revision ?? 0, body: body ?? false }])(
+      rows,
+    );
   };
 }
 

@@ -20,9 +20,11 @@ export interface Draft {
   definition: Definition;
 }
 
-const refused = (issues: Issue[]): StudioError => issuesError("invalid_definition", "The definition was refused.", issues);
+const refused = (issues: Issue[]): StudioError =>
+  issuesError("invalid_definition", "The definition was refused.", issues);
 
-const parseRow = ({ id, kind, revision, body }: StoredRow): Row => ({ id, kind, revision, body: JSON.parse(body) }) as Row;
+const parseRow = ({ id, kind, revision, body }: StoredRow): Row =>
+  ({ id, kind, revision, body: JSON.parse(body) }) as Row;
 
 function validated(input: unknown): Definition {
   const validation = validateDefinition(input);
@@ -95,7 +97,12 @@ export class Drafts {
     return this.#save(name, edit, precondition, false);
   }
 
-  async #save(name: string, edit: Edit, precondition: Precondition, create: boolean): Promise<Draft & { created: boolean }> {
+  async #save(
+    name: string,
+    edit: Edit,
+    precondition: Precondition,
+    create: boolean,
+  ): Promise<Draft & { created: boolean }> {
     const { changed, newSecrets, ...saved } = await this.#db.transaction(async (queries) => {
       const existing = await queries.servers.find({ name });
       checkPrecondition(precondition, existing);

@@ -30,7 +30,10 @@ export class EnvValues {
   async open(serverId: string): Promise<StoredEnv> {
     const rows = await this.#db.envValues.list(serverId);
     return new Map(
-      rows.map(({ name, sealed, secret }) => [name, { value: unseal(this.#key, `${serverId}/${name}`, sealed), secret }]),
+      rows.map(({ name, sealed, secret }) => [
+        name,
+        { value: unseal(this.#key, `${serverId}/${name}`, sealed), secret },
+      ]),
     );
   }
 
@@ -44,7 +47,10 @@ export class EnvValues {
       const variables = [...((await drafts.head(id))?.env ?? []), ...(live?.definition.env ?? [])];
       const declared = variables.filter((variable) => variable.name === name);
       if (declared.length === 0) {
-        throw new StudioError("not_found", `This server has no variable named ${name}. Add it to the definition's env first.`);
+        throw new StudioError(
+          "not_found",
+          `This server has no variable named ${name}. Add it to the definition's env first.`,
+        );
       }
       const secret = declared.some((variable) => variable.secret);
       await envValues.set({ serverId: id, name, secret, sealed: seal(this.#key, `${id}/${name}`, value) });

@@ -36,7 +36,8 @@ export class Keys {
   }
 
   async revoke(server: ServerRecord, id: string): Promise<void> {
-    if (!(await this.#db.keys.delete(server.id, id))) throw new StudioError("not_found", "This server has no such key.");
+    if (!(await this.#db.keys.delete(server.id, id)))
+      throw new StudioError("not_found", "This server has no such key.");
     this.#changes.announce(server.id, "access");
   }
 }

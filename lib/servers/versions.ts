@@ -33,7 +33,8 @@ interface Parts {
   sandboxes: SandboxPool;
 }
 
-const noSuchVersion = (number: number): StudioError => new StudioError("not_found", `This server has no version ${number}.`);
+const noSuchVersion = (number: number): StudioError =>
+  new StudioError("not_found", `This server has no version ${number}.`);
 
 export class Versions {
   readonly #parts: Parts;
@@ -57,7 +58,11 @@ export class Versions {
   }
 
   /** Makes the draft a version and puts it live. Nothing changes unless it builds and starts. */
-  async publish(target: ServerRecord, by: Person, { note, force }: { note?: string; force?: boolean }): Promise<number> {
+  async publish(
+    target: ServerRecord,
+    by: Person,
+    { note, force }: { note?: string; force?: boolean },
+  ): Promise<number> {
     const { db, changes, drafts, problems, envValues } = this.#parts;
     const draft = await drafts.read(target);
     const { server, definition } = draft;

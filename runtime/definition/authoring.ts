@@ -28,7 +28,7 @@ export type ResourceContents = { uri: string; mimeType?: string } & ({ text: str
 export type Content = Annotated &
   (
     | { type: "text"; text: string }
-    | { type: "image" | "audio"; /** Base64. */ data: string; mimeType: string }
+    | { type: "image" | "audio" /** Base64. */; data: string; mimeType: string }
     | { type: "resource"; resource: ResourceContents }
     | { type: "resource_link"; uri: string; name: string; title?: string; description?: string; mimeType?: string }
   );

@@ -29,6 +29,15 @@ export const filePathFault: NameRule = (path) => {
   if (segments.some((segment) => segment === "" || segment === "." || segment === "..")) {
     return "Use a relative path such as tools/search.ts, with no . or .. in it.";
   }
-  const reserved = segments.find((segment) => /^(node_modules|__proto__|__MACOSX|\.git|\.DS_Store|\._.*)$/i.test(segment));
+  const reserved = segments.find((segment) =>
+    /^(node_modules|__proto__|__MACOSX|\.git|\.DS_Store|\._.*)$/i.test(segment),
+  );
   return reserved ? `The name ${reserved} is reserved.` : undefined;
 };
+
+/** `wanted`, or the first of wanted_2, wanted_3, … that is not taken. */
+export function freeName(wanted: string, taken: readonly string[], joiner = "_"): string {
+  let name = wanted;
+  for (let number = 2; taken.includes(name); number++) name = `${wanted}${joiner}${number}`;
+  return name;
+}

@@ -32,7 +32,10 @@ function toJson(value: unknown): string {
   }
 }
 
-async function toBinary(value: unknown, fallbackType = OCTETS): Promise<{ data: string; mimeType: string } | undefined> {
+async function toBinary(
+  value: unknown,
+  fallbackType = OCTETS,
+): Promise<{ data: string; mimeType: string } | undefined> {
   if (value instanceof Uint8Array) return { data: Buffer.from(value).toString("base64"), mimeType: fallbackType };
   if (!(value instanceof Blob)) return undefined;
   return { data: Buffer.from(await value.arrayBuffer()).toString("base64"), mimeType: value.type || fallbackType };
@@ -75,7 +78,8 @@ export async function toolResult(tool: Tool, value: unknown): Promise<CallToolRe
     result.structuredContent === undefined
       ? "It returned no structured value."
       : schemaFault(tool.outputSchema, result.structuredContent);
-  if (fault) throw new CallFailure("invalid_result", `The result of ${tool.name} does not match its output schema. ${fault}`);
+  if (fault)
+    throw new CallFailure("invalid_result", `The result of ${tool.name} does not match its output schema. ${fault}`);
   return result;
 }
 

@@ -68,7 +68,10 @@ export class Runtime {
       const result = await (this.host.around ? this.host.around(key, run) : run());
       const json = JSON.stringify(result);
       if (Buffer.byteLength(json) > limits.resultBytes) {
-        throw new CallFailure("invalid_result", `The result is larger than the limit of ${mebibytes(limits.resultBytes)}.`);
+        throw new CallFailure(
+          "invalid_result",
+          `The result is larger than the limit of ${mebibytes(limits.resultBytes)}.`,
+        );
       }
       const outcome = "isError" in result && result.isError ? "error" : "ok";
       this.host.trace(key, { outcome, result: shorten(this.mask(json), limits.loggedText) });

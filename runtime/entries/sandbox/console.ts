@@ -38,7 +38,12 @@ export class ConsoleCapture {
       const notice = `The log keeps ${limits.loggedLines} lines of a call. The rest are left out.`;
       this.#control.send({ type: "console", call: call.key, level: "warn", text: notice });
     } else if (this.#control.backlog < MOST_BACKLOG) {
-      this.#control.send({ type: "console", call: call?.key, level, text: shorten(this.#mask(text()), limits.loggedText) });
+      this.#control.send({
+        type: "console",
+        call: call?.key,
+        level,
+        text: shorten(this.#mask(text()), limits.loggedText),
+      });
     }
   }
 }

@@ -40,7 +40,8 @@ export class LegacyListeners {
     const preferences = this.#preferences.get(sessionId) ?? { subscriptions: new Set() };
     this.#preferences.delete(sessionId);
     this.#preferences.set(sessionId, preferences);
-    if (this.#preferences.size > MOST_SESSIONS) this.#preferences.delete(this.#preferences.keys().next().value as string);
+    if (this.#preferences.size > MOST_SESSIONS)
+      this.#preferences.delete(this.#preferences.keys().next().value as string);
     return preferences;
   }
 

@@ -38,7 +38,8 @@ export class SessionIds {
       id: randomBytes(12).toString("base64url"),
       protocolVersion: SUPPORTED_PROTOCOL_VERSIONS.find((version) => version === requested) ?? LATEST_PROTOCOL_VERSION,
       capabilities: JSON.stringify(declared).length > MOST_CAPABILITY_CHARACTERS ? outline(declared) : declared,
-      clientName: isObject(clientInfo) && typeof clientInfo.name === "string" ? clientInfo.name.slice(0, 100) : undefined,
+      clientName:
+        isObject(clientInfo) && typeof clientInfo.name === "string" ? clientInfo.name.slice(0, 100) : undefined,
     };
     const payload = Buffer.from(JSON.stringify(session)).toString("base64url");
     return `${payload}.${this.#sign(payload, caller)}`;

@@ -13,4 +13,6 @@ export const PUT = route<{ name: string }>(async ({ request, params, studio }) =
   return draftResponse(saved, saved.definition, saved.created ? 201 : 200);
 });
 
-export const DELETE = serverRoute(({ request, studio, server }) => studio.servers.delete(server, preconditionOf(request)));
+export const DELETE = serverRoute(({ request, studio, server }) =>
+  studio.servers.delete(server, preconditionOf(request)),
+);

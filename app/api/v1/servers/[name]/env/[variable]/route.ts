@@ -10,4 +10,6 @@ export const PUT = serverRoute<Params>(async ({ request, params, studio, server 
   studio.envValues.set(server, params.variable, (await readBody(request, body)).value),
 );
 
-export const DELETE = serverRoute<Params>(({ params, studio, server }) => studio.envValues.delete(server, params.variable));
+export const DELETE = serverRoute<Params>(({ params, studio, server }) =>
+  studio.envValues.delete(server, params.variable),
+);

@@ -1,0 +1,13 @@
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { Card } from "@/components/shell/card";
+
+export default function NotFound(): ReactNode {
+  return (
+    <Card title="Nothing here" lead="This page does not exist, or its server was deleted.">
+      <Link href="/" className="text-accent hover:underline">
+        Go to your servers
+      </Link>
+    </Card>
+  );
+}

@@ -1,0 +1,7 @@
+import type { ReactNode } from "react";
+import { Home } from "@/components/home/home";
+import { requirePerson } from "@/lib/auth/page-guard";
+
+export default async function HomePage(): Promise<ReactNode> {
+  return <Home personName={(await requirePerson("/")).name} />;
+}

@@ -1,0 +1,61 @@
+import {
+  keepPreviousData,
+  type UseMutationResult,
+  type UseQueryResult,
+  useMutation,
+  useQuery,
+  useQueryClient,
+} from "@tanstack/react-query";
+import { toast } from "sonner";
+import { useDraft, useServer } from "@/components/draft/draft-context";
+import { api } from "./client";
+import type { EnvValueView, KeyView, Problem, ServerLine, SettingsView, VersionView } from "./types";
+
+interface Answers {
+  settings: SettingsView;
+  env: { env: EnvValueView[] };
+  keys: { keys: KeyView[] };
+  versions: { versions: VersionView[] };
+  console: { lines: ServerLine[] };
+}
+
+export function useServerData<Path extends keyof Answers>(path: Path): UseQueryResult<Answers[Path]> {
+  const { name } = useServer();
+  return useQuery({ queryKey: [name, path], queryFn: () => api<Answers[Path]>("GET", `/servers/${name}/${path}`) });
+}
+
+/** The problems of the draft as last saved. The old list stays until the new one is here. */
+export function useProblems(): Problem[] {
+  const { name } = useServer();
+  const { revision } = useDraft();
+  const { data } = useQuery({
+    queryKey: [name, "problems", revision],
+    queryFn: () => api<{ problems: Problem[] }>("GET", `/servers/${name}/problems`),
+    placeholderData: keepPreviousData,
+    staleTime: 5_000,
+    gcTime: 0,
+  });
+  return data?.problems ?? NO_PROBLEMS;
+}
+
+const NO_PROBLEMS: Problem[] = [];
+
+export interface ServerRequest {
+  method: string;
+  path: string;
+  body?: unknown;
+}
+
+/** A change to the open server. It waits for the draft's save, refreshes what is shown, and reports a refusal. */
+export function useServerAction<T = void>(): UseMutationResult<T, Error, ServerRequest> {
+  const { name, store } = useServer();
+  const client = useQueryClient();
+  return useMutation({
+    async mutationFn({ method, path, body }: ServerRequest) {
+      await store.flush();
+      return api<T>(method, `/servers/${name}/${path}`, body);
+    },
+    onSuccess: () => client.invalidateQueries({ queryKey: [name] }),
+    onError: (error) => void toast.error(error.message),
+  });
+}

@@ -1,0 +1,50 @@
+import { useMutation } from "@tanstack/react-query";
+import type { ComponentProps, ReactNode } from "react";
+import type { ApiError } from "@/components/api/client";
+import { Button } from "@/components/ui/button";
+import { Field, Input } from "@/components/ui/inputs";
+import { Notice } from "@/components/ui/states";
+
+export function AccountField({
+  label,
+  hint,
+  ...input
+}: ComponentProps<"input"> & { label: string; hint?: string }): ReactNode {
+  return (
+    <Field label={label} hint={hint}>
+      {(id) => <Input id={id} required className="h-8" {...input} />}
+    </Field>
+  );
+}
+
+interface AccountFormProps {
+  action: string;
+  /** The page to open once `submit` has signed the person in. */
+  next: string;
+  submit(fields: Record<string, unknown>): Promise<unknown>;
+  children: ReactNode;
+}
+
+export function AccountForm({ action, next, submit, children }: AccountFormProps): ReactNode {
+  const { mutate, error, isPending, isSuccess } = useMutation<unknown, ApiError, FormData>({
+    mutationFn: (data) => submit(Object.fromEntries(data)),
+    onSuccess: () => location.assign(next),
+  });
+  return (
+    // POST, so that a submit before the page's script has loaded cannot put the password in the URL.
+    <form
+      method="post"
+      className="space-y-3"
+      onSubmit={(event) => {
+        event.preventDefault();
+        mutate(new FormData(event.currentTarget));
+      }}
+    >
+      {children}
+      {error && <Notice tone="bad">{error.issues[0]?.message ?? error.message}</Notice>}
+      <Button type="submit" variant="primary" busy={isPending || isSuccess} className="h-8 w-full">
+        {action}
+      </Button>
+    </form>
+  );
+}

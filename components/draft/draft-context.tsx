@@ -1,0 +1,69 @@
+import { useQuery } from "@tanstack/react-query";
+import Link from "next/link";
+import { createContext, type ReactNode, use, useEffect, useMemo, useSyncExternalStore } from "react";
+import { type ApiError, api } from "@/components/api/client";
+import { Empty, Loaded, Loading } from "@/components/ui/states";
+import { useShortcut } from "@/components/ui/use-shortcut";
+import { type DraftState, DraftStore, type SavedDraft } from "./draft-store";
+
+interface OpenServer {
+  name: string;
+  /** Its live endpoint. */
+  url: string;
+  store: DraftStore;
+}
+
+const ServerContext = createContext<OpenServer | undefined>(undefined);
+
+export function useServer(): OpenServer {
+  return use(ServerContext) as OpenServer;
+}
+
+export function useDraft(): DraftState {
+  const { store } = useServer();
+  return useSyncExternalStore(store.subscribe, store.getState);
+}
+
+function Open({ name, url, store, children }: OpenServer & { children: ReactNode }): ReactNode {
+  // A failure of either shows in the save status.
+  useShortcut("s", () => store.flush().catch(() => {}));
+  useEffect(() => {
+    const refresh = (): void => void store.refresh().catch(() => {});
+    addEventListener("focus", refresh);
+    return () => removeEventListener("focus", refresh);
+  }, [store]);
+  const server = useMemo(() => ({ name, url, store }), [name, url, store]);
+  return <ServerContext value={server}>{children}</ServerContext>;
+}
+
+export function DraftProvider({ name, url, children }: { name: string; url: string; children: ReactNode }): ReactNode {
+  const query = useQuery<DraftStore, ApiError>({
+    queryKey: ["/draft", name],
+    queryFn: async () => new DraftStore(name, await api<SavedDraft>("GET", `/servers/${name}/rows`)),
+    staleTime: "static",
+    gcTime: 0,
+  });
+  const signedOut = query.error?.status === 401;
+  useEffect(() => {
+    if (signedOut) location.replace(`/sign-in?next=${encodeURIComponent(location.pathname)}`);
+  }, [signedOut]);
+  if (signedOut) return <Loading />;
+  if (query.error?.status === 404) {
+    return (
+      <Empty title={query.error.message}>
+        <Link href="/" className="text-accent hover:underline">
+          Go to your servers
+        </Link>
+      </Empty>
+    );
+  }
+  return (
+    <Loaded query={query}>
+      {(store) => (
+        <Open name={name} url={url} store={store}>
+          {children}
+        </Open>
+      )}
+    </Loaded>
+  );
+}

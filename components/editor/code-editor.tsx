@@ -1,0 +1,108 @@
+import type { editor } from "monaco-editor";
+import { type ReactNode, useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
+import type { SourceLocation } from "@/components/api/types";
+import { Loaded } from "@/components/ui/states";
+import { editorFont, type Monaco, useMonaco } from "./monaco";
+import { syncedModel } from "./use-project";
+
+export interface Marker extends SourceLocation {
+  message: string;
+}
+
+interface CodeEditorProps {
+  label: string;
+  /** Names the model, whose extension chooses the language. The model keeps its undo history when hidden. */
+  path: string;
+  value: string;
+  onChange(value: string): void;
+  markers?: Marker[];
+  /** The cursor goes there whenever this is a new object. */
+  reveal?: SourceLocation;
+}
+
+const OPTIONS: editor.IStandaloneEditorConstructionOptions = {
+  automaticLayout: true,
+  fixedOverflowWidgets: true,
+  minimap: { enabled: false },
+  stickyScroll: { enabled: false },
+  scrollBeyondLastLine: false,
+  scrollbar: { verticalScrollbarSize: 8, horizontalScrollbarSize: 8, alwaysConsumeMouseWheel: false },
+  overviewRulerBorder: false,
+  fontSize: 13,
+  lineHeight: 20,
+  lineNumbersMinChars: 3,
+  padding: { top: 10, bottom: 10 },
+  tabSize: 2,
+};
+
+function Editor({
+  monaco,
+  label,
+  path,
+  value,
+  onChange,
+  markers,
+  reveal,
+}: CodeEditorProps & { monaco: Monaco }): ReactNode {
+  const host = useRef<HTMLDivElement>(null);
+  const [instance, setInstance] = useState<editor.IStandaloneCodeEditor>();
+  const syncing = useRef(false);
+  const changed = useEffectEvent(onChange);
+
+  useEffect(() => {
+    const created = monaco.editor.create(host.current as HTMLElement, {
+      ...OPTIONS,
+      model: null,
+      fontFamily: editorFont(),
+    });
+    created.onDidChangeModelContent(() => {
+      if (!syncing.current) changed(created.getValue({ preserveBOM: true, lineEnding: "" }));
+    });
+    setInstance(created);
+    return () => created.dispose();
+  }, [monaco]);
+
+  // Before the next keystroke can come, or an old `value` would overwrite it.
+  useLayoutEffect(() => {
+    if (!instance) return;
+    syncing.current = true;
+    const model = syncedModel(monaco, path, value);
+    syncing.current = false;
+    if (instance.getModel() !== model) instance.setModel(model);
+  }, [monaco, instance, path, value]);
+
+  useEffect(() => instance?.updateOptions({ ariaLabel: label }), [instance, label]);
+
+  useEffect(() => {
+    const model = instance && monaco.editor.getModel(monaco.Uri.file(path));
+    if (!model || !markers) return;
+    const data = markers.map(({ line, column, message }) => ({
+      severity: monaco.MarkerSeverity.Error,
+      message,
+      ...{ startLineNumber: line, startColumn: column, endLineNumber: line, endColumn: column },
+    }));
+    monaco.editor.setModelMarkers(model, "build", data);
+  }, [monaco, instance, path, markers]);
+
+  useEffect(() => {
+    if (!instance || !reveal) return;
+    instance.setPosition({ lineNumber: reveal.line, column: reveal.column });
+    instance.revealLineInCenterIfOutsideViewport(reveal.line);
+    instance.focus();
+    const range = new monaco.Range(reveal.line, 1, reveal.line, 1);
+    const highlight = instance.createDecorationsCollection([
+      { range, options: { isWholeLine: true, className: "bg-bad/15" } },
+    ]);
+    const untilEdited = instance.onDidChangeModelContent(() => highlight.clear());
+    return () => {
+      untilEdited.dispose();
+      highlight.clear();
+    };
+  }, [monaco, instance, reveal]);
+
+  return <div ref={host} data-editor={label} className="size-full" />;
+}
+
+export function CodeEditor(props: CodeEditorProps): ReactNode {
+  return <Loaded query={useMonaco()}>{(monaco) => <Editor monaco={monaco} {...props} />}</Loaded>;
+}

@@ -1,0 +1,86 @@
+import { type UseQueryResult, useQuery } from "@tanstack/react-query";
+import type * as MonacoApi from "monaco-editor";
+
+export type Monaco = typeof MonacoApi;
+export type Model = MonacoApi.editor.ITextModel;
+
+// Node's own types are several megabytes, so its modules and globals are declared without detail.
+const NODE_TYPES = `declare module "node:*";
+declare const Buffer: any;
+declare const process: { env: Record<string, string | undefined> };
+declare const require: (id: string) => any;`;
+
+function followSystemTheme({ editor }: Monaco): void {
+  const colors = (background: string, line: string): Record<string, string> => ({
+    "editor.background": background,
+    "editor.lineHighlightBackground": line,
+    "editor.lineHighlightBorder": "#00000000",
+  });
+  editor.defineTheme("light", { base: "vs", inherit: true, rules: [], colors: colors("#ffffff", "#f8f8fa") });
+  editor.defineTheme("dark", { base: "vs-dark", inherit: true, rules: [], colors: colors("#111214", "#1c1d21") });
+  const dark = matchMedia("(prefers-color-scheme: dark)");
+  const apply = (): void => editor.setTheme(dark.matches ? "dark" : "light");
+  dark.addEventListener("change", apply);
+  apply();
+}
+
+function configureTypeScript({ typescript }: Monaco, authoring: string): void {
+  for (const defaults of [typescript.typescriptDefaults, typescript.javascriptDefaults]) {
+    defaults.setCompilerOptions({
+      target: typescript.ScriptTarget.ESNext,
+      module: typescript.ModuleKind.ESNext,
+      moduleResolution: typescript.ModuleResolutionKind.NodeJs,
+      lib: ["esnext", "webworker", "webworker.iterable", "webworker.asynciterable"],
+      strict: true,
+      // A handler without types is fine, and should not be covered in red.
+      noImplicitAny: false,
+      useUnknownInCatchVariables: false,
+      allowJs: true,
+      allowNonTsExtensions: true,
+      allowImportingTsExtensions: true,
+      esModuleInterop: true,
+      noEmit: true,
+    });
+    defaults.setEagerModelSync(true);
+    defaults.setDiagnosticsOptions({ onlyVisible: true, noSuggestionDiagnostics: true });
+    defaults.addExtraLib(authoring, "file:///node_modules/mortise/authoring.ts");
+    const data = ["json", "txt", "md", "sql", "html", "csv"].map((extension) => `declare module "*.${extension}";`);
+    defaults.addExtraLib([NODE_TYPES, ...data].join("\n"), "file:///globals.d.ts");
+  }
+}
+
+async function load(): Promise<Monaco> {
+  self.MonacoEnvironment = {
+    getWorker(_id, label) {
+      const worker = label === "json" ? "json" : /^(typescript|javascript)$/.test(label) ? "ts" : "editor";
+      return new Worker(`/monaco/${worker}.worker.js`);
+    },
+  };
+  const styles = Object.assign(document.createElement("link"), { rel: "stylesheet", href: "/monaco/editor.css" });
+  const url = "/monaco/editor.js";
+  const [monaco, authoring] = await Promise.all([
+    import(/* turbopackIgnore: true */ url) as Promise<Monaco>,
+    fetch("/monaco/authoring.txt").then((response) => response.text()),
+    new Promise((resolve) => document.head.appendChild(styles).addEventListener("load", resolve)),
+    // Monaco measures its font once, so the font must be there first.
+    document.fonts.load(`13px ${editorFont()}`),
+  ]);
+  followSystemTheme(monaco);
+  configureTypeScript(monaco, authoring);
+  return monaco;
+}
+
+export function editorFont(): string {
+  return getComputedStyle(document.documentElement).getPropertyValue("--font-geist-mono");
+}
+
+/** Monaco is served by the studio itself, from public/monaco, and loaded once. */
+export function useMonaco(): UseQueryResult<Monaco> {
+  return useQuery({
+    queryKey: ["/monaco"],
+    queryFn: load,
+    staleTime: "static",
+    gcTime: Number.POSITIVE_INFINITY,
+    structuralSharing: false,
+  });
+}

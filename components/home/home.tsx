@@ -1,0 +1,93 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { Boxes, ChevronDown, Plus } from "lucide-react";
+import Link from "next/link";
+import { type ReactNode, useState } from "react";
+import { toast } from "sonner";
+import { api, send } from "@/components/api/client";
+import type { ServerSummary } from "@/components/api/types";
+import { Logo } from "@/components/shell/logo";
+import { Button } from "@/components/ui/button";
+import { List, Time } from "@/components/ui/layout";
+import { Menu } from "@/components/ui/menu";
+import { Badge, Empty, Loaded } from "@/components/ui/states";
+import { ITEM_LISTS, ITEM_NOUNS } from "@/runtime/definition/types";
+import { NewServerDialog } from "./new-server-dialog";
+
+function ServerRow({ server }: { server: ServerSummary }): ReactNode {
+  const counts = ITEM_LISTS.filter((list) => server[list] > 0).map(
+    (list) => `${server[list]} ${server[list] === 1 ? ITEM_NOUNS[list] : list}`,
+  );
+  return (
+    <li>
+      <Link href={`/servers/${server.name}/build`} className="flex items-center gap-4 px-4 py-3 hover:bg-panel">
+        <div className="min-w-0 flex-1">
+          <div className="font-medium">{server.name}</div>
+          <div className="truncate text-muted">{server.description ?? server.title}</div>
+        </div>
+        <span className="text-muted">{counts.join(" · ") || "Empty"}</span>
+        {server.liveVersion === null ? <Badge>Draft</Badge> : <Badge tone="good">Live v{server.liveVersion}</Badge>}
+        <Time at={server.updatedAt} />
+      </Link>
+    </li>
+  );
+}
+
+function signOut(): void {
+  send("POST", "/api/auth/sign-out", {}).then(
+    () => location.assign("/sign-in"),
+    (error: Error) => toast.error(error.message),
+  );
+}
+
+export function Home({ personName }: { personName: string }): ReactNode {
+  const query = useQuery({
+    queryKey: ["/servers"],
+    queryFn: () => api<{ servers: ServerSummary[] }>("GET", "/servers"),
+    gcTime: 0,
+  });
+  const [creating, setCreating] = useState(false);
+  return (
+    <>
+      <header className="flex h-11 items-center gap-2 border-b bg-panel px-4">
+        <Logo />
+        <span className="flex-1 font-semibold">Mortise</span>
+        <Menu choices={[{ label: "Sign out", onSelect: signOut }]}>
+          <Button variant="quiet">
+            {personName} <ChevronDown size={14} />
+          </Button>
+        </Menu>
+      </header>
+      <main className="mx-auto max-w-4xl space-y-4 px-6 py-10">
+        <div className="flex items-center justify-between">
+          <h1 className="font-semibold text-lg">Servers</h1>
+          <Button variant="primary" icon={Plus} onClick={() => setCreating(true)}>
+            New server
+          </Button>
+        </div>
+        <Loaded query={query}>
+          {({ servers }) =>
+            servers.length === 0 ? (
+              <div className="rounded-lg border border-edge border-dashed">
+                <Empty icon={Boxes} title="No servers yet">
+                  A server gives Claude, Cursor or any MCP client your tools, resources and prompts. Press New server
+                  and pick a starter to see one working.
+                </Empty>
+              </div>
+            ) : (
+              <List>
+                {servers.map((server) => (
+                  <ServerRow key={server.name} server={server} />
+                ))}
+              </List>
+            )
+          }
+        </Loaded>
+      </main>
+      {creating && (
+        <NewServerDialog taken={query.data?.servers.map(({ name }) => name) ?? []} onClose={() => setCreating(false)} />
+      )}
+    </>
+  );
+}

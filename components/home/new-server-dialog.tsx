@@ -1,0 +1,71 @@
+import { useMutation } from "@tanstack/react-query";
+import { useRouter } from "next/navigation";
+import { type ReactNode, useState } from "react";
+import { api } from "@/components/api/client";
+import { STARTERS, type Starter } from "@/components/starters/starters";
+import { Button } from "@/components/ui/button";
+import { Dialog, DialogActions } from "@/components/ui/dialog";
+import { Field, FieldError, Input } from "@/components/ui/inputs";
+import { freeName, serverNameFault } from "@/runtime/definition/names";
+
+export function NewServerDialog({ taken, onClose }: { taken: string[]; onClose(): void }): ReactNode {
+  const router = useRouter();
+  const [starter, setStarter] = useState(STARTERS[0] as Starter);
+  const [typed, setTyped] = useState<string>();
+  const name = typed ?? freeName(starter.definition.name, taken, "-");
+  const fault = taken.includes(name) ? "A server with this name already exists." : serverNameFault(name);
+  const create = useMutation({
+    mutationFn: () => api("PUT", `/servers/${name}`, { ...starter.definition, name }, { "if-none-match": "*" }),
+    onSuccess: () => router.push(`/servers/${name}/build`),
+  });
+  return (
+    <Dialog title="New server" lead="Start blank, or from a starter that already runs." wide onClose={onClose}>
+      <form
+        className="space-y-4"
+        onSubmit={(event) => {
+          event.preventDefault();
+          if (!fault) create.mutate();
+        }}
+      >
+        <Field label="Name" hint="It becomes the last part of the server's URL.">
+          {(id) => (
+            <>
+              <Input
+                id={id}
+                value={name}
+                aria-invalid={Boolean(fault)}
+                onChange={({ target }) => setTyped(target.value.toLowerCase().replace(/[\s_]/g, "-"))}
+                className="font-mono"
+              />
+              <FieldError>{fault ?? create.error?.message}</FieldError>
+            </>
+          )}
+        </Field>
+        <fieldset className="grid grid-cols-3 gap-2">
+          <legend className="mb-1 font-medium text-muted text-xs">Start from</legend>
+          {STARTERS.map((each) => (
+            <label
+              key={each.label}
+              className="relative cursor-pointer rounded-lg border border-edge p-3 hover:bg-hover has-checked:border-accent has-checked:bg-accent/5 has-focus-visible:outline-2 has-focus-visible:outline-accent"
+            >
+              <input
+                type="radio"
+                name="starter"
+                className="absolute inset-0 size-full cursor-pointer opacity-0"
+                checked={each === starter}
+                onChange={() => setStarter(each)}
+              />
+              <span className="block font-medium">{each.label}</span>
+              <span className="block text-muted text-xs">{each.hint}</span>
+            </label>
+          ))}
+        </fieldset>
+        <DialogActions>
+          <Button type="submit" variant="primary" disabled={Boolean(fault)} busy={create.isPending || create.isSuccess}>
+            Create server
+          </Button>
+        </DialogActions>
+      </form>
+    </Dialog>
+  );
+}

@@ -1,0 +1,120 @@
+import clsx from "clsx";
+import { X } from "lucide-react";
+import { type ReactNode, useId } from "react";
+import { IconButton } from "@/components/ui/button";
+import { FieldError, Input, Select, Textarea } from "@/components/ui/inputs";
+import { own } from "@/runtime/definition/json";
+import type { FormField, FormValues } from "./fields";
+
+interface ControlProps {
+  field: FormField;
+  value: string | null | undefined;
+  fault: string | undefined;
+  onChange(value: string | null | undefined): void;
+}
+
+const FORMAT_EXAMPLES: Record<string, string> = {
+  "date-time": "2026-01-31T09:00:00Z",
+  date: "2026-01-31",
+  time: "09:00:00Z",
+};
+
+const shown = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value));
+
+function placeholderOf({ control, schema }: FormField, value: ControlProps["value"]): string | undefined {
+  if (value === null) return "null";
+  if (value === "" && control === "text") return "empty text";
+  if (schema.default !== undefined) return `default: ${shown(schema.default)}`;
+  if (control === "json")
+    return schema.type === "array" ? '["a", "b"]' : schema.type === "object" ? '{"key": "value"}' : "JSON";
+  return own(FORMAT_EXAMPLES, String(schema.format));
+}
+
+function Control({ id, field, value, fault, onChange }: ControlProps & { id: string }): ReactNode {
+  const placeholder = placeholderOf(field, value);
+  const shared = { id, value: value ?? "", "aria-invalid": fault !== undefined, "aria-required": field.required };
+  if (field.control === "choice") {
+    return (
+      <Select {...shared} className="w-full" onChange={({ target }) => onChange(target.value || undefined)}>
+        <option value="">{placeholder ?? "not set"}</option>
+        {field.choices.map((choice) => (
+          <option key={JSON.stringify(choice)} value={JSON.stringify(choice)}>
+            {shown(choice)}
+          </option>
+        ))}
+      </Select>
+    );
+  }
+  const Box = field.control === "number" || field.control === "integer" ? Input : Textarea;
+  return (
+    <Box
+      {...shared}
+      {...(Box === Textarea && { rows: 1 })}
+      placeholder={placeholder}
+      spellCheck={false}
+      className={clsx(field.control !== "text" && "font-mono")}
+      onChange={({ target }) => onChange(target.value)}
+    />
+  );
+}
+
+function FormRow(props: ControlProps): ReactNode {
+  const { field, value, fault, onChange } = props;
+  const id = useId();
+  const { type, description, title } = field.schema;
+  return (
+    <div>
+      <div className="flex h-6 items-center gap-1.5 text-xs">
+        <label htmlFor={id} className="truncate font-medium font-mono">
+          {typeof title === "string" ? title : field.name}
+        </label>
+        <span className="flex-1 whitespace-nowrap text-muted">
+          {[type]
+            .flat()
+            .filter((each) => typeof each === "string")
+            .join(" | ")}
+          {field.required && " · required"}
+        </span>
+        {field.nullable && value !== null && (
+          <button
+            type="button"
+            aria-label={`Send null for ${field.name}`}
+            className="text-muted hover:text-ink"
+            onClick={() => onChange(null)}
+          >
+            null
+          </button>
+        )}
+        {value !== undefined && (
+          <IconButton icon={X} tabIndex={-1} label={`Unset ${field.name}`} onClick={() => onChange(undefined)} />
+        )}
+      </div>
+      <Control id={id} {...props} />
+      <FieldError>{fault}</FieldError>
+      {typeof description === "string" && <p className="mt-0.5 text-muted text-xs">{description}</p>}
+    </div>
+  );
+}
+
+interface SchemaFormProps {
+  fields: FormField[];
+  values: FormValues;
+  faults: Record<string, string>;
+  onChange(values: FormValues): void;
+}
+
+export function SchemaForm({ fields, values, faults, onChange }: SchemaFormProps): ReactNode {
+  return (
+    <div className="space-y-2">
+      {fields.map((field) => (
+        <FormRow
+          key={field.name}
+          field={field}
+          value={own(values, field.name)}
+          fault={own(faults, field.name)}
+          onChange={(value) => onChange({ ...values, [field.name]: value })}
+        />
+      ))}
+    </div>
+  );
+}

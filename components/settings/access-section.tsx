@@ -1,0 +1,90 @@
+import { type ReactNode, useState } from "react";
+import { toast } from "sonner";
+import { useServerAction } from "@/components/api/server-data";
+import type { Settings, SettingsView } from "@/components/api/types";
+import { Field, FieldError, Input, Select } from "@/components/ui/inputs";
+import { Section } from "@/components/ui/layout";
+import { Notice } from "@/components/ui/states";
+import { limits } from "@/runtime/definition/limits";
+
+export function useChangeSettings(): (patch: Partial<Settings>) => void {
+  const { mutate } = useServerAction();
+  return (body) =>
+    mutate(
+      { method: "PATCH", path: "settings", body },
+      { onSuccess: () => toast("Saved. It applies to the next call.") },
+    );
+}
+
+interface NumberFieldProps {
+  label: string;
+  hint: string;
+  value: number;
+  range: [least: number, most: number];
+  onCommit(value: number): void;
+}
+
+/** Commits when it is left, because a half-typed limit would apply to live calls. */
+function NumberField({ label, hint, value, range: [least, most], onCommit }: NumberFieldProps): ReactNode {
+  const [text, setText] = useState(String(value));
+  const number = text.trim() === "" ? Number.NaN : Number(text);
+  const valid = number >= least && number <= most;
+  return (
+    <Field label={label} hint={hint}>
+      {(id) => (
+        <>
+          <Input
+            id={id}
+            inputMode="decimal"
+            value={text}
+            aria-invalid={!valid}
+            onChange={({ target }) => setText(target.value)}
+            onBlur={() => valid && number !== value && onCommit(number)}
+            onKeyDown={({ key, currentTarget }) => key === "Enter" && currentTarget.blur()}
+          />
+          <FieldError>{!valid && `Enter a number from ${least} to ${most.toLocaleString("en")}.`}</FieldError>
+        </>
+      )}
+    </Field>
+  );
+}
+
+export function AccessSection({ settings }: { settings: SettingsView }): ReactNode {
+  const change = useChangeSettings();
+  return (
+    <Section title="Access and limits" lead="These apply at once, with no publish.">
+      <div className="grid grid-cols-3 gap-3">
+        <Field label="Who can call">
+          {(id) => (
+            <Select
+              id={id}
+              className="w-full"
+              value={settings.access}
+              onChange={({ target }) => change({ access: target.value as Settings["access"] })}
+            >
+              <option value="key">Anyone with a key</option>
+              <option value="public">Anyone</option>
+            </Select>
+          )}
+        </Field>
+        <NumberField
+          label="Time limit, in seconds"
+          hint="For one call."
+          value={settings.timeoutMs / 1000}
+          range={[0.1, limits.maxTimeoutMs / 1000]}
+          onCommit={(seconds) => change({ timeoutMs: Math.round(seconds * 1000) })}
+        />
+        <NumberField
+          label="Calls a minute"
+          hint="For each caller. 0 means no limit."
+          value={settings.callsPerMinute}
+          range={[0, 1_000_000_000]}
+          onCommit={(calls) => change({ callsPerMinute: Math.ceil(calls) })}
+        />
+      </div>
+      {settings.access === "public" && (
+        <Notice tone="warn">Anyone who can reach the URL can use every tool, with no key.</Notice>
+      )}
+    </Section>
+  );
+}

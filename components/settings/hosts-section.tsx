@@ -1,0 +1,104 @@
+import { X } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { useProblems } from "@/components/api/server-data";
+import type { SettingsView } from "@/components/api/types";
+import { useDraft, useServer } from "@/components/draft/draft-context";
+import { Button, IconButton } from "@/components/ui/button";
+import { Checkbox, FieldError, Input } from "@/components/ui/inputs";
+import { List, Section } from "@/components/ui/layout";
+import { HOST_HINT, parseAllowedHost } from "@/runtime/definition/hosts";
+import { useChangeSettings } from "./access-section";
+
+/** People paste URLs, so one gives its host and port. */
+function hostFrom(typed: string): string {
+  const text = typed.trim();
+  return text.includes("://") && URL.canParse(text) ? new URL(text).host.replace("%2A", "*") : text.toLowerCase();
+}
+
+export function HostsSection({ settings }: { settings: SettingsView }): ReactNode {
+  const { store } = useServer();
+  const { allowedHosts = [] } = useDraft().definition;
+  const problems = useProblems();
+  const change = useChangeSettings();
+  const [text, setText] = useState("");
+  const [fault, setFault] = useState<string>();
+
+  const add = async (): Promise<void> => {
+    const host = hostFrom(text);
+    if (!parseAllowedHost(host)) return setFault(HOST_HINT);
+    setText("");
+    if (allowedHosts.includes(host)) return;
+    store.editHead({ allowedHosts: [...allowedHosts, host] });
+    // Only the studio knows the public suffixes. A refused host is taken back, so that it cannot block other saves.
+    await store.flush().catch(({ status, issues }) => {
+      if (status !== 422) return;
+      store.editHead({ allowedHosts });
+      setText(host);
+      setFault(issues[0]?.message);
+    });
+  };
+  const unapproved = settings.privateNetwork && allowedHosts.some((host) => !settings.approvedHosts.includes(host));
+  return (
+    <Section
+      title="Allowed hosts"
+      lead="Handlers can connect to these and nothing else. The list is part of the draft, so publish a change."
+    >
+      <List>
+        {allowedHosts.map((host, index) => (
+          <li key={host} className="flex items-center gap-3 py-2 pr-2 pl-4">
+            <span className="font-mono">{host}</span>
+            <span className="flex-1 text-warn text-xs">
+              {problems.find(({ path }) => path === `/allowedHosts/${index}`)?.message}
+            </span>
+            <IconButton
+              icon={X}
+              label={`Remove ${host}`}
+              onClick={() => store.editHead({ allowedHosts: allowedHosts.toSpliced(index, 1) })}
+            />
+          </li>
+        ))}
+      </List>
+      <form
+        onSubmit={(event) => {
+          event.preventDefault();
+          void add();
+        }}
+      >
+        <div className="flex gap-2">
+          <Input
+            aria-label="Host"
+            placeholder="api.example.com, localhost:8080 or *.example.com"
+            className="font-mono"
+            value={text}
+            aria-invalid={fault !== undefined}
+            onChange={({ target }) => {
+              setText(target.value);
+              setFault(undefined);
+            }}
+          />
+          <Button type="submit">Add host</Button>
+        </div>
+        <FieldError>{fault}</FieldError>
+      </form>
+      <div className="flex items-start gap-3">
+        <div className="flex-1">
+          <Checkbox
+            checked={settings.privateNetwork}
+            onChange={({ target }) => change({ privateNetwork: target.checked })}
+          >
+            Allow the private network
+          </Checkbox>
+          <p className="text-muted text-xs">
+            Lets these hosts be on this machine or your internal network. It approves the list as it stands, and a host
+            that is added later stays blocked until you approve it.
+          </p>
+        </div>
+        {unapproved && (
+          <Button variant="primary" onClick={() => change({ privateNetwork: true })}>
+            Approve these hosts
+          </Button>
+        )}
+      </div>
+    </Section>
+  );
+}

@@ -1,0 +1,65 @@
+"use client";
+
+import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useRouter } from "next/navigation";
+import { type ReactNode, useState } from "react";
+import { toast } from "sonner";
+import { api } from "@/components/api/client";
+import { useServerData } from "@/components/api/server-data";
+import { useServer } from "@/components/draft/draft-context";
+import { Button } from "@/components/ui/button";
+import { ConfirmDialog } from "@/components/ui/dialog";
+import { Screen, Section } from "@/components/ui/layout";
+import { Loaded } from "@/components/ui/states";
+import { AccessSection } from "./access-section";
+import { EnvSection } from "./env-section";
+import { HostsSection } from "./hosts-section";
+
+function DeleteSection(): ReactNode {
+  const { name, store } = useServer();
+  const [router, client] = [useRouter(), useQueryClient()];
+  const [asking, setAsking] = useState(false);
+  const remove = useMutation({
+    mutationFn: () => api("DELETE", `/servers/${name}`),
+    onSuccess() {
+      store.discardUnsaved();
+      client.removeQueries({ queryKey: [name] });
+      router.push("/");
+    },
+    onError: (error) => void toast.error(error.message),
+  });
+  return (
+    <Section title="Delete this server" lead="Its draft, versions, keys, values and call log go with it.">
+      <Button variant="danger" onClick={() => setAsking(true)}>
+        Delete {name}
+      </Button>
+      {asking && (
+        <ConfirmDialog
+          title={`Delete ${name}?`}
+          lead="Its URL stops answering at once. This cannot be undone."
+          action="Delete server"
+          busy={remove.isPending || remove.isSuccess}
+          onConfirm={() => remove.mutate()}
+          onClose={() => setAsking(false)}
+        />
+      )}
+    </Section>
+  );
+}
+
+export function SettingsScreen(): ReactNode {
+  return (
+    <Screen>
+      <EnvSection />
+      <Loaded query={useServerData("settings")}>
+        {(settings) => (
+          <>
+            <HostsSection settings={settings} />
+            <AccessSection settings={settings} />
+          </>
+        )}
+      </Loaded>
+      <DeleteSection />
+    </Screen>
+  );
+}

@@ -1,0 +1,21 @@
+"use client";
+
+import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import { Toaster } from "sonner";
+
+// The studio may be on this very machine, so the browser's idea of being offline says nothing about it.
+const defaultOptions = {
+  queries: { retry: false, networkMode: "always" },
+  mutations: { networkMode: "always" },
+} as const;
+
+export function Providers({ children }: { children: ReactNode }): ReactNode {
+  const [client] = useState(() => new QueryClient({ defaultOptions }));
+  return (
+    <QueryClientProvider client={client}>
+      {children}
+      <Toaster theme="system" position="bottom-center" />
+    </QueryClientProvider>
+  );
+}

@@ -1,0 +1,56 @@
+"use client";
+
+import clsx from "clsx";
+import Link from "next/link";
+import { useSelectedLayoutSegment } from "next/navigation";
+import type { ReactNode } from "react";
+import { ConflictDialog } from "@/components/draft/conflict-dialog";
+import { DraftProvider, useServer } from "@/components/draft/draft-context";
+import { SaveStatus, UnsavedBanner } from "@/components/draft/save-status";
+import { PublishButton } from "@/components/publish/publish-button";
+import { Logo } from "./logo";
+
+const TABS = ["Build", "Calls", "Versions", "Connect", "Settings"];
+
+function TopBar(): ReactNode {
+  const { name } = useServer();
+  const segment = useSelectedLayoutSegment();
+  return (
+    <header className="flex h-11 shrink-0 items-center gap-2 border-b bg-panel px-3">
+      <Link href="/" aria-label="All servers" title="All servers" className="rounded p-1 hover:bg-hover">
+        <Logo />
+      </Link>
+      <h1 className="max-w-48 truncate font-semibold">{name}</h1>
+      <nav aria-label="Server" className="ml-3 flex flex-1 gap-0.5">
+        {TABS.map((tab) => {
+          const current = segment === tab.toLowerCase();
+          return (
+            <Link
+              key={tab}
+              href={`/servers/${name}/${tab.toLowerCase()}`}
+              aria-current={current ? "page" : undefined}
+              className={clsx("rounded-md px-2.5 py-1", current ? "bg-hover font-medium" : "text-muted hover:text-ink")}
+            >
+              {tab}
+            </Link>
+          );
+        })}
+      </nav>
+      <SaveStatus />
+      <PublishButton />
+    </header>
+  );
+}
+
+export function ServerShell({ name, url, children }: { name: string; url: string; children: ReactNode }): ReactNode {
+  return (
+    <DraftProvider name={name} url={url}>
+      <div className="flex h-dvh min-w-[860px] flex-col">
+        <TopBar />
+        <UnsavedBanner />
+        <main className="min-h-0 flex-1">{children}</main>
+      </div>
+      <ConflictDialog />
+    </DraftProvider>
+  );
+}

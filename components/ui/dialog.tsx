@@ -1,0 +1,67 @@
+import clsx from "clsx";
+import { X } from "lucide-react";
+import { Dialog as Radix } from "radix-ui";
+import type { ReactNode } from "react";
+import { Button, IconButton } from "./button";
+
+interface DialogProps {
+  title: string;
+  lead: ReactNode;
+  wide?: boolean;
+  /** For a dialog that shows something only once, which a stray click must not close. */
+  sticky?: boolean;
+  onClose(): void;
+  children?: ReactNode;
+}
+
+/** Open for as long as it is rendered. */
+export function Dialog({ title, lead, wide, sticky, onClose, children }: DialogProps): ReactNode {
+  return (
+    <Radix.Root open onOpenChange={onClose}>
+      <Radix.Portal>
+        <Radix.Overlay className="fixed inset-0 z-40 grid items-start justify-items-center overflow-y-auto bg-black/45 px-4 py-[8vh]">
+          <Radix.Content
+            onInteractOutside={(event) => sticky && event.preventDefault()}
+            className={clsx(
+              "relative w-full min-w-0 space-y-4 rounded-xl border bg-raised p-5 shadow-2xl outline-none",
+              wide ? "max-w-2xl" : "max-w-md",
+            )}
+          >
+            <div className="pr-8">
+              <Radix.Title className="font-semibold text-base">{title}</Radix.Title>
+              <Radix.Description className="mt-1 text-muted">{lead}</Radix.Description>
+            </div>
+            {children}
+            <Radix.Close asChild>
+              <IconButton icon={X} label="Close" className="absolute top-4 right-4" />
+            </Radix.Close>
+          </Radix.Content>
+        </Radix.Overlay>
+      </Radix.Portal>
+    </Radix.Root>
+  );
+}
+
+export function DialogActions({ children }: { children: ReactNode }): ReactNode {
+  return <div className="flex justify-end gap-2">{children}</div>;
+}
+
+interface ConfirmProps extends DialogProps {
+  action: string;
+  busy?: boolean;
+  onConfirm(): void;
+}
+
+export function ConfirmDialog({ action, busy, onConfirm, children, ...dialog }: ConfirmProps): ReactNode {
+  return (
+    <Dialog {...dialog}>
+      {children}
+      <DialogActions>
+        <Button onClick={dialog.onClose}>Cancel</Button>
+        <Button variant="danger" busy={busy} onClick={onConfirm}>
+          {action}
+        </Button>
+      </DialogActions>
+    </Dialog>
+  );
+}

@@ -1,0 +1,83 @@
+import { Trash2 } from "lucide-react";
+import { type ReactNode, useMemo } from "react";
+import { useProblems } from "@/components/api/server-data";
+import type { SourceLocation } from "@/components/api/types";
+import { useDraft, useServer } from "@/components/draft/draft-context";
+import { CodeEditor } from "@/components/editor/code-editor";
+import { projectPath } from "@/components/editor/use-project";
+import { selectOnce } from "@/components/schema/property-list";
+import { IconButton } from "@/components/ui/button";
+import { CheckedInput, Field } from "@/components/ui/inputs";
+import { PaneHeader } from "@/components/ui/layout";
+import { filePathIssues } from "@/runtime/definition/relations";
+import type { Row } from "@/runtime/definition/rows";
+import { deleteRow, namesOf, renameFile } from "./item-edits";
+import { useUndoableEdit } from "./use-undoable-edit";
+
+interface FileProps {
+  row: Row<"files">;
+  reveal: SourceLocation | undefined;
+}
+
+/** A file in Monaco, with its build errors underlined. */
+export function FileCode({ row, reveal }: FileProps): ReactNode {
+  const { store } = useServer();
+  const problems = useProblems();
+  const { path, source } = row.body;
+  const markers = useMemo(
+    () => problems.flatMap(({ location, message }) => (location?.file === path ? [{ ...location, message }] : [])),
+    [problems, path],
+  );
+  return (
+    <CodeEditor
+      label="Code"
+      path={projectPath(path)}
+      value={source}
+      markers={markers}
+      reveal={reveal?.file === path ? reveal : undefined}
+      onChange={(text) => store.edit({ ...row, body: { path, source: text } })}
+    />
+  );
+}
+
+export function FileEditor({ row, reveal, isNew }: FileProps & { isNew: boolean | undefined }): ReactNode {
+  const { store } = useServer();
+  const { rows } = useDraft();
+  const undoable = useUndoableEdit();
+  const { path } = row.body;
+  const pathFault = (next: string): string | undefined => {
+    const others = namesOf(rows, "files").filter((each) => each !== path);
+    if (others.includes(next)) return "There is already a file with this path.";
+    return [...filePathIssues([...others, next])][0]?.message;
+  };
+  return (
+    <div className="flex h-full flex-col">
+      <PaneHeader title={<span className="font-mono">{path}</span>}>
+        <IconButton
+          icon={Trash2}
+          label="Delete file"
+          onClick={() => undoable(`Deleted ${path}`, deleteRow(rows, row))}
+        />
+      </PaneHeader>
+      <Field
+        label="Path"
+        hint="Handlers import it by a relative path. Renaming does not change their imports."
+        className="border-b p-4"
+      >
+        {(id) => (
+          <CheckedInput
+            id={id}
+            className="font-mono"
+            ref={isNew ? selectOnce : undefined}
+            value={path}
+            fault={pathFault}
+            onChange={(next) => store.edit(...renameFile(rows, row, next))}
+          />
+        )}
+      </Field>
+      <div className="min-h-0 flex-1">
+        <FileCode row={row} reveal={reveal} />
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,156 @@
+import { Plus, X } from "lucide-react";
+import type { ReactNode } from "react";
+import type { SourceLocation } from "@/components/api/types";
+import { useDraft, useServer } from "@/components/draft/draft-context";
+import { Button, IconButton } from "@/components/ui/button";
+import { Select, Textarea } from "@/components/ui/inputs";
+import { Empty } from "@/components/ui/states";
+import { argumentSchema, propertiesOf } from "@/runtime/definition/arguments";
+import type { Handler, PromptMessage } from "@/runtime/definition/types";
+import { FileCode } from "./file-editor";
+import { changeHandlerType, createMissingFile, handlerFileRow, type ItemRow, withFields } from "./item-edits";
+import { useUndoableEdit } from "./use-undoable-edit";
+
+const OFFERED = { tools: ["code", "text"], resources: ["text", "code"], prompts: ["messages", "code"] } as const;
+const LABELS: Record<Handler["type"], string> = {
+  code: "Code",
+  text: "Text",
+  messages: "Messages",
+  blob: "File",
+  http: "HTTP",
+  sql: "SQL",
+};
+
+function Placeholders({ row }: { row: ItemRow }): ReactNode {
+  const { env = [] } = useDraft().definition;
+  const names = [
+    ...Object.keys(propertiesOf(argumentSchema(row.body))).map((name) => `{{args.${name}}}`),
+    ...env.filter(({ secret }) => !secret).map(({ name }) => `{{env.${name}}}`),
+  ];
+  if (names.length === 0) return null;
+  return (
+    <p className="shrink-0 text-muted text-xs">
+      Filled in at each call: <span className="font-mono">{names.join("  ")}</span>
+    </p>
+  );
+}
+
+function Messages({
+  messages,
+  onChange,
+}: {
+  messages: PromptMessage[];
+  onChange(messages: PromptMessage[]): void;
+}): ReactNode {
+  return (
+    <div className="space-y-2">
+      {messages.map((message, index) => {
+        const field = message.resource === undefined ? "text" : "resource";
+        const set = (fields: object): void => onChange(messages.with(index, { ...message, ...fields }));
+        return (
+          // biome-ignore lint/suspicious/noArrayIndexKey: a message has no identity but its place
+          <div key={index} className="flex items-start gap-1.5">
+            <Select aria-label="Role" value={message.role} onChange={({ target }) => set({ role: target.value })}>
+              <option>user</option>
+              <option>assistant</option>
+            </Select>
+            <Textarea
+              aria-label={field === "text" ? "Message" : "Resource URI"}
+              placeholder={field === "text" ? "What to say to the model" : "The URI of one of this server's resources"}
+              className={field === "text" ? "min-h-20 font-mono" : "font-mono"}
+              value={message[field]}
+              onChange={({ target }) => set({ [field]: target.value })}
+            />
+            <IconButton
+              icon={X}
+              label="Remove message"
+              className="mt-0.5"
+              onClick={() => onChange(messages.toSpliced(index, 1))}
+            />
+          </div>
+        );
+      })}
+      <Button
+        variant="quiet"
+        icon={Plus}
+        className="-ml-1.5"
+        onClick={() => onChange([...messages, { role: "user", text: "" }])}
+      >
+        Add message
+      </Button>
+    </div>
+  );
+}
+
+function HandlerBody({ row, reveal }: HandlerEditorProps): ReactNode {
+  const { store } = useServer();
+  const { rows } = useDraft();
+  const { handler } = row.body;
+  const set = (fields: object): void => store.edit(withFields(row, { handler: { ...handler, ...fields } }));
+  if (handler.type === "code") {
+    const file = handlerFileRow(rows, row.body);
+    if (file) return <FileCode row={file} reveal={reveal} />;
+    return (
+      <Empty title={`${handler.file} does not exist`}>
+        <Button onClick={() => store.edit(...createMissingFile(row, handler.file))}>Create it</Button>
+      </Empty>
+    );
+  }
+  return (
+    <div className="flex h-full flex-col gap-2 overflow-y-auto px-4 py-3">
+      {handler.type === "text" ? (
+        <textarea
+          aria-label="Text"
+          placeholder="The text to return"
+          className="min-h-24 flex-1 resize-none rounded-md border border-edge bg-page p-2 font-mono placeholder:text-muted/80"
+          value={handler.text}
+          onChange={({ target }) => set({ text: target.value })}
+        />
+      ) : handler.type === "messages" ? (
+        <Messages messages={handler.messages} onChange={(messages) => set({ messages })} />
+      ) : (
+        <Empty title={`There is no form for ${LABELS[handler.type]} handlers`}>
+          This one was saved through the API, and is kept as it is.
+        </Empty>
+      )}
+      <Placeholders row={row} />
+    </div>
+  );
+}
+
+interface HandlerEditorProps {
+  row: ItemRow;
+  reveal: SourceLocation | undefined;
+}
+
+export function HandlerEditor({ row, reveal }: HandlerEditorProps): ReactNode {
+  const { rows } = useDraft();
+  const undoable = useUndoableEdit();
+  const { handler } = row.body;
+  const change = (type: "code" | "text" | "messages"): void =>
+    undoable(`Replaced the ${LABELS[handler.type].toLowerCase()} handler`, changeHandlerType(rows, row, type));
+  return (
+    <>
+      <div className="flex h-10 shrink-0 items-center gap-2 border-b px-4">
+        <h3 className="font-medium text-muted text-xs">Handler</h3>
+        <Select
+          aria-label="Handler type"
+          value={handler.type}
+          onChange={({ target }) => change(target.value as "code")}
+        >
+          {[...new Set([...OFFERED[row.kind], handler.type])].map((type) => (
+            <option key={type} value={type}>
+              {LABELS[type]}
+            </option>
+          ))}
+        </Select>
+        {handler.type === "code" && (
+          <span className="ml-auto truncate font-mono text-muted text-xs">{handler.file}</span>
+        )}
+      </div>
+      <div className="min-h-0 flex-1">
+        <HandlerBody row={row} reveal={reveal} />
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,154 @@
+import { type Edit, newRowId } from "@/components/draft/draft-store";
+import { freeName } from "@/runtime/definition/names";
+import { partName, type Row, type RowKind } from "@/runtime/definition/rows";
+import type { Handler, Item, ItemList } from "@/runtime/definition/types";
+
+// What each action in the workbench does to a draft's rows. The first edit is the row to show afterwards.
+
+export type ItemRow = Row<ItemList>;
+
+export function isItemRow(row: Row): row is ItemRow {
+  return row.kind === "tools" || row.kind === "resources" || row.kind === "prompts";
+}
+
+export function namesOf(rows: Row[], kind: RowKind): string[] {
+  return rows.filter((row) => row.kind === kind).map(partName);
+}
+
+export function handlerFileRow(rows: Row[], { handler }: Item): Row<"files"> | undefined {
+  if (handler.type !== "code") return undefined;
+  return rows.find((row): row is Row<"files"> => row.kind === "files" && row.body.path === handler.file);
+}
+
+export function itemsUsing(rows: Row[], path: string): ItemRow[] {
+  return rows.filter(isItemRow).filter(({ body: { handler } }) => handler.type === "code" && handler.file === path);
+}
+
+export const withFields = (row: ItemRow, fields: object): Edit =>
+  ({ ...row, body: { ...row.body, ...fields } }) as Edit;
+
+const TYPES = { tools: "Tool", resources: "Resource", prompts: "Prompt" };
+const typeName = (list: ItemList, name: string): string => `${TYPES[list]}<${JSON.stringify(name)}>`;
+
+const STARTING_BODIES = {
+  tools: "  // `args` has the inputs from the form. `ctx.env` has the server's settings.\n  return { received: args };",
+  resources: '  // Return text, JSON or a Blob. Returning nothing means "not found".\n  return { requested: args };',
+  prompts:
+    '  // Return one user message as text, or a list of { role, content }.\n  return "Help me with " + JSON.stringify(args);',
+};
+
+function startingCode(list: ItemList, name: string): string {
+  return `import type { ${TYPES[list]} } from "mortise";
+
+const handler: ${typeName(list, name)} = async (args, ctx) => {
+${STARTING_BODIES[list]}
+};
+
+export default handler;
+`;
+}
+
+const stemFor = (list: ItemList, name: string): string => `${list}/${name.replace(/[^\w-]+/g, "_")}`;
+
+function freePath(rows: Row[], stem: string): string {
+  const taken = namesOf(rows, "files").map((path) => path.toLowerCase().replace(/\.ts$/, ""));
+  return `${stem}${freeName(stem.toLowerCase(), taken).slice(stem.length)}.ts`;
+}
+
+function codeFile(list: ItemList, name: string, path: string): Edit {
+  return { id: newRowId(), kind: "files", body: { path, source: startingCode(list, name) } };
+}
+
+/** A handler's file follows its item only if nothing else may depend on where it is. */
+function ownFile(rows: Row[], row: ItemRow): Row<"files"> | undefined {
+  const file = handlerFileRow(rows, row.body);
+  if (!file || itemsUsing(rows, file.body.path).length > 1) return undefined;
+  const stem = file.body.path.replace(/^.*\/|\.\w+$/g, "").replace(/[^\w-]/g, "\\$&");
+  const imports = new RegExp(`/${stem}(\\.\\w+)?["'\`]`);
+  return rows.some((each) => each.kind === "files" && each !== file && imports.test(each.body.source))
+    ? undefined
+    : file;
+}
+
+export type NewItem = "tool" | "resource" | "template" | "prompt" | "file";
+
+export function addItem(rows: Row[], what: NewItem, serverName: string): Edit[] {
+  const id = newRowId();
+  if (what === "file") return [{ id, kind: "files", body: { path: freePath(rows, "shared"), source: "export {};\n" } }];
+  if (what === "tool") {
+    const name = freeName("new_tool", namesOf(rows, "tools"));
+    const file = freePath(rows, stemFor("tools", name));
+    const body = {
+      name,
+      description: undefined,
+      inputSchema: { type: "object", properties: {} },
+      handler: { type: "code", file },
+    } as const;
+    return [{ id, kind: "tools", body }, codeFile("tools", name, file)];
+  }
+  if (what === "prompt") {
+    const name = freeName("new_prompt", namesOf(rows, "prompts"));
+    return [
+      { id, kind: "prompts", body: { name, handler: { type: "messages", messages: [{ role: "user", text: "" }] } } },
+    ];
+  }
+  const addresses = rows.flatMap((row) =>
+    row.kind === "resources" ? [row.body.uri ?? row.body.uriTemplate ?? ""] : [],
+  );
+  const scheme = /^\d/.test(serverName) ? `mcp-${serverName}` : serverName;
+  const base = freeName(
+    `${scheme}://${what === "resource" ? "document" : "items"}`,
+    addresses.map((each) => each.replace("/{id}", "")),
+    "-",
+  );
+  const address = what === "resource" ? { uri: base } : { uriTemplate: `${base}/{id}` };
+  const name = freeName(`new_${what}`, namesOf(rows, "resources"));
+  return [{ id, kind: "resources", body: { name, ...address, handler: { type: "text", text: "" } } }];
+}
+
+/** The handler's type names its item, so that is renamed too, and so is a file that was named after the item. */
+export function renameItem(rows: Row[], row: ItemRow, name: string): Edit[] {
+  const file = handlerFileRow(rows, row.body);
+  if (!file) return [withFields(row, { name })];
+  const source = file.body.source
+    .replaceAll(typeName(row.kind, row.body.name), () => typeName(row.kind, name))
+    .replaceAll(`${TYPES[row.kind]}<'${row.body.name}'>`, () => typeName(row.kind, name));
+  const stem = stemFor(row.kind, row.body.name);
+  const namedAfterItem = file.body.path.startsWith(stem) && /^(_\d+)?\.ts$/.test(file.body.path.slice(stem.length));
+  const others = rows.filter((each) => each !== file);
+  const path = namedAfterItem && ownFile(rows, row) ? freePath(others, stemFor(row.kind, name)) : file.body.path;
+  return [withFields(row, { name, handler: { ...row.body.handler, file: path } }), { ...file, body: { path, source } }];
+}
+
+export function renameFile(rows: Row[], file: Row<"files">, path: string): Edit[] {
+  const users = itemsUsing(rows, file.body.path).map((row) =>
+    withFields(row, { handler: { ...row.body.handler, file: path } }),
+  );
+  return [{ ...file, body: { ...file.body, path } }, ...users];
+}
+
+const deletion = ({ id, kind }: Row): Edit => ({ id, kind, body: null });
+
+export function deleteRow(rows: Row[], row: Row): Edit[] {
+  const file = isItemRow(row) && ownFile(rows, row);
+  return file ? [deletion(row), deletion(file)] : [deletion(row)];
+}
+
+export function changeHandlerType(rows: Row[], row: ItemRow, type: "code" | "text" | "messages"): Edit[] {
+  const [, ...dropFile] = deleteRow(rows, row);
+  if (type === "code") {
+    const file = freePath(rows, stemFor(row.kind, row.body.name));
+    return [withFields(row, { handler: { type, file } }), codeFile(row.kind, row.body.name, file)];
+  }
+  const handler: Handler = type === "text" ? { type, text: "" } : { type, messages: [{ role: "user", text: "" }] };
+  return [withFields(row, { handler }), ...dropFile];
+}
+
+export function createMissingFile({ kind, body }: ItemRow, path: string): Edit[] {
+  return [codeFile(kind, body.name, path)];
+}
+
+/** The edits that would put things back as they are now. */
+export function inverseOf(rows: Row[], edits: Edit[]): Edit[] {
+  return edits.map(({ id, kind }) => rows.find((row) => row.id === id) ?? { id, kind, body: null });
+}

@@ -1,0 +1,83 @@
+"use client";
+
+import { Hammer, Play } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { Group, Panel, useDefaultLayout } from "react-resizable-panels";
+import { useDraft, useServer } from "@/components/draft/draft-context";
+import { useProject } from "@/components/editor/use-project";
+import { Playground } from "@/components/playground/playground";
+import { Button } from "@/components/ui/button";
+import { Divider, PaneHeader } from "@/components/ui/layout";
+import { Empty } from "@/components/ui/states";
+import { AboutEditor } from "./about-editor";
+import { FileEditor } from "./file-editor";
+import { ItemEditor } from "./item-editor";
+import { addItem, isItemRow, type NewItem } from "./item-edits";
+import { ProblemList } from "./problem-list";
+import { Sidebar } from "./sidebar";
+import { type Selection, useSelection } from "./use-selection";
+
+function Middle({ selection, onAdd }: { selection: Selection; onAdd(what: NewItem): void }): ReactNode {
+  const { row, reveal, isNew } = selection;
+  if (row?.kind === "head") return <AboutEditor />;
+  if (row?.kind === "files") return <FileEditor key={row.id} row={row} reveal={reveal} isNew={isNew} />;
+  if (row && isItemRow(row)) return <ItemEditor key={row.id} row={row} reveal={reveal} isNew={isNew} />;
+  return (
+    <Empty icon={Hammer} title="Add your first tool">
+      A tool is something that the model can do. Name it, list its inputs and write a few lines of TypeScript.
+      <Button variant="primary" className="mt-2" onClick={() => onAdd("tool")}>
+        Add a tool
+      </Button>
+    </Empty>
+  );
+}
+
+export function Workbench(): ReactNode {
+  const { name, store } = useServer();
+  const { rows } = useDraft();
+  const selection = useSelection();
+  const layout = useDefaultLayout({ id: "mortise-workbench", storage: localStorage });
+  useProject();
+
+  // While a shared file is open, the playground stays on the last item, so that the file can be tried through it.
+  const [lastItemId, setLastItemId] = useState<string>();
+  if (selection.row && isItemRow(selection.row) && selection.row.id !== lastItemId) setLastItemId(selection.row.id);
+  const playing = rows.filter(isItemRow).find(({ id }) => id === lastItemId);
+
+  const add = (what: NewItem): void => {
+    const edits = addItem(rows, what, name);
+    store.edit(...edits);
+    selection.select(edits[0]?.id as string, true);
+  };
+  return (
+    <Group defaultLayout={layout.defaultLayout} onLayoutChanged={layout.onLayoutChanged}>
+      <Panel id="items" defaultSize="16%" minSize={170} maxSize="30%">
+        <Sidebar selection={selection} onAdd={add} />
+      </Panel>
+      <Divider />
+      <Panel id="editor" defaultSize="53%" minSize={420}>
+        <section aria-label="Editor" className="flex h-full flex-col">
+          <div className="min-h-0 flex-1">
+            <Middle selection={selection} onAdd={add} />
+          </div>
+          <ProblemList selection={selection} />
+        </section>
+      </Panel>
+      <Divider />
+      <Panel id="playground" defaultSize="31%" minSize={260}>
+        <section aria-label="Playground" className="flex h-full flex-col bg-panel">
+          {playing ? (
+            <Playground key={playing.id} row={playing} onShow={selection.show} />
+          ) : (
+            <>
+              <PaneHeader title="Playground" />
+              <Empty icon={Play} title="Nothing to run yet">
+                Open a tool, a resource or a prompt, and try it here as a real MCP client would.
+              </Empty>
+            </>
+          )}
+        </section>
+      </Panel>
+    </Group>
+  );
+}

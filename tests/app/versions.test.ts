@@ -1,0 +1,147 @@
+import { expect, inject, onTestFinished, test } from "vitest";
+import { breakingChanges } from "@/lib/servers/breaking-changes";
+import { codeTools, createServer } from "../support/api";
+import { callOnce, post, rpc, textOf } from "../support/clients";
+import { loopbackServer } from "../support/loopback";
+import { ADMIN_TOKEN, startStudio } from "../support/studio";
+
+const studio = inject("studio");
+const saying = (word) => codeTools({ say: `if (args.url) await fetch(args.url); return "${word}";` });
+const said = async (endpoint) => textOf(await callOnce(endpoint, "say"));
+
+test("edits leave the live version alone until the next publish, and it can be rolled back", async () => {
+  const server = await createServer(studio, saying("one"));
+  const live = await server.publish();
+  await server.save(saying("two"));
+  expect([await said(live), await said(server.draft)]).toEqual(["one", "two"]);
+  const published = await server.call("POST", "/versions", { note: "Second" });
+  expect([published.status, published.body]).toEqual([201, { number: 2, url: server.url }]);
+  expect([await said(live), await said({ url: `${server.url}/v1`, token: ADMIN_TOKEN })]).toEqual(["two", "one"]);
+  await server.must("PUT", "/live", { number: 1 });
+  expect(await said(live)).toBe("one");
+  expect((await server.must("GET", "/versions")).versions).toMatchObject([
+    { number: 2, note: "Second", live: false },
+    { number: 1, live: true },
+  ]);
+  expect((await server.must("GET", "/versions/1")).files).toEqual(saying("one").files);
+  for (const path of ["/versions/9", "/versions/x", "/versions/99999999999"])
+    expect((await server.call("GET", path)).status).toBe(404);
+  expect((await server.call("PUT", "/live", { number: 9 })).status).toBe(404);
+});
+
+test("a call in flight finishes on the version that it began on", async () => {
+  const waiting = [];
+  const upstream = await loopbackServer((_request, response) => waiting.push(response));
+  const server = await createServer(studio, { ...saying("old"), allowedHosts: [upstream.host] });
+  await server.must("PATCH", "/settings", { privateNetwork: true });
+  const live = await server.publish();
+  const inFlight = callOnce(live, "say", { url: upstream.url });
+  await expect.poll(() => waiting.length).toBe(1);
+  await server.save(saying("new"));
+  await server.must("POST", "/versions");
+  expect(await said(live)).toBe("new");
+  waiting[0].end();
+  expect(textOf(await inFlight)).toBe("old");
+});
+
+test.each([
+  ["does not build", "export default () => {\n  return (;\n};", "cannot_build", /^tools\/say\.ts:2:11: /],
+  ["imports a package", 'import x from "left-pad";\nexport default x;', "cannot_build", /Cannot import "left-pad"/],
+  [
+    "throws as it loads",
+    '\nthrow new Error("no start");\nexport default () => 1;',
+    "cannot_start",
+    /^tools\/say\.ts:2:7: no start$/,
+  ],
+  ["exports no function", "export default 5;", "cannot_start", /must be a function/],
+  ["exits as it loads", "process.exit(1);\nexport default () => 1;", "cannot_start", /exited with code 1/],
+  [
+    "spins as it loads",
+    "while (true) {}\nexport default () => 1;",
+    "cannot_start",
+    /did not finish loading within 10 s/,
+  ],
+])("a version that %s is refused, and the live one keeps serving", async (_what, source, code, message) => {
+  const server = await createServer(studio, saying("good"));
+  await server.must("PATCH", "/settings", { timeoutMs: 5_000 });
+  const live = await server.publish();
+  await server.save(codeTools({ say: source }));
+  const { status, body } = await server.call("POST", "/versions", { force: true });
+  expect([status, body.error.code, body.error.issues[0].message]).toEqual([422, code, expect.stringMatching(message)]);
+  expect(await said(live)).toBe("good");
+  expect((await server.must("GET", "/versions")).versions).toHaveLength(1);
+});
+
+test("a missing value or a breaking change needs force", async () => {
+  const server = await createServer(studio, { ...saying("a"), env: [{ name: "TOKEN", secret: true }] });
+  const refusal = async () => {
+    const { status, body } = await server.call("POST", "/versions");
+    return [status, body.error.issues];
+  };
+  expect(await refusal()).toEqual([409, [{ path: "/env/0", message: "TOKEN has no value." }]]);
+  await server.must("POST", "/versions", { force: true });
+  await server.save({});
+  expect(await refusal()).toEqual([409, [{ path: "/tools", message: "The tool say was removed or renamed." }]]);
+});
+
+const tool = (inputs, required = [], outputs = {}) => ({
+  tools: [
+    {
+      name: "t",
+      inputSchema: { type: "object", properties: inputs, required },
+      outputSchema: { type: "object", properties: outputs },
+    },
+  ],
+});
+const template = (uriTemplate) => ({ resources: [{ name: uriTemplate, uriTemplate }] });
+test.each([
+  [tool({}), tool({ a: {} }, ["a"]), ['In the tool t, the input "a" is now required.']],
+  [
+    tool({ a: { type: "number" } }),
+    tool({ a: { type: "integer" } }),
+    ['In the tool t, the input "a" must now be integer.'],
+  ],
+  [tool({ a: { enum: [1, 2] } }), tool({ a: { enum: [1] } }), ['In the tool t, the input "a" now accepts only 1.']],
+  [
+    tool({}, [], { a: { properties: { b: {} } } }),
+    tool({}, [], { a: {} }),
+    ['In the tool t, the output field "a.b" is gone.'],
+  ],
+  [template("a://x/{id}"), template("a://y/{id}"), ["The resource a://x/{id} was removed or has a new URI."]],
+  [
+    tool({ a: { type: "integer", enum: [1] } }, ["a"]),
+    tool({ a: { type: "number", enum: [1, 2] }, b: {} }, [], { c: {} }),
+    [],
+  ],
+  [template("a://x/{id}"), template("a://x/{key}{?page}"), []],
+])("breaking changes, case %#", (live, draft, messages) => {
+  expect(breakingChanges(live, draft).map(({ message }) => message)).toEqual(messages);
+});
+
+test("a server made again under the same name inherits nothing", async () => {
+  const fields = { ...saying("a"), env: [{ name: "TOKEN", optional: true }] };
+  const server = await createServer(studio, fields);
+  await server.must("PUT", "/env/TOKEN", { value: "old" });
+  const live = await server.publish();
+  await said(live);
+  await server.must("DELETE", "");
+  expect((await post(live, rpc("tools/list"))).status).toBe(404);
+  await server.save(fields);
+  expect((await server.must("POST", "/versions")).number).toBe(1);
+  expect((await post(live, rpc("tools/list"))).status).toBe(401);
+  expect([(await server.must("GET", "/env")).env, (await server.must("GET", "/calls")).calls]).toEqual([[], []]);
+});
+
+test("everything acknowledged is there after kill -9", async () => {
+  const first = await startStudio();
+  const server = await createServer(first, {
+    ...codeTools({ say: "return ctx.env.WORD;" }),
+    env: [{ name: "WORD", secret: true }],
+  });
+  await server.must("PUT", "/env/WORD", { value: "kept" });
+  const live = await server.publish();
+  await server.save(saying("draft"));
+  const second = await first.restart("SIGKILL");
+  onTestFinished(() => second.remove());
+  expect([await said(live), await said(server.draft)]).toEqual(["kept", "draft"]);
+});

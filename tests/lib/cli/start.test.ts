@@ -1,0 +1,75 @@
+import { statSync, writeFileSync } from "node:fs";
+import { request } from "node:http";
+import { join } from "node:path";
+import { afterAll, expect, onTestFinished, test } from "vitest";
+import { codeTools, createServer } from "../../support/api";
+import { post, rpc } from "../../support/clients";
+import { loopbackServer } from "../../support/loopback";
+import { removeDir, spawnMortise, startStudio, tempDir } from "../../support/studio";
+
+const dir = tempDir();
+afterAll(() => removeDir(dir));
+
+/** All that a failed start prints. */
+async function refusal(args, env) {
+  const run = spawnMortise(args, { env: { PORT: "0", MORTISE_DATA_DIR: join(dir, "data"), ...env } });
+  expect(await run.exited).toBe(1);
+  expect(run.stdout + run.stderr).toMatch(/^[^\n]+\n$/);
+  return run.stderr;
+}
+
+test("a busy port gets one sentence", async () => {
+  const { port } = await loopbackServer();
+  expect(await refusal(["--port", String(port)])).toMatch(`Port ${port} is already in use`);
+});
+
+test("an unwritable data folder gets one sentence", async () => {
+  writeFileSync(join(dir, "file"), "");
+  expect(await refusal(["--data-dir", join(dir, "file/data")])).toMatch(
+    /cannot write to its data folder .*file\/data \(not a directory\)/,
+  );
+});
+
+test.each([
+  [{ PORT: "http" }, /port must be a whole number/],
+  [{ MORTISE_URL: "mortise.example.com" }, /MORTISE_URL must be/],
+  [{ MORTISE_ADMIN_TOKEN: "short" }, /32 characters/],
+  [{ MORTISE_TRUST_PROXY: "nginx" }, /IP addresses/],
+  [{ MORTISE_DATABASE_URL: "postgres://localhost/a" }, /only in SQLite/],
+])("%j gets one sentence", async (env, message) => expect(await refusal([], env)).toMatch(message));
+
+test("the data folder is private and printed, and another secret key stops the start", async () => {
+  const dataDir = join(dir, "new/folder");
+  const studio = await startStudio({ dataDir });
+  await studio.stop();
+  expect(studio.run.stdout).toContain(`Data folder: ${dataDir}`);
+  expect([statSync(dataDir).mode & 0o777, statSync(join(dataDir, "secret.key")).mode & 0o777]).toEqual([0o700, 0o600]);
+  expect(await refusal([], { MORTISE_DATA_DIR: dataDir, MORTISE_SECRET_KEY: "k".repeat(32) })).toMatch(
+    /another secret key/,
+  );
+});
+
+test("behind a proxy it uses its public address, and believes that proxy", async () => {
+  const probe = await startStudio();
+  await probe.remove();
+  const { port } = new URL(probe.url);
+  const studio = await startStudio({
+    port,
+    env: { MORTISE_URL: "https://mcp.example.com/", MORTISE_TRUST_PROXY: "127.0.0.1" },
+  });
+  onTestFinished(() => studio.remove());
+  const server = await createServer(probe, codeTools({ who: "return ctx.caller.id;" }));
+  await server.must("PATCH", "/settings", { access: "public" });
+  expect((await server.must("POST", "/versions")).url).toBe(`https://mcp.example.com/mcp/${server.name}`);
+  const answer = await post({ url: server.url }, rpc("tools/call", { name: "who" }), {
+    "x-forwarded-for": "192.0.2.1",
+    origin: "https://mcp.example.com",
+  });
+  expect(await answer.text()).toContain('"text":"192.0.2.1"');
+  const status = await new Promise((resolve) =>
+    request(`${probe.url}/api/v1/servers`, { headers: { host: "mcp.example.com" } }, (response) =>
+      resolve(response.resume().statusCode),
+    ).end(),
+  );
+  expect(status).toBe(401);
+});

@@ -1,0 +1,89 @@
+import { readFileSync } from "node:fs";
+import { codeTools } from "../../support/api";
+
+const helpdesk = JSON.parse(readFileSync(new URL("../../fixtures/helpdesk.json", import.meta.url)));
+
+export const SECRET = "s3cret/value+with=marks";
+export const ENV = { API_TOKEN: SECRET, REGION: "eu" };
+
+const object = (properties, more = {}) => ({ type: "object", properties, ...more });
+
+const code = codeTools({
+  text: 'return "plain text";',
+  object: 'return { content: "just data", when: new Date(0), gone: undefined };',
+  list: "return [1, 2];",
+  zero: "return 0;",
+  nothing: "",
+  image: 'return new Blob([new Uint8Array([1, 2, 3])], { type: "image/png" });',
+  audio: 'return new Blob([new Uint8Array([1, 2, 3])], { type: "audio/wav" });',
+  bytes: "return new Uint8Array([1, 2, 3]);",
+  exact:
+    'return ctx.result({ content: [{ type: "resource_link", uri: "helpdesk://policy", name: "policy" }], isError: true });',
+  malformed: 'return ctx.result({ content: [{ type: "image" }] });',
+  circular: "const a = {}; a.a = a; return a;",
+  huge: 'return "x".repeat(17 * 1024 * 1024);',
+  throws: {
+    source: 'throw new Error("Refused " + ctx.env.API_TOKEN);',
+    outputSchema: object({ id: { type: "number" } }),
+  },
+  mismatch: { source: 'return { id: "seven" };', outputSchema: object({ id: { type: "number" } }) },
+  numbers: { source: "return [1, 2];", outputSchema: { type: "array", items: { type: "number" } } },
+  constructor: 'return "constructed";',
+  ["__proto__"]: 'return "proto";',
+  echo: {
+    source: "return args;",
+    inputSchema: object(
+      {
+        id: { type: "integer" },
+        constructor: { type: "string" },
+        page: object({ size: { type: "integer", default: 20 } }, { default: {} }),
+      },
+      { required: ["id"], additionalProperties: false },
+    ),
+  },
+  first_id: { source: "return args;", inputSchema: object({ value: { type: "string" } }, { $id: "urn:same" }) },
+  second_id: { source: "return args;", inputSchema: object({ value: { type: "number" } }, { $id: "urn:same" }) },
+  context: "return { env: Object.keys(ctx.env), region: ctx.env.REGION, caller: ctx.caller.type, client: ctx.client };",
+  noisy:
+    'console.log("to the log"); process.stdout.write("not a message\\n"); Promise.reject(new Error("stray")); return "quiet";',
+  builtin:
+    'import { createHash } from "crypto";\nexport default () => createHash("sha1").update("a").digest("hex") + require("node:path").sep;',
+  progress: 'ctx.progress(1, 2, "half"); await new Promise((done) => setTimeout(done, 50)); return "done";',
+  wait: 'ctx.progress(0); await new Promise((done) => ctx.signal.addEventListener("abort", done)); globalThis.aborted = args.mark;',
+  aborted: "return { mark: globalThis.aborted };",
+});
+
+const text = (value) => ({ type: "text", text: value });
+const file = (path) => ({ type: "code", file: path });
+
+/** One definition with a case of everything, which each way of serving must answer alike. */
+export const definition = {
+  ...helpdesk,
+  env: [...helpdesk.env, { name: "API_TOKEN", secret: true }, { name: "REGION" }, { name: "UNSET", optional: true }],
+  tools: [
+    ...helpdesk.tools,
+    ...code.tools,
+    { name: "greet", "x-private": 1, inputSchema: object({ who: {} }), handler: text("Hello {{args.who}}") },
+  ],
+  resources: [
+    ...helpdesk.resources,
+    { name: "note", uriTemplate: "notes:///{name}", handler: text("{{args.name}}") },
+    { name: "items", uriTemplate: "shop://items{?page,limit}", handler: file("args.ts") },
+    { name: "logo", uri: "files://logo", mimeType: "image/png", handler: { type: "blob", base64: "AQID" } },
+    { name: "absent", uri: "files://absent", handler: file("tools/nothing.ts") },
+    { name: "failing", uri: "files://failing", handler: file("tools/throws.ts") },
+  ],
+  prompts: [
+    ...helpdesk.prompts,
+    { name: "one", handler: file("tools/text.ts") },
+    { name: "dialogue", handler: file("dialogue.ts") },
+    { name: "with_policy", handler: { type: "messages", messages: [{ role: "user", resource: "helpdesk://policy" }] } },
+  ],
+  files: {
+    ...helpdesk.files,
+    ...code.files,
+    "args.ts": "export default (args) => args;",
+    "dialogue.ts":
+      'export default () => [{ role: "user", content: "Hi" }, { role: "assistant", content: { type: "text", text: "Hello" } }];',
+  },
+};

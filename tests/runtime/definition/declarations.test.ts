@@ -1,0 +1,83 @@
+import { spawnSync } from "node:child_process";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { STARTERS } from "@/components/starters/starters";
+import { declarations } from "@/runtime/definition/declarations";
+import { ROOT, removeDir, tempDir } from "../../support/studio";
+
+/** What the real compiler says of a definition's files. */
+function typeErrors(definition) {
+  const dir = tempDir();
+  onTestFinished(() => removeDir(dir));
+  const compilerOptions = {
+    strict: true,
+    noEmit: true,
+    module: "esnext",
+    moduleResolution: "bundler",
+    types: [],
+    paths: { mortise: ["./mortise.ts"] },
+  };
+  const files = {
+    ...definition.files,
+    "mortise.ts": declarations(definition, join(ROOT, "runtime/definition/authoring")),
+    "tsconfig.json": JSON.stringify({ compilerOptions }),
+  };
+  for (const [path, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(dir, path)), { recursive: true });
+    writeFileSync(join(dir, path), text);
+  }
+  const { stdout, stderr } = spawnSync(join(ROOT, "node_modules/.bin/tsc"), { cwd: dir, encoding: "utf8" });
+  return stdout + stderr;
+}
+
+test.each(STARTERS)("the $label starter has no type errors", ({ definition }) =>
+  expect(typeErrors(definition)).toBe(""),
+);
+
+test("args, env and the result are typed from the definition, whatever its text holds", () => {
+  const properties = {
+    id: { type: "integer", description: "*/ export const injected: never = 1; /*" },
+    state: { enum: ["open", '"; x'], default: "open" },
+    note: { type: ["string", "null"] },
+    "odd name": { type: "array", items: { $ref: "#/$defs/node" } },
+  };
+  const node = {
+    type: "object",
+    properties: { name: { type: "string" }, next: { $ref: "#/$defs/node" } },
+    required: ["name"],
+  };
+  const tool = {
+    name: "a",
+    inputSchema: { type: "object", properties, required: ["id", "odd name"], $defs: { node } },
+    outputSchema: { type: "object", properties: { ok: { type: "boolean" } }, required: ["ok"] },
+  };
+  const source = `import type { Prompt, Resource, Tool } from "mortise";
+    export const good: Tool<"a"> = (args, ctx) => {
+      const checked: [number, string, string | null | undefined, string, string] = [args.id, args.state, args.note, args["odd name"][0].name, ctx.env.TOKEN];
+      // @ts-expect-error
+      args.idd;
+      // @ts-expect-error
+      args.note.length;
+      // @ts-expect-error
+      ctx.env.MAYBE.length;
+      // @ts-expect-error
+      ctx.env.OTHER;
+      return { ok: checked.length > 0 };
+    };
+    // @ts-expect-error
+    export const wrong: Tool<"a"> = () => ({ ok: "yes" });
+    // @ts-expect-error
+    export const none: Tool<"b"> = (args) => args.anything;
+    export const resource: Resource<'r"'> = (args) => [args.id.length, args.tags?.join()];
+    export const prompt: Prompt<"p"> = (args) => args.topic;`;
+  expect(
+    typeErrors({
+      env: [{ name: "TOKEN" }, { name: "MAYBE", optional: true }],
+      tools: [tool, { name: "b" }],
+      resources: [{ name: 'r"', uriTemplate: "a://{id}{?tags*}" }],
+      prompts: [{ name: "p", arguments: [{ name: "topic", required: true }] }],
+      files: { "check.ts": source },
+    }),
+  ).toBe("");
+});

@@ -1,0 +1,63 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+export const ADMIN_TOKEN = "test-admin-token-0123456789abcdef0123456789";
+
+export const tempDir = () => mkdtempSync(join(tmpdir(), "mortise-test-"));
+export const removeDir = (dir) => rmSync(dir, { recursive: true, force: true });
+
+/** Runs the `mortise` command with none of the developer's own Mortise settings. */
+export function spawnMortise(
+  args,
+  { env = {}, command = [process.execPath, join(ROOT, "dist/cli.js")], ...options } = {},
+) {
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !/^(MORTISE_|PORT$|NODE_ENV$|TEST$|VITEST)/.test(name),
+  );
+  const child = spawn(command[0], [...command.slice(1), ...args], {
+    env: { ...Object.fromEntries(inherited), ...env },
+    ...options,
+  });
+  const run = { child, stdout: "", stderr: "", exited: once(child, "close").then(([code]) => code) };
+  for (const stream of ["stdout", "stderr"]) {
+    child[stream].on("data", (chunk) => {
+      run[stream] += chunk;
+    });
+  }
+  return run;
+}
+
+/** The built studio in a process of its own, on a free port. `stop` keeps its data and `remove` does not. */
+export async function startStudio({ dataDir = tempDir(), port = 0, env = {}, ...options } = {}) {
+  const settings = { PORT: String(port), MORTISE_DATA_DIR: dataDir, MORTISE_ADMIN_TOKEN: ADMIN_TOKEN, ...env };
+  const run = spawnMortise([], { env: settings, ...options });
+  await new Promise((resolve, reject) => {
+    run.child.stdout.on("data", () => /Data folder: [\s\S]*\n\n$/.test(run.stdout) && resolve());
+    run.exited.then(() => reject(new Error(`The studio did not start:\n${run.stderr}`)));
+  });
+  const url = /running at (\S+)/.exec(run.stdout)[1];
+  const stop = (signal = "SIGTERM") => {
+    run.child.kill(signal);
+    return run.exited;
+  };
+  return {
+    run,
+    url,
+    dataDir,
+    setupLink: /http\S+\/setup\S+/.exec(run.stdout)?.[0],
+    stop,
+    async restart(signal) {
+      await stop(signal);
+      return startStudio({ dataDir, port: new URL(url).port, env, ...options });
+    },
+    async remove() {
+      await stop();
+      removeDir(dataDir);
+    },
+  };
+}
