@@ -20,6 +20,9 @@ interface EngineModule {
   };
 }
 
+/** Its bindings are module state, so it can be loaded only once. */
+let engineModule: Promise<EngineModule> | undefined;
+
 async function loadEngine(): Promise<EngineModule> {
   const bindings = await import(`${ENGINE}.js`);
   const { instance } = await WebAssembly.instantiate(readFileSync(`${ENGINE}.wasm`), {
@@ -42,7 +45,8 @@ export async function schemaDiff(
     for (const { sql } of readMigrations()) await scratch.executeScript(sql);
     await scratch.dispose();
 
-    const { SchemaEngine } = await loadEngine();
+    engineModule ??= loadEngine();
+    const { SchemaEngine } = await engineModule;
     const adapter = bindMigrationAwareSqlAdapterFactory(factory);
     const engine = await SchemaEngine.new({ datamodels: [["schema.prisma", schema]] }, () => {}, adapter);
     const files = [{ path: "schema.prisma", content: schema }];

@@ -5,7 +5,11 @@ export interface Snippet {
   text: string;
 }
 
-const json = (value: unknown): string => JSON.stringify(value, null, 2);
+/** Indented, with each list of strings on one line. */
+const json = (value: unknown): string =>
+  JSON.stringify(value, null, 2).replace(/\[(\n\s+".*",?)+\n\s+\]/g, (list) =>
+    list.replace(/\n\s+/g, "").replaceAll('","', '", "'),
+  );
 
 export function isLoopback(url: string): boolean {
   return ["localhost", "127.0.0.1", "[::1]"].includes(new URL(url).hostname);

@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import { createContext, type ReactNode, use, useEffect, useMemo, useSyncExternalStore } from "react";
 import { type ApiError, api } from "@/components/api/client";
-import { Empty, Loaded, Loading } from "@/components/ui/states";
+import { Empty, Loaded } from "@/components/ui/states";
 import { useShortcut } from "@/components/ui/use-shortcut";
 import { type DraftState, DraftStore, type SavedDraft } from "./draft-store";
 
@@ -43,11 +43,6 @@ export function DraftProvider({ name, url, children }: { name: string; url: stri
     staleTime: "static",
     gcTime: 0,
   });
-  const signedOut = query.error?.status === 401;
-  useEffect(() => {
-    if (signedOut) location.replace(`/sign-in?next=${encodeURIComponent(location.pathname)}`);
-  }, [signedOut]);
-  if (signedOut) return <Loading />;
   if (query.error?.status === 404) {
     return (
       <Empty title={query.error.message}>

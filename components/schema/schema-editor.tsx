@@ -66,7 +66,12 @@ export function SchemaEditor(props: SchemaEditorProps): ReactNode {
     <section aria-label={`${noun}s`}>
       <div className="mb-1 flex items-center justify-between">
         <h3 className="font-medium text-muted text-xs">{noun}s</h3>
-        <Segments label={`${noun} view`} options={["Form", "JSON"] as const} value={view} onChange={setView} />
+        <Segments
+          label={`${noun} view`}
+          options={["Form", "JSON"] as const}
+          value={view}
+          onChange={(next) => setView(next)}
+        />
       </div>
       {view === "JSON" ? (
         <SchemaJson {...props} />

@@ -21,7 +21,7 @@ export function Copyable({ label, text, className }: { label: string; text: stri
   };
   return (
     <figure aria-label={label} className={clsx("relative rounded-md border bg-panel", className)}>
-      <pre ref={block} className="whitespace-pre-wrap break-all py-2 pr-10 pl-3 font-mono text-xs leading-5">
+      <pre ref={block} className="wrap-anywhere whitespace-pre-wrap py-2 pr-10 pl-3 font-mono text-xs leading-5">
         {text}
       </pre>
       <IconButton

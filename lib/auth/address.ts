@@ -2,8 +2,9 @@ import type { IncomingMessage } from "node:http";
 import proxyAddr from "proxy-addr";
 import type { Config } from "@/lib/studio/config";
 
-/** Set by the server on each request that it hands to Next, over whatever the client sent. */
+// Set by the server on each request that it hands to Next, over whatever the client sent.
 export const CLIENT_IP_HEADER = "x-mortise-client-ip";
+export const PATH_HEADER = "x-mortise-path";
 
 const LOOPBACK = ["localhost", "127.0.0.1", "[::1]"];
 

@@ -1,21 +1,15 @@
 import { headers } from "next/headers";
 import { redirect } from "next/navigation";
+import { cache } from "react";
 import { currentStudio } from "@/lib/studio/current";
+import { PATH_HEADER } from "./address";
 import type { Person } from "./auth";
 
-/** Each page calls this itself, because Next can render a page without its layout. */
-export async function requirePerson(returnTo: string): Promise<Person> {
+/** Each page calls this as well as its layout, because Next can render a page alone. */
+export const requirePerson = cache(async (): Promise<Person> => {
   const requestHeaders = await headers();
   const person = await currentStudio().auth.identify(requestHeaders);
-  if (!person) redirect(returnTo === "/" ? "/sign-in" : `/sign-in?next=${encodeURIComponent(returnTo)}`);
-  return person;
-}
-
-export interface ServerPageProps {
-  params: Promise<{ name: string; item?: string[] }>;
-}
-
-export async function requireEditor({ params }: ServerPageProps, tab: string): Promise<void> {
-  const { name, item = [] } = await params;
-  await requirePerson(["/servers", name, tab, ...item].join("/"));
-}
+  if (person) return person;
+  const path = requestHeaders.get(PATH_HEADER) ?? "/";
+  redirect(path === "/" ? "/sign-in" : `/sign-in?next=${encodeURIComponent(path)}`);
+});

@@ -40,8 +40,8 @@ function wrappers(memoryBytes: number): string[] {
   const candidates = [
     // A spinning sandbox never sees its control connection close, so the kernel ends it if the studio dies.
     ["setpriv", "--pdeathsig", "KILL"],
-    // Stops an allocation that would outrun the memory watch. Deno cannot start with much less headroom.
-    ["prlimit", `--data=${memoryBytes + 512 * MiB}`, "--core=0"],
+    // Stops an allocation that would outrun the memory watch. V8 reserves about 512 MiB that it never touches.
+    ["prlimit", `--data=${memoryBytes + 1280 * MiB}`, "--core=0"],
   ] as const;
   return candidates.flatMap(([command, ...args]) => {
     if (!working.has(command)) working.set(command, spawnSync(command, [...args, "true"]).status === 0);

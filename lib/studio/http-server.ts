@@ -1,8 +1,9 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type RequestListener, type Server, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
 import next from "next";
-import { CLIENT_IP_HEADER } from "@/lib/auth/address";
+import { CLIENT_IP_HEADER, PATH_HEADER } from "@/lib/auth/address";
 import { StudioError } from "@/lib/errors";
 import type { Config } from "./config";
 import { setCurrentStudio } from "./current";
@@ -50,6 +51,7 @@ function router({ address, gateway, log }: Studio, pages: (...exchange: Paramete
       serving = gateway.handle(request, response, path);
     } else {
       request.headers[CLIENT_IP_HEADER] = address.clientIp(request);
+      request.headers[PATH_HEADER] = path;
       serving = pages(request, response);
     }
     serving.catch((error) => {
@@ -60,14 +62,24 @@ function router({ address, gateway, log }: Studio, pages: (...exchange: Paramete
   };
 }
 
+function turnAway(message: string): RequestListener {
+  return (_request, response) => {
+    response.setHeader("retry-after", "1").setHeader("connection", "close");
+    sendError(response, new StudioError("unavailable", message));
+  };
+}
+
 /** One process for both halves: /mcp/* goes to the gateway and never enters Next. */
 export async function startStudio(config: Config, dev: boolean): Promise<RunningStudio> {
   prepareDataDir(config.dataDir);
-  let handle: RequestListener = (_request, response) => {
-    response.setHeader("retry-after", "1");
-    sendError(response, new StudioError("unavailable", "Mortise is starting."));
-  };
-  const server = createServer({ keepAliveTimeout: 65_000 }, (request, response) => handle(request, response));
+  let handle = turnAway("Mortise is starting.");
+  // Counted here, because Node takes a connection that has never sent a request for a busy one.
+  let inFlight = 0;
+  const server = createServer({ keepAliveTimeout: 65_000 }, (request, response) => {
+    inFlight++;
+    response.once("close", () => inFlight--);
+    handle(request, response);
+  });
   const port = await listen(server, config);
   const studio = await openStudio(config, port);
   setCurrentStudio(studio);
@@ -79,13 +91,12 @@ export async function startStudio(config: Config, dev: boolean): Promise<Running
   return {
     studio,
     async stop() {
-      const closed = once(server.close(), "close");
+      handle = turnAway("Mortise is stopping.");
+      server.close();
       await studio.gateway.closeStreams();
-      const sweep = setInterval(() => server.closeIdleConnections(), 50);
-      const cutOff = setTimeout(() => server.closeAllConnections(), SHUTDOWN_GRACE_MS);
-      if (!dev) await closed; // Hot reload holds a WebSocket open.
-      clearInterval(sweep);
-      clearTimeout(cutOff);
+      const deadline = Date.now() + SHUTDOWN_GRACE_MS;
+      while (inFlight > 0 && Date.now() < deadline) await sleep(20);
+      server.closeAllConnections();
       await studio.close();
     },
   };

@@ -33,6 +33,9 @@ function explain(error: unknown): Trace & { message: string } {
   if (error.name === "BuildError" && "location" in error) {
     return { outcome: "build_error", message: error.message, location: error.location as Trace["location"] };
   }
+  if (error instanceof RangeError && /^Array buffer allocation failed/i.test(error.message)) {
+    return { outcome: "out_of_memory", message: "The server ran out of memory.", stack };
+  }
   const host = blockedHost(error);
   if (host) {
     const message = `The sandbox blocked a connection to ${host}. A server reaches only its allowed hosts, and private addresses only when an admin has approved them.`;

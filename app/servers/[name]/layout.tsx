@@ -1,18 +1,19 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { ServerShell } from "@/components/shell/server-shell";
-import type { ServerPageProps } from "@/lib/auth/page-guard";
+import { requirePerson } from "@/lib/auth/page-guard";
 import { currentStudio } from "@/lib/studio/current";
 
-export async function generateMetadata({ params }: ServerPageProps): Promise<Metadata> {
+interface Props {
+  params: Promise<{ name: string }>;
+}
+
+export async function generateMetadata({ params }: Props): Promise<Metadata> {
   return { title: (await params).name };
 }
 
-/** It holds nothing private. Each page checks the caller, and the data comes from the API. */
-export default async function ServerLayout({
-  params,
-  children,
-}: ServerPageProps & { children: ReactNode }): Promise<ReactNode> {
+export default async function ServerLayout({ params, children }: Props & { children: ReactNode }): Promise<ReactNode> {
+  await requirePerson();
   const { name } = await params;
   return (
     <ServerShell key={name} name={name} url={currentStudio().address.endpoint(name)}>

@@ -1,7 +1,7 @@
 import { redirect } from "next/navigation";
-import { requireEditor, type ServerPageProps } from "@/lib/auth/page-guard";
+import { requirePerson } from "@/lib/auth/page-guard";
 
-export default async function ServerPage(props: ServerPageProps): Promise<never> {
-  await requireEditor(props, "build");
+export default async function ServerPage(props: { params: Promise<{ name: string }> }): Promise<never> {
+  await requirePerson();
   redirect(`/servers/${(await props.params).name}/build`);
 }

@@ -44,10 +44,10 @@ describe("files, environment and subprocesses", () => {
       /Requires (read|write) access/,
     ],
     storage: ['localStorage.setItem("a", "b");', /Not a directory/],
-    cache: ['await (await caches.open("a")).put("http://localhost/", new Response("b"));', /Not a directory/],
+    cache: ['await (await caches.open("a")).put("http://localhost/", new Response("b"));', /Failed to create cache/],
     command: [`new Deno.Command("/usr/bin/touch", { args: [${q(written)}] }).outputSync();`, /Requires run access/],
     exec: [
-      `(await import("node:child_process")).execFileSync("/usr/bin/touch", [${q(written)}]);`,
+      `(await import("node:child_process")).spawn("/usr/bin/touch", [${q(written)}]).on("error", (e) => { globalThis.refusal = e; }); await new Promise((done) => setTimeout(done, 100)); throw globalThis.refusal;`,
       /Requires (run|env) access/,
     ],
     ffi: [`Deno.dlopen(${q(canaryFile)}, {});`, /Requires ffi access/],

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { CallsScreen } from "@/components/calls/calls-screen";
-import { requireEditor, type ServerPageProps } from "@/lib/auth/page-guard";
+import { requirePerson } from "@/lib/auth/page-guard";
 
-export default async function Page(props: ServerPageProps): Promise<ReactNode> {
-  await requireEditor(props, "calls");
+export default async function Page(): Promise<ReactNode> {
+  await requirePerson();
   return <CallsScreen />;
 }

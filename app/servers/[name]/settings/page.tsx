@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { SettingsScreen } from "@/components/settings/settings-screen";
-import { requireEditor, type ServerPageProps } from "@/lib/auth/page-guard";
+import { requirePerson } from "@/lib/auth/page-guard";
 
-export default async function Page(props: ServerPageProps): Promise<ReactNode> {
-  await requireEditor(props, "settings");
+export default async function Page(): Promise<ReactNode> {
+  await requirePerson();
   return <SettingsScreen />;
 }

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { Workbench } from "@/components/workbench/workbench";
-import { requireEditor, type ServerPageProps } from "@/lib/auth/page-guard";
+import { requirePerson } from "@/lib/auth/page-guard";
 
-export default async function Page(props: ServerPageProps): Promise<ReactNode> {
-  await requireEditor(props, "build");
+export default async function Page(): Promise<ReactNode> {
+  await requirePerson();
   return <Workbench />;
 }

@@ -1,0 +1,88 @@
+import { expect } from "@playwright/test";
+import { codeTools, createServer } from "../support/api";
+import { test, workbench } from "./workbench";
+
+async function open(page, studio) {
+  const server = await createServer(studio, codeTools({ one: "return 1;", two: "return 2;" }));
+  await page.goto(`/servers/${server.name}/build/tools/one`);
+  const bench = workbench(page);
+  return {
+    ...bench,
+    server,
+    description: bench.editor.getByLabel("Description", { exact: true }),
+    stored: async (tool = "one") => (await server.must("GET", `/tools/${tool}`)).description,
+    describe: async (tool, description) =>
+      server.must("PUT", `/tools/${tool}`, { ...(await server.must("GET", `/tools/${tool}`)), description }),
+  };
+}
+
+const savesFail = (page, handle = (route) => route.abort()) =>
+  page.route("**/rows", (route) => (route.request().method() === "PATCH" ? handle(route) : route.continue()));
+
+test("a save sends only the row that changed, and keeps someone else's edit to another", async ({ page, studio }) => {
+  const { description, describe, stored, saved } = await open(page, studio);
+  await description.waitFor();
+  await describe("two", "Theirs");
+  const request = page.waitForRequest((each) => each.method() === "PATCH");
+  await description.fill("Mine");
+  expect((await request).postDataJSON().changes).toMatchObject([{ kind: "tools", body: { name: "one" } }]);
+  await saved();
+  expect([await stored("one"), await stored("two")]).toEqual(["Mine", "Theirs"]);
+});
+
+test("an edit survives a lost connection and a reload", async ({ page, studio }) => {
+  const { description, stored } = await open(page, studio);
+  await savesFail(page);
+  await description.fill("Typed offline");
+  await expect(page.getByText("The studio cannot be reached")).toBeVisible();
+  await page.reload();
+  await expect(description).toHaveValue("Typed offline");
+  await page.unrouteAll();
+  await expect.poll(stored).toBe("Typed offline");
+});
+
+test("a save whose answer was lost is not taken for a conflict", async ({ page, studio }) => {
+  const { description, stored, saved } = await open(page, studio);
+  await savesFail(page, (route) => route.fetch().then(() => route.abort()));
+  await description.fill("First");
+  await expect(page.getByText("The studio cannot be reached")).toBeVisible();
+  await page.unrouteAll();
+  await description.fill("Second");
+  await saved();
+  expect(await stored()).toBe("Second");
+});
+
+test("on the same item, the second editor is shown both versions", async ({ page, studio }) => {
+  const { description, describe, stored } = await open(page, studio);
+  await description.click();
+  await describe("one", "Theirs");
+  await description.fill("Mine");
+  const dialog = page.getByRole("dialog", { name: "Someone else changed one" });
+  await expect(dialog.getByRole("figure")).toContainText([/Mine/, /Theirs/]);
+  expect(await stored()).toBe("Theirs");
+  await dialog.getByRole("button", { name: "Keep mine" }).click();
+  await expect.poll(stored).toBe("Mine");
+});
+
+test("a rename moves the handler, a taken name is refused, and a deletion can be undone", async ({ page, studio }) => {
+  const { server, editor, saved, code } = await open(page, studio);
+  const paths = async () => {
+    await saved();
+    return Object.keys((await server.must("GET", "")).files).sort();
+  };
+  const name = editor.getByLabel("Name", { exact: true });
+  await name.fill("two");
+  await expect(editor.getByRole("alert").first()).toContainText("already a tool");
+  await name.fill("first");
+  expect(await paths()).toEqual(["tools/first.ts", "tools/two.ts"]);
+  await code.locator(".view-lines").click();
+  await page.keyboard.press("ControlOrMeta+End");
+  await page.keyboard.type(" // typed quickly, with nothing lost");
+  await editor.getByRole("button", { name: "Delete tool" }).click();
+  expect(await paths()).toEqual(["tools/two.ts"]);
+  await page.getByRole("button", { name: "Undo" }).click();
+  expect(await paths()).toEqual(["tools/first.ts", "tools/two.ts"]);
+  expect((await server.must("GET", "/files/tools/first.ts")).source).toMatch(
+    /return 1; }; \/\/ typed quickly, with nothing lost$/,
+  );
+});

@@ -1,0 +1,66 @@
+import { test as base, expect } from "@playwright/test";
+import { startStudio } from "../support/studio";
+
+export const ACCOUNT = { name: "Admin", email: "admin@example.com", password: "correct horse" };
+
+/** The workbench's panes, and what a person does in them. */
+export function workbench(page) {
+  const editor = page.getByRole("region", { name: "Editor" });
+  const playground = page.getByRole("region", { name: "Playground" });
+  const code = editor.locator('[data-editor="Code"]');
+  return {
+    editor,
+    playground,
+    code,
+    items: page.getByRole("navigation", { name: "Items" }),
+    result: playground.getByRole("tabpanel"),
+    saved: () => expect(page.getByRole("status", { name: "Save status" })).toContainText(/^Saved/),
+    /** Replaces the handler's code, as a paste does. */
+    async writeCode(source) {
+      await code.locator(".view-lines").click();
+      await page.keyboard.press("ControlOrMeta+a");
+      await page.evaluate((text) => navigator.clipboard.writeText(text), source);
+      await page.keyboard.press("ControlOrMeta+v");
+    },
+    async run() {
+      const button = playground.getByRole("button", { name: "Run", exact: true });
+      await button.click();
+      await expect(button).toBeEnabled({ timeout: 30_000 });
+    },
+  };
+}
+
+/** Fails a test in which the page throws, or asks anyone but the studio for anything. */
+export const watched = base.extend({
+  permissions: ["clipboard-read", "clipboard-write"],
+  async page({ page }, use) {
+    const faults = [];
+    page.on("pageerror", (error) => faults.push(error.message));
+    page.on("request", (request) => {
+      if (!/^(http:\/\/127\.0\.0\.1:|blob:|data:)/.test(request.url())) faults.push(request.url());
+    });
+    await use(page);
+    expect(faults).toEqual([]);
+  },
+});
+
+/** For tests that begin signed in, to a studio that they share. */
+export const test = watched.extend({
+  studio: [
+    async ({ browser }, use) => {
+      const studio = await startStudio();
+      const context = await browser.newContext();
+      const token = new URL(studio.setupLink).searchParams.get("token");
+      await context.request.post(`${studio.url}/api/setup`, { data: { ...ACCOUNT, token } });
+      await context.request.post(`${studio.url}/api/auth/sign-in/email`, {
+        data: ACCOUNT,
+        headers: { origin: studio.url },
+      });
+      await use({ ...studio, signedIn: await context.storageState() });
+      await studio.remove();
+    },
+    { scope: "worker" },
+  ],
+  storageState: ({ studio }, use) => use(studio.signedIn),
+  baseURL: ({ studio }, use) => use(studio.url),
+});
