@@ -1,4 +1,5 @@
 import type { Issue } from "@/runtime/definition/json";
+import { InputError } from "@/runtime/definition/text";
 
 const STATUS = {
   bad_request: 400,
@@ -45,4 +46,13 @@ export function issuesError(code: ErrorCode, lead: string, issues: Issue[]): Stu
   const [{ path, message }] = issues as [Issue];
   const more = issues.length > 1 ? ` (and ${issues.length - 1} more)` : "";
   return new StudioError(code, `${lead} ${path ? `${path}: ` : ""}${message}${more}`, issues);
+}
+
+/** Runs one of the runtime's readers, and turns its complaint about the input into a refusal. */
+export function refusingBadInput<T>(lead: string, read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    throw error instanceof InputError ? issuesError("invalid", lead, error.issues) : error;
+  }
 }

@@ -1,5 +1,8 @@
-import { copyFileSync, rmSync } from "node:fs";
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { type BuildOptions, build } from "esbuild";
+import type { ExportKit } from "@/lib/export/kit";
+import { bundleRuntime } from "@/runtime/project/bundle-runtime";
+import { notices } from "@/runtime/project/notices";
 import { run } from "./ensure.mjs";
 
 /** The `mortise` command and the studio's server. */
@@ -28,6 +31,24 @@ export const sandboxBundle: BuildOptions = {
   minifyWhitespace: true,
   logLevel: "warning",
 };
+
+/** What every export is made from: the runtime as one bundle, and as source. */
+export async function buildExportKit(): Promise<void> {
+  const { code, packageFiles } = await bundleRuntime(process.cwd());
+  const paths = readdirSync("runtime", { recursive: true, encoding: "utf8" }).filter(
+    (path) => path.endsWith(".ts") && !path.startsWith("entries/sandbox"),
+  );
+  const sources = Object.fromEntries(
+    paths.sort().map((path) => [`runtime/${path}`, readFileSync(`runtime/${path}`, "utf8")]),
+  );
+  const kit: ExportKit = {
+    code,
+    notices: notices(process.cwd(), packageFiles),
+    sources: { ...sources, "runtime/LICENSE": readFileSync("runtime/LICENSE", "utf8") },
+  };
+  mkdirSync("dist", { recursive: true });
+  writeFileSync("dist/export-kit.json", JSON.stringify(kit));
+}
 
 export function generatePrismaClient(): void {
   // Naming any executable stops Prisma from downloading a schema engine that `generate` never runs.

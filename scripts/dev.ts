@@ -3,7 +3,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, rmSync } from "node:fs";
 import { context, type Plugin } from "esbuild";
-import { buildMonaco, generatePrismaClient, sandboxBundle, serverBundle } from "./bundles";
+import { buildExportKit, buildMonaco, generatePrismaClient, sandboxBundle, serverBundle } from "./bundles";
 
 let studio: ChildProcess | undefined;
 let timer: NodeJS.Timeout | undefined;
@@ -13,7 +13,7 @@ async function stop(): Promise<void> {
 }
 
 async function restart(): Promise<void> {
-  await stop();
+  await Promise.all([stop(), buildExportKit()]);
   const env = { ...process.env, MORTISE_DEV: "1" };
   studio = spawn(process.execPath, ["dist/cli.js", ...process.argv.slice(2)], { env, stdio: "inherit" });
 }

@@ -9,7 +9,7 @@ export function SaveStatus(): ReactNode {
   const live = versions?.find((version) => version.live);
   const edited = live && (unsaved || live.draftRevision !== revision);
   return (
-    <p role="status" aria-label="Save status" className="mr-1 whitespace-nowrap text-muted">
+    <p role="status" aria-label="Save status" className="mr-1 min-w-0 truncate text-muted">
       {failure ? <span className="text-bad">Not saved</span> : unsaved ? "Saving…" : "Saved"}
       {versions && ` · ${live ? `live v${live.number}` : "not published"}`}
       {edited && " · unpublished changes"}

@@ -7,6 +7,7 @@ import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import { api, send } from "@/components/api/client";
 import type { ServerSummary } from "@/components/api/types";
+import { Importer } from "@/components/import/importer";
 import { Logo } from "@/components/shell/logo";
 import { Button } from "@/components/ui/button";
 import { List, Time } from "@/components/ui/layout";
@@ -60,8 +61,9 @@ export function Home({ personName }: { personName: string }): ReactNode {
         </Menu>
       </header>
       <main className="mx-auto max-w-4xl space-y-4 px-6 py-10">
-        <div className="flex items-center justify-between">
-          <h1 className="font-semibold text-lg">Servers</h1>
+        <div className="flex items-center gap-2">
+          <h1 className="flex-1 font-semibold text-lg">Servers</h1>
+          <Importer />
           <Button variant="primary" icon={Plus} onClick={() => setCreating(true)}>
             New server
           </Button>

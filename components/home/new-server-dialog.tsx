@@ -4,6 +4,7 @@ import { type ReactNode, useState } from "react";
 import { api } from "@/components/api/client";
 import { STARTERS, type Starter } from "@/components/starters/starters";
 import { Button } from "@/components/ui/button";
+import { ChoiceCards } from "@/components/ui/choice-cards";
 import { Dialog, DialogActions } from "@/components/ui/dialog";
 import { Field, FieldError, Input } from "@/components/ui/inputs";
 import { freeName, serverNameFault } from "@/runtime/definition/names";
@@ -41,25 +42,7 @@ export function NewServerDialog({ taken, onClose }: { taken: string[]; onClose()
             </>
           )}
         </Field>
-        <fieldset className="grid grid-cols-3 gap-2">
-          <legend className="mb-1 font-medium text-muted text-xs">Start from</legend>
-          {STARTERS.map((each) => (
-            <label
-              key={each.label}
-              className="relative cursor-pointer rounded-lg border border-edge p-3 hover:bg-hover has-checked:border-accent has-checked:bg-accent/5 has-focus-visible:outline-2 has-focus-visible:outline-accent"
-            >
-              <input
-                type="radio"
-                name="starter"
-                className="absolute inset-0 size-full cursor-pointer opacity-0"
-                checked={each === starter}
-                onChange={() => setStarter(each)}
-              />
-              <span className="block font-medium">{each.label}</span>
-              <span className="block text-muted text-xs">{each.hint}</span>
-            </label>
-          ))}
-        </fieldset>
+        <ChoiceCards label="Start from" choices={STARTERS} value={starter} onChange={setStarter} />
         <DialogActions>
           <Button type="submit" variant="primary" disabled={Boolean(fault)} busy={create.isPending || create.isSuccess}>
             Create server

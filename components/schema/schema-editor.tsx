@@ -66,12 +66,7 @@ export function SchemaEditor(props: SchemaEditorProps): ReactNode {
     <section aria-label={`${noun}s`}>
       <div className="mb-1 flex items-center justify-between">
         <h3 className="font-medium text-muted text-xs">{noun}s</h3>
-        <Segments
-          label={`${noun} view`}
-          options={["Form", "JSON"] as const}
-          value={view}
-          onChange={(next) => setView(next)}
-        />
+        <Segments label={`${noun} view`} options={["Form", "JSON"]} value={view} onChange={setView} />
       </div>
       {view === "JSON" ? (
         <SchemaJson {...props} />

@@ -7,13 +7,15 @@ import type { ReactNode } from "react";
 import { ConflictDialog } from "@/components/draft/conflict-dialog";
 import { DraftProvider, useServer } from "@/components/draft/draft-context";
 import { SaveStatus, UnsavedBanner } from "@/components/draft/save-status";
+import { ExportButton } from "@/components/export/export-button";
+import { Importer } from "@/components/import/importer";
 import { PublishButton } from "@/components/publish/publish-button";
 import { Logo } from "./logo";
 
 const TABS = ["Build", "Calls", "Versions", "Connect", "Settings"];
 
 function TopBar(): ReactNode {
-  const { name } = useServer();
+  const { name, store } = useServer();
   const segment = useSelectedLayoutSegment();
   return (
     <header className="flex h-11 shrink-0 items-center gap-2 border-b bg-panel px-3">
@@ -37,6 +39,8 @@ function TopBar(): ReactNode {
         })}
       </nav>
       <SaveStatus />
+      <Importer into={name} beforeRead={() => store.flush()} afterUpdate={() => store.refresh()} />
+      <ExportButton />
       <PublishButton />
     </header>
   );

@@ -48,7 +48,7 @@ interface SegmentsProps<T extends string> {
   label: string;
   options: readonly T[];
   value: T;
-  onChange(value: T): void;
+  onChange(value: NoInfer<T>): void;
 }
 
 /** Switches between views of one thing. */

@@ -1,6 +1,7 @@
 import type * as z from "zod";
-import { issuesError, StudioError } from "@/lib/errors";
+import { issuesError, refusingBadInput, StudioError } from "@/lib/errors";
 import { limits, mebibytes } from "@/runtime/definition/limits";
+import { parseJson } from "@/runtime/definition/text";
 import { shapeIssues } from "@/runtime/definition/validate";
 
 /** Refuses by the declared length before reading anything, and otherwise as soon as the limit is passed. */
@@ -18,29 +19,12 @@ export async function readBytes(request: Request, limit: number = limits.definit
   return Buffer.concat(chunks);
 }
 
-export function decodeText(bytes: Uint8Array, what: string): string {
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-  } catch {
-    throw issuesError("invalid", `${what} cannot be read.`, [{ path: "", message: "Save it as UTF-8 text." }]);
-  }
-}
-
-export function parseJson(bytes: Uint8Array, what: string): unknown {
-  const text = decodeText(bytes, what);
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    const message = (error as Error).message.replace(/at position (\d+).*/, (_all, position) => {
-      const lines = text.slice(0, Number(position)).split("\n");
-      return `at line ${lines.length}, column ${(lines.at(-1) as string).length + 1}`;
-    });
-    throw issuesError("invalid", `${what} is not valid JSON.`, [{ path: "", message }]);
-  }
+function parseBody(bytes: Uint8Array): unknown {
+  return refusingBadInput("The request was refused.", () => parseJson(bytes, "The body"));
 }
 
 export async function readJson(request: Request): Promise<unknown> {
-  return parseJson(await readBytes(request), "The body");
+  return parseBody(await readBytes(request));
 }
 
 export function checkShape<T>(shape: z.ZodType<T>, input: unknown): T {
@@ -52,7 +36,7 @@ export function checkShape<T>(shape: z.ZodType<T>, input: unknown): T {
 /** An empty body counts as `{}`. */
 export async function readBody<T>(request: Request, shape: z.ZodType<T>, limit = 1024 * 1024): Promise<T> {
   const bytes = await readBytes(request, limit);
-  return checkShape(shape, bytes.length === 0 ? {} : parseJson(bytes, "The body"));
+  return checkShape(shape, bytes.length === 0 ? {} : parseBody(bytes));
 }
 
 export function readQuery<T>(request: Request, shape: z.ZodType<T>): T {

@@ -1,10 +1,14 @@
 import { Command } from "commander";
 import { isStudioError } from "@/lib/errors";
 import packageJson from "@/package.json" with { type: "json" };
+import { exportServer, list, publish } from "./commands";
+import { pull } from "./pull";
+import { push } from "./push";
 import { start } from "./start";
 
 const program = new Command("mortise")
   .description("A self-hosted web studio for MCP servers.")
+  .enablePositionalOptions()
   .version(packageJson.version);
 
 program
@@ -17,9 +21,41 @@ program
   .option("--data-dir <folder>", "where the database and key are kept (MORTISE_DATA_DIR; default ~/.mortise)")
   .action(start);
 
+function client(usage: string, description: string): Command {
+  return program
+    .command(usage)
+    .description(description)
+    .option("--url <url>", "the studio's address (MORTISE_URL; default http://127.0.0.1:3000)")
+    .option("--token <token>", "an API token (MORTISE_TOKEN, or else MORTISE_ADMIN_TOKEN)");
+}
+
+client("list", "list the studio's servers").option("--json", "print JSON").action(list);
+client("pull [name] [folder]", "write a server's draft into a project folder")
+  .option("--force", "replace edits in the folder with the studio's version")
+  .action(pull);
+client("push [folder]", "save a project folder as its server's draft")
+  .option("--force", "replace edits in the studio that the folder has not seen")
+  .action(push);
+client("publish [name]", "publish a server's draft")
+  .option("--note <text>", "what changed")
+  .option("--force", "publish despite breaking changes or missing values")
+  .action(publish);
+client("export [name]", "download a server as a package")
+  .option("--format <format>", "npm, zip, mcpb or json", "npm")
+  .option("--version <number>", "a published version, instead of the draft")
+  .option("--package-name <name>", "the npm package's name")
+  .option("--package-version <version>", "the npm package's version")
+  .option("-o, --output <file>", "where to write it; - for standard output")
+  .action(exportServer);
+
 try {
   await program.parseAsync();
 } catch (error) {
-  console.error(isStudioError(error) ? error.message : error);
+  // An error of the system's, such as a folder that cannot be written to, already names its cause.
+  const explained = isStudioError(error) || (error instanceof Error && "syscall" in error);
+  console.error(explained ? error.message : error);
+  if (isStudioError(error) && (error.issues?.length ?? 0) > 1) {
+    for (const { path, message } of error.issues ?? []) console.error(`  ${path} ${message}`);
+  }
   process.exit(1);
 }

@@ -4,51 +4,17 @@ import { issuesError, StudioError } from "@/lib/errors";
 import { hostObstacle } from "@/lib/sandbox/network-policy";
 import type { Draft, Drafts } from "@/lib/servers/drafts";
 import type { EnvValues, StoredEnv } from "@/lib/servers/env-values";
-import { buildBundle } from "@/runtime/bundle/build";
-import { describeBuildError } from "@/runtime/bundle/interface";
+import { type Analysis, analyse } from "@/runtime/check/analyse";
+import type { Problem } from "@/runtime/check/problem";
 import { resolveEnv } from "@/runtime/definition/env";
-import { type Issue, own, pointer } from "@/runtime/definition/json";
-import { type Definition, itemsOf } from "@/runtime/definition/types";
-import { annotationFaults } from "./annotation-faults";
-import { itemProblems } from "./item-problems";
-import type { Problem } from "./problem";
-
-/** A draft, built and checked. It depends on the definition alone. */
-export interface Analysis {
-  code: string;
-  sourceMap: string;
-  problems: Problem[];
-  /** For each item that cannot run, by its pointer, the reason. */
-  faults: Record<string, string>;
-}
+import { type Issue, pointer } from "@/runtime/definition/json";
+import type { Definition } from "@/runtime/definition/types";
 
 export function missingEnvIssues(definition: Definition, env: StoredEnv): Issue[] {
   const { missing } = resolveEnv(definition, (name) => env.get(name)?.value);
   return (definition.env ?? []).flatMap(({ name }, index) =>
     missing.includes(name) ? [{ path: pointer("env", index), message: `${name} has no value.` }] : [],
   );
-}
-
-async function analyse(definition: Definition): Promise<Analysis> {
-  const { code, sourceMap, errors } = await buildBundle(definition).catch((error: Error) => {
-    throw new StudioError("cannot_build", error.message);
-  });
-  const analysis: Analysis = { code, sourceMap, problems: [], faults: {} };
-  for (const { list, index, item } of itemsOf(definition)) {
-    const annotations = annotationFaults(list, item).map((issue): Problem => ({ severity: "error", ...issue }));
-    for (const problem of [...itemProblems(item, definition), ...annotations]) {
-      analysis.problems.push({ ...problem, path: pointer(list, index) + problem.path });
-      if (problem.severity === "error") analysis.faults[pointer(list, index)] ??= problem.message;
-    }
-  }
-  for (const error of errors) {
-    const { message: _, ...location } = error;
-    // A missing file is reported on the item that names it.
-    if (own(definition.files, error.file) === undefined) continue;
-    const path = pointer("files", error.file);
-    analysis.problems.push({ severity: "error", path, message: describeBuildError(error), location });
-  }
-  return analysis;
 }
 
 export class Problems {
@@ -65,7 +31,9 @@ export class Problems {
   analysis({ server: { id, revision }, definition }: Draft): Promise<Analysis> {
     const cached = this.#analyses.get(id);
     if (cached?.revision === revision) return cached.analysis;
-    const analysis = analyse(definition);
+    const analysis = analyse(definition).catch((error: Error) => {
+      throw new StudioError("cannot_build", error.message);
+    });
     this.#analyses.set(id, { revision, analysis });
     analysis.catch(() => this.#analyses.delete(id));
     return analysis;

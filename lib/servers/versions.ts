@@ -76,7 +76,7 @@ export class Versions {
     const live = server.liveVersion === null ? undefined : await this.content(server, server.liveVersion);
     const concerns = force ? [] : [...missing, ...(live ? breakingChanges(live.definition, definition) : [])];
     if (concerns.length > 0) {
-      throw issuesError("needs_force", 'This could break callers; send "force": true to publish anyway.', concerns);
+      throw issuesError("needs_force", "This could break callers; use force to publish anyway.", concerns);
     }
 
     const number = await db.transaction(async ({ servers, versions }) => {

@@ -5,7 +5,9 @@ import { Auth } from "@/lib/auth/auth";
 import { CallLog } from "@/lib/calls/call-log";
 import { type Database, openDatabase } from "@/lib/db/database";
 import { StudioError } from "@/lib/errors";
+import { Exports } from "@/lib/export/exports";
 import { Gateway } from "@/lib/gateway/gateway";
+import { importPackage } from "@/lib/import/import-package";
 import { Problems } from "@/lib/problems/problems";
 import { SandboxPool } from "@/lib/sandbox/pool";
 import { Drafts } from "@/lib/servers/drafts";
@@ -28,6 +30,8 @@ export interface Studio {
   envValues: EnvValues;
   keys: Keys;
   versions: Versions;
+  exports: Exports;
+  importPackage: typeof importPackage;
   calls: CallLog;
   gateway: Gateway;
   log: Logger;
@@ -57,6 +61,7 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
   const drafts = new Drafts(db, changes);
   const envValues = new EnvValues(db, changes, keyring);
   const problems = new Problems(drafts, envValues);
+  const versions = new Versions({ db, changes, drafts, problems, envValues, sandboxes });
   const calls = new CallLog(db);
   const gateway = new Gateway({ db, changes, address, auth, keyring, drafts, problems, envValues, sandboxes, calls });
   return {
@@ -67,7 +72,9 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
     problems,
     envValues,
     keys: new Keys(db, changes),
-    versions: new Versions({ db, changes, drafts, problems, envValues, sandboxes }),
+    versions,
+    exports: new Exports(drafts, versions, problems),
+    importPackage,
     calls,
     gateway,
     log,

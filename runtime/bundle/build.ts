@@ -7,6 +7,8 @@ import { HANDLER, SOURCE, type Sources, sourcesPlugin } from "./sources";
 export interface Bundle {
   code: string;
   sourceMap: string;
+  /** The files of npm packages that went in, relative to the project. */
+  packageFiles: string[];
   /** A handler that needs a file named here throws that error when it is called. The others run. */
   errors: BuildError[];
 }
@@ -16,10 +18,13 @@ const BANNER =
   'import { createRequire as __createRequire } from "node:module"; const require = __createRequire("file:///bundle.js");';
 
 async function compile(sources: Sources, deadline: AbortSignal): Promise<Omit<Bundle, "errors">> {
+  const mayRequire =
+    sources.dependencies.length > 0 || Object.values(sources.files).some((source) => /\brequire\b/.test(source));
   const builder = await context({
     entryPoints: ["bundle"],
-    outfile: "/bundle.js",
-    absWorkingDir: "/",
+    outfile: "bundle.js",
+    absWorkingDir: sources.projectDir ?? "/",
+    metafile: sources.projectDir !== undefined,
     write: false,
     bundle: true,
     format: "esm",
@@ -32,14 +37,15 @@ async function compile(sources: Sources, deadline: AbortSignal): Promise<Omit<Bu
     logLevel: "silent",
     plugins: [sourcesPlugin(sources)],
     // Loading node:module slows a sandbox's start, so only bundles that may need it pay.
-    ...(Object.values(sources.files).some((source) => /\brequire\b/.test(source)) && { banner: { js: BANNER } }),
+    ...(mayRequire && { banner: { js: BANNER } }),
   });
   const cancel = (): void => void builder.cancel();
   deadline.addEventListener("abort", cancel);
   try {
-    const { outputFiles } = await builder.rebuild();
+    const { outputFiles, metafile } = await builder.rebuild();
     const text = (suffix: string): string => outputFiles.find(({ path }) => path.endsWith(suffix))?.text ?? "";
-    return { code: text(".js"), sourceMap: text(".map") };
+    const packageFiles = Object.keys(metafile?.inputs ?? {}).filter((path) => path.includes("node_modules/"));
+    return { code: text(".js"), sourceMap: text(".map"), packageFiles };
   } finally {
     deadline.removeEventListener("abort", cancel);
     await builder.dispose();
@@ -49,7 +55,7 @@ async function compile(sources: Sources, deadline: AbortSignal): Promise<Omit<Bu
 /** Returns the module to replace, and the error as the author should read it. */
 function locate({ text, location }: Message): [module: string, error: BuildError] | undefined {
   const [, namespace, file] = /^(\w+):(.*?)(?: with \{.*\})?$/s.exec(location?.file ?? "") ?? [];
-  if (!location || file === undefined) return undefined;
+  if (!location || file === undefined || (namespace !== SOURCE && namespace !== HANDLER)) return undefined;
   if (namespace === HANDLER) {
     const message = text.startsWith("No matching export")
       ? "A handler's file needs a default export: export default (args, ctx) => …"
@@ -64,10 +70,16 @@ function locate({ text, location }: Message): [module: string, error: BuildError
   return [`${SOURCE}:${file}`, { file, line: location.line, column, message }];
 }
 
-/** Bundles the author's code. None of it runs here, and no file of this machine is read. */
-export async function buildBundle(definition: Definition): Promise<Bundle> {
+/** Bundles the author's code. None of it runs here, and without `projectDir` no file of this machine is read. */
+export async function buildBundle(definition: Definition, projectDir?: string): Promise<Bundle> {
   const broken = new Map<string, BuildError>();
-  const sources: Sources = { files: definition.files ?? {}, handlers: handlerFiles(definition), broken };
+  const sources: Sources = {
+    files: definition.files ?? {},
+    handlers: handlerFiles(definition),
+    broken,
+    dependencies: Object.keys(definition.dependencies ?? {}),
+    projectDir,
+  };
   const errors: BuildError[] = [];
   const deadline = AbortSignal.timeout(limits.buildMs);
   // esbuild gives no output once anything fails, so each round replaces the files that failed and tries again.

@@ -24,6 +24,10 @@ export interface Sources {
   handlers: readonly string[];
   /** Files that failed to build. Each is replaced by a module that throws its error. */
   broken: ReadonlyMap<string, BuildError>;
+  /** The npm packages that the definition declares. */
+  dependencies: readonly string[];
+  /** Where those are installed. Only an exported project gives one: it is built on its owner's own machine. */
+  projectDir: string | undefined;
 }
 
 function entryModule(handlers: readonly string[]): string {
@@ -48,7 +52,15 @@ function withoutSourceMaps(source: string): string {
   return source.replaceAll("sourceMappingURL", "sourceMappingUR\\u004c");
 }
 
-function resolveImport(files: Sources["files"], specifier: string, importer: string): OnResolveResult {
+function packageOf(specifier: string): string {
+  return /^(@[^/]+\/)?[^/]*/.exec(specifier)?.[0] ?? specifier;
+}
+
+function resolveImport(
+  { files, dependencies, projectDir }: Sources,
+  specifier: string,
+  importer: string,
+): OnResolveResult {
   if (isBuiltin(specifier)) return { path: `node:${specifier.replace(/^node:/, "")}`, external: true };
   if (/^\.\.?(\/|$)/.test(specifier)) {
     const base = posix.join(posix.dirname(importer), specifier).replace(/\/$/, "");
@@ -58,15 +70,21 @@ function resolveImport(files: Sources["files"], specifier: string, importer: str
     if (path) return { path, namespace: SOURCE };
     return { errors: [{ text: `Cannot import "${specifier}": this server has no such file.` }] };
   }
-  const text =
-    specifier === "mortise"
-      ? '"mortise" holds only types. Write: import type { … } from "mortise".'
-      : `Cannot import "${specifier}": a handler can import this server's files by a relative path, and node: modules.`;
-  return { errors: [{ text }] };
+  const refuse = (reason: string): OnResolveResult => ({
+    errors: [{ text: `Cannot import "${specifier}": ${reason}.` }],
+  });
+  if (specifier === "mortise") return refuse("it holds only types, so write: import type { … }");
+  if (projectDir) return refuse("it is not among the dependencies in package.json");
+  return refuse(
+    dependencies.includes(packageOf(specifier))
+      ? "this studio does not install npm packages, though an exported project does"
+      : "a handler can import this server's files by a relative path, and node: modules",
+  );
 }
 
 /** Serves the definition's files to esbuild from memory, and refuses everything else. */
-export function sourcesPlugin({ files, handlers, broken }: Sources): Plugin {
+export function sourcesPlugin(sources: Sources): Plugin {
+  const { files, handlers, broken, dependencies, projectDir } = sources;
   return {
     name: "mortise",
     setup(build) {
@@ -74,11 +92,17 @@ export function sourcesPlugin({ files, handlers, broken }: Sources): Plugin {
         if (kind === "entry-point") return { path: "bundle", namespace: ENTRY };
         if (namespace === ENTRY) return { path: path.slice(HANDLER.length + 1), namespace: HANDLER };
         if (namespace === HANDLER) return { path: importer, namespace: SOURCE };
-        return resolveImport(files, path, importer);
+        if (projectDir && !isBuiltin(path)) {
+          if (namespace === "file") return undefined;
+          if (dependencies.includes(packageOf(path)))
+            return build.resolve(path, { kind, namespace: "file", resolveDir: projectDir });
+        }
+        return resolveImport(sources, path, importer);
       });
       // With no namespace given this sees every load, also those of a glob import, which skips onResolve.
       build.onLoad({ filter: /.*/ }, ({ namespace, path }) => {
         if (namespace === ENTRY) return { contents: entryModule(handlers) };
+        if (projectDir && namespace === "file") return undefined;
         if (namespace !== SOURCE && namespace !== HANDLER) return { errors: [{ text: "Host files are refused." }] };
         const error = broken.get(`${namespace}:${path}`);
         if (error) return { contents: throwingModule(error) };

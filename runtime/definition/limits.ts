@@ -5,6 +5,8 @@ export const limits = {
   requestBytes: 4 * MiB,
   resultBytes: 16 * MiB,
   definitionBytes: 32 * MiB,
+  /** What an imported archive may unpack to, leaving out node_modules. */
+  unpackedBytes: 128 * MiB,
   items: 2_000,
   files: 5_000,
   jsonDepth: 128,

@@ -63,7 +63,7 @@ export function callKey(exchange: string | undefined, requestId: string | number
 /** What the runtime needs from the place where it runs. */
 export interface Host {
   /** Runs a call, so that the host can tie console output to it. */
-  around?<T>(key: string, run: () => T): T;
+  around?<T>(key: string, run: () => Promise<T>): Promise<T>;
   trace(key: string, trace: Trace): void;
   publish(event: ServerEvent): void;
 }

@@ -1,5 +1,5 @@
-import type { SourceLocation } from "@/runtime/bundle/interface";
-import type { Issue } from "@/runtime/definition/json";
+import type { SourceLocation } from "../bundle/interface";
+import type { Issue } from "../definition/json";
 
 export interface Problem extends Issue {
   /** An error blocks publishing. A warning does not. */

@@ -1,6 +1,6 @@
 import { specTypeSchemas } from "@modelcontextprotocol/server";
-import { type Issue, pointer } from "@/runtime/definition/json";
-import type { Item, ItemList, Tool } from "@/runtime/definition/types";
+import { type Issue, pointer } from "../definition/json";
+import type { Item, ItemList, Tool } from "../definition/types";
 
 /** Annotations are free in a definition, but a client refuses a whole list if one has the wrong type. */
 export function annotationFaults(list: ItemList, item: Item): Issue[] {

@@ -1,8 +1,8 @@
-import { argumentSchema, propertiesOf } from "@/runtime/definition/arguments";
-import { type Issue, own } from "@/runtime/definition/json";
-import { Template } from "@/runtime/definition/template";
-import type { Definition, Item, Resource, Tool } from "@/runtime/definition/types";
-import { UriTemplate } from "@/runtime/definition/uri-template";
+import { argumentSchema, propertiesOf } from "../definition/arguments";
+import { type Issue, own } from "../definition/json";
+import { Template } from "../definition/template";
+import type { Definition, Item, Resource, Tool } from "../definition/types";
+import { UriTemplate } from "../definition/uri-template";
 import type { Problem } from "./problem";
 import { schemaFaults } from "./schema-faults";
 

@@ -1,9 +1,9 @@
 import { Ajv } from "ajv";
 import { Ajv2019 } from "ajv/dist/2019.js";
 import { Ajv2020 } from "ajv/dist/2020.js";
-import { resolveLocalRef } from "@/runtime/definition/arguments";
-import { type Issue, isObject, type JsonObject, pointer } from "@/runtime/definition/json";
-import type { JsonSchema } from "@/runtime/definition/types";
+import { resolveLocalRef } from "../definition/arguments";
+import { type Issue, isObject, type JsonObject, pointer } from "../definition/json";
+import type { JsonSchema } from "../definition/types";
 
 // Ajv runs only the standard meta-schemas here. An author's schema is data to it, and is never compiled.
 const OPTIONS = { strict: false, allErrors: true, validateFormats: false };

@@ -1,0 +1,18 @@
+import * as z from "zod";
+import { readQuery } from "@/lib/api/body";
+import { serverRoute } from "@/lib/api/route";
+import { packageNameFault, packageVersionFault } from "@/runtime/definition/package-identity";
+import { ruled } from "@/runtime/definition/shape";
+
+const query = z.object({
+  format: z.enum(["npm", "zip", "mcpb", "json"]).default("npm"),
+  version: z.coerce.number("Give the number of a published version, such as 3.").int().positive().optional(),
+  packageName: ruled(packageNameFault).optional(),
+  packageVersion: ruled(packageVersionFault).optional(),
+});
+
+export const GET = serverRoute(async ({ request, studio, server }) => {
+  const { fileName, type, bytes } = await studio.exports.make(server, readQuery(request, query));
+  const headers = { "content-type": type, "content-disposition": `attachment; filename="${fileName}"` };
+  return new Response(bytes as BodyInit, { headers });
+});

@@ -1,0 +1,69 @@
+import clsx from "clsx";
+import { structuredPatch } from "diff";
+import { type ReactNode, useState } from "react";
+import { List } from "@/components/ui/layout";
+import { Badge, TONES } from "@/components/ui/states";
+import type { Difference } from "./differences";
+
+const MOST_LINES = 1_000;
+
+function Lines({ before = "", after = "" }: Difference): ReactNode {
+  const hunks = structuredPatch("", "", before, after, "", "", { context: 2, timeout: 1_000 })?.hunks;
+  const lines = hunks?.flatMap((hunk) => [
+    `@ line ${hunk.newStart}`,
+    ...hunk.lines.filter((line) => !line.startsWith("\\")),
+  ]);
+  if (!lines || lines.length > MOST_LINES)
+    return <p className="px-3 pb-2 text-muted">There are too many changed lines to show.</p>;
+  return (
+    <pre className="wrap-anywhere whitespace-pre-wrap border-t py-1 font-mono text-xs leading-5">
+      {lines.map((line, index) => (
+        <span
+          // biome-ignore lint/suspicious/noArrayIndexKey: a line has no identity but its place
+          key={index}
+          className={clsx("block px-3", { "+": TONES.good, "-": TONES.bad }[line.charAt(0)] ?? "text-muted")}
+        >
+          {line}
+        </span>
+      ))}
+    </pre>
+  );
+}
+
+function DifferenceRow({ difference, startOpen }: { difference: Difference; startOpen: boolean }): ReactNode {
+  const [open, setOpen] = useState(startOpen);
+  const { subject, before, after } = difference;
+  return (
+    <li>
+      <details open={open} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+        <summary className="flex items-center gap-2 px-3 py-1.5 hover:bg-hover">
+          <span className="flex-1 truncate font-mono text-xs">{subject}</span>
+          {before === undefined ? (
+            <Badge tone="good">Added</Badge>
+          ) : after === undefined ? (
+            <Badge tone="bad">Removed</Badge>
+          ) : (
+            <Badge tone="warn">Changed</Badge>
+          )}
+        </summary>
+        {open && <Lines {...difference} />}
+      </details>
+    </li>
+  );
+}
+
+export function DifferenceList({ differences }: { differences: Difference[] }): ReactNode {
+  return (
+    <section aria-label="Differences" className="max-h-[45vh] overflow-y-auto">
+      <List>
+        {differences.map((difference) => (
+          <DifferenceRow
+            key={difference.subject}
+            difference={difference}
+            startOpen={differences.length <= 8 && difference.before !== undefined && difference.after !== undefined}
+          />
+        ))}
+      </List>
+    </section>
+  );
+}

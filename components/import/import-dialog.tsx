@@ -1,0 +1,135 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import { type ApiError, api, request } from "@/components/api/client";
+import type { ServerSummary } from "@/components/api/types";
+import { Button } from "@/components/ui/button";
+import { Dialog, DialogActions } from "@/components/ui/dialog";
+import { Field, FieldError, Input } from "@/components/ui/inputs";
+import { Loaded, Notice } from "@/components/ui/states";
+import { freeName, serverNameFault } from "@/runtime/definition/names";
+import { type Definition, ITEM_LISTS, ITEM_NOUNS } from "@/runtime/definition/types";
+import { DifferenceList } from "./difference-list";
+import { differences } from "./differences";
+
+export interface Imported {
+  fileName: string;
+  definition: Definition;
+  warnings: string[];
+  servers: ServerSummary[];
+}
+
+interface ImportDialogProps {
+  imported: Imported;
+  /** The server to offer first. Without one, it is the definition's own name. */
+  into: string | undefined;
+  onDone(name: string): Promise<void> | void;
+  onClose(): void;
+}
+
+async function readDraft(name: string): Promise<{ definition: Definition; tag: string }> {
+  const response = await request(`/api/v1/servers/${name}`, {});
+  return { definition: await response.json(), tag: response.headers.get("etag") ?? "" };
+}
+
+function contents(definition: Definition): string {
+  const count = (list: (typeof ITEM_LISTS)[number]): string => {
+    const { length } = definition[list] ?? [];
+    return `${length} ${length === 1 ? ITEM_NOUNS[list] : list}`;
+  };
+  const hosts = definition.allowedHosts?.length ? ` Its code can reach ${definition.allowedHosts.join(", ")}.` : "";
+  return `It has ${new Intl.ListFormat("en").format(ITEM_LISTS.map(count))}.${hosts}`;
+}
+
+export function ImportDialog({ imported, into, onDone, onClose }: ImportDialogProps): ReactNode {
+  const [name, setName] = useState(into ?? imported.definition.name);
+  const taken = imported.servers.map((server) => server.name);
+  const exists = taken.includes(name);
+  const fault = serverNameFault(name);
+  const draft = useQuery({
+    queryKey: ["/import", name],
+    queryFn: () => readDraft(name),
+    enabled: exists,
+    gcTime: 0,
+    refetchOnWindowFocus: false,
+  });
+  // A built package carries no tests, which is no reason for the draft to lose its own.
+  const tests = imported.definition.tests ?? draft.data?.definition.tests;
+  const definition = { ...imported.definition, name, ...(tests && { tests }) };
+  const changes = draft.data && differences(draft.data.definition, definition);
+  const save = useMutation<void, ApiError>({
+    async mutationFn() {
+      await api(
+        "PUT",
+        `/servers/${name}`,
+        definition,
+        draft.data ? { "if-match": draft.data.tag } : { "if-none-match": "*" },
+      );
+      await onDone(name);
+    },
+    // The differences that were shown are out of date, so show the new ones.
+    onError: (error) => error.status === 412 && exists && draft.refetch(),
+  });
+  return (
+    <Dialog title={`Import ${imported.fileName}`} lead={contents(definition)} wide onClose={onClose}>
+      {imported.warnings.map((warning) => (
+        <Notice key={warning} tone="warn">
+          {warning}
+        </Notice>
+      ))}
+      <Field
+        label="Server name"
+        hint={
+          exists
+            ? "This server exists, so its draft is updated. Its live version, keys and values stay."
+            : "A new server is made."
+        }
+      >
+        {(id) => (
+          <>
+            <Input
+              id={id}
+              className="font-mono"
+              value={name}
+              aria-invalid={Boolean(fault)}
+              onChange={({ target }) => setName(target.value.trim())}
+            />
+            <FieldError>{fault}</FieldError>
+          </>
+        )}
+      </Field>
+      {exists && (
+        <Loaded query={draft}>
+          {() =>
+            changes?.length ? (
+              <DifferenceList differences={changes} />
+            ) : (
+              <Notice>The draft is already the same as this file.</Notice>
+            )
+          }
+        </Loaded>
+      )}
+      {save.error && (
+        <Notice tone="bad">
+          {save.error.status === 412 && exists
+            ? "The draft has just changed. Look at the differences again."
+            : save.error.message}
+        </Notice>
+      )}
+      <DialogActions>
+        {exists && (
+          <Button onClick={() => setName(freeName(imported.definition.name, taken, "-"))}>
+            Make a new server instead
+          </Button>
+        )}
+        <Button
+          variant="primary"
+          busy={save.isPending}
+          disabled={Boolean(fault) || (exists && !changes?.length)}
+          onClick={() => save.mutate()}
+        >
+          {exists ? "Update draft" : "Create server"}
+        </Button>
+      </DialogActions>
+    </Dialog>
+  );
+}

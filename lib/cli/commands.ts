@@ -1,0 +1,45 @@
+import { writeFileSync } from "node:fs";
+import { basename } from "node:path";
+import type { ServerSummary } from "@/lib/servers/servers";
+import { Connection, type ConnectionFlags, serverPath } from "./connection";
+import { chosenName } from "./folder";
+
+export async function list(flags: ConnectionFlags & { json?: boolean }): Promise<void> {
+  const { servers }: { servers: ServerSummary[] } = await (
+    await new Connection(flags).request("GET", "/servers")
+  ).json();
+  if (flags.json) return console.log(JSON.stringify({ servers }, null, 2));
+  const width = Math.max(...servers.map(({ name }) => name.length));
+  for (const { name, liveVersion, url } of servers) {
+    console.log(`${name.padEnd(width)}  ${liveVersion === null ? "not published" : `live v${liveVersion}  ${url}`}`);
+  }
+}
+
+export async function publish(
+  name: string | undefined,
+  flags: ConnectionFlags & { note?: string; force?: boolean },
+): Promise<void> {
+  const { note, force } = flags;
+  const response = await new Connection(flags).request("POST", `${serverPath(chosenName(name))}/versions`, {
+    note,
+    force,
+  });
+  const { number, url } = await response.json();
+  console.log(`Version ${number} is live at ${url}`);
+}
+
+type ExportFlags = Partial<Record<"format" | "version" | "packageName" | "packageVersion" | "output", string>>;
+
+export async function exportServer(
+  name: string | undefined,
+  { url, token, output, ...query }: ConnectionFlags & ExportFlags,
+): Promise<void> {
+  const path = `${serverPath(chosenName(name))}/export?${new URLSearchParams(query)}`;
+  const response = await new Connection({ url, token }).request("GET", path);
+  const bytes = Buffer.from(await response.arrayBuffer());
+  if (output === "-") return void process.stdout.write(bytes);
+  const file =
+    output ?? basename(/filename="(.*)"/.exec(response.headers.get("content-disposition") ?? "")?.[1] ?? "export");
+  writeFileSync(file, bytes);
+  console.log(file);
+}

@@ -1,0 +1,81 @@
+import { declarations } from "@/runtime/definition/declarations";
+import type { PackageIdentity } from "@/runtime/definition/package-identity";
+import { jsonFile } from "@/runtime/definition/text";
+import type { Definition } from "@/runtime/definition/types";
+import { distFiles } from "@/runtime/project/dist-files";
+import { AUTHORING, MANIFEST, manifestText, SOURCES, TYPES } from "@/runtime/project/layout";
+import type { Files } from "./archives";
+import { readKit } from "./kit";
+import { packageManifest, projectManifest, registryManifest, runtimeManifest } from "./manifests";
+import { readme } from "./readme";
+import { fileHashes, partHashes, SYNC_FILE, type SyncState } from "./sync-state";
+
+const DOCKERFILE = `FROM node:22-slim AS build
+WORKDIR /app
+COPY . .
+RUN npm install && npm run build
+
+FROM node:22-slim
+WORKDIR /home/node
+COPY --from=build /app/package.json /app/NOTICES.md ./
+COPY --from=build /app/dist dist
+USER node
+EXPOSE 3000
+# It refuses to start on this address unless MCP_BEARER_TOKEN is set.
+CMD ["node", "dist/cli.js", "--http", "--host", "0.0.0.0"]
+`;
+
+const IGNORED = "node_modules\n/dist\n.env\n*.tgz\n";
+
+const TSCONFIG = {
+  compilerOptions: {
+    target: "ES2023",
+    module: "preserve",
+    types: ["node"],
+    strict: true,
+    noImplicitAny: false,
+    allowJs: true,
+    allowImportingTsExtensions: true,
+    skipLibCheck: true,
+    noEmit: true,
+    paths: { mortise: [`./${TYPES}`] },
+  },
+  include: ["src", TYPES],
+};
+
+/** A built package. `handlers` is the bundle of the author's code. */
+export function packageFiles(definition: Definition, identity: PackageIdentity, handlers: string): Files {
+  const kit = readKit();
+  return {
+    "package.json": jsonFile(packageManifest(definition, identity)),
+    "README.md": readme(definition, identity, "package"),
+    "NOTICES.md": kit.notices,
+    "server.json": jsonFile(registryManifest(definition, identity)),
+    ...distFiles(definition, identity, { runtime: kit.code, handlers }),
+  };
+}
+
+/** A project folder that builds that package by itself. */
+export function projectFiles(definition: Definition, identity: PackageIdentity): Files {
+  const kit = readKit();
+  const generated = {
+    "package.json": jsonFile(projectManifest(definition, identity)),
+    "README.md": readme(definition, identity, "project"),
+    "NOTICES.md": kit.notices,
+    "server.json": jsonFile(registryManifest(definition, identity)),
+    "tsconfig.json": jsonFile(TSCONFIG),
+    [TYPES]: declarations(definition, AUTHORING),
+    Dockerfile: DOCKERFILE,
+    ".dockerignore": `${IGNORED}.git\n`,
+    ".gitignore": IGNORED,
+    "runtime/package.json": jsonFile(runtimeManifest()),
+    ...kit.sources,
+  };
+  const state: SyncState = { parts: partHashes(definition), generated: fileHashes(Object.entries(generated)) };
+  return {
+    [MANIFEST]: manifestText(definition),
+    ...Object.fromEntries(Object.entries(definition.files ?? {}).map(([path, source]) => [SOURCES + path, source])),
+    ...generated,
+    [SYNC_FILE]: jsonFile(state),
+  };
+}

@@ -1,0 +1,74 @@
+import type { ServerRecord } from "@/lib/db/servers";
+import { issuesError } from "@/lib/errors";
+import type { Problems } from "@/lib/problems/problems";
+import type { Drafts } from "@/lib/servers/drafts";
+import type { Versions } from "@/lib/servers/versions";
+import { archiveName, defaultIdentity, packageNameFault } from "@/runtime/definition/package-identity";
+import { jsonFile } from "@/runtime/definition/text";
+import type { Definition } from "@/runtime/definition/types";
+import { toTarball, toZip } from "./archives";
+import { packageFiles, projectFiles } from "./contents";
+import { bundleManifest } from "./manifests";
+
+export interface ExportRequest {
+  format: "npm" | "zip" | "mcpb" | "json";
+  /** A published version. Without one, the draft. */
+  version?: number;
+  packageName?: string;
+  packageVersion?: string;
+}
+
+export interface Download {
+  fileName: string;
+  type: string;
+  bytes: Uint8Array;
+}
+
+/** It reads only definitions and bundles, so no `env` value can enter an export. */
+export class Exports {
+  readonly #drafts: Drafts;
+  readonly #versions: Versions;
+  readonly #problems: Problems;
+
+  constructor(drafts: Drafts, versions: Versions, problems: Problems) {
+    this.#drafts = drafts;
+    this.#versions = versions;
+    this.#problems = problems;
+  }
+
+  async make(server: ServerRecord, { format, version, packageName, packageVersion }: ExportRequest): Promise<Download> {
+    const { definition, bundle } = await this.#source(server, version);
+    if (format === "json") {
+      return {
+        fileName: `${definition.name}.json`,
+        type: "application/json",
+        bytes: Buffer.from(jsonFile(definition)),
+      };
+    }
+    const defaults = defaultIdentity(definition);
+    const identity = { name: packageName ?? defaults.name, version: packageVersion ?? defaults.version };
+    const message = packageNameFault(identity.name);
+    if (message) throw issuesError("invalid", "It cannot be exported.", [{ path: "/package/name", message }]);
+
+    const stem = archiveName(identity);
+    // A project is source, so even a draft with errors can leave as one.
+    if (format === "zip")
+      return { fileName: `${stem}.zip`, type: "application/zip", bytes: toZip(projectFiles(definition, identity)) };
+    const files = packageFiles(definition, identity, await bundle());
+    if (format === "npm") return { fileName: `${stem}.tgz`, type: "application/gzip", bytes: await toTarball(files) };
+    const manifest = jsonFile(bundleManifest(definition, identity));
+    return { fileName: `${stem}.mcpb`, type: "application/zip", bytes: toZip({ "manifest.json": manifest, ...files }) };
+  }
+
+  async #source(
+    server: ServerRecord,
+    version: number | undefined,
+  ): Promise<{ definition: Definition; bundle(): Promise<string> }> {
+    if (version !== undefined) {
+      const { definition, code } = await this.#versions.content(server, version);
+      return { definition, bundle: async () => code };
+    }
+    const draft = await this.#drafts.read(server);
+    return { definition: draft.definition, bundle: async () => (await this.#problems.sound(draft)).code };
+  }
+}

@@ -1,0 +1,16 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { packageRoot } from "@/lib/studio/package-root";
+
+/** The parts of an export that are the same for every server. The studio's build writes them. */
+export interface ExportKit {
+  /** The runtime and the SDK, bundled. */
+  code: string;
+  notices: string;
+  /** The runtime's source, by path. */
+  sources: Record<string, string>;
+}
+
+export function readKit(): ExportKit {
+  return JSON.parse(readFileSync(join(packageRoot, "dist/export-kit.json"), "utf8"));
+}

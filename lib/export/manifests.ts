@@ -1,0 +1,137 @@
+import packageJson from "@/package.json" with { type: "json" };
+import type { JsonObject } from "@/runtime/definition/json";
+import { commandName, type PackageIdentity } from "@/runtime/definition/package-identity";
+import type { Definition, EnvVariable } from "@/runtime/definition/types";
+import { packageFields } from "@/runtime/project/layout";
+
+const summary = ({ description, title, name }: Definition): string =>
+  description?.trim() || title?.trim() || `The ${name} MCP server.`;
+
+const isRequired = ({ optional, default: fallback }: EnvVariable): boolean => !optional && fallback === undefined;
+
+/** The registry proves a name through the GitHub account in it. A package's scope is the best guess at that. */
+function registryName({ name }: Definition, identity: PackageIdentity): string {
+  return `io.github.${/^@(.*)\//.exec(identity.name)?.[1]?.replaceAll("_", "-") ?? "your-name"}/${name}`;
+}
+
+/** Of the built package, which depends on nothing. */
+export function packageManifest(definition: Definition, identity: PackageIdentity): JsonObject {
+  return {
+    ...identity,
+    description: summary(definition),
+    license: definition.package?.license ?? "UNLICENSED",
+    mcpName: registryName(definition, identity),
+    keywords: ["mcp", "modelcontextprotocol"],
+    type: "module",
+    engines: { node: ">=20.19" },
+    bin: { [commandName(identity)]: "dist/cli.js" },
+    main: "dist/index.js",
+    types: "dist/index.d.ts",
+    exports: { ".": { types: "./dist/index.d.ts", default: "./dist/index.js" }, "./package.json": "./package.json" },
+  };
+}
+
+export function projectManifest(definition: Definition, identity: PackageIdentity): JsonObject {
+  return {
+    ...packageManifest(definition, identity),
+    files: ["dist", "NOTICES.md", "server.json"],
+    scripts: {
+      build: "tsx runtime/project/build.ts",
+      start: "node dist/cli.js",
+      test: "npm run build && tsx runtime/project/smoke.ts",
+      prepack: "npm run --silent build",
+    },
+    // The runtime's packages are its own, so `dependencies` is the author's alone and no version can clash.
+    workspaces: ["runtime"],
+    ...packageFields(definition),
+  };
+}
+
+const VERSIONS = { ...packageJson.dependencies, ...packageJson.devDependencies };
+const RUNTIME_PACKAGES = [
+  ...[
+    "@cfworker/json-schema",
+    "@modelcontextprotocol/client",
+    "@modelcontextprotocol/node",
+    "@modelcontextprotocol/server",
+  ],
+  ...["@types/mustache", "@types/node", "ajv", "esbuild", "mustache", "tsx", "zod"],
+] as (keyof typeof VERSIONS)[];
+
+export function runtimeManifest(): JsonObject {
+  const dependencies = Object.fromEntries(RUNTIME_PACKAGES.map((name) => [name, VERSIONS[name]]));
+  return {
+    name: "mortise-runtime",
+    version: packageJson.version,
+    private: true,
+    license: "MIT",
+    type: "module",
+    dependencies,
+  };
+}
+
+/** server.json, for the MCP registry. */
+export function registryManifest(definition: Definition, identity: PackageIdentity): JsonObject {
+  const description = summary(definition).replace(/\s+/g, " ");
+  const environmentVariables = (definition.env ?? []).map((variable) => ({
+    name: variable.name,
+    description: variable.description,
+    isRequired: isRequired(variable),
+    isSecret: variable.secret === true,
+    default: variable.default,
+  }));
+  return {
+    $schema: "https://static.modelcontextprotocol.io/schemas/2025-12-11/server.schema.json",
+    name: registryName(definition, identity),
+    description: description.length > 100 ? `${description.slice(0, 99).replace(/\p{Cs}$/u, "")}…` : description,
+    version: identity.version,
+    packages: [
+      {
+        registryType: "npm",
+        identifier: identity.name,
+        version: identity.version,
+        transport: { type: "stdio" },
+        environmentVariables,
+      },
+    ],
+  };
+}
+
+/** manifest.json of an MCPB bundle, which Claude Desktop installs. */
+export function bundleManifest(definition: Definition, identity: PackageIdentity): JsonObject {
+  const { env = [], tools = [], prompts = [] } = definition;
+  const settings = env.map((variable) => [
+    variable.name,
+    {
+      type: "string",
+      title: variable.name,
+      description: variable.description ?? variable.name,
+      sensitive: variable.secret === true,
+      required: isRequired(variable),
+      // With no default, a setting that is left blank would reach the server as its placeholder.
+      default: isRequired(variable) ? undefined : (variable.default ?? ""),
+    },
+  ]);
+  return {
+    manifest_version: "0.3",
+    name: commandName(identity),
+    display_name: definition.title,
+    version: identity.version,
+    description: summary(definition),
+    author: { name: /^@(.*)\//.exec(identity.name)?.[1] ?? `The authors of ${definition.name}` },
+    license: definition.package?.license,
+    server: {
+      type: "node",
+      entry_point: "dist/cli.js",
+      mcp_config: {
+        command: "node",
+        args: [`\${__dirname}/dist/cli.js`],
+        env: Object.fromEntries(env.map(({ name }) => [name, `\${user_config.${name}}`])),
+      },
+    },
+    tools: tools.map(({ name, description }) => ({ name, description })),
+    prompts_generated: prompts.length > 0,
+    compatibility: { runtimes: { node: ">=20.19.0" } },
+    user_config: Object.fromEntries(settings),
+  };
+}

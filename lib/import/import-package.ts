@@ -1,0 +1,57 @@
+import { refusingBadInput, StudioError } from "@/lib/errors";
+import { limits, mebibytes } from "@/runtime/definition/limits";
+import { decodeText } from "@/runtime/definition/text";
+import { handlerFiles } from "@/runtime/definition/types";
+import { MANIFEST, type ReadProject, readProject, SOURCES } from "@/runtime/project/layout";
+import { readArchive } from "./archive";
+
+const REFUSED = "It cannot be imported.";
+
+/** The files beside the outermost mortise.json. In a built package that is the one in dist/. */
+function projectIn(files: Map<string, Buffer>): Map<string, Buffer> {
+  const roots = [...files.keys()]
+    .filter((path) => `/${path}`.endsWith(`/${MANIFEST}`))
+    .map((path) => path.slice(0, -MANIFEST.length));
+  const [root, ...others] = roots.sort((a, b) => a.length - b.length);
+  if (root === undefined)
+    throw new StudioError("invalid", `The archive has no ${MANIFEST}, so it is not an exported server.`);
+  const rival = others.find((other) => !other.startsWith(root));
+  if (rival)
+    throw new StudioError("invalid", `The archive holds two servers, in ${root} and ${rival}. Import one at a time.`);
+  return new Map(
+    [...files].flatMap(([path, bytes]) => (path.startsWith(root) ? [[path.slice(root.length), bytes]] : [])),
+  );
+}
+
+function loneDefinition(bytes: Buffer): Map<string, Buffer> {
+  const text = refusingBadInput(REFUSED, () => decodeText(bytes, "The file"));
+  if (/^\s*\{/.test(text)) return new Map([[MANIFEST, bytes]]);
+  throw new StudioError("invalid", "The file is not a tarball, a zip or a definition in JSON.");
+}
+
+/** Reads an export in any format, as it was made or as someone has changed and packed it again. It saves nothing. */
+export async function importPackage(bytes: Buffer): Promise<ReadProject> {
+  const archive = await readArchive(bytes);
+  const folder = archive ? projectIn(archive) : loneDefinition(bytes);
+  const size = [...folder].reduce(
+    (sum, [path, { length }]) => sum + (path === MANIFEST || path.startsWith(SOURCES) ? length : 0),
+    0,
+  );
+  if (size > limits.definitionBytes) {
+    throw new StudioError(
+      "too_large",
+      `Its definition and sources are larger than the limit of ${mebibytes(limits.definitionBytes)}.`,
+    );
+  }
+  const { definition, warnings } = refusingBadInput(REFUSED, () => readProject(folder));
+  const absent = handlerFiles(definition).filter((file) => !Object.hasOwn(definition.files ?? {}, file));
+  if (absent.length > 0)
+    warnings.push(`The code of ${absent.join(", ")} is missing. Import a zip that has src/ beside ${MANIFEST}.`);
+  const packages = Object.keys(definition.dependencies ?? {});
+  if (packages.length > 0) {
+    warnings.push(
+      `It depends on ${packages.join(", ")}. The studio keeps that list but installs no packages, so code that imports one runs only in an exported project.`,
+    );
+  }
+  return { definition, warnings };
+}

@@ -1,0 +1,3 @@
+// Bundled as dist/runtime.js of an exported package.
+export { runCli } from "./cli";
+export { createFetchHandler } from "./fetch-handler";

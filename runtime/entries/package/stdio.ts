@@ -1,0 +1,84 @@
+import { once } from "node:events";
+import fs from "node:fs";
+import { syncBuiltinESMExports } from "node:module";
+import process from "node:process";
+import { PassThrough, Writable } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
+import { InMemoryServerEventBus, type McpServer } from "@modelcontextprotocol/server";
+import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
+import { notificationFor } from "../../server/front/legacy-listeners";
+import { createMcpServer } from "../../server/mcp-server";
+import { LOCAL, openRuntime, type PackagedServer, report, surviveStrayErrors } from "./server";
+
+/** How long calls that are under way may go on after the input has closed. */
+const LAST_CALLS_MS = 2_000;
+
+/** Returns the only way left to write to standard output. All else that is printed goes to standard error. */
+function claimStandardOutput(): Writable {
+  const write = process.stdout.write.bind(process.stdout);
+  process.stdout.write = ((...args: Parameters<typeof write>) => process.stderr.write(...args)) as typeof write;
+  // Loggers such as pino write to the file descriptor themselves.
+  for (const name of ["write", "writeSync", "writev", "writevSync", "writeFile", "writeFileSync"] as const) {
+    const original = fs[name] as (...args: unknown[]) => unknown;
+    const redirected = (target: unknown, ...rest: unknown[]): unknown => original(target === 1 ? 2 : target, ...rest);
+    Object.assign(fs, { [name]: Object.defineProperties(redirected, Object.getOwnPropertyDescriptors(original)) });
+  }
+  syncBuiltinESMExports();
+  process.stdout.on("error", () => process.exit(0)); // The client has gone.
+  return new Writable({ write: (chunk, _encoding, done) => void write(chunk, () => done()) });
+}
+
+/** Passes change events on. The SDK filters them for a modern client; a 2025 one subscribes to resources here. */
+function bridgeEvents({ server }: McpServer, bus: InMemoryServerEventBus, era: "modern" | "legacy"): void {
+  const subscribed = new Set<string>();
+  if (era === "legacy") {
+    server.setRequestHandler("resources/subscribe", ({ params }) => {
+      subscribed.add(params.uri);
+      return {};
+    });
+    server.setRequestHandler("resources/unsubscribe", ({ params }) => {
+      subscribed.delete(params.uri);
+      return {};
+    });
+  }
+  server.onclose = bus.subscribe((event) => {
+    if (era === "legacy" && event.kind === "resource_updated" && !subscribed.has(event.uri)) return;
+    server.notification(notificationFor(event)).catch(() => {});
+  });
+}
+
+export async function serveOverStdio(packaged: PackagedServer, timeoutMs: number): Promise<void> {
+  const bus = new InMemoryServerEventBus();
+  let calls = 0;
+  const runtime = openRuntime(packaged, process.env, {
+    publish: (event) => bus.publish(event),
+    around(_key, run) {
+      calls++;
+      return run().finally(() => calls--);
+    },
+  });
+  surviveStrayErrors(runtime);
+  const output = claimStandardOutput();
+  // The SDK drops unanswered requests when its input ends, so it is not told until they have had their time.
+  const input = process.stdin.pipe(new PassThrough(), { end: false });
+  const transport = new StdioServerTransport(input, output);
+  const connection = serveStdio(
+    ({ era }) => {
+      const server = createMcpServer(runtime, { caller: LOCAL, timeoutMs });
+      bridgeEvents(server, bus, era);
+      return server;
+    },
+    { transport, onerror: (error) => report(runtime.mask(error.message)) },
+  );
+  if (process.stdin.isTTY)
+    report("Waiting for an MCP client on standard input. See --help for other ways to run this.");
+
+  // The transport pauses its input when it closes of itself, as after an oversized message.
+  await Promise.race([once(process.stdin, "end"), once(input, "pause")]);
+  const deadline = Date.now() + LAST_CALLS_MS;
+  do await sleep(50);
+  while (calls > 0 && Date.now() < deadline);
+  await connection.close();
+  // A handler's timer or open connection must not keep the process alive.
+  output.end(() => process.exit(0));
+}

@@ -1,0 +1,36 @@
+// `npm run build` in an exported project.
+import { chmodSync, readFileSync, rmSync } from "node:fs";
+import { analyse } from "../check/analyse";
+import { declarations } from "../definition/declarations";
+import type { PackageIdentity } from "../definition/package-identity";
+import { InputError, parseJson } from "../definition/text";
+import { bundleRuntime } from "./bundle-runtime";
+import { readFolder, writeFiles } from "./disk";
+import { distFiles } from "./dist-files";
+import { AUTHORING, MANIFEST, readProject, SOURCES, TYPES } from "./layout";
+import { notices } from "./notices";
+
+async function build(dir: string): Promise<void> {
+  const { definition, warnings } = readProject(readFolder(dir));
+  writeFiles(dir, [[TYPES, declarations(definition, AUTHORING)]]);
+  const { code, packageFiles, problems } = await analyse(definition, dir);
+  for (const warning of warnings) console.error(`warning: ${warning}`);
+  for (const { severity, path, message, location } of problems) {
+    console.error(`${severity}: ${location ? SOURCES : `${MANIFEST} ${path}: `}${message}`);
+  }
+  if (problems.some(({ severity }) => severity === "error")) throw new InputError("Nothing was built.");
+
+  const runtime = await bundleRuntime(dir);
+  const identity = parseJson(readFileSync("package.json"), "package.json") as PackageIdentity;
+  rmSync("dist", { recursive: true, force: true });
+  writeFiles(dir, Object.entries(distFiles(definition, identity, { runtime: runtime.code, handlers: code })));
+  writeFiles(dir, [["NOTICES.md", notices(dir, [...runtime.packageFiles, ...packageFiles])]]);
+  chmodSync("dist/cli.js", 0o755);
+}
+
+try {
+  await build(process.cwd());
+} catch (error) {
+  console.error(error instanceof InputError ? error.message : error);
+  process.exitCode = 1;
+}

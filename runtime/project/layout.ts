@@ -1,0 +1,90 @@
+import { isObject, type JsonObject } from "../definition/json";
+import { decodeText, InputError, jsonFile, parseJson } from "../definition/text";
+import type { Definition } from "../definition/types";
+import { validateDefinition } from "../definition/validate";
+
+// A definition as a folder: its files are under src/, its dependencies in package.json, and the rest in mortise.json.
+
+export const MANIFEST = "mortise.json";
+export const SOURCES = "src/";
+/** The generated types, and the path from them to what they build on. */
+export const TYPES = "mortise.d.ts";
+export const AUTHORING = "./runtime/definition/authoring";
+
+/** Left by operating systems and tools. No definition has a file with such a name. */
+export function isLitter(path: string): boolean {
+  return /(^|\/)(node_modules|__MACOSX|\.git|\.DS_Store|\._[^/]*)(\/|$)/i.test(path);
+}
+
+/** An empty stand-in stays only where reading back would otherwise lose the key or move it. */
+export function manifestText(definition: Definition): string {
+  const manifest = { ...definition };
+  if (manifest.dependencies) manifest.dependencies = {};
+  if (manifest.files) manifest.files = {};
+  if (Object.keys(manifest).at(-1) === "files" && Object.keys(definition.files ?? {}).length > 0) delete manifest.files;
+  return jsonFile(manifest);
+}
+
+/**
+ * The fields of package.json that are part of the definition. Reading undoes what Windows and macOS do to files: CRLF,
+ * a byte-order mark, decomposed names. `verbatim` lists the files that their author really wrote that way.
+ */
+export function packageFields({ dependencies, files = {} }: Definition): JsonObject {
+  const verbatim = Object.keys(files).filter(
+    (path) => path !== path.normalize() || /^\uFEFF|\r\n/.test(files[path] as string),
+  );
+  return { dependencies, mortise: verbatim.length > 0 ? { verbatim } : undefined };
+}
+
+export interface ReadProject {
+  definition: Definition;
+  warnings: string[];
+}
+
+function readObject(bytes: Uint8Array, name: string): JsonObject {
+  const value = parseJson(bytes, name);
+  if (!isObject(value)) throw new InputError(`${name} must hold a JSON object.`);
+  return value;
+}
+
+function readSources(
+  folder: ReadonlyMap<string, Uint8Array>,
+  verbatim: unknown[],
+  warnings: string[],
+): [string, string][] {
+  return [...folder].flatMap(([name, bytes]): [string, string][] => {
+    if (!name.startsWith(SOURCES) || isLitter(name)) return [];
+    const path = name.slice(SOURCES.length);
+    try {
+      if (verbatim.includes(path)) return [[path, decodeText(bytes, name, true)]];
+      return [[path.normalize(), decodeText(bytes, name).replaceAll("\r\n", "\n")]];
+    } catch (error) {
+      if (/\.([cm]?[jt]s|json)$/.test(path)) throw error;
+      warnings.push(`${name} is not UTF-8 text, and was left out.`);
+      return [];
+    }
+  });
+}
+
+/** Reads a definition from a folder's files, by their paths. Throws an InputError if it cannot be saved. */
+export function readProject(folder: ReadonlyMap<string, Uint8Array>): ReadProject {
+  const [manifestBytes, packageBytes] = [folder.get(MANIFEST), folder.get("package.json")];
+  if (!manifestBytes) throw new InputError(`There is no ${MANIFEST} here.`);
+  const input = readObject(manifestBytes, MANIFEST);
+  const { dependencies, mortise } = packageBytes ? readObject(packageBytes, "package.json") : ({} as JsonObject);
+  const warnings: string[] = [];
+  const verbatim = isObject(mortise) && Array.isArray(mortise.verbatim) ? mortise.verbatim : [];
+  const additions = {
+    dependencies: isObject(dependencies) ? Object.entries(dependencies) : [],
+    files: readSources(folder, verbatim, warnings),
+  };
+  for (const [key, entries] of Object.entries(additions)) {
+    const written = input[key] ?? {};
+    // A value of the wrong shape stays, for the validation to report.
+    if (entries.length > 0 && isObject(written))
+      input[key] = Object.fromEntries([...Object.entries(written), ...entries]);
+  }
+  const validation = validateDefinition(input);
+  if (!validation.ok) throw new InputError(validation.issues);
+  return { definition: validation.definition, warnings };
+}

@@ -1,0 +1,136 @@
+import { existsSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { expect, inject, onTestFinished, test } from "vitest";
+import { writeFiles } from "@/runtime/project/disk";
+import { codeTools, createServer, uniqueName } from "../../support/api";
+import { callOnce, textOf } from "../../support/clients";
+import { exported, unzipped } from "../../support/exported";
+import { ADMIN_TOKEN, removeDir, spawnMortise, tempDir } from "../../support/studio";
+
+const studio = inject("studio");
+const saying = (word) => `export default () => "${word}";\n`;
+
+function folder(dir = tempDir()) {
+  onTestFinished(() => removeDir(dir));
+  return {
+    dir,
+    read: (path) => readFileSync(join(dir, path), "utf8"),
+    write: (path, text) => writeFiles(dir, [[path, text]]),
+    async mortise(...args) {
+      const started = spawnMortise(args, { cwd: dir, env: { MORTISE_URL: studio.url, MORTISE_TOKEN: ADMIN_TOKEN } });
+      return `${await started.exited} ${started.stdout}${started.stderr}`;
+    },
+  };
+}
+
+async function pulled() {
+  const server = await createServer(studio, codeTools({ a: saying("a"), b: saying("b") }));
+  const local = folder();
+  expect(await local.mortise("pull", server.name, ".")).toMatch(/^0 Pulled mortise\.json, src\/tools\/a\.ts/);
+  return {
+    ...local,
+    server,
+    editThere: (tool, word) => server.must("PUT", `/files/tools/${tool}.ts`, { source: saying(word) }),
+  };
+}
+
+test("pull, edit, push, publish, list and export", async () => {
+  const { server, mortise, write, read, dir } = await pulled();
+  write("src/tools/a.ts", saying("edited"));
+  expect(await mortise("push")).toMatch(/^0 Pushed src\/tools\/a\.ts to/);
+  expect(textOf(await callOnce(server.draft, "a"))).toBe("edited");
+  expect(await mortise("publish", "--note", "From git")).toBe(`0 Version 1 is live at ${server.url}\n`);
+  expect(await mortise("list")).toMatch(new RegExp(`${server.name} +live v1`));
+  expect(await mortise("export", "--version", "1")).toBe(`0 ${server.name}-mcp-0.1.0.tgz\n`);
+  expect(readFileSync(join(dir, `${server.name}-mcp-0.1.0.tgz`)).equals(await exported(server, "format=npm"))).toBe(
+    true,
+  );
+
+  write("mortise.json", read("mortise.json").replace('"name": "b"', '"name": "c"'));
+  await mortise("push");
+  expect(await mortise("publish")).toMatch(/^1 .*The tool b was removed or renamed/);
+  expect(await mortise("publish", "--force")).toMatch(/^0 Version 2/);
+});
+
+test("push does not overwrite an edit that it has not seen, and pull keeps both sides' edits to different files", async () => {
+  const { server, mortise, write, read, editThere } = await pulled();
+  await editThere("b", "theirs");
+  write("src/tools/a.ts", saying("mine"));
+  expect(await mortise("push")).toMatch(
+    /^1 The studio has edits that this folder has not seen, in src\/tools\/b\.ts\./,
+  );
+  expect(await mortise("pull")).toMatch(/^0 Pulled src\/tools\/b\.ts into/);
+  expect([read("src/tools/a.ts"), read("src/tools/b.ts")]).toEqual([saying("mine"), saying("theirs")]);
+  expect(await mortise("push")).toMatch(/^0 /);
+  expect((await server.must("GET", "")).files).toEqual({
+    "tools/a.ts": saying("mine"),
+    "tools/b.ts": saying("theirs"),
+  });
+});
+
+test("edits to the same file stop both, until one is forced", async () => {
+  const { mortise, write, read, editThere, server } = await pulled();
+  for (const [command, winner] of [
+    ["pull", "theirs"],
+    ["push", "mine"],
+  ]) {
+    await editThere("a", `theirs ${command}`);
+    write("src/tools/a.ts", saying(`mine ${command}`));
+    expect(await mortise(command)).toMatch(/^1 .*src\/tools\/a\.ts/);
+    expect(read("src/tools/a.ts")).toBe(saying(`mine ${command}`));
+    expect(await mortise(command, "--force")).toMatch(/^0 /);
+    expect([read("src/tools/a.ts"), (await server.must("GET", "/files/tools/a.ts")).source]).toEqual(
+      Array(2).fill(saying(`${winner} ${command}`)),
+    );
+  }
+});
+
+test("pull leaves alone the files that it does not own, and removes those that the studio removed", async () => {
+  const { server, mortise, write, read, dir } = await pulled();
+  const mine = { "notes.md": "Notes", "src/new.ts": "export {};", "README.md": "Mine", "runtime/extra.ts": "" };
+  for (const [path, text] of Object.entries(mine)) write(path, text);
+  write("package.json", JSON.stringify({ ...JSON.parse(read("package.json")), author: "Team" }));
+  rmSync(join(dir, "Dockerfile"));
+  await server.save({ ...codeTools({ a: saying("a") }), description: "New words", dependencies: { ms: "^2" } });
+  expect(await mortise("pull")).toMatch(/^0 /);
+  for (const [path, text] of Object.entries(mine)) expect(read(path)).toBe(text);
+  expect(JSON.parse(read("package.json"))).toMatchObject({ author: "Team", dependencies: { ms: "^2" } });
+  expect(read("server.json")).toContain("New words");
+  expect(["src/tools/b.ts", "Dockerfile"].map((path) => existsSync(join(dir, path)))).toEqual([false, false]);
+});
+
+test("a first pull does not replace a file that was there before", async () => {
+  const server = await createServer(studio, codeTools({ a: saying("a") }));
+  const { mortise, write, read } = folder();
+  write("src/tools/a.ts", "Mine");
+  expect(await mortise("pull", server.name, ".")).toMatch(/^1 .*src\/tools\/a\.ts/);
+  expect(read("src/tools/a.ts")).toBe("Mine");
+});
+
+test("an unzipped export can be pushed, also as a new server, but not over another", async () => {
+  const [server, other] = [
+    await createServer(studio, codeTools({ a: saying("a") })),
+    await createServer(studio, { title: "Other" }),
+  ];
+  const { mortise, write, read } = folder(unzipped(await exported(server, "format=zip")));
+  write("src/tools/a.ts", `\uFEFF${saying("a").replace("\n", "\r\n")}`);
+  expect(await mortise("push")).toMatch(/^0 The studio already has all/);
+  const manifest = read("mortise.json");
+  write("mortise.json", manifest.replace(server.name, other.name));
+  expect(await mortise("push")).toMatch(/^1 The studio has edits/);
+  write("mortise.json", manifest.replace(server.name, uniqueName()));
+  expect(await mortise("push")).toMatch(/^0 Created/);
+});
+
+test("a failure says why and exits non-zero", async () => {
+  const { mortise, write, dir } = folder();
+  expect(await mortise("list", "--token", "wrong")).toMatch(/^1 .*valid token/);
+  expect(await mortise("list", "--url", "http://127.0.0.1:2")).toMatch(/^1 No studio answers at/);
+  expect(await mortise("pull", "nobody")).toMatch(/^1 There is no server named "nobody"/);
+  expect(await mortise("push")).toMatch(/^1 There is no mortise\.json/);
+  write("mortise.json", '{"format": 1, "name": "a", "tool": []}');
+  expect(await mortise("push")).toMatch(/^1 .*\/tool: Unknown key/);
+  write("src/a.ts", "");
+  symlinkSync("a.ts", join(dir, "src/b.ts"));
+  expect(await mortise("push")).toMatch(/^1 .*src\/b\.ts is a link/);
+});

@@ -1,0 +1,151 @@
+import { request } from "node:http";
+import { afterAll, beforeAll, expect, inject, onTestFinished, test } from "vitest";
+import { codeTools, createServer } from "../../support/api";
+import { post, rpc } from "../../support/clients";
+import { exported, installOffline, listening, run } from "../../support/exported";
+import { loopbackServer } from "../../support/loopback";
+import { removeDir, spawnMortise } from "../../support/studio";
+
+const ENV = { FIRST: "1", SECOND: "2" };
+const LIST = rpc("tools/list");
+let installed;
+
+beforeAll(async () => {
+  const printing = `import { writeSync } from "node:fs";
+    console.log("at load");
+    setInterval(() => {}, 1000);
+    export default async () => {
+      console.log("by console"); console.table([1]); process.stdout.write("by stream\\n"); writeSync(1, "by descriptor\\n");
+      await new Promise((done) => setTimeout(done, 200));
+      return "answered";
+    };`;
+  const env = [
+    { name: "FIRST", secret: true },
+    { name: "SECOND", description: "The other one" },
+    { name: "THIRD", default: "3" },
+  ];
+  const server = await createServer(inject("studio"), {
+    ...codeTools({ printing, hang: "await new Promise(() => {});" }),
+    env,
+  });
+  installed = await installOffline(await exported(server, "packageName=@team/printer&packageVersion=2.3.4"));
+});
+afterAll(() => removeDir(installed.dir));
+
+async function finished(args, env, input = "") {
+  const started = spawnMortise(args, { command: [installed.command], env });
+  started.child.stdin.end(input);
+  return { code: await started.exited, stdout: started.stdout, stderr: started.stderr };
+}
+
+test("--help and --version need no settings", async () => {
+  expect(await finished(["--version"])).toEqual({ code: 0, stdout: "2.3.4\n", stderr: "" });
+  expect((await finished(["--help"])).stdout).toMatch(
+    /^Usage: printer [\s\S]*--http[\s\S]*SECOND +The other one \(required\)/,
+  );
+  expect(await finished(["--htpp"])).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/^printer: Unknown option '--htpp'.*\n$/),
+  });
+});
+
+test("missing values are named at start", async () => {
+  for (const args of [[], ["--http", "--port", "0"]]) {
+    expect(await finished(args, { SECOND: "" })).toEqual({
+      code: 1,
+      stdout: "",
+      stderr: "printer: Set these in the environment: FIRST, SECOND\n",
+    });
+  }
+});
+
+test("standard output carries only protocol messages, and it exits when its input closes", async () => {
+  const _meta = {
+    "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+    "io.modelcontextprotocol/clientCapabilities": {},
+  };
+  const messages = [
+    rpc("server/discover", { _meta }, 1),
+    rpc("initialize", { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: "a", version: "1" } }, 2),
+    rpc("tools/call", { name: "printing" }, 3),
+    rpc("tools/call", { name: "hang" }, 4),
+  ];
+  const { code, stdout, stderr } = await finished(
+    [],
+    ENV,
+    messages.map((message) => `${JSON.stringify(message)}\n`).join(""),
+  );
+  expect(
+    stdout
+      .trimEnd()
+      .split("\n")
+      .map((line) => JSON.parse(line)),
+  ).toMatchObject([
+    { id: 1, result: { supportedVersions: ["2026-07-28"] } },
+    { id: 2, result: { protocolVersion: "2025-06-18" } },
+    { id: 3, result: { content: [{ text: "answered" }] } },
+  ]);
+  expect(stderr).toMatch(/at load\nby console\n[\s\S]*by stream\nby descriptor\n/);
+  expect(code).toBe(0);
+});
+
+test("over HTTP it binds to loopback, and checks the token, Host, Origin and size", async () => {
+  const flags = [
+    "--http",
+    "--port",
+    "0",
+    "--allow-host",
+    "mcp.example.com",
+    "--allow-origin",
+    "https://app.example.com",
+  ];
+  const { url, stop } = await listening([installed.command, ...flags], { ...ENV, MCP_BEARER_TOKEN: "right" });
+  onTestFinished(stop);
+  expect(url).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/mcp$/);
+  const status = async (token, headers, body = LIST) => (await post({ url, token }, body, headers)).status;
+  expect([await status(), await status("wrong"), await status("right")]).toEqual([401, 401, 200]);
+  expect([
+    await status("right", { origin: "https://other.example" }),
+    await status("right", { origin: "https://app.example.com" }),
+  ]).toEqual([403, 200]);
+  const withHost = (host) =>
+    new Promise((resolve) =>
+      request(url, { headers: { host } }, (response) => resolve(response.resume().statusCode)).end(),
+    );
+  expect([await withHost("other.example"), await withHost("mcp.example.com")]).toEqual([403, 401]);
+  expect(await status("right", {}, "{oops")).toBe(400);
+  expect(await status("right", {}, rpc("tools/list", { pad: "x".repeat(4_200_000) }))).toBe(413);
+});
+
+test("it refuses another address without a token unless told to, and a busy port", async () => {
+  const open = ["--http", "--port", "0", "--host", "0.0.0.0"];
+  expect(await finished(open, ENV)).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/Set MCP_BEARER_TOKEN, or pass --allow-anonymous/),
+  });
+  for (const [flags, env] of [
+    [["--allow-anonymous"], ENV],
+    [[], { ...ENV, MCP_BEARER_TOKEN: "a" }],
+  ]) {
+    const { url, stop } = await listening([installed.command, ...open, ...flags], env);
+    expect((await post({ url: url.replace("0.0.0.0", "127.0.0.1"), token: "a" }, LIST)).status).toBe(200);
+    expect(await stop()).toBe(0);
+  }
+  const { port } = await loopbackServer();
+  expect((await finished(["--http", "--port", String(port)], ENV)).stderr).toMatch(/already in use/);
+});
+
+test("the fetch handler works on Node with no server around it", async () => {
+  const script = `import server, { createHandler, fetch } from "@team/printer";
+    const list = () => new Request("https://anywhere.example/a/b", {
+      method: "POST", body: ${JSON.stringify(JSON.stringify(LIST))},
+      headers: { "content-type": "application/json", accept: "application/json, text/event-stream" },
+    });
+    const guarded = createHandler({ env: { FIRST: "a", SECOND: "b" }, token: "t" });
+    console.log(server.fetch === fetch, (await guarded.fetch(list())).status, await (await fetch(list())).text());`;
+  const { stdout } = await run(process.execPath, ["--input-type=module", "-e", script], {
+    cwd: installed.dir,
+    env: ENV,
+  });
+  expect(stdout).toMatch(/^true 401 [\s\S]*"name":"printing"/);
+});
