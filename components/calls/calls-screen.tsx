@@ -70,8 +70,7 @@ function ServerConsole(): ReactNode {
   );
 }
 
-const COLUMNS =
-  "grid grid-cols-[minmax(5.5rem,auto)_minmax(0,2fr)_minmax(0,1fr)_3rem_6.5rem_3.5rem] items-center gap-3 px-4";
+const COLUMNS = "grid grid-cols-[9.5rem_minmax(0,2fr)_minmax(0,1fr)_3rem_6.5rem_3.5rem] items-center gap-3 px-4";
 
 export function CallsScreen(): ReactNode {
   const { name } = useServer();
@@ -94,6 +93,11 @@ export function CallsScreen(): ReactNode {
               </Empty>
             ) : (
               <ul aria-label="Calls" className="divide-y border-b">
+                <li aria-hidden className={clsx(COLUMNS, "h-10 font-medium text-muted text-xs *:last:text-right")}>
+                  {["Time", "Item", "Caller", "Version", "Outcome", "Took"].map((heading) => (
+                    <span key={heading}>{heading}</span>
+                  ))}
+                </li>
                 {pages
                   .flatMap((page) => page.calls)
                   .map((call) => (

@@ -27,6 +27,23 @@ function disposeModels(monaco: Monaco, keep: Set<string>): void {
   }
 }
 
+const introduced = new WeakSet<Model>();
+/** Written into the generated types, because a change there is what makes Monaco check the open file again. */
+let introductions = 0;
+
+/** A running TypeScript worker hears of a new model only when it is shown, and until then cannot resolve its import. */
+async function introduceModels(monaco: Monaco): Promise<void> {
+  const fresh = monaco.editor.getModels().filter((model) => model.uri.path.startsWith(ROOT) && !introduced.has(model));
+  if (fresh.length === 0) return;
+  try {
+    await (await monaco.typescript.getTypeScriptWorker())(...fresh.map(({ uri }) => uri));
+    for (const model of fresh) introduced.add(model);
+    introductions++;
+  } catch {
+    // There is no worker yet. It reads every model when it starts.
+  }
+}
+
 /** Gives Monaco the draft's files, so that imports resolve, and the types that the forms imply. */
 export function useProject(): void {
   const { data: monaco } = useMonaco();
@@ -34,7 +51,7 @@ export function useProject(): void {
 
   useEffect(() => {
     if (!monaco) return;
-    const timer = setTimeout(() => {
+    const timer = setTimeout(async () => {
       const files = Object.entries(definition.files ?? {});
       disposeModels(monaco, new Set(files.map(([file]) => projectPath(file))));
       for (const [file, source] of files) {
@@ -42,7 +59,8 @@ export function useProject(): void {
         const shown = monaco.editor.getModel(monaco.Uri.file(projectPath(file)))?.isAttachedToEditor();
         if (!shown) syncedModel(monaco, projectPath(file), source);
       }
-      const types = declarations(definition, "./authoring");
+      await introduceModels(monaco);
+      const types = `${declarations(definition, "./authoring")}// ${introductions}\n`;
       for (const defaults of [monaco.typescript.typescriptDefaults, monaco.typescript.javascriptDefaults]) {
         defaults.addExtraLib(types, "file:///node_modules/mortise/index.d.ts");
       }

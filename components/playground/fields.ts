@@ -86,7 +86,9 @@ export function readForm(
     } catch (error) {
       faults.push([
         field.name,
-        error instanceof SyntaxError ? `This is not JSON: ${error.message}` : (error as Error).message,
+        error instanceof SyntaxError
+          ? `This is not JSON. Write ${field.schema.type === "array" ? 'a list as ["a", "b"]' : 'text in "quotes"'}.`
+          : (error as Error).message,
       ]);
     }
   }

@@ -69,7 +69,7 @@ function PropertyRow({ noun, property, taken, typed, isNew, onChange }: RowProps
         {kind === "choice" && (
           <CheckedInput
             aria-label="Choices"
-            placeholder="low, normal, urgent"
+            placeholder="The choices, with commas between"
             className="font-mono"
             value={(schema.enum as string[]).join(", ")}
             fault={() => undefined}

@@ -41,7 +41,8 @@ function SchemaJson(props: SchemaEditorProps): ReactNode {
   };
   return (
     <>
-      <div className="h-56 overflow-hidden rounded-md border border-edge">
+      <FieldError>{parsed?.fault && `Not saved until it is valid: ${parsed.fault}`}</FieldError>
+      <div className="mt-1 h-48 overflow-hidden rounded-md border border-edge">
         <CodeEditor
           label={`${noun} schema`}
           path={`/schemas/${id}-${noun}.json`}
@@ -49,7 +50,6 @@ function SchemaJson(props: SchemaEditorProps): ReactNode {
           onChange={edit}
         />
       </div>
-      <FieldError>{parsed?.fault && `Not saved until it is valid: ${parsed.fault}`}</FieldError>
     </>
   );
 }

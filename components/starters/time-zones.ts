@@ -15,7 +15,7 @@ export const timeZones: Definition = {
         type: "object",
         properties: {
           zone: { type: "string", description: "An IANA name, such as Asia/Tokyo", default: "Europe/Lisbon" },
-          moment: { type: "string", format: "date-time", description: "Leave out for now" },
+          moment: { type: "string", format: "date-time", description: "Defaults to the current time" },
         },
       },
       annotations: { readOnlyHint: true },

@@ -1,6 +1,7 @@
 import { type Edit, newRowId } from "@/components/draft/draft-store";
+import type { JsonObject } from "@/runtime/definition/json";
 import { freeName } from "@/runtime/definition/names";
-import { partName, type Row, type RowKind } from "@/runtime/definition/rows";
+import { type Part, partName, type Row, type RowKind } from "@/runtime/definition/rows";
 import type { Handler, Item, ItemList } from "@/runtime/definition/types";
 
 // What each action in the workbench does to a draft's rows. The first edit is the row to show afterwards.
@@ -134,21 +135,50 @@ export function deleteRow(rows: Row[], row: Row): Edit[] {
   return file ? [deletion(row), deletion(file)] : [deletion(row)];
 }
 
+/** Code that the author wrote stays behind as a file, and comes back if they return to a code handler. */
 export function changeHandlerType(rows: Row[], row: ItemRow, type: "code" | "text" | "messages"): Edit[] {
-  const [, ...dropFile] = deleteRow(rows, row);
+  const { kind, body } = row;
   if (type === "code") {
-    const file = freePath(rows, stemFor(row.kind, row.body.name));
-    return [withFields(row, { handler: { type, file } }), codeFile(row.kind, row.body.name, file)];
+    const left = `${stemFor(kind, body.name)}.ts`;
+    if (namesOf(rows, "files").includes(left) && itemsUsing(rows, left).length === 0) {
+      return [withFields(row, { handler: { type, file: left } })];
+    }
+    const file = freePath(rows, stemFor(kind, body.name));
+    return [withFields(row, { handler: { type, file } }), codeFile(kind, body.name, file)];
   }
   const handler: Handler = type === "text" ? { type, text: "" } : { type, messages: [{ role: "user", text: "" }] };
-  return [withFields(row, { handler }), ...dropFile];
+  const file = ownFile(rows, row);
+  const untouched = file?.body.source === startingCode(kind, body.name);
+  return [withFields(row, { handler }), ...(untouched ? [deletion(file)] : [])];
 }
 
 export function createMissingFile({ kind, body }: ItemRow, path: string): Edit[] {
   return [codeFile(kind, body.name, path)];
 }
 
-/** The edits that would put things back as they are now. */
-export function inverseOf(rows: Row[], edits: Edit[]): Edit[] {
-  return edits.map(({ id, kind }) => rows.find((row) => row.id === id) ?? { id, kind, body: null });
+/** Takes `edits` back, made when the rows were `before`. Fields that they did not change keep what was typed since. */
+export function undoEdits(before: Row[], edits: Edit[], now: Row[]): Edit[] {
+  return edits.flatMap(({ id, kind, body }): Edit[] => {
+    const [old, current] = [before, now].map((rows) => rows.find((row) => row.id === id));
+    if (!old) return [{ id, kind, body: null }];
+    if (body === null) return [old];
+    const changed = Object.entries(old.body).filter(([key, value]) => value !== (body as JsonObject)[key]);
+    return current ? [{ ...current, body: { ...current.body, ...Object.fromEntries(changed) } } as Edit] : [];
+  });
+}
+
+/** A name or path that `edits` would give to a second row. */
+export function clashIn(rows: Row[], edits: Edit[]): string | undefined {
+  const others = rows.filter(({ id }) => !edits.some((edit) => edit.id === id));
+  const keys = (part: Part): unknown[] => [
+    partName(part),
+    ...(part.kind === "resources" ? [part.body.uri ?? part.body.uriTemplate] : []),
+  ];
+  return edits
+    .flatMap((edit) =>
+      edit.body === null
+        ? []
+        : keys(edit as Part).filter((key) => others.some((row) => row.kind === edit.kind && keys(row).includes(key))),
+    )
+    .map(String)[0];
 }

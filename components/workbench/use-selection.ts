@@ -1,3 +1,4 @@
+import { usePathname } from "next/navigation";
 import { useEffect, useEffectEvent, useState } from "react";
 import type { SourceLocation } from "@/components/api/types";
 import { useDraft, useServer } from "@/components/draft/draft-context";
@@ -19,8 +20,18 @@ export interface Selection extends Omit<Choice, "id"> {
   show(location: SourceLocation): void;
 }
 
+/** The row that each URL last showed, since the browser's history still has the URLs from before a rename. */
+const shownAt = new Map<string, string>();
+
+function rowAtUrl(name: string, rows: Row[]): Row | undefined {
+  return (
+    rows.find((each) => rowHref(name, each) === location.pathname) ??
+    rows.find(({ id }) => id === shownAt.get(location.pathname))
+  );
+}
+
 function fromUrl(name: string, rows: Row[]): Choice {
-  const row = rows.find((each) => rowHref(name, each) === location.pathname);
+  const row = rowAtUrl(name, rows);
   const [, line, column] = /^#L(\d+):(\d+)$/.exec(location.hash) ?? [];
   const file = row && (isItemRow(row) ? handlerFileRow(rows, row.body) : row);
   const reveal =
@@ -34,6 +45,7 @@ export function useSelection(): Selection {
   const { rows } = useDraft();
   const [choice, setChoice] = useState<Choice>({ id: undefined });
   const [ready, setReady] = useState(false);
+  usePathname(); // Renders again when a link changes the URL, so that the effect below can put it right.
   const row = ready
     ? (rows.find(({ id }) => id === choice.id) ?? rows.find((each) => each.kind === "tools") ?? rows.find(isItemRow))
     : undefined;
@@ -51,9 +63,13 @@ export function useSelection(): Selection {
   const [id, href] = [row?.id, row ? rowHref(name, row) : `/servers/${name}/build`];
   useEffect(() => {
     if (!ready || !location.pathname.startsWith(`/servers/${name}/build`)) return;
+    // After Back, a render can come before the choice has caught up with the URL.
+    if ((rowAtUrl(name, rows)?.id ?? id) !== id) return;
     if (location.pathname !== href) history.replaceState(null, "", href);
-    if (id) sessionStorage.setItem(`mortise:selected:${name}`, id);
-  }, [ready, name, id, href]);
+    if (!id) return;
+    shownAt.set(href, id);
+    sessionStorage.setItem(`mortise:selected:${name}`, id);
+  });
 
   const choose = (next: Choice): void => {
     const target = store.getState().rows.find((each) => each.id === next.id);

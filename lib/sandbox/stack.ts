@@ -25,7 +25,7 @@ export class StackResolver {
       this.#parsed ??= new TraceMap(this.#sourceMap);
       const found = originalPositionFor(this.#parsed, { line: Number(line), column: Number(column) - 1 });
       if (!found.source?.startsWith(`${SOURCE}:`)) return [];
-      const file = decodeURIComponent(found.source.slice(SOURCE.length + 1).replace(/%(?![0-9A-F]{2})/g, "%25"));
+      const file = found.source.slice(SOURCE.length + 1);
       const authorsName = name && !/_default$|^(src|handler):/.test(name) ? name : undefined;
       return [{ file, line: found.line, column: found.column + 1, name: authorsName }];
     });

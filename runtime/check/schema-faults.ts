@@ -53,6 +53,9 @@ function* unusableParts(root: JsonSchema): Generator<Issue> {
         message: `${$ref} is not in this schema. References to files or URLs are not followed.`,
       };
     }
+    if (Array.isArray(schema.enum) && schema.enum.length === 0) {
+      yield { path: `${path}/enum`, message: "A choice needs at least one value to choose." };
+    }
     if ("$dynamicRef" in schema)
       yield { path: `${path}/$dynamicRef`, message: "$dynamicRef is not supported. Use $ref." };
     const fault = typeof pattern === "string" && patternFault(pattern);

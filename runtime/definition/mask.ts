@@ -5,14 +5,25 @@ const HIDDEN = "[secret]";
 /** Pieces and encodings shorter than this would hide ordinary words. A whole value is hidden at any length. */
 const SHORTEST_PIECE = 6;
 
+/** Its base64 at each offset in a longer text, as in Basic authentication, less the letters that its neighbours share. */
+function inBase64(secret: string): string[] {
+  const binary = Array.from(new TextEncoder().encode(secret), (byte) => String.fromCharCode(byte)).join("");
+  const inside = [0, 1, 2].map((offset) =>
+    btoa("\0".repeat(offset) + binary).slice(
+      Math.ceil((offset * 4) / 3),
+      Math.floor(((offset + binary.length) * 4) / 3),
+    ),
+  );
+  return [btoa(binary).replace(/=+$/, ""), ...inside];
+}
+
 /** The forms in which a secret tends to reach an error or a log. */
 function spellings(secret: string): string[] {
-  const bytes = new TextEncoder().encode(secret);
   const pieces = [
     secret.trim(),
     ...secret.split(/\r?\n/), // console.log prints a key with line breaks a line at a time
-    URL.canParse(secret) ? new URL(secret).password : "",
-    btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join("")).replace(/=+$/, ""),
+    URL.canParse(secret) ? new URL(secret).password : secret.slice(0, 10), // a JSON.parse error quotes that much
+    ...inBase64(secret),
   ];
   const inJson = (text: string): string => JSON.stringify(text).slice(1, -1);
   return [secret, ...pieces.filter((piece) => piece.length >= SHORTEST_PIECE)].flatMap((text) => {

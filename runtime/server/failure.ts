@@ -28,7 +28,7 @@ function blockedHost(error: unknown, depth = 0): string | undefined {
 
 function explain(error: unknown): Trace & { message: string } {
   if (error instanceof CallFailure) return { outcome: error.outcome, message: error.message };
-  if (!(error instanceof Error)) return { outcome: "error", message: format("%s", error) };
+  if (!(error instanceof Error)) return { outcome: "error", message: format(error) };
   const { stack } = error;
   if (error.name === "BuildError" && "location" in error) {
     return { outcome: "build_error", message: error.message, location: error.location as Trace["location"] };
@@ -54,12 +54,16 @@ function explain(error: unknown): Trace & { message: string } {
 export function describeFailure(error: unknown, mask: Mask): Trace & { message: string } {
   const { message, stack, host, ...rest } = explain(error);
   const safe = (text: string): string => shorten(mask(text), limits.loggedText);
-  // The frames alone, so that a long message cannot push them out.
-  const frames = stack?.split("\n").filter((line) => /^\s+at /.test(line));
+  // The frames alone, so that a long message cannot push them out. A short secret must not mask their positions.
+  const frames = stack
+    ?.replace(message, "")
+    .split("\n")
+    .filter((line) => /^\s+at .*:\d+:\d+\)?$/.test(line))
+    .map((line) => line.replace(/^.*(?=\(\w+:\S*$)/, mask));
   return {
     ...rest,
     message: safe(message),
-    ...(frames && { stack: safe(frames.join("\n")) }),
+    ...(frames && { stack: shorten(frames.join("\n"), limits.loggedText) }),
     ...(host && { host: safe(host) }),
   };
 }

@@ -22,8 +22,18 @@ export class ExactResult implements Result {
 
 const OCTETS = "application/octet-stream";
 
+/** Things that JSON would silently turn into {}, with what was probably meant. */
+const NOT_JSON: [kind: abstract new (...args: never[]) => unknown, hint: string][] = [
+  [Response, "it is a Response, so return await response.json() or response.text()"],
+  [Map, "it is a Map, so return Object.fromEntries(map)"],
+  [Set, "it is a Set, so return [...set]"],
+  [Error, "it is an Error, so throw it"],
+];
+
 function toJson(value: unknown): string {
   try {
+    const mistake = NOT_JSON.find(([kind]) => value instanceof kind);
+    if (mistake) throw new Error(mistake[1]);
     const text = JSON.stringify(value);
     if (text === undefined) throw new Error(`it is a ${typeof value}`);
     return text;
@@ -36,6 +46,7 @@ async function toBinary(
   value: unknown,
   fallbackType = OCTETS,
 ): Promise<{ data: string; mimeType: string } | undefined> {
+  if (value instanceof ArrayBuffer) return toBinary(new Uint8Array(value), fallbackType);
   if (value instanceof Uint8Array) return { data: Buffer.from(value).toString("base64"), mimeType: fallbackType };
   if (!(value instanceof Blob)) return undefined;
   return { data: Buffer.from(await value.arrayBuffer()).toString("base64"), mimeType: value.type || fallbackType };

@@ -74,10 +74,10 @@ test("secrets are masked in errors and the log, and neither they nor keys are on
 test("the log has each call's own console and the author's lines, and the result has neither", async () => {
   const { tools, files } = codeTools({
     outer:
-      'import { inner } from "../lib/é inner";\nexport default async (args) => {\n  await new Promise((done) => setTimeout(done, args.wait));\n  console.log("waited", args.wait);\n  inner();\n};',
+      'import { inner } from "../lib/é 50%AB";\nexport default async (args) => {\n  await new Promise((done) => setTimeout(done, args.wait));\n  console.log("waited", args.wait);\n  inner();\n};',
   });
   const inner = 'type Unused = 1;\n\nexport function inner(): never {\n  throw new Error("deep");\n}';
-  const server = await createServer(studio, { tools, files: { ...files, "lib/é inner.ts": inner } });
+  const server = await createServer(studio, { tools, files: { ...files, "lib/é 50%AB.ts": inner } });
   const live = await server.publish();
   const client = await connect("legacy", live);
   const results = await Promise.all([60, 10].map((wait) => client.callTool({ name: "outer", arguments: { wait } })));
@@ -91,7 +91,7 @@ test("the log has each call's own console and the author's lines, and the result
       console: [{ level: "log", text: `waited ${JSON.parse(call.arguments).wait}` }],
     });
     expect(call.error.stack).toEqual([
-      { file: "lib/é inner.ts", line: 4, column: 9, name: "inner" },
+      { file: "lib/é 50%AB.ts", line: 4, column: 9, name: "inner" },
       { file: "tools/outer.ts", line: 5, column: 3 },
     ]);
   }

@@ -86,3 +86,54 @@ test("a rename moves the handler, a taken name is refused, and a deletion can be
     /return 1; }; \/\/ typed quickly, with nothing lost$/,
   );
 });
+
+test("changing a handler's type loses no code, and undoing it loses no later edit", async ({ page, studio }) => {
+  const { server, editor, code, description, saved } = await open(page, studio);
+  await editor.getByLabel("Handler type").selectOption("Text");
+  await description.fill("Typed afterwards");
+  await page.getByRole("button", { name: "Undo" }).click();
+  await expect(code).toContainText("return 1;");
+  await editor.getByLabel("Handler type").selectOption("Text");
+  await editor.getByLabel("Handler type").selectOption("Code");
+  await saved();
+  expect(await server.must("GET", "/tools/one")).toMatchObject({
+    description: "Typed afterwards",
+    handler: { file: "tools/one.ts" },
+  });
+  await expect(code).toContainText("return 1;");
+});
+
+test("an undo that would make a duplicate waits, and Back follows a rename", async ({ page, studio }) => {
+  const { editor, items, saved } = await open(page, studio);
+  const name = editor.getByLabel("Name", { exact: true });
+  await items.getByRole("link", { name: "two" }).click();
+  await items.getByRole("link", { name: "one" }).click();
+  await name.fill("renamed");
+  await page.goBack();
+  await expect(name).toHaveValue("two");
+  await page.goBack();
+  await expect(name).toHaveValue("renamed");
+  await expect(page).toHaveURL(/tools\/renamed$/);
+
+  await editor.getByRole("button", { name: "Delete tool" }).click();
+  await name.fill("renamed");
+  await page.getByRole("button", { name: "Undo" }).click();
+  await expect(page.getByText("renamed is in use again")).toBeVisible();
+  await saved();
+});
+
+test("a shared file's import still resolves after another tab was open", async ({ page, studio }) => {
+  const { tools, files } = codeTools({ one: 'import { value } from "../shared";\nexport default () => value.nope;' });
+  const server = await createServer(studio, { tools, files: { ...files, "shared.ts": "export const value = 1;" } });
+  const errors = () =>
+    page.evaluate(async () =>
+      (await import("/monaco/editor.js")).editor.getModelMarkers({}).map(({ message }) => message),
+    );
+  await page.goto(`/servers/${server.name}`);
+  for (const _visit of [1, 2]) {
+    await expect.poll(errors, { timeout: 40_000 }).toEqual([expect.stringContaining("'nope' does not exist")]);
+    await page.getByRole("link", { name: "Settings" }).click();
+    await expect.poll(errors).toEqual([]);
+    await page.getByRole("link", { name: "Build" }).click();
+  }
+});

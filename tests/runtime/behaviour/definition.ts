@@ -20,6 +20,7 @@ const code = codeTools({
   exact:
     'return ctx.result({ content: [{ type: "resource_link", uri: "helpdesk://policy", name: "policy" }], isError: true });',
   malformed: 'return ctx.result({ content: [{ type: "image" }] });',
+  response: 'return new Response("a");',
   circular: "const a = {}; a.a = a; return a;",
   huge: 'return "x".repeat(17 * 1024 * 1024);',
   throws: {

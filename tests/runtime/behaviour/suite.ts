@@ -99,6 +99,7 @@ export function behaviourSuite({ transport, callerType }) {
       ["throws", {}, /^Refused \[secret\]$/],
       ["mismatch", {}, /does not match its output schema\. id: Expected "number", not "string"\.$/],
       ["malformed", {}, /not a valid CallToolResult\. content\.0/],
+      ["response", {}, /it is a Response, so return await response.json/],
       ["circular", {}, /cannot be sent as JSON/],
       ["huge", {}, /larger than the limit of 16 MiB/],
       ["echo", {}, /^Invalid arguments for echo\. "id" is required\.$/],

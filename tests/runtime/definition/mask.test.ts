@@ -23,3 +23,10 @@ test("overlapping secrets, a key's lines and a URL's password leave nothing behi
   expect(createMask([key])(format({ key }))).not.toMatch(/AAAA|BBBB/);
   expect(createMask(["postgres://app:hunter2222@db/app"])("bad password hunter2222")).toBe("bad password [secret]");
 });
+
+test("a secret is hidden in Basic authentication and in a JSON.parse error", () => {
+  const secret = "sk_live_ABCDEFGHIJKLMNOP";
+  const mask = createMask([secret]);
+  for (const user of ["a", "ab", "abc"]) expect(mask(btoa(`${user}:${secret}`))).toMatch(/^.{0,6}\[secret\].{0,3}$/);
+  expect(mask(`"${secret.slice(0, 10)}"... is not valid JSON`)).toBe('"[secret]"... is not valid JSON');
+});
