@@ -5,6 +5,7 @@ export type { RowChange } from "@/lib/servers/draft-edits";
 export type { EnvValueView } from "@/lib/servers/env-values";
 export type { KeyView } from "@/lib/servers/keys";
 export type { ServerSummary, Settings, SettingsView } from "@/lib/servers/servers";
+export type { StoreView } from "@/lib/servers/stores";
 export type { VersionView } from "@/lib/servers/versions";
 export type { SourceLocation } from "@/runtime/bundle/interface";
 export type { Problem } from "@/runtime/check/problem";

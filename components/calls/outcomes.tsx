@@ -8,6 +8,7 @@ import {
   ListX,
   type LucideIcon,
   MemoryStick,
+  MessageCircleQuestion,
   SearchX,
   ShieldBan,
   Timer,
@@ -42,6 +43,8 @@ export const OUTCOME_STYLES: Record<Outcome, { label: string; tone: Tone; icon: 
   blocked_host: { label: "Blocked host", tone: "warn", icon: ShieldBan },
   timeout: { label: "Timed out", tone: "warn", icon: Timer },
   cancelled: { label: "Cancelled", tone: "neutral", icon: CircleSlash },
+  asked: { label: "Asked", tone: "neutral", icon: MessageCircleQuestion },
+  declined: { label: "Not confirmed", tone: "neutral", icon: CircleSlash },
   refused: { label: "Refused", tone: "warn", icon: Ban },
   out_of_memory: {
     label: "Out of memory",

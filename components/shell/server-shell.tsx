@@ -12,7 +12,7 @@ import { Importer } from "@/components/import/importer";
 import { PublishButton } from "@/components/publish/publish-button";
 import { Logo } from "./logo";
 
-const TABS = ["Build", "Calls", "Versions", "Connect", "Settings"];
+const TABS = ["Build", "Calls", "Versions", "Store", "Connect", "Settings"];
 
 function TopBar(): ReactNode {
   const { name, store } = useServer();

@@ -9,6 +9,7 @@ import { KeyQueries } from "./keys";
 import { migrate } from "./migrate";
 import { ServerQueries } from "./servers";
 import { SettingQueries } from "./settings";
+import { StoreQueries } from "./store";
 import { UserQueries } from "./users";
 import { VersionQueries } from "./versions";
 
@@ -19,6 +20,7 @@ export interface Queries {
   keys: KeyQueries;
   envValues: EnvValueQueries;
   calls: CallQueries;
+  store: StoreQueries;
   users: UserQueries;
   settings: SettingQueries;
 }
@@ -38,6 +40,7 @@ function queries(client: Client): Queries {
     keys: new KeyQueries(client),
     envValues: new EnvValueQueries(client),
     calls: new CallQueries(client),
+    store: new StoreQueries(client),
     users: new UserQueries(client),
     settings: new SettingQueries(client),
   };

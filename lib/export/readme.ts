@@ -84,6 +84,7 @@ export function readme(definition: Definition, identity: PackageIdentity, kind: 
       prompts.map((prompt) => [code(prompt.name), plain(prompt.description)]),
     ),
     ...table("Settings", ["Environment variable", "Meaning", "Default"], settings),
+    `What handlers put in \`ctx.store\` is kept in \`~/.local/share/${command}/store.json\`, or in the file that \`MCP_STORE_FILE\` names.`,
     ...hostSnippets(definition, command),
     ...table(
       "Serve it over HTTP",

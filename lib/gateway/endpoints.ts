@@ -7,6 +7,7 @@ import type { Wanted } from "@/lib/sandbox/pool";
 import { sandboxSpec } from "@/lib/sandbox/spec";
 import type { Drafts } from "@/lib/servers/drafts";
 import { noSuchServer } from "@/lib/servers/servers";
+import type { Stores } from "@/lib/servers/stores";
 import type { Keyring } from "@/lib/studio/keyring";
 import { ITEM_LISTS } from "@/runtime/definition/types";
 import { Front } from "@/runtime/server/front/front";
@@ -28,6 +29,7 @@ export interface EndpointParts {
   drafts: Drafts;
   problems: Problems;
   calls: CallLog;
+  stores: Stores;
 }
 
 export const slotOf = (serverId: string, label: string): string => `${serverId}/${label}`;
@@ -45,12 +47,21 @@ export class Endpoints {
     const { server, env, stamp } = state;
     const { version, revision } = await this.#locate(state, label);
     const front = this.#front(server.id, label);
+    // Trying a fixed version in the playground must not touch what callers have stored.
+    const side = label === "live" ? "live" : "draft";
     const wanted: Wanted = {
       slot: slotOf(server.id, label),
       fingerprint: `${version ?? revision}/${stamp}`,
-      spec: async () => sandboxSpec(server, await this.#content(state, version), env),
+      spec: async () =>
+        sandboxSpec(
+          server,
+          await this.#content(state, version),
+          env,
+          this.#parts.keyring.derive("state", server.id, side),
+        ),
       owner: {
         print: (line) => this.#parts.calls.print(server.id, label, line),
+        store: (request) => this.#parts.stores.serve(server.id, side, request),
         publish: (event) => front.bus.publish(event),
       },
     };

@@ -19,6 +19,8 @@ import { RateLimiter } from "./rate-limiter";
 import { ServerCache } from "./server-cache";
 
 const PATH = /^\/mcp\/([a-z0-9][a-z0-9-]{0,39})(?:\/(draft|v[1-9]\d{0,8}))?\/?$/;
+/** The methods that can run an author's code. */
+const COUNTED: string[] = [...CALL_METHODS, "completion/complete"];
 const NO_BODY: Posted = { bytes: Buffer.alloc(0), body: undefined, requests: [] };
 
 interface Parts extends EndpointParts {
@@ -42,6 +44,8 @@ export class Gateway {
   readonly #servers: ServerCache;
   readonly #endpoints: Endpoints;
   readonly #forwarder: Forwarder;
+  /** A stream outlives its admission, so it is checked again when someone loses access. */
+  readonly #streams = new Map<ServerResponse, { serverId: string; admit(): Promise<unknown> }>();
   readonly #rates = new RateLimiter();
 
   constructor(parts: Parts) {
@@ -87,7 +91,7 @@ export class Gateway {
     const endpoint = await this.#endpoints.resolve(state, label);
 
     const { id, callsPerMinute } = state.server;
-    const calls = posted.requests.filter((each) => (CALL_METHODS as readonly string[]).includes(each.method)).length;
+    const calls = posted.requests.filter((each) => COUNTED.includes(each.method)).length;
     const waitSeconds = this.#rates.take(`${id}/${caller.id}`, callsPerMinute, calls);
     if (waitSeconds > 0) {
       response.setHeader("retry-after", waitSeconds);
@@ -99,9 +103,18 @@ export class Gateway {
 
     const header = (key: string): string | undefined => headers[key] as string | undefined;
     const routing = endpoint.front.route({ method, header, body: posted.body, caller });
-    if (routing.kind === "answer") return send(response, await routing.response);
+    if (routing.kind === "answer") {
+      if (!editor)
+        this.#watchStream(id, response, async () => liveCaller(request, await this.#servers.get(name), address));
+      return send(response, await routing.response);
+    }
     const admitted = { request, response, posted, state, endpoint, caller, session: routing.session };
     return routing.kind === "relay" ? this.#forwarder.relay(admitted) : this.#forwarder.call(admitted, routing.issue);
+  }
+
+  #watchStream(serverId: string, response: ServerResponse, admit: () => Promise<unknown>): void {
+    this.#streams.set(response, { serverId, admit });
+    response.once("close", () => this.#streams.delete(response));
   }
 
   #onChange({ serverId, what }: Change): void {
@@ -114,8 +127,9 @@ export class Gateway {
       this.#parts.sandboxes.retire(ofServer);
       void this.#endpoints.closeStreams(ofServer, true);
     } else if (what === "access") {
-      // A stream is admitted only once, so each listener must come back and be checked again.
-      void this.#endpoints.closeStreams((slot) => slot === slotOf(serverId, "live"));
+      for (const [response, stream] of this.#streams) {
+        if (stream.serverId === serverId) stream.admit().catch(() => response.destroy());
+      }
     }
   }
 }

@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import type { Database } from "@/lib/db/database";
 import type { ServerRecord } from "@/lib/db/servers";
-import type { EnvValues, StoredEnv } from "@/lib/servers/env-values";
+import { type EnvValues, maskFor, type StoredEnv } from "@/lib/servers/env-values";
 import { noSuchServer } from "@/lib/servers/servers";
 import type { Caller } from "@/runtime/definition/authoring";
-import { createMask, type Mask } from "@/runtime/definition/mask";
+import type { Mask } from "@/runtime/definition/mask";
 
 /** All that the gateway needs to admit and route a call. */
 export interface ServerState {
@@ -55,7 +55,7 @@ export class ServerCache {
       server,
       keys: new Map(keys.map(({ hash, id, label }) => [hash, { type: "key", id, name: label }])),
       env,
-      mask: createMask([...env.values()].filter(({ secret }) => secret).map(({ value }) => value)),
+      mask: maskFor(env),
       stamp: createHash("sha256")
         .update(JSON.stringify([server.privateNetwork, server.approvedHosts, [...env]]))
         .digest("base64"),

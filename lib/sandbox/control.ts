@@ -4,7 +4,7 @@ import { limits } from "@/runtime/definition/limits";
 import { CONSOLE_LEVELS, type Inbound, type Outbound } from "@/runtime/entries/sandbox/messages";
 import { OUTCOMES } from "@/runtime/server/call";
 
-const MOST_LINE_CHARACTERS = 2 * 1024 * 1024;
+const MOST_LINE_CHARACTERS = 4 * limits.storeValueBytes;
 
 const text = z.string().max(limits.loggedText + 100);
 const trace = z.object({
@@ -16,9 +16,26 @@ const trace = z.object({
   host: text.optional(),
 });
 
+const key = z.string().max(limits.storeKeyLength);
+const storeRequest = z.union([
+  z.object({ op: z.enum(["read", "remove"]), key }),
+  z.object({
+    op: z.literal("write"),
+    entry: z.object({
+      key,
+      value: z.string().max(limits.storeValueBytes),
+      expiresAt: z.int().min(0).max(1e14).nullable(),
+      ifVersion: key.nullable().optional(),
+    }),
+  }),
+  z.object({ op: z.literal("page"), prefix: key, after: key.nullable() }),
+  z.object({ op: z.literal("claim"), id: z.uuid(), forMs: z.int().min(0).max(limits.answerMs) }),
+]);
+
 const outbound: z.ZodType<Outbound> = z.discriminatedUnion("type", [
   z.object({ type: z.literal("ready") }),
   z.object({ type: z.literal("pong") }),
+  z.object({ type: z.literal("store"), request: storeRequest }),
   z.object({ type: z.literal("failed"), trace, file: text.optional() }),
   z.object({ type: z.literal("console"), call: text.optional(), level: z.enum(CONSOLE_LEVELS), text }),
   z.object({ type: z.literal("trace"), call: text, trace }),
@@ -45,6 +62,7 @@ function parse(line: string): Outbound | undefined {
 /** The gateway's end of a control connection. The author's code shares the other end's process, so nothing is trusted. */
 export class Control {
   readonly #socket: Socket;
+  #storing = false;
 
   constructor(socket: Socket, onMessage: (message: Outbound) => void, onViolation: () => void) {
     this.#socket = socket;
@@ -56,7 +74,9 @@ export class Control {
       partial = lines.pop() as string;
       for (const line of lines) {
         const message = parse(line);
-        if (!message) return onViolation();
+        // A second store request before the first is answered would let a sandbox queue work without bound.
+        if (!message || (message.type === "store" && this.#storing)) return onViolation();
+        if (message.type === "store") this.#storing = true;
         onMessage(message);
       }
       if (partial.length > MOST_LINE_CHARACTERS) onViolation();
@@ -64,6 +84,7 @@ export class Control {
   }
 
   send(message: Inbound): void {
+    if (message.type === "stored") this.#storing = false;
     this.#socket.write(`${JSON.stringify(message)}\n`);
   }
 }

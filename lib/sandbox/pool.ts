@@ -15,7 +15,11 @@ const TICK_MS = 250;
 /** A replaced sandbox lingers this long after its last call, so that the call's trace arrives. */
 const LINGER_MS = 200;
 const STOPPED: Ending = { outcome: "crashed", message: "The server was stopped." };
-const NOBODY: SandboxOwner = { print() {}, publish() {} };
+const NOBODY: SandboxOwner = {
+  print() {},
+  publish() {},
+  store: async () => ({ error: "There is no store outside a call." }),
+};
 
 export interface Lease {
   sandbox: Sandbox;

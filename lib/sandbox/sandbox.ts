@@ -5,7 +5,7 @@ import type { ServerEvent } from "@modelcontextprotocol/server";
 import { Pool } from "undici";
 import type { SourceLocation } from "@/runtime/bundle/interface";
 import { createMask } from "@/runtime/definition/mask";
-import type { ConsoleLine, Outbound } from "@/runtime/entries/sandbox/messages";
+import type { ConsoleLine, Outbound, StoreReply, StoreRequest } from "@/runtime/entries/sandbox/messages";
 import type { Outcome, Trace } from "@/runtime/server/call";
 import { Control } from "./control";
 import { type DenoProcess, type Launch, launchDeno } from "./launch";
@@ -31,6 +31,8 @@ export interface CallWatcher {
 export interface SandboxOwner {
   print(line: ConsoleLine): void;
   publish(event: ServerEvent): void;
+  /** The owner knows whose store this is. Nothing in the request can say. */
+  store(request: StoreRequest): Promise<StoreReply>;
 }
 
 export class StartFailure extends Error {
@@ -149,7 +151,9 @@ export class Sandbox {
     if (message.type === "pong") this.#silentMs = undefined;
     else if (message.type === "event") this.#owner.publish(message.event);
     else if (message.type === "trace") this.watchers.get(message.call)?.finish(message.trace, this.#stacks);
-    else if (message.type === "console") {
+    else if (message.type === "store") {
+      void this.#owner.store(message.request).then((reply) => this.#control?.send({ type: "stored", ...reply }));
+    } else if (message.type === "console") {
       (this.watchers.get(message.call ?? "") ?? this.#owner).print({ level: message.level, text: message.text });
     }
   }

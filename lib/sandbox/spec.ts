@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import type { ServerRecord } from "@/lib/db/servers";
 import type { VersionContent } from "@/lib/db/versions";
 import type { StoredEnv } from "@/lib/servers/env-values";
@@ -17,6 +18,8 @@ export function sandboxSpec(
   { privateNetwork, approvedHosts, timeoutMs }: ServerRecord,
   { definition: whole, code, sourceMap, faults }: VersionContent & Pick<Load, "faults">,
   stored: StoredEnv,
+  /** Derived for this server and side. One that only checks whether it can start serves no call, and needs none. */
+  stateKey: Buffer = randomBytes(32),
 ): SandboxSpec {
   const { files: _files, tests: _tests, ...definition } = whole;
   const { values: env } = resolveEnv(definition, (name) => stored.get(name)?.value);
@@ -25,7 +28,7 @@ export function sandboxSpec(
     return entry && (secret || entry.secret) ? [entry.value] : [];
   });
   return {
-    load: { definition, code, env, secrets, faults },
+    load: { definition, code, env, secrets, faults, stateKey: stateKey.toString("base64") },
     sourceMap,
     network: { privateNetwork, approvedHosts },
     timeoutMs,

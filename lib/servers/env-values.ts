@@ -3,6 +3,7 @@ import type { ServerRecord } from "@/lib/db/servers";
 import { StudioError } from "@/lib/errors";
 import type { Changes } from "@/lib/studio/changes";
 import type { Keyring } from "@/lib/studio/keyring";
+import { createMask, type Mask } from "@/runtime/definition/mask";
 import { seal, unseal } from "@/runtime/server/seal";
 
 export type StoredEnv = Map<string, { value: string; secret: boolean }>;
@@ -12,6 +13,10 @@ export interface EnvValueView {
   secret: boolean;
   /** Never given for a secret. */
   value?: string;
+}
+
+export function maskFor(env: StoredEnv): Mask {
+  return createMask([...env.values()].filter(({ secret }) => secret).map(({ value }) => value));
 }
 
 /** The values of a server's `env` variables. They are kept apart from its definition, and encrypted. */
@@ -35,6 +40,10 @@ export class EnvValues {
         { value: unseal(this.#key, `${serverId}/${name}`, sealed), secret },
       ]),
     );
+  }
+
+  async mask(serverId: string): Promise<Mask> {
+    return maskFor(await this.open(serverId));
   }
 
   async list({ id }: ServerRecord): Promise<EnvValueView[]> {

@@ -14,6 +14,7 @@ import { Drafts } from "@/lib/servers/drafts";
 import { EnvValues } from "@/lib/servers/env-values";
 import { Keys } from "@/lib/servers/keys";
 import { Servers } from "@/lib/servers/servers";
+import { Stores } from "@/lib/servers/stores";
 import { Versions } from "@/lib/servers/versions";
 import { Changes } from "./changes";
 import { type Config, defaultUrl } from "./config";
@@ -33,6 +34,7 @@ export interface Studio {
   exports: Exports;
   importPackage: typeof importPackage;
   calls: CallLog;
+  stores: Stores;
   gateway: Gateway;
   log: Logger;
   close(): Promise<void>;
@@ -62,8 +64,21 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
   const envValues = new EnvValues(db, changes, keyring);
   const problems = new Problems(drafts, envValues);
   const versions = new Versions({ db, changes, drafts, problems, envValues, sandboxes });
+  const stores = new Stores(db);
   const calls = new CallLog(db);
-  const gateway = new Gateway({ db, changes, address, auth, keyring, drafts, problems, envValues, sandboxes, calls });
+  const gateway = new Gateway({
+    db,
+    changes,
+    address,
+    auth,
+    keyring,
+    drafts,
+    problems,
+    envValues,
+    sandboxes,
+    calls,
+    stores,
+  });
   return {
     address,
     auth,
@@ -76,6 +91,7 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
     exports: new Exports(drafts, versions, problems),
     importPackage,
     calls,
+    stores,
     gateway,
     log,
     async close() {

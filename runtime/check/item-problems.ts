@@ -1,7 +1,7 @@
 import { argumentSchema, propertiesOf } from "../definition/arguments";
-import { type Issue, own } from "../definition/json";
+import { type Issue, own, pointer } from "../definition/json";
 import { Template } from "../definition/template";
-import type { Definition, Item, Resource, Tool } from "../definition/types";
+import { completionsOf, type Definition, type Item, type Resource, type Tool } from "../definition/types";
 import { UriTemplate } from "../definition/uri-template";
 import type { Problem } from "./problem";
 import { schemaFaults } from "./schema-faults";
@@ -47,6 +47,21 @@ function* addressProblems({ uri, uriTemplate }: Resource): Generator<Problem> {
   }
 }
 
+function* completionProblems(item: Item, { files }: Definition): Generator<Problem> {
+  for (const [name, source] of completionsOf(item)) {
+    const path = pointer("completions", name);
+    if (own(propertiesOf(argumentSchema(item)), name) === undefined) {
+      yield {
+        severity: "warning",
+        path,
+        message: `There are suggestions for "${name}", which is not one of the arguments.`,
+      };
+    }
+    if (!Array.isArray(source) && own(files, source.file) === undefined)
+      yield error(path, `The file ${source.file} does not exist.`);
+  }
+}
+
 /** What is wrong with one item, apart from its code. Paths are within the item. */
 export function* itemProblems(item: Item, definition: Definition): Generator<Problem> {
   const { inputSchema, outputSchema, confirm } = item as Tool;
@@ -54,7 +69,8 @@ export function* itemProblems(item: Item, definition: Definition): Generator<Pro
     issues.map(({ path, message }) => error(`/${field}${path}`, message));
   if (inputSchema) yield* within("inputSchema", schemaFaults(inputSchema, "input"));
   if (outputSchema) yield* within("outputSchema", schemaFaults(outputSchema, "output"));
-  if (confirm !== undefined) yield error("/confirm", "This release of Mortise cannot ask for confirmation.");
+  if (confirm !== undefined) yield* templateProblems(confirm, "/confirm", item, definition);
+  yield* completionProblems(item, definition);
   yield* addressProblems(item as Resource);
 
   const { handler } = item;

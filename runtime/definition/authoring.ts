@@ -50,6 +50,90 @@ export interface Result {
   readonly mcpResult: McpResult;
 }
 
+/** A form has no nesting: each field is text, a number, a boolean, a choice or a list of choices. */
+export interface FormSchema {
+  type?: "object";
+  properties?: Record<
+    string,
+    { type: "string" | "number" | "integer" | "boolean" | "array"; [keyword: string]: unknown }
+  >;
+  required?: readonly string[];
+}
+
+type FieldValue<Field> = Field extends { enum: readonly (infer Choice)[] }
+  ? Choice
+  : Field extends { type: "string" }
+    ? string
+    : Field extends { type: "boolean" }
+      ? boolean
+      : Field extends { type: "array" }
+        ? string[]
+        : number;
+
+type RequiredIn<Schema> = Schema extends { required: readonly (infer Name)[] } ? Name : never;
+
+export type FormContent<Schema extends FormSchema> = {
+  [Name in keyof Schema["properties"]]:
+    | FieldValue<Schema["properties"][Name]>
+    | (Name extends RequiredIn<Schema> ? never : undefined);
+};
+
+interface Keyed {
+  /** Names the question. Without one it is known by its words, so those must be the same in every run. */
+  key?: string;
+}
+
+/** Never ask for a password or a token in a form. Send the person to a URL instead. */
+export interface FormQuestion<Schema extends FormSchema = FormSchema> extends Keyed {
+  message: string;
+  schema: Schema;
+}
+
+export interface UrlQuestion extends Keyed {
+  message: string;
+  url: string;
+}
+
+export type Answer<Content> =
+  { action: "accept"; content: Content } | { action: "decline" | "cancel"; content?: undefined };
+
+export interface SampleRequest extends Keyed {
+  /** Short for one last user message. */
+  prompt?: string;
+  messages?: { role: "user" | "assistant"; content: string | object }[];
+  systemPrompt?: string;
+  /** 1,000 unless given. */
+  maxTokens?: number;
+  temperature?: number;
+  stopSequences?: string[];
+  modelPreferences?: object;
+  tools?: object[];
+  toolChoice?: object;
+}
+
+export interface Sample {
+  /** The text blocks of `content`, joined. */
+  text: string;
+  content: Content | Content[];
+  role: "user" | "assistant";
+  model: string;
+  stopReason?: string;
+}
+
+/** Durable, and shared by all callers. The draft and the live version each have their own. */
+export interface Store {
+  get<T = Json>(key: string): Promise<T | undefined>;
+  set(key: string, value: Json | object, options?: { ttlSeconds?: number }): Promise<void>;
+  /** Atomic: two calls at once lose nothing. `change` may run again, so it should do nothing but compute. */
+  update<T = Json>(key: string, change: (old: NoInfer<T> | undefined) => NoInfer<T>): Promise<T>;
+  delete(key: string): Promise<void>;
+  /** 100 entries at a time, in the order of their keys. */
+  list<T = Json>(options?: {
+    prefix?: string;
+    cursor?: string;
+  }): Promise<{ entries: { key: string; value: T }[]; cursor?: string }>;
+}
+
 export interface Context<Env> {
   /** The server's settings and secrets. */
   env: Env;
@@ -63,6 +147,19 @@ export interface Context<Env> {
   progress(done: number, total?: number, message?: string): void;
   /** A log message for the client. `console.log` goes to the call log instead. */
   log(level: LoggingLevel, data: Json): void;
+  /**
+   * Asks the person. The handler starts again from the top once they answer, so put any side effect that comes before a
+   * question in `once`. A client that cannot ask gives an error whose `code` is "unsupported".
+   */
+  elicit<const Schema extends FormSchema>(question: FormQuestion<Schema>): Promise<Answer<FormContent<Schema>>>;
+  elicit(question: UrlQuestion): Promise<Answer<undefined>>;
+  /** Asks the client's model. It restarts the handler as `elicit` does. */
+  sample(request: SampleRequest | string): Promise<Sample>;
+  /** Asks which folders the client is working in. It restarts the handler as `elicit` does. */
+  roots(options?: Keyed): Promise<{ roots: { uri: string; name?: string }[] }>;
+  /** Runs `work` once in a call, however often the handler restarts. Its value must be JSON. */
+  once<T>(key: string, work: () => T | Promise<T>): Promise<T>;
+  store: Store;
   /** Tells clients that are listening. */
   notify: {
     resourceUpdated(uri: string): void;

@@ -23,6 +23,9 @@ import type * as authoring from ${JSON.stringify(authoring)};
 export type Json = authoring.Json;
 export type Context = authoring.Context<Env>;
 
+/** Suggests values for an argument. "value" is what has been typed, and "arguments" holds the others so far. */
+export type Completer = authoring.Handler<{ value: string; arguments: Record<string, string> }, Env, string[]>;
+
 /** The handler of the tool with this name. */
 export type Tool<Name extends keyof ToolArgs> = authoring.Handler<ToolArgs[Name], Env, ToolResults[Name]>;
 /** The handler of the resource or resource template with this name. */

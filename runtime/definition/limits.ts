@@ -14,6 +14,14 @@ export const limits = {
   defaultTimeoutMs: 30_000,
   maxTimeoutMs: 15 * 60_000,
   buildMs: 30_000,
+  /** How long a question waits for its answer. */
+  answerMs: 15 * 60_000,
+  /** What a call carries between rounds, encrypted. The client must be able to send it back. */
+  stateBytes: 2 * MiB,
+  storeBytes: 32 * MiB,
+  storeKeys: 10_000,
+  storeKeyLength: 512,
+  storeValueBytes: 1 * MiB,
   /** Characters of one call's arguments, result or console line that the call log keeps. */
   loggedText: 16_384,
   /** Console lines of one call that the call log keeps. */

@@ -56,6 +56,16 @@ const messagesHandler = z.strictObject({
   messages: z.array(z.strictObject({ role: z.enum(["user", "assistant"]), text, resource: text })),
 });
 
+const cache = z
+  .strictObject({ ttlMs: z.int().nonnegative().optional(), cacheScope: z.enum(["public", "private"]).optional() })
+  .optional();
+const completions = z
+  .record(
+    z.string(),
+    z.union([z.array(z.string()), codeHandler], 'Give a list of texts, or {"type": "code", "file": …}.'),
+  )
+  .optional();
+
 const described = { title: text, description: text, icons, _meta: free.optional() };
 
 const tool = z.strictObject({
@@ -75,6 +85,8 @@ const resource = z.strictObject({
   uriTemplate: text,
   mimeType: text,
   size: z.int().nonnegative().optional(),
+  cache,
+  completions,
   annotations: free.optional(),
   handler: z.discriminatedUnion("type", [codeHandler, textHandler, blobHandler, httpHandler, sqlHandler]),
 });
@@ -85,6 +97,7 @@ const prompt = z.strictObject({
   arguments: z
     .array(z.strictObject({ name: ruled(labelFault), title: text, description: text, required: flag }))
     .optional(),
+  completions,
   handler: z.discriminatedUnion("type", [codeHandler, messagesHandler]),
 });
 
@@ -103,6 +116,7 @@ export const definitionShape = z.strictObject({
   title: text,
   description: text,
   instructions: text,
+  cache,
   icons,
   env: z
     .array(

@@ -46,6 +46,15 @@ export interface Icon {
   theme?: "light" | "dark";
 }
 
+/** How long a client may keep an answer, and whether it may share it between people. */
+export interface CacheHint {
+  ttlMs?: number;
+  cacheScope?: "public" | "private";
+}
+
+/** Suggestions for a prompt's arguments or a template's variables, by name. */
+export type Completions = Record<string, string[] | CodeHandler>;
+
 interface Described {
   name: string;
   title?: string;
@@ -67,6 +76,8 @@ export interface Resource extends Described {
   uriTemplate?: string;
   mimeType?: string;
   size?: number;
+  cache?: CacheHint;
+  completions?: Completions;
   annotations?: JsonObject;
   handler: CodeHandler | TextHandler | BlobHandler | UpstreamHandler;
 }
@@ -80,6 +91,7 @@ export interface PromptArgument {
 
 export interface Prompt extends Described {
   arguments?: PromptArgument[];
+  completions?: Completions;
   handler: CodeHandler | MessagesHandler;
 }
 
@@ -91,6 +103,8 @@ export interface Definition {
   description?: string;
   instructions?: string;
   icons?: Icon[];
+  /** For the lists. */
+  cache?: CacheHint;
   env?: EnvVariable[];
   allowedHosts?: string[];
   apis?: Record<string, JsonObject>;
@@ -120,8 +134,19 @@ export function itemsOf(definition: Definition): { list: ItemList; index: number
   return ITEM_LISTS.flatMap((list) => (definition[list] ?? []).map((item, index) => ({ list, index, item })));
 }
 
+export function completionsOf(item: Item): [name: string, source: Completions[string]][] {
+  return Object.entries((item as Prompt).completions ?? {});
+}
+
 /** The files whose default export the runtime calls. */
 export function handlerFiles(definition: Definition): string[] {
-  const files = itemsOf(definition).flatMap(({ item }) => (item.handler.type === "code" ? [item.handler.file] : []));
-  return [...new Set(files)];
+  const handlers = itemsOf(definition).flatMap(({ item }) => [
+    item.handler,
+    ...completionsOf(item).map(([, source]) => source),
+  ]);
+  return [
+    ...new Set(
+      handlers.flatMap((handler) => (!Array.isArray(handler) && handler.type === "code" ? [handler.file] : [])),
+    ),
+  ];
 }

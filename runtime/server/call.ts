@@ -1,5 +1,6 @@
 import type { ServerEvent } from "@modelcontextprotocol/server";
 import type { Caller, ClientCapabilities, LoggingLevel } from "../definition/authoring";
+import type { StoreBackend } from "./store";
 
 /** What a 2025-era client said in its handshake. It comes with each request, so any process can serve the session. */
 export interface Session {
@@ -34,6 +35,10 @@ export const OUTCOMES = [
   "blocked_host",
   "timeout",
   "cancelled",
+  /** The round ended in questions, and the client calls again with the answers. */
+  "asked",
+  /** A confirmation was refused, or could not be asked for. */
+  "declined",
   /** The request never reached a handler. */
   "refused",
   "out_of_memory",
@@ -55,6 +60,11 @@ export interface Trace {
   host?: string;
 }
 
+/** Who a session or a question belongs to. An anonymous caller's id is an address, and a cloud host calls from many. */
+export function callerSubject({ type, id }: Caller): string {
+  return type === "anonymous" ? type : `${type}:${id}`;
+}
+
 /** Identifies a call among those of one process. */
 export function callKey(exchange: string | undefined, requestId: string | number): string {
   return `${exchange ?? ""}:${JSON.stringify(requestId).slice(0, 200)}`;
@@ -66,4 +76,7 @@ export interface Host {
   around?<T>(key: string, run: () => Promise<T>): Promise<T>;
   trace(key: string, trace: Trace): void;
   publish(event: ServerEvent): void;
+  store: StoreBackend;
+  /** True for the first claim of an id, and false for any other in the next `forMs`. */
+  claim(id: string, forMs: number): Promise<boolean>;
 }

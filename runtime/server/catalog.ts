@@ -23,6 +23,8 @@ function listed(item: Item): JsonObject {
 export class Catalog {
   readonly tools: Map<string, Tool>;
   readonly prompts: Map<string, Prompt>;
+  /** By URI or URI template, as it is written. */
+  readonly byAddress: Map<string | undefined, Resource>;
   readonly lists: Record<"tools" | "resources" | "resourceTemplates" | "prompts", JsonObject[]>;
   readonly #resources = new Map<string, Resource>();
   readonly #templates: [UriTemplate, Resource][] = [];
@@ -31,6 +33,7 @@ export class Catalog {
   constructor({ tools = [], resources = [], prompts = [] }: Definition, faults: ReadonlyMap<Item, string>) {
     this.tools = new Map(tools.map((tool) => [tool.name, tool]));
     this.prompts = new Map(prompts.map((prompt) => [prompt.name, prompt]));
+    this.byAddress = new Map(resources.map((resource) => [resource.uri ?? resource.uriTemplate, resource]));
     for (const resource of resources) {
       if (resource.uri !== undefined) this.#resources.set(normalised(resource.uri), resource);
       else this.#addTemplate(resource);

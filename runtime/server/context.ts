@@ -1,14 +1,15 @@
 import {
   CLIENT_CAPABILITIES_META_KEY,
   DEFAULT_NEGOTIATED_PROTOCOL_VERSION,
-  LOG_LEVEL_META_KEY,
   PROTOCOL_VERSION_META_KEY,
   type Server,
   type ServerContext,
 } from "@modelcontextprotocol/server";
-import type { ClientCapabilities, Context, LoggingLevel } from "../definition/authoring";
+import type { ClientCapabilities, Context, FormQuestion, LoggingLevel, Sample } from "../definition/authoring";
 import type { Mask } from "../definition/mask";
 import type { CallInfo, Host } from "./call";
+import { elicitation, ROOTS, sampling } from "./questions/question";
+import type { Round } from "./questions/round";
 import { ExactResult } from "./results";
 
 export type HandlerContext = Context<Readonly<Record<string, string>>>;
@@ -23,9 +24,13 @@ export interface Exchange {
   server: Server;
   request: ServerContext["mcpReq"];
   info: CallInfo;
+  /** Revision 2026-07-28 or later. */
+  modern: boolean;
+  /** The protocol has no way to ask in the middle of a completion. */
+  mayAsk: boolean;
 }
 
-function clientOf({ server, request, info }: Exchange): HandlerContext["client"] {
+export function clientOf({ server, request, info }: Exchange): HandlerContext["client"] {
   const envelope = request.envelope as Record<string, unknown> | undefined;
   return {
     protocolVersion:
@@ -42,8 +47,9 @@ function clientOf({ server, request, info }: Exchange): HandlerContext["client"]
 
 export function createContext(
   exchange: Exchange,
+  round: Round,
   signal: AbortSignal,
-  { env, mask, host }: { env: HandlerContext["env"]; mask: Mask; host: Host },
+  { env, mask, host, store }: Pick<HandlerContext, "env" | "store"> & { mask: Mask; host: Host },
 ): HandlerContext {
   const { request, info } = exchange;
   // Sending fails once the client has gone, which is no fault of the handler's.
@@ -64,11 +70,26 @@ export function createContext(
       const severity = LOGGING_LEVELS.indexOf(level);
       if (severity === -1) throw new TypeError(`ctx.log takes a level first: one of ${LOGGING_LEVELS.join(", ")}.`);
       // The SDK knows a modern request's level and a stdio connection's, but not an HTTP session's.
-      const modernLevel = (request.envelope as Record<string, unknown> | undefined)?.[LOG_LEVEL_META_KEY];
-      if (!modernLevel && severity < LOGGING_LEVELS.indexOf(info.session?.logLevel ?? "debug")) return;
+      if (severity < LOGGING_LEVELS.indexOf(info.session?.logLevel ?? "debug")) return;
       const json = JSON.stringify(data ?? null, (_key, value) => (typeof value === "string" ? mask(value) : value));
       if (!signal.aborted) quietly(request.log(level, JSON.parse(json)));
     },
+    elicit: (async (question: FormQuestion) =>
+      round.ask(elicitation(question), question.key)) as HandlerContext["elicit"],
+    async sample(given) {
+      const asked = typeof given === "string" ? { prompt: given } : given;
+      const answer = (await round.ask(sampling(asked), asked.key)) as unknown as Sample;
+      return {
+        ...answer,
+        text: [answer.content]
+          .flat()
+          .map((block) => (block.type === "text" ? block.text : ""))
+          .join(""),
+      };
+    },
+    roots: (options) => round.ask(ROOTS, options?.key) as never,
+    once: (key, work) => round.once(key, work) as never,
+    store,
     notify: {
       resourceUpdated: (uri) => host.publish({ kind: "resource_updated", uri: String(uri) }),
       listChanged(list) {

@@ -6,6 +6,7 @@ export const CAPABILITIES: ServerCapabilities = {
   tools: { listChanged: true },
   resources: { listChanged: true, subscribe: true },
   prompts: { listChanged: true },
+  completions: {},
   logging: {},
 };
 

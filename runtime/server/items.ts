@@ -1,11 +1,18 @@
 import { Buffer } from "node:buffer";
-import type { CallToolResult, GetPromptResult, ReadResourceResult } from "@modelcontextprotocol/server";
+import type {
+  CallToolResult,
+  CompleteRequestParams,
+  CompleteResult,
+  GetPromptResult,
+  ReadResourceResult,
+} from "@modelcontextprotocol/server";
 import type { BundleModule } from "../bundle/interface";
 import { findTooDeep, type JsonObject, own } from "../definition/json";
 import { limits } from "../definition/limits";
 import { Template } from "../definition/template";
 import type { Definition, Item, MessagesHandler } from "../definition/types";
 import { Catalog } from "./catalog";
+import { confirm } from "./confirm";
 import type { HandlerContext } from "./context";
 import { CallFailure } from "./failure";
 import { promptResult, resourceResult, toolResult } from "./results";
@@ -27,20 +34,27 @@ export class Items {
     this.#faults = faults;
   }
 
-  async callTool(name: string, args: JsonObject, context: HandlerContext): Promise<CallToolResult> {
+  async callTool(name: string, given: JsonObject, context: HandlerContext): Promise<CallToolResult> {
     const tool = this.#usable(this.catalog.tools.get(name), `Tool ${name} not found`);
-    const fault = findTooDeep(args, limits.jsonDepth)
+    const fault = findTooDeep(given, limits.jsonDepth)
       ? `They are nested more than ${limits.jsonDepth} levels deep.`
-      : tool.inputSchema && schemaFault(tool.inputSchema, args);
+      : tool.inputSchema && schemaFault(tool.inputSchema, given);
     if (fault) throw new CallFailure("invalid_arguments", `Invalid arguments for ${name}. ${fault}`);
+    // A copy, since the handler may change it and then be started again.
+    const args = structuredClone(given);
     if (tool.inputSchema) fillDefaults(tool.inputSchema, args);
+    if (tool.confirm !== undefined)
+      await confirm(this.#render(tool.confirm, args, context).trim() || `Run ${name}?`, context);
     return toolResult(tool, await this.#run(tool, args, context));
   }
 
   async readResource(uri: string, context: HandlerContext): Promise<ReadResourceResult> {
     const found = this.catalog.findResource(uri);
     const resource = this.#usable(found?.resource, `Resource not found: ${uri}`);
-    return resourceResult(resource, uri, await this.#run(resource, found?.args ?? {}, context));
+    const result = await resourceResult(resource, uri, await this.#run(resource, found?.args ?? {}, context));
+    const { ttlMs, cacheScope } = resource.cache ?? {};
+    // The 2025 revisions have no cache hints.
+    return context.client.protocolVersion < "2026" ? result : { ttlMs, cacheScope, ...result };
   }
 
   async getPrompt(name: string, args: Record<string, string>, context: HandlerContext): Promise<GetPromptResult> {
@@ -50,7 +64,28 @@ export class Items {
       const faults = missing.map((each) => `"${each.name}" is required.`);
       throw new CallFailure("invalid_arguments", `Invalid arguments for ${name}. ${faults.join(" ")}`);
     }
-    return promptResult(prompt, await this.#run(prompt, args, context));
+    return promptResult(prompt, await this.#run(prompt, { ...args }, context));
+  }
+
+  async complete(
+    { ref, argument, context: known }: CompleteRequestParams,
+    context: HandlerContext,
+  ): Promise<CompleteResult> {
+    const item =
+      ref.type === "ref/prompt"
+        ? this.#usable(this.catalog.prompts.get(ref.name), `Prompt ${ref.name} not found`)
+        : this.#usable(this.catalog.byAddress.get(ref.uri), `Resource template ${ref.uri} not found`);
+    const source = own(item.completions, argument.name) ?? [];
+    const values = Array.isArray(source)
+      ? source.filter((value) => value.toLowerCase().startsWith(argument.value.toLowerCase()))
+      : ((await (
+          await this.load(source.file)
+        )({ value: argument.value, arguments: known?.arguments ?? {} }, context)) ?? []);
+    if (!Array.isArray(values)) throw new CallFailure("invalid_result", "A completer must return a list of texts.");
+    // The protocol allows 100 in an answer.
+    return {
+      completion: { values: values.slice(0, 100).map(String), total: values.length, hasMore: values.length > 100 },
+    };
   }
 
   /** Runs a handler's file, once. A failure is remembered too, since a module cannot be run again. */

@@ -10,6 +10,8 @@ import type { Session } from "./call";
 /** Carries one POST of a 2025-era client, and closes when every request in it is answered or cancelled. */
 class ExchangeTransport extends WebStandardStreamableHTTPServerTransport {
   readonly unanswered: Set<unknown>;
+  /** Each server numbers its questions from 0, so this sets them apart from those of the session's other calls. */
+  readonly #prefix = `${crypto.randomUUID()}:`;
 
   constructor(requestIds: unknown[]) {
     super({ sessionIdGenerator: undefined });
@@ -17,8 +19,21 @@ class ExchangeTransport extends WebStandardStreamableHTTPServerTransport {
   }
 
   override async send(message: JSONRPCMessage, options?: { relatedRequestId?: RequestId }): Promise<void> {
-    await super.send(message, options);
+    await super.send(this.#withUniqueId(message), options);
     if (!("method" in message)) this.settle(message.id);
+  }
+
+  /** Takes a client's reply, if it is to one of this exchange's questions. */
+  offerReply(reply: JsonObject): void {
+    if (typeof reply.id !== "string" || !reply.id.startsWith(this.#prefix)) return;
+    this.onmessage?.({ ...reply, id: Number(reply.id.slice(this.#prefix.length)) } as JSONRPCMessage);
+  }
+
+  #withUniqueId(message: JSONRPCMessage): JSONRPCMessage {
+    if (!("method" in message)) return message;
+    if ("id" in message) return { ...message, id: this.#prefix + message.id };
+    if (message.method !== "notifications/cancelled") return message;
+    return { ...message, params: { ...message.params, requestId: this.#prefix + message.params?.requestId } };
   }
 
   settle(requestId: unknown): void {
@@ -28,7 +43,7 @@ class ExchangeTransport extends WebStandardStreamableHTTPServerTransport {
 
 /**
  * Serves 2025-era HTTP with a short-lived server for each POST, as the modern revision does, so no process holds a
- * session. What a session adds is that a later POST can cancel a request that is still open.
+ * session. What a session adds is that a later POST can cancel a request that is still open, or answer its question.
  */
 export class LegacyExchanges {
   readonly #open = new Map<string, Set<ExchangeTransport>>();
@@ -58,6 +73,7 @@ export class LegacyExchanges {
   }
 
   #relay({ id }: Session, message: JsonObject): void {
+    if (!("method" in message)) for (const transport of this.#open.get(id) ?? []) transport.offerReply(message);
     if (message.method !== "notifications/cancelled" || !isObject(message.params)) return;
     const { requestId } = message.params;
     for (const transport of this.#open.get(id) ?? []) {

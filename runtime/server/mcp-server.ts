@@ -1,19 +1,30 @@
-import { McpServer, type Server, type ServerContext } from "@modelcontextprotocol/server";
+import {
+  type CompleteResult,
+  isInputRequiredResult,
+  McpServer,
+  type Server,
+  type ServerContext,
+} from "@modelcontextprotocol/server";
 import type { JsonSchema } from "../definition/types";
 import type { CallInfo } from "./call";
-import type { Exchange } from "./context";
+import type { Catalog } from "./catalog";
+import type { Exchange, HandlerContext } from "./context";
 import { CAPABILITIES, serverInfo } from "./identity";
-import type { CallError, Runtime } from "./runtime";
+import { pageOf } from "./paging";
+import type { Runtime } from "./runtime";
 
 type Installer = (server: Server, runtime: Runtime, exchange: (context: ServerContext) => Exchange) => void;
 
-// The lists are built from a definition that has been checked, so they have the SDK's types without saying so.
+type ListKey = keyof Catalog["lists"];
+
 const list =
   (method: "tools/list" | "resources/list" | "resources/templates/list" | "prompts/list", key: ListKey): Installer =>
   (server, { items }) =>
-    server.setRequestHandler(method, () => ({ [key]: items.catalog.lists[key] }) as never);
-
-type ListKey = keyof Runtime["items"]["catalog"]["lists"];
+    server.setRequestHandler(method, ({ params }) => {
+      const { entries, ...rest } = pageOf(items.catalog.lists[key], params?.cursor);
+      // They come from a definition that has been checked, so they have the SDK's types without saying so.
+      return { [key]: entries, ...rest } as never;
+    });
 
 const METHODS: Record<string, Installer> = {
   "tools/list": list("tools/list", "tools"),
@@ -23,34 +34,62 @@ const METHODS: Record<string, Installer> = {
 
   "tools/call": (server, runtime, exchange) =>
     server.setRequestHandler("tools/call", async ({ params: { name, arguments: args = {} } }, context) => {
+      const tool = runtime.items.catalog.tools.get(name);
       try {
-        const result = await runtime.call(exchange(context), (ctx) => runtime.items.callTool(name, args, ctx));
-        return server.projectCallToolResult(result, runtime.items.catalog.tools.get(name)?.outputSchema);
+        const result = await runtime.call(exchange(context), {
+          subject: [name, args],
+          singleUse: tool?.confirm !== undefined,
+          work: (ctx) => runtime.items.callTool(name, args, ctx),
+        });
+        return isInputRequiredResult(result) ? result : server.projectCallToolResult(result, tool?.outputSchema);
       } catch (error) {
-        const { outcome, message } = error as CallError;
-        if (outcome === "not_found") throw error;
+        if (
+          !(error instanceof Error && "outcome" in error) ||
+          error.outcome === "not_found" ||
+          error.outcome === "refused"
+        )
+          throw error;
         // As a result, the model reads the failure and can correct its call.
-        return { content: [{ type: "text", text: message }], isError: true };
+        return { content: [{ type: "text", text: error.message }], isError: true };
       }
     }),
 
   "resources/read": (server, runtime, exchange) =>
     server.setRequestHandler("resources/read", ({ params: { uri } }, context) =>
-      runtime.call(exchange(context), (ctx) => runtime.items.readResource(uri, ctx), { uri }),
+      runtime.call(exchange(context), {
+        subject: uri,
+        errorData: { uri },
+        work: (ctx) => runtime.items.readResource(uri, ctx),
+      }),
     ),
 
   "prompts/get": (server, runtime, exchange) =>
     server.setRequestHandler("prompts/get", ({ params: { name, arguments: args = {} } }, context) =>
-      runtime.call(exchange(context), (ctx) => runtime.items.getPrompt(name, args, ctx)),
+      runtime.call(exchange(context), {
+        subject: [name, args],
+        work: (ctx) => runtime.items.getPrompt(name, args, ctx),
+      }),
     ),
+
+  "completion/complete": (server, runtime, exchange) =>
+    server.setRequestHandler("completion/complete", ({ params }, context) => {
+      const call = { subject: params, work: (ctx: HandlerContext) => runtime.items.complete(params, ctx) };
+      return runtime.call({ ...exchange(context), mayAsk: false }, call) as Promise<CompleteResult>;
+    }),
 };
+
+const LISTINGS = ["server/discover", ...Object.keys(METHODS).filter((method) => method.endsWith("/list"))];
 
 /** Answers from the runtime's catalog instead of registering each item with the SDK. */
 class DefinitionServer extends McpServer {
   readonly #runtime: Runtime;
 
   constructor(runtime: Runtime) {
-    super(serverInfo(runtime.definition), { instructions: runtime.definition.instructions });
+    const { instructions, cache } = runtime.definition;
+    super(serverInfo(runtime.definition), {
+      instructions,
+      cacheHints: cache && Object.fromEntries(LISTINGS.map((method) => [method, cache])),
+    });
     this.#runtime = runtime;
     this.server.registerCapabilities(CAPABILITIES);
   }
@@ -65,7 +104,13 @@ class DefinitionServer extends McpServer {
 export function createMcpServer(runtime: Runtime, info: CallInfo, method?: string): McpServer {
   const mcp = new DefinitionServer(runtime);
   const { server } = mcp;
-  const exchange = ({ mcpReq }: ServerContext): Exchange => ({ server, request: mcpReq, info });
+  const exchange = ({ mcpReq }: ServerContext): Exchange => ({
+    server,
+    request: mcpReq,
+    info,
+    mayAsk: true,
+    modern: (server.getNegotiatedProtocolVersion() ?? "") >= "2026",
+  });
   for (const [name, install] of Object.entries(METHODS)) {
     if (method === undefined || method === name) install(server, runtime, exchange);
   }

@@ -1,14 +1,23 @@
 import { Buffer } from "node:buffer";
-import { ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/server";
+import {
+  type InputRequiredResult,
+  isInputRequiredResult,
+  MissingRequiredClientCapabilityError,
+  ProtocolError,
+  ProtocolErrorCode,
+} from "@modelcontextprotocol/server";
 import { BUNDLE_INTERFACE, type BundleModule } from "../bundle/interface";
+import type { Store } from "../definition/authoring";
 import { limits, mebibytes } from "../definition/limits";
 import { createMask, type Mask, shorten } from "../definition/mask";
 import { type Definition, type Item, itemsOf } from "../definition/types";
 import { callKey, type Host, type Trace } from "./call";
 import { createContext, type Exchange, type HandlerContext } from "./context";
-import { withDeadline } from "./deadline";
 import { CallFailure, describeFailure } from "./failure";
 import { Items } from "./items";
+import { type Conversation, converse } from "./questions/conversation";
+import { Unsupported } from "./questions/round";
+import { createStore } from "./store";
 
 export interface RuntimeOptions {
   definition: Definition;
@@ -18,7 +27,16 @@ export interface RuntimeOptions {
   secrets: string[];
   /** A draft's broken items, by pointer (`/tools/3`), each with the message that a call to it gets. */
   faults?: Record<string, string>;
+  /** 32 bytes in base64, which encrypt the state that a client holds between rounds of questions. */
+  stateKey: string;
   host: Host;
+}
+
+export interface Call<T> extends Pick<Conversation<T>, "subject"> {
+  singleUse?: boolean;
+  /** The `data` of its JSON-RPC error, if it fails. */
+  errorData?: unknown;
+  work(context: HandlerContext): Promise<T>;
 }
 
 /** A call that failed. `message` has its secrets masked, and the stack stays behind in the trace. */
@@ -26,7 +44,7 @@ export class CallError extends ProtocolError {
   readonly outcome: Trace["outcome"];
 
   constructor({ outcome, message }: Trace & { message: string }, data?: unknown) {
-    const callersFault = outcome === "not_found" || outcome === "invalid_arguments";
+    const callersFault = ["not_found", "invalid_arguments", "refused"].includes(outcome);
     super(callersFault ? ProtocolErrorCode.InvalidParams : ProtocolErrorCode.InternalError, message, data);
     this.outcome = outcome;
   }
@@ -39,8 +57,10 @@ export class Runtime {
   readonly env: Readonly<Record<string, string>>;
   readonly mask: Mask;
   readonly host: Host;
+  readonly store: Store;
+  readonly #stateKey: Uint8Array;
 
-  constructor({ definition, bundle, env, secrets, faults = {}, host }: RuntimeOptions) {
+  constructor({ definition, bundle, env, secrets, faults = {}, stateKey, host }: RuntimeOptions) {
     if (bundle.bundleInterface !== BUNDLE_INTERFACE) throw new Error("This bundle was built by a newer Mortise.");
     const broken = new Map<Item, string>();
     for (const { list, index, item } of itemsOf(definition)) {
@@ -52,33 +72,41 @@ export class Runtime {
     this.env = Object.freeze({ ...env });
     this.mask = createMask(secrets);
     this.host = host;
+    this.store = createStore(host.store);
+    this.#stateKey = Buffer.from(stateKey, "base64");
   }
 
-  /** Runs one call under its deadline and reports its trace. It rejects only with a CallError. */
+  /** Runs one request and reports its trace. It rejects only with a ProtocolError. */
   async call<T extends object>(
     exchange: Exchange,
-    work: (context: HandlerContext) => Promise<T>,
-    errorData?: unknown,
-  ): Promise<T> {
-    const { info, request } = exchange;
-    const key = callKey(info.exchange, request.id);
-    const run = (): Promise<T> =>
-      withDeadline(info.timeoutMs, request.signal, (signal) => work(createContext(exchange, signal, this)));
+    { subject, singleUse = false, errorData, work }: Call<T>,
+  ): Promise<T | InputRequiredResult> {
+    const key = callKey(exchange.info.exchange, exchange.request.id);
+    const run: Conversation<T>["run"] = (round, signal) => work(createContext(exchange, round, signal, this));
+    const talk = (): Promise<T | InputRequiredResult> =>
+      converse({ exchange, subject, singleUse, run }, this.#stateKey, this.host);
     try {
-      const result = await (this.host.around ? this.host.around(key, run) : run());
-      const json = JSON.stringify(result);
+      const result = await (this.host.around ? this.host.around(key, talk) : talk());
+      const asked = isInputRequiredResult(result);
+      const json = JSON.stringify(asked ? result.inputRequests : result);
       if (Buffer.byteLength(json) > limits.resultBytes) {
         throw new CallFailure(
           "invalid_result",
           `The result is larger than the limit of ${mebibytes(limits.resultBytes)}.`,
         );
       }
-      const outcome = "isError" in result && result.isError ? "error" : "ok";
+      const outcome = asked ? "asked" : "isError" in result && result.isError ? "error" : "ok";
       this.host.trace(key, { outcome, result: shorten(this.mask(json), limits.loggedText) });
       return result;
     } catch (error) {
       const trace = describeFailure(error, this.mask);
       this.host.trace(key, trace);
+      if (error instanceof Unsupported && exchange.modern) {
+        throw new MissingRequiredClientCapabilityError(
+          { requiredCapabilities: error.capabilities as never },
+          error.message,
+        );
+      }
       throw new CallError(trace, errorData);
     }
   }

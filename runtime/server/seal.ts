@@ -15,6 +15,8 @@ export function seal(key: Uint8Array, binding: string, text: string): string {
 /** Throws if anything was changed. */
 export function unseal(key: Uint8Array, binding: string, sealed: string): string {
   const bytes = Buffer.from(sealed, "base64url");
+  // The decoder passes over characters that it does not know.
+  if (bytes.toString("base64url") !== sealed) throw new Error("This was not sealed here.");
   const decipher = createDecipheriv("aes-256-gcm", key, bytes.subarray(0, IV_BYTES), { authTagLength: TAG_BYTES });
   decipher.setAAD(Buffer.from(binding));
   decipher.setAuthTag(bytes.subarray(IV_BYTES, IV_BYTES + TAG_BYTES));

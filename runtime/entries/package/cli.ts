@@ -5,7 +5,7 @@ import { InputError } from "../../definition/text";
 import { TOKEN_VARIABLE } from "./fetch-handler";
 import { listen } from "./listen";
 import { OPTION_HELP } from "./options";
-import { type PackagedServer, report } from "./server";
+import { type PackagedServer, report, STORE_VARIABLE } from "./server";
 import { serveOverStdio } from "./stdio";
 
 function help({ definition, command }: PackagedServer): string {
@@ -24,7 +24,7 @@ Options:
 ${columns(OPTION_HELP)}
 
 Environment:
-${columns([...variables, [TOKEN_VARIABLE, "With --http, the token that callers must send"]])}`;
+${columns([...variables, [TOKEN_VARIABLE, "With --http, the token that callers must send"], [STORE_VARIABLE, `Where handlers keep data (default: ~/.local/share/${command}/store.json)`]])}`;
 }
 
 function wholeNumber(flag: string, text: string, least: number, most: number): number {

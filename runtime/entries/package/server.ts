@@ -1,4 +1,8 @@
+import { randomBytes } from "node:crypto";
+import { homedir } from "node:os";
+import { join } from "node:path";
 import process from "node:process";
+import { setTimeout as sleep } from "node:timers/promises";
 import { format } from "node:util";
 import type { BundleModule } from "../../bundle/interface";
 import type { Caller } from "../../definition/authoring";
@@ -8,6 +12,7 @@ import { InputError } from "../../definition/text";
 import type { Definition } from "../../definition/types";
 import type { Host } from "../../server/call";
 import { Runtime } from "../../server/runtime";
+import { FileStore } from "./file-store";
 
 /** What a built package hands to the runtime. */
 export interface PackagedServer {
@@ -19,6 +24,8 @@ export interface PackagedServer {
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
+export const STORE_VARIABLE = "MCP_STORE_FILE";
+
 export const LOCAL: Caller = { type: "local", id: "local" };
 
 export function report(text: string): void {
@@ -27,9 +34,9 @@ export function report(text: string): void {
 
 /** Throws an InputError that names every missing value. Hosts pass a blank setting as an empty text, so that is unset. */
 export function openRuntime(
-  { definition, bundle }: PackagedServer,
+  { definition, bundle, command }: PackagedServer,
   environment: Environment,
-  host: Omit<Host, "trace">,
+  host: Pick<Host, "publish" | "around">,
 ): Runtime {
   const { values: env, missing } = resolveEnv(definition, (name) => own(environment, name) || undefined);
   if (missing.length > 0) throw new InputError(`Set these in the environment: ${missing.join(", ")}`);
@@ -37,7 +44,18 @@ export function openRuntime(
   const trace: Host["trace"] = (_key, { outcome, message, stack }) => {
     if (outcome === "error" && stack) report(`${message}\n${stack}`);
   };
-  return new Runtime({ definition, bundle, env, secrets, host: { ...host, trace } });
+  const dataDir = environment.XDG_DATA_HOME || join(environment.HOME || homedir(), ".local/share");
+  const store = new FileStore(environment[STORE_VARIABLE] || join(dataDir, command, "store.json"));
+  // The key ends with the process, and so does every state that it sealed, so claims need last no longer.
+  const stateKey = randomBytes(32).toString("base64");
+  const claimed = new Set<string>();
+  const claim: Host["claim"] = async (id, forMs) => {
+    if (claimed.has(id)) return false;
+    claimed.add(id);
+    void sleep(forMs, id, { ref: false }).then(() => claimed.delete(id));
+    return true;
+  };
+  return new Runtime({ definition, bundle, env, secrets, stateKey, host: { ...host, trace, store, claim } });
 }
 
 /** As in the studio's sandbox, an error in one handler's timer or stray promise must not end every other call. */

@@ -10,6 +10,7 @@ import { Runtime } from "../../server/runtime";
 import { ConsoleCapture } from "./console";
 import { Control } from "./control";
 import { CALL_HEADER, type Load } from "./messages";
+import { RemoteStore } from "./remote-store";
 
 const [httpSocket, controlSocket] = Deno.args as [string, string];
 
@@ -21,6 +22,7 @@ Deno.serve({ path: httpSocket, onListen() {} }, async (request) => {
   return serve(request, await request.json(), info);
 });
 const control = new Control(await Deno.connect({ transport: "unix", path: controlSocket }));
+const store = new RemoteStore(control);
 Deno.permissions.revokeSync({ name: "read" });
 Deno.permissions.revokeSync({ name: "write" });
 
@@ -48,6 +50,8 @@ async function load({ code, eager, ...options }: Load): Promise<void> {
       host: {
         around: (key, run) => output.around(key, run),
         trace: (call, trace) => control.send({ type: "trace", call, trace }),
+        store: store.backend,
+        claim: store.claim,
         publish: (event) => control.send({ type: "event", event }),
       },
     });
@@ -62,6 +66,7 @@ async function load({ code, eager, ...options }: Load): Promise<void> {
 try {
   for await (const message of control.messages()) {
     if (message.type === "ping") control.send({ type: "pong" });
+    else if (message.type === "stored") store.receive(message);
     else void load(message);
   }
 } finally {

@@ -1,6 +1,7 @@
 import type { ServerEvent } from "@modelcontextprotocol/server";
 import type { Trace } from "../../server/call";
 import type { RuntimeOptions } from "../../server/runtime";
+import type { StoreWrite } from "../../server/store";
 
 // The control connection between the gateway and a sandbox carries one of these, as JSON, on each line.
 
@@ -14,7 +15,18 @@ export interface Load extends Omit<RuntimeOptions, "bundle" | "host"> {
   eager?: boolean;
 }
 
-export type Inbound = ({ type: "load" } & Load) | { type: "ping" };
+export type StoreRequest =
+  | { op: "read" | "remove"; key: string }
+  | { op: "write"; entry: StoreWrite }
+  | { op: "page"; prefix: string; after: string | null }
+  | { op: "claim"; id: string; forMs: number };
+
+export interface StoreReply {
+  value?: unknown;
+  error?: string;
+}
+
+export type Inbound = ({ type: "load" } & Load) | { type: "ping" } | ({ type: "stored" } & StoreReply);
 
 export const CONSOLE_LEVELS = ["debug", "log", "info", "warn", "error"] as const;
 
@@ -30,4 +42,5 @@ export type Outbound =
   /** Without `call`, the line was printed outside any call. */
   | ({ type: "console"; call?: string } & ConsoleLine)
   | { type: "trace"; call: string; trace: Trace }
+  | { type: "store"; request: StoreRequest }
   | { type: "event"; event: ServerEvent };

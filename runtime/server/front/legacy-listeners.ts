@@ -70,7 +70,8 @@ export class LegacyListeners {
           if (this.#streams.get(sessionId) === close) this.#streams.delete(sessionId);
         };
         this.#streams.set(sessionId, close);
-        write(": open\n\n");
+        // Clients try only a few times to open a stream again, so they are told to wait about as long as a restart takes.
+        write("retry: 3000\n\n");
       },
       cancel: () => release(),
     });

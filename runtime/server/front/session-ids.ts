@@ -3,7 +3,7 @@ import { createHmac, randomBytes, timingSafeEqual } from "node:crypto";
 import { LATEST_PROTOCOL_VERSION, SUPPORTED_PROTOCOL_VERSIONS } from "@modelcontextprotocol/server";
 import type { Caller, ClientCapabilities } from "../../definition/authoring";
 import { isObject, type JsonObject } from "../../definition/json";
-import type { Session } from "../call";
+import { callerSubject, type Session } from "../call";
 
 /** An id is sent as a header with each request, and proxies refuse long headers. */
 const MOST_CAPABILITY_CHARACTERS = 1_500;
@@ -52,9 +52,9 @@ export class SessionIds {
     return JSON.parse(Buffer.from(payload, "base64url").toString());
   }
 
-  #sign(payload: string, { type, id }: Caller): string {
-    // An anonymous caller's id is an address, and a cloud host calls from many.
-    const subject = type === "anonymous" ? type : `${type}:${id}`;
-    return createHmac("sha256", this.#key).update(`${subject}\n${payload}`).digest("base64url");
+  #sign(payload: string, caller: Caller): string {
+    return createHmac("sha256", this.#key)
+      .update(`${callerSubject(caller)}\n${payload}`)
+      .digest("base64url");
   }
 }

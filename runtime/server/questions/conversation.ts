@@ -1,0 +1,87 @@
+import { randomUUID } from "node:crypto";
+import { type InputRequests, type InputRequiredResult, inputRequired } from "@modelcontextprotocol/server";
+import { limits } from "../../definition/limits";
+import { callerSubject, type Host } from "../call";
+import { clientOf, type Exchange } from "../context";
+import { withDeadline } from "../deadline";
+import { CallFailure } from "../failure";
+import type { Question } from "./question";
+import { type Memory, NO_MEMORY, Round } from "./round";
+import { bindingOf, openState, sealState } from "./state";
+
+export interface Conversation<T> {
+  exchange: Exchange;
+  /** The item and the arguments, as the client sent them. */
+  subject: unknown;
+  /** Answers count only with the state that asked for them, and each state only once. */
+  singleUse: boolean;
+  run(round: Round, signal: AbortSignal): Promise<T>;
+}
+
+function newRound(exchange: Exchange, memory: Memory): Round {
+  return new Round(memory, exchange.mayAsk ? clientOf(exchange).capabilities : {});
+}
+
+/** The time limit is for each run, so the wait for a person is not counted. Undefined means that it has questions. */
+function runOnce<T>({ exchange, run }: Conversation<T>, round: Round): Promise<T | undefined> {
+  const { info, request } = exchange;
+  return withDeadline(info.timeoutMs, request.signal, (signal) => Promise.race([run(round, signal), round.stalled]));
+}
+
+async function askDirectly({ request }: Exchange, { method, params }: Question): Promise<unknown> {
+  const sent = params.mode === "url" ? { ...params, elicitationId: randomUUID() } : params;
+  try {
+    return await request.send({ method, params: sent }, { signal: request.signal, timeout: limits.answerMs });
+  } catch (error) {
+    if (request.signal.aborted) throw new CallFailure("cancelled", "The client cancelled the call.");
+    throw new CallFailure("error", `The client did not answer the question: ${(error as Error).message}`);
+  }
+}
+
+/** A 2025 client is asked while its request is open. The handler restarts all the same, so it acts alike in both eras. */
+async function converseInOneRequest<T>(conversation: Conversation<T>): Promise<T> {
+  const { exchange } = conversation;
+  for (let memory = NO_MEMORY; ; ) {
+    const round = newRound(exchange, memory);
+    const result = await runOnce(conversation, round);
+    if (result !== undefined) return result;
+    memory = round.memory();
+    const asking = [...round.questions].map(
+      async ([key, question]): Promise<[string, unknown]> => [key, await askDirectly(exchange, question)],
+    );
+    memory.answers.push(...(await Promise.all(asking)));
+  }
+}
+
+async function recall<T>(
+  { exchange, singleUse }: Conversation<T>,
+  binding: () => string,
+  key: Uint8Array,
+  host: Host,
+): Promise<Memory> {
+  const sealed = exchange.request.requestState<string>();
+  const responses = Object.entries(exchange.request.inputResponses ?? {});
+  // A client may answer ahead of being asked, but not for a person whose consent is the point.
+  if (sealed === undefined) return { ...NO_MEMORY, answers: singleUse ? [] : responses };
+  const state = openState(key, binding(), sealed);
+  if (singleUse && !(await host.claim(state.id, limits.answerMs))) {
+    throw new CallFailure("declined", "This confirmation has been used already, so the tool did not run again.");
+  }
+  return { ...state, answers: [...state.answers, ...responses.filter(([name]) => state.asked.includes(name))] };
+}
+
+/** Runs a call until it has a result or, for a modern client, questions to send back. */
+export async function converse<T>(
+  conversation: Conversation<T>,
+  key: Uint8Array,
+  host: Host,
+): Promise<T | InputRequiredResult> {
+  const { exchange, subject } = conversation;
+  if (!exchange.modern) return converseInOneRequest(conversation);
+  const binding = (): string => bindingOf(callerSubject(exchange.info.caller), exchange.request.method, subject);
+  const round = newRound(exchange, await recall(conversation, binding, key, host));
+  const result = await runOnce(conversation, round);
+  if (result !== undefined) return result;
+  const inputRequests = Object.fromEntries(round.questions) as InputRequests;
+  return inputRequired({ inputRequests, requestState: sealState(key, binding(), round.memory()) });
+}
