@@ -131,7 +131,13 @@ export function ExportDialog({ onClose }: { onClose(): void }): ReactNode {
             )}
           </Field>
         </div>
-        {error && <Notice tone="bad">{error.message}</Notice>}
+        {error && (
+          <Notice tone="bad">
+            {error.code === "cannot_build" && error.issues[0]
+              ? `The draft has errors, so it can leave only as a project or a definition. ${error.issues[0].message}`
+              : error.message}
+          </Notice>
+        )}
         {file && <NextStep file={file} command={commandName(identity)} />}
         <DialogActions>
           <Button

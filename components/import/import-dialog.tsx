@@ -20,7 +20,7 @@ export interface Imported {
 
 interface ImportDialogProps {
   imported: Imported;
-  /** The server to offer first. Without one, it is the definition's own name. */
+  /** The open server, which is offered too when the file has another name. */
   into: string | undefined;
   onDone(name: string): Promise<void> | void;
   onClose(): void;
@@ -41,7 +41,7 @@ function contents(definition: Definition): string {
 }
 
 export function ImportDialog({ imported, into, onDone, onClose }: ImportDialogProps): ReactNode {
-  const [name, setName] = useState(into ?? imported.definition.name);
+  const [name, setName] = useState(imported.definition.name);
   const taken = imported.servers.map((server) => server.name);
   const exists = taken.includes(name);
   const fault = serverNameFault(name);
@@ -80,7 +80,7 @@ export function ImportDialog({ imported, into, onDone, onClose }: ImportDialogPr
         label="Server name"
         hint={
           exists
-            ? "This server exists, so its draft is updated. Its live version, keys and values stay."
+            ? `This server exists, so its draft gets the ${changes?.length === 1 ? "change" : `${changes?.length ?? ""} changes`} below. Its live version, keys and values stay.`
             : "A new server is made."
         }
       >
@@ -116,6 +116,7 @@ export function ImportDialog({ imported, into, onDone, onClose }: ImportDialogPr
         </Notice>
       )}
       <DialogActions>
+        {into && into !== name && <Button onClick={() => setName(into)}>Update {into} instead</Button>}
         {exists && (
           <Button onClick={() => setName(freeName(imported.definition.name, taken, "-"))}>
             Make a new server instead

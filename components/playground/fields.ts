@@ -5,15 +5,28 @@ import type { JsonSchema } from "@/runtime/definition/types";
 export interface FormField {
   name: string;
   /** "json" is for whatever the other controls cannot hold. */
-  control: "text" | "number" | "integer" | "choice" | "json";
+  control: "text" | "number" | "integer" | "choice" | "choices" | "json";
   required: boolean;
   nullable: boolean;
-  choices: unknown[];
+  choices: { value: unknown; label: string }[];
   schema: JsonObject;
 }
 
 /** What is typed in each field. A field that is absent here is unset, which is not the same as empty or null. */
 export type FormValues = Record<string, string | null | undefined>;
+
+export const shown = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value));
+
+function choicesOf({ enum: values, enumNames, anyOf, oneOf }: JsonObject): FormField["choices"] | undefined {
+  const names = Array.isArray(enumNames) ? enumNames : [];
+  if (Array.isArray(values)) return values.map((value, index) => ({ value, label: shown(names[index] ?? value) }));
+  const branches = [anyOf ?? oneOf ?? []]
+    .flat()
+    .filter(isObject)
+    .filter(({ type }) => type !== "null");
+  if (branches.length === 0 || !branches.every((branch) => "const" in branch)) return undefined;
+  return branches.map((branch) => ({ value: branch.const, label: shown(branch.title ?? branch.const) }));
+}
 
 function describeField(root: JsonSchema, name: string, property: unknown): FormField {
   let schema = isObject(property) ? property : {};
@@ -25,18 +38,17 @@ function describeField(root: JsonSchema, name: string, property: unknown): FormF
 
   const types = [schema.type].flat();
   const [type, ...moreTypes] = types.filter((each) => each !== "null");
-  const constants =
-    solid.length > 1 && solid.every((branch) => "const" in branch) ? solid.map((branch) => branch.const) : undefined;
-  const listed = Array.isArray(schema.enum) ? schema.enum : constants;
-  const choices = listed ?? (type === "boolean" && moreTypes.length === 0 ? [true, false] : undefined);
-  const scalar =
-    moreTypes.length === 0 && (type === "string" ? "text" : (type === "number" || type === "integer") && type);
+  const single = moreTypes.length === 0;
+  const choices = choicesOf(schema) ?? (type === "boolean" && single ? choicesOf({ enum: [true, false] }) : undefined);
+  const several = type === "array" && isObject(schema.items) ? choicesOf(schema.items) : undefined;
+  const scalar = single && (type === "string" ? "text" : (type === "number" || type === "integer") && type);
   return {
     name,
-    control: choices ? "choice" : scalar || "json",
+    control: choices ? "choice" : several ? "choices" : scalar || "json",
     required: requiredOf(root).includes(name),
-    nullable: types.includes("null") || solid.length < branches.length || Boolean(choices?.includes(null)),
-    choices: choices?.filter((choice) => choice !== null) ?? [],
+    nullable:
+      types.includes("null") || solid.length < branches.length || Boolean(choices?.some(({ value }) => value === null)),
+    choices: (choices ?? several ?? []).filter(({ value }) => value !== null),
     schema,
   };
 }

@@ -1,83 +1,124 @@
-import { Client, type JSONRPCMessage, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import {
+  Client,
+  type JSONRPCMessage,
+  LOG_LEVEL_META_KEY,
+  StreamableHTTPClientTransport,
+} from "@modelcontextprotocol/client";
 import { parseTemplate } from "url-template";
 import type { ItemRow } from "@/components/workbench/item-edits";
 import type { JsonObject } from "@/runtime/definition/json";
 import { limits } from "@/runtime/definition/limits";
+
+export const REVISIONS = ["2026-07-28", "2025-11-25"] as const;
+
+/** What the playground talks to, and as which kind of client. */
+export interface Target {
+  endpoint: string;
+  revision: (typeof REVISIONS)[number];
+}
 
 export interface WireMessage {
   direction: "sent" | "received";
   message: JSONRPCMessage;
 }
 
-export interface Exchange {
-  result?: JsonObject;
-  error?: string;
-  durationMs: number;
-  wire: WireMessage[];
-  /** Its entry in the call log, which has the console output and the stack. */
-  callId?: string;
+export const QUESTION_METHODS = ["elicitation/create", "sampling/createMessage", "roots/list"] as const;
+
+export interface CallListener {
+  signal: AbortSignal;
+  onMessage(message: WireMessage): void;
+  /** Each round of a call has an entry in the call log, which has its console output and stack. */
+  onCallId(id: string): void;
+  onConnected(): void;
+  ask(method: (typeof QUESTION_METHODS)[number], params: JsonObject): Promise<JsonObject>;
 }
 
-function recordingTransport(url: URL, exchange: Exchange): StreamableHTTPClientTransport {
-  const transport = new StreamableHTTPClientTransport(url, {
+function transportTo(endpoint: string, listener?: CallListener): StreamableHTTPClientTransport {
+  const transport = new StreamableHTTPClientTransport(new URL(endpoint, location.origin), {
     async fetch(input, init) {
-      if (typeof init?.body === "string") exchange.wire.push({ direction: "sent", message: JSON.parse(init.body) });
+      if (typeof init?.body === "string") listener?.onMessage({ direction: "sent", message: JSON.parse(init.body) });
       const response = await fetch(input, init);
-      exchange.callId = response.headers.get("mortise-call-id") ?? exchange.callId;
+      const callId = response.headers.get("mortise-call-id");
+      if (callId) listener?.onCallId(callId);
       return response;
     },
   });
   // The client replaces and chains `onmessage` as it connects, so each handler that it sets is wrapped.
+  const seen = new WeakSet<JSONRPCMessage>();
   let handler: typeof transport.onmessage;
   return Object.defineProperty(transport, "onmessage", {
     get: () => handler,
     set(next: typeof transport.onmessage) {
       handler = (message) => {
-        if (!exchange.wire.some((seen) => seen.message === message))
-          exchange.wire.push({ direction: "received", message });
+        if (!seen.has(message)) listener?.onMessage({ direction: "received", message });
+        seen.add(message);
         next?.(message);
       };
     },
   });
 }
 
-function invoke(client: Client, { kind, body }: ItemRow, args: JsonObject, signal: AbortSignal): Promise<JsonObject> {
-  // The server enforces its own limit, and says so better than a client that gives up.
-  const options = { signal, timeout: limits.maxTimeoutMs + 60_000 };
-  if (kind === "tools") return client.callTool({ name: body.name, arguments: args }, options);
-  if (kind === "prompts")
-    return client.getPrompt({ name: body.name, arguments: args as Record<string, string> }, options);
-  const uri = body.uri ?? parseTemplate(body.uriTemplate ?? "").expand(args as Record<string, string>);
-  return client.readResource({ uri }, { ...options, cacheMode: "bypass" });
-}
-
-/** Runs one item through the official client, over Streamable HTTP, as any host would. */
-export async function callItem(
-  endpoint: string,
-  row: ItemRow,
-  args: JsonObject,
-  signal: AbortSignal,
-): Promise<Exchange> {
-  const exchange: Exchange = { durationMs: 0, wire: [] };
+/** Each use connects the official client afresh, over Streamable HTTP, as any host would. */
+async function withClient<T>(
+  { endpoint, revision }: Target,
+  use: (client: Client) => Promise<T>,
+  listener?: CallListener,
+): Promise<T> {
   const client = new Client(
     { name: "mortise-playground", version: "1.0.0" },
-    { versionNegotiation: { mode: { pin: "2026-07-28" } } },
+    {
+      versionNegotiation: { mode: revision === REVISIONS[0] ? { pin: revision } : "legacy" },
+      capabilities: { elicitation: { form: {}, url: {} }, sampling: {}, roots: {} },
+      inputRequired: { maxRounds: 50 },
+    },
   );
-  let started = performance.now();
-  try {
-    await client.connect(recordingTransport(new URL(endpoint, location.origin), exchange), { signal });
-    started = performance.now();
-    exchange.result = await invoke(client, row, args, signal);
-  } catch (error) {
-    // A refusal of the connection itself comes wrapped in the client's talk of version negotiation.
-    const last = exchange.wire.at(-1)?.message;
-    exchange.error = signal.aborted
-      ? "You cancelled the call."
-      : last && "error" in last
-        ? last.error.message
-        : (error as Error).message;
+  for (const method of QUESTION_METHODS) {
+    client.setRequestHandler(method, ({ params }) => listener?.ask(method, params ?? {}) as never);
   }
-  exchange.durationMs = performance.now() - started;
-  await client.close();
-  return exchange;
+  try {
+    await client.connect(transportTo(endpoint, listener), { signal: listener?.signal });
+    listener?.onConnected();
+    return await use(client);
+  } finally {
+    // A moment later, so that a cancellation can still be sent.
+    setTimeout(() => void client.close(), 200);
+  }
+}
+
+export function callItem(
+  target: Target,
+  { kind, body }: ItemRow,
+  args: JsonObject,
+  listener: CallListener,
+): Promise<JsonObject> {
+  // The server enforces its own limit, and says so better than a client that gives up. Progress is read off the wire.
+  const options = { signal: listener.signal, timeout: 10 * limits.maxTimeoutMs, onprogress() {} };
+  const meta = target.revision === REVISIONS[0] && { _meta: { [LOG_LEVEL_META_KEY]: "debug" } };
+  const invoke = (client: Client): Promise<JsonObject> => {
+    const { name } = body;
+    if (kind === "prompts")
+      return client.getPrompt({ name, arguments: args as Record<string, string>, ...meta }, options);
+    if (kind === "tools") {
+      // From the input schema the client learns which arguments also go in headers.
+      const toolDefinition = { name, inputSchema: { ...body.inputSchema, type: "object" as const } };
+      return client.callTool({ name, arguments: args, ...meta }, { ...options, toolDefinition });
+    }
+    const uri = body.uri ?? parseTemplate(body.uriTemplate ?? "").expand(args as Record<string, string>);
+    return client.readResource({ uri, ...meta }, { ...options, cacheMode: "bypass" });
+  };
+  return withClient(target, invoke, listener);
+}
+
+export async function completeArgument(
+  target: Target,
+  { kind, body }: ItemRow,
+  name: string,
+  typed: Record<string, string>,
+): Promise<string[]> {
+  const ref =
+    kind === "resources"
+      ? { type: "ref/resource" as const, uri: body.uriTemplate ?? "" }
+      : { type: "ref/prompt" as const, name: body.name };
+  const params = { ref, argument: { name, value: typed[name] ?? "" }, context: { arguments: typed } };
+  return (await withClient(target, (client) => client.complete(params))).completion.values;
 }

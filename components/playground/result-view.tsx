@@ -27,7 +27,7 @@ function Caption({ children }: { children: ReactNode }): ReactNode {
   return <p className="wrap-anywhere mb-1 text-muted text-xs">{children}</p>;
 }
 
-function Binary({ data, mimeType = "" }: { data: string; mimeType?: string }): ReactNode {
+export function Binary({ data, mimeType = "" }: { data: string; mimeType?: string }): ReactNode {
   const src = `data:${/^[\w.+-]+\/[\w.+-]+/.exec(mimeType)?.[0]};base64,${data}`;
   if (mimeType.startsWith("image/"))
     return <img src={src} alt="Returned by the server" className="max-h-80 rounded border" />;
@@ -57,7 +57,12 @@ function Block({ block }: { block: Content }): ReactNode {
   if (block.type === "text") return <TextBlock text={indented(block.text)} />;
   if (block.type === "resource") return <Contents contents={block.resource} />;
   if (block.type === "resource_link") return <Caption>{`Link to ${block.name}: ${block.uri}`}</Caption>;
-  return <Binary data={block.data} mimeType={block.mimeType} />;
+  // A sampling request can also hold the blocks of a model's tool use.
+  return "data" in block ? (
+    <Binary data={block.data} mimeType={block.mimeType} />
+  ) : (
+    <TextBlock text={JSON.stringify(block)} />
+  );
 }
 
 interface AnyResult {

@@ -1,4 +1,3 @@
-import clsx from "clsx";
 import { ArrowDownLeft, ArrowUpRight } from "lucide-react";
 import type { ReactNode } from "react";
 import type { SourceLocation } from "@/components/api/types";
@@ -7,12 +6,15 @@ import { Failure } from "@/components/calls/failure";
 import { formatDuration, OutcomeBadge } from "@/components/calls/outcomes";
 import { Notice } from "@/components/ui/states";
 import { Tabs } from "@/components/ui/tabs";
+import { ClientLogs, Progress } from "./activity";
 import type { WireMessage } from "./mcp-client";
+import { QuestionCard } from "./question-card";
 import { ResultView, TextBlock } from "./result-view";
 import type { Run } from "./use-run";
 
 function Wire({ wire }: { wire: WireMessage[] }): ReactNode {
-  const isHandshake = (index: number): boolean => index < 2 && wire.length > 2;
+  // The handshake comes folded.
+  const callAt = wire.findIndex(({ message }) => "method" in message && /\/(call|read|get)$/.test(message.method));
   return (
     <ol className="divide-y">
       {wire.map(({ direction, message }, index) => {
@@ -20,7 +22,7 @@ function Wire({ wire }: { wire: WireMessage[] }): ReactNode {
         return (
           // biome-ignore lint/suspicious/noArrayIndexKey: the list only grows
           <li key={index}>
-            <details open={!isHandshake(index)} className="px-4 py-1.5">
+            <details open={index >= callAt} className="px-4 py-1.5">
               <summary className="flex items-center gap-1.5 font-mono text-xs">
                 <Arrow
                   size={13}
@@ -44,34 +46,52 @@ function Wire({ wire }: { wire: WireMessage[] }): ReactNode {
 
 interface RunViewProps {
   run: Run;
-  /** A newer run is under way. */
-  stale: boolean;
   onShow(location: SourceLocation): void;
 }
 
-export function RunView({ run: { result, error, durationMs, wire, entry }, stale, onShow }: RunViewProps): ReactNode {
-  const failure = entry?.error && entry.outcome !== "refused" && <Failure entry={entry} onShow={onShow} />;
-  const outcome = failure || (result ? <ResultView result={result} /> : <Notice tone="bad">{error}</Notice>);
+function Ending({ end, onShow }: { end: NonNullable<Run["end"]> } & Pick<RunViewProps, "onShow">): ReactNode {
+  const entry = end.entries.at(-1);
+  if (entry?.error && entry.outcome !== "refused") return <Failure entry={entry} onShow={onShow} />;
+  return end.result ? <ResultView result={end.result} /> : <Notice tone="warn">{end.error}</Notice>;
+}
+
+export function RunView({ run: { wire, questions, end }, onShow }: RunViewProps): ReactNode {
+  const lines = end?.entries.flatMap((entry) => entry.console) ?? [];
+  const last = end?.entries.at(-1);
+  const result = (
+    <div className="space-y-3 p-4">
+      {end ? <Ending end={end} onShow={onShow} /> : <Progress wire={wire} />}
+      <ClientLogs wire={wire} />
+    </div>
+  );
   return (
-    <Tabs
-      label="Run"
-      className={clsx("flex-1 transition-opacity", stale && "opacity-50")}
-      rowClassName="px-4"
-      tabs={[
-        { label: "Result", content: <div className="p-4">{outcome}</div> },
-        { label: "Console", count: entry?.console.length, content: <ConsoleLines lines={entry?.console ?? []} /> },
-        { label: "Wire", content: <Wire wire={wire} /> },
-      ]}
-      aside={
-        <p
-          role="status"
-          aria-label="Outcome"
-          className="flex items-center gap-2 whitespace-nowrap text-muted text-xs tabular-nums"
-        >
-          {entry && !failure && <OutcomeBadge outcome={entry.outcome} />}
-          {formatDuration(durationMs)}
-        </p>
-      }
-    />
+    <>
+      {/* Above the tabs, so that a question is seen whichever of them is open. */}
+      <div className="min-h-0 space-y-3 overflow-y-auto border-b p-4 empty:hidden">
+        {questions.map((question) => (
+          <QuestionCard key={question.id} question={question} />
+        ))}
+      </div>
+      <Tabs
+        label="Run"
+        className="min-h-8 flex-1"
+        rowClassName="px-4"
+        tabs={[
+          { label: "Result", content: result },
+          { label: "Console", count: lines.length, content: end && <ConsoleLines lines={lines} /> },
+          { label: "Wire", content: <Wire wire={wire} /> },
+        ]}
+        aside={
+          <p
+            role="status"
+            aria-label="Outcome"
+            className="flex items-center gap-2 whitespace-nowrap text-muted text-xs tabular-nums"
+          >
+            {end?.result && last && !last.error && <OutcomeBadge outcome={last.outcome} />}
+            {end ? formatDuration(end.durationMs) : questions.length > 0 ? "Waiting" : "Running…"}
+          </p>
+        }
+      />
+    </>
   );
 }

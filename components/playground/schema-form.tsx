@@ -2,14 +2,16 @@ import clsx from "clsx";
 import { X } from "lucide-react";
 import { type ReactNode, useId } from "react";
 import { IconButton } from "@/components/ui/button";
-import { FieldError, Input, Select, Textarea } from "@/components/ui/inputs";
+import { Checkbox, FieldError, Input, Select, Textarea } from "@/components/ui/inputs";
 import { own } from "@/runtime/definition/json";
-import type { FormField, FormValues } from "./fields";
+import { type FormField, type FormValues, readForm, shown } from "./fields";
+import type { Suggestions } from "./use-suggestions";
 
 interface ControlProps {
   field: FormField;
   value: string | null | undefined;
   fault: string | undefined;
+  suggestions: Suggestions | undefined;
   onChange(value: string | null | undefined): void;
 }
 
@@ -18,8 +20,6 @@ const FORMAT_EXAMPLES: Record<string, string> = {
   date: "2026-01-31",
   time: "09:00:00Z",
 };
-
-const shown = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value));
 
 function placeholderOf({ control, schema }: FormField, value: ControlProps["value"]): string | undefined {
   if (value === null) return "null";
@@ -30,7 +30,7 @@ function placeholderOf({ control, schema }: FormField, value: ControlProps["valu
   return own(FORMAT_EXAMPLES, String(schema.format));
 }
 
-function Control({ id, field, value, fault, onChange }: ControlProps & { id: string }): ReactNode {
+function Control({ id, field, value, fault, suggestions, onChange }: ControlProps & { id: string }): ReactNode {
   const placeholder = placeholderOf(field, value);
   const shared = { id, value: value ?? "", "aria-invalid": fault !== undefined, "aria-required": field.required };
   if (field.control === "choice") {
@@ -38,11 +38,54 @@ function Control({ id, field, value, fault, onChange }: ControlProps & { id: str
       <Select {...shared} className="w-full" onChange={({ target }) => onChange(target.value || undefined)}>
         <option value="">{placeholder ?? "not set"}</option>
         {field.choices.map((choice) => (
-          <option key={JSON.stringify(choice)} value={JSON.stringify(choice)}>
-            {shown(choice)}
+          <option key={JSON.stringify(choice.value)} value={JSON.stringify(choice.value)}>
+            {choice.label}
           </option>
         ))}
       </Select>
+    );
+  }
+  if (field.control === "choices") {
+    const chosen = [readForm([field], { [field.name]: value }).args[field.name]].flat();
+    const isChosen = (choice: unknown): boolean => chosen.includes(choice);
+    return (
+      <div id={id} className="flex flex-wrap gap-x-4">
+        {field.choices.map((choice) => (
+          <Checkbox
+            key={JSON.stringify(choice.value)}
+            checked={isChosen(choice.value)}
+            onChange={({ target }) =>
+              onChange(
+                JSON.stringify(
+                  field.choices
+                    .filter((each) => (each === choice ? target.checked : isChosen(each.value)))
+                    .map((each) => each.value),
+                ),
+              )
+            }
+          >
+            {choice.label}
+          </Checkbox>
+        ))}
+      </div>
+    );
+  }
+  if (field.control === "text" && suggestions?.names.includes(field.name)) {
+    return (
+      <>
+        <Input
+          {...shared}
+          list={`${id}-list`}
+          placeholder={placeholder}
+          onFocus={() => suggestions.onFocus(field.name)}
+          onChange={({ target }) => onChange(target.value)}
+        />
+        <datalist id={`${id}-list`}>
+          {[...new Set(suggestions.values)].map((each) => (
+            <option key={each} value={each} />
+          ))}
+        </datalist>
+      </>
     );
   }
   const Box = field.control === "number" || field.control === "integer" ? Input : Textarea;
@@ -100,16 +143,18 @@ interface SchemaFormProps {
   fields: FormField[];
   values: FormValues;
   faults: Record<string, string>;
+  suggestions?: Suggestions;
   onChange(values: FormValues): void;
 }
 
-export function SchemaForm({ fields, values, faults, onChange }: SchemaFormProps): ReactNode {
+export function SchemaForm({ fields, values, faults, suggestions, onChange }: SchemaFormProps): ReactNode {
   return (
     <div className="space-y-2">
       {fields.map((field) => (
         <FormRow
           key={field.name}
           field={field}
+          suggestions={suggestions}
           value={own(values, field.name)}
           fault={own(faults, field.name)}
           onChange={(value) => onChange({ ...values, [field.name]: value })}

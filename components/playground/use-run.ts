@@ -4,48 +4,98 @@ import type { CallEntry } from "@/components/api/types";
 import { useServer } from "@/components/draft/draft-context";
 import type { ItemRow } from "@/components/workbench/item-edits";
 import type { JsonObject } from "@/runtime/definition/json";
-import { callItem, type Exchange } from "./mcp-client";
+import { type CallListener, callItem, type Target, type WireMessage } from "./mcp-client";
 
-export interface Run extends Exchange {
-  /** From the call log. A trace never travels in an MCP result. */
-  entry?: CallEntry;
+const MOST_MESSAGES = 1_000;
+
+export interface OpenQuestion {
+  id: number;
+  method: Parameters<CallListener["ask"]>[0];
+  params: JsonObject;
+  answer(response: JsonObject): void;
+}
+
+export interface Run {
+  wire: WireMessage[];
+  questions: OpenQuestion[];
+  /** Set once it has ended. */
+  end?: {
+    result?: JsonObject;
+    error?: string;
+    /** Without the time spent connecting, or waiting for the author's answers. */
+    durationMs: number;
+    /** From the call log, one for each round. A trace never travels in an MCP result. */
+    entries: CallEntry[];
+  };
 }
 
 export interface Runner {
   run: Run | undefined;
   running: boolean;
-  start(args: JsonObject): Promise<void>;
+  start(target: Target, row: ItemRow, args: JsonObject): Promise<void>;
   cancel(): void;
 }
 
-export function useRun(row: ItemRow): Runner {
+/** A refusal comes wrapped in the client's own talk of version negotiation. */
+function reasonFor(error: Error, wire: WireMessage[]): string {
+  const last = wire.at(-1)?.message;
+  return last && "error" in last ? last.error.message : error.message;
+}
+
+export function useRun(): Runner {
   const { name, store } = useServer();
   const [run, setRun] = useState<Run>();
-  const [running, setRunning] = useState(false);
   const controller = useRef<AbortController>(undefined);
   useEffect(() => () => controller.current?.abort(), []);
+  const running = run !== undefined && !run.end;
 
-  const start = async (args: JsonObject): Promise<void> => {
+  const start: Runner["start"] = async (target, row, args) => {
     if (running) return;
     controller.current = new AbortController();
-    setRunning(true);
-    try {
-      // Run means "run what I see now".
-      await store.flush();
-      const exchange = await callItem(`/mcp/${name}/draft`, row, args, controller.current.signal);
-      const entry = exchange.callId
-        ? await api<CallEntry>("GET", `/servers/${name}/calls/${exchange.callId}`).catch(() => undefined)
-        : undefined;
-      setRun({ ...exchange, entry });
-    } catch (error) {
-      setRun({
-        error: `The draft could not be saved, so it was not run. ${(error as Error).message}`,
-        durationMs: 0,
-        wire: [],
-      });
-    } finally {
-      setRunning(false);
-    }
+    const { signal } = controller.current;
+    let current: Run = { wire: [], questions: [] };
+    const update = (change: Partial<Run>): void => {
+      current = { ...current, ...change };
+      if (controller.current?.signal === signal) setRun(current);
+    };
+    const callIds: string[] = [];
+    let [started, askedAt, asked] = [performance.now(), 0, 0];
+    const listener: CallListener = {
+      signal,
+      onMessage: (message) => update({ wire: [...current.wire.slice(1 - MOST_MESSAGES), message] }),
+      onCallId: (id) => callIds.push(id),
+      onConnected() {
+        started = performance.now();
+      },
+      ask: (method, params) =>
+        new Promise((resolve) => {
+          const id = asked++;
+          const answer = (response: JsonObject): void => {
+            update({ questions: current.questions.filter((each) => each.id !== id) });
+            if (current.questions.length === 0) started += performance.now() - askedAt;
+            resolve(response);
+          };
+          if (current.questions.length === 0) askedAt = performance.now();
+          update({ questions: [...current.questions, { id, method, params, answer }] });
+        }),
+    };
+    update({});
+    const cancelled = new Promise<never>((_resolve, reject) => signal.addEventListener("abort", reject));
+    // Run means "run what I see now", so it waits for the save.
+    const calling = store.flush().then(
+      () => callItem(target, row, args, listener),
+      ({ message }: Error) => Promise.reject(new Error(`The draft could not be saved, so it was not run. ${message}`)),
+    );
+    const outcome = await Promise.race([calling, cancelled]).then(
+      (result) => ({ result }),
+      (error) => ({ error: signal.aborted ? "You cancelled the call." : reasonFor(error, current.wire) }),
+    );
+    const durationMs = (current.questions.length > 0 ? askedAt : performance.now()) - started;
+    update({ questions: [] });
+    const found = await Promise.all(
+      callIds.map((id) => api<CallEntry>("GET", `/servers/${name}/calls/${id}`).catch(() => [])),
+    );
+    update({ end: { ...outcome, durationMs, entries: found.flat() } });
   };
   return { run, running, start, cancel: () => controller.current?.abort() };
 }

@@ -15,7 +15,7 @@ interface RowProps {
   onChange(property: Property | undefined): void;
 }
 
-const splitChoices = (text: string): string[] => [
+export const splitChoices = (text: string): string[] => [
   ...new Set(
     text
       .split(",")

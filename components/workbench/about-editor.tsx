@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { useDraft, useServer } from "@/components/draft/draft-context";
 import { PaneHeader } from "@/components/ui/layout";
+import { CacheFields, IconField } from "./detail-fields";
 import { TextField } from "./text-field";
 
 export function AboutEditor(): ReactNode {
@@ -30,6 +31,8 @@ export function AboutEditor(): ReactNode {
           multiline
           {...bind("instructions")}
         />
+        <IconField icons={definition.icons} onChange={(icons) => store.editHead({ icons })} />
+        <CacheFields what="the lists" cache={definition.cache} onChange={(cache) => store.editHead({ cache })} />
       </div>
     </div>
   );

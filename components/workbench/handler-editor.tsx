@@ -2,16 +2,22 @@ import { Plus, X } from "lucide-react";
 import type { ReactNode } from "react";
 import type { SourceLocation } from "@/components/api/types";
 import { useDraft, useServer } from "@/components/draft/draft-context";
+import { Binary } from "@/components/playground/result-view";
 import { Button, IconButton } from "@/components/ui/button";
 import { Select, Textarea } from "@/components/ui/inputs";
 import { Empty } from "@/components/ui/states";
+import { UploadButton } from "@/components/ui/upload-button";
 import { argumentSchema, propertiesOf } from "@/runtime/definition/arguments";
-import type { Handler, PromptMessage } from "@/runtime/definition/types";
+import type { Handler, PromptMessage, Resource } from "@/runtime/definition/types";
 import { FileCode } from "./file-editor";
 import { changeHandlerType, createMissingFile, handlerFileRow, type ItemRow, withFields } from "./item-edits";
 import { useUndoableEdit } from "./use-undoable-edit";
 
-const OFFERED = { tools: ["code", "text"], resources: ["text", "code"], prompts: ["messages", "code"] } as const;
+const OFFERED = {
+  tools: ["code", "text"],
+  resources: ["text", "code", "blob"],
+  prompts: ["messages", "code"],
+} as const;
 const LABELS: Record<Handler["type"], string> = {
   code: "Code",
   text: "Text",
@@ -42,6 +48,7 @@ function Messages({
   messages: PromptMessage[];
   onChange(messages: PromptMessage[]): void;
 }): ReactNode {
+  const addresses = (useDraft().definition.resources ?? []).flatMap(({ uri }) => uri ?? []);
   return (
     <div className="space-y-2">
       {messages.map((message, index) => {
@@ -78,6 +85,13 @@ function Messages({
       >
         Add message
       </Button>
+      <Button
+        variant="quiet"
+        icon={Plus}
+        onClick={() => onChange([...messages, { role: "user", resource: addresses[0] ?? "" }])}
+      >
+        Embed a resource
+      </Button>
     </div>
   );
 }
@@ -94,6 +108,23 @@ function HandlerBody({ row, reveal }: HandlerEditorProps): ReactNode {
       <Empty title={`${handler.file} does not exist`}>
         <Button onClick={() => store.edit(...createMissingFile(row, handler.file))}>Create it</Button>
       </Empty>
+    );
+  }
+  if (handler.type === "blob") {
+    const upload = ({ base64, ...about }: { base64: string }): void =>
+      store.edit(withFields(row, { ...about, handler: { ...handler, base64 } }));
+    const { mimeType } = row.body as Resource;
+    return (
+      <div className="flex h-full flex-col items-start gap-3 overflow-y-auto px-4 py-3">
+        {handler.base64 ? (
+          <Binary data={handler.base64} mimeType={mimeType} />
+        ) : (
+          <p className="text-muted">Clients get this file's bytes: an image, a PDF, anything.</p>
+        )}
+        <UploadButton mostKiB={8 * 1024} onUpload={upload}>
+          {handler.base64 ? "Replace the file" : "Upload a file"}
+        </UploadButton>
+      </div>
     );
   }
   return (
@@ -127,7 +158,7 @@ export function HandlerEditor({ row, reveal }: HandlerEditorProps): ReactNode {
   const { rows } = useDraft();
   const undoable = useUndoableEdit();
   const { handler } = row.body;
-  const change = (type: "code" | "text" | "messages"): void =>
+  const change = (type: "code" | "text" | "messages" | "blob"): void =>
     undoable(`Replaced the ${LABELS[handler.type].toLowerCase()} handler`, changeHandlerType(rows, row, type));
   return (
     <>

@@ -2,7 +2,7 @@ import { type Edit, newRowId } from "@/components/draft/draft-store";
 import type { JsonObject } from "@/runtime/definition/json";
 import { freeName } from "@/runtime/definition/names";
 import { type Part, partName, type Row, type RowKind } from "@/runtime/definition/rows";
-import type { Handler, Item, ItemList } from "@/runtime/definition/types";
+import { type Completions, completionsOf, type Item, type ItemList } from "@/runtime/definition/types";
 
 // What each action in the workbench does to a draft's rows. The first edit is the row to show afterwards.
 
@@ -125,7 +125,17 @@ export function renameFile(rows: Row[], file: Row<"files">, path: string): Edit[
   const users = itemsUsing(rows, file.body.path).map((row) =>
     withFields(row, { handler: { ...row.body.handler, file: path } }),
   );
-  return [{ ...file, body: { ...file.body, path } }, ...users];
+  const moved = (source: Completions[string]): Completions[string] =>
+    !Array.isArray(source) && source.file === file.body.path ? { ...source, file: path } : source;
+  const completed = rows
+    .filter(isItemRow)
+    .filter(({ body }) => completionsOf(body).some(([, source]) => moved(source) !== source));
+  const completers = completed.map((row) =>
+    withFields(row, {
+      completions: Object.fromEntries(completionsOf(row.body).map(([name, source]) => [name, moved(source)])),
+    }),
+  );
+  return [{ ...file, body: { ...file.body, path } }, ...completers, ...users];
 }
 
 const deletion = ({ id, kind }: Row): Edit => ({ id, kind, body: null });
@@ -135,8 +145,14 @@ export function deleteRow(rows: Row[], row: Row): Edit[] {
   return file ? [deletion(row), deletion(file)] : [deletion(row)];
 }
 
+const EMPTY_HANDLERS = {
+  text: { text: "" },
+  messages: { messages: [{ role: "user", text: "" }] },
+  blob: { base64: "" },
+};
+
 /** Code that the author wrote stays behind as a file, and comes back if they return to a code handler. */
-export function changeHandlerType(rows: Row[], row: ItemRow, type: "code" | "text" | "messages"): Edit[] {
+export function changeHandlerType(rows: Row[], row: ItemRow, type: "code" | "text" | "messages" | "blob"): Edit[] {
   const { kind, body } = row;
   if (type === "code") {
     const left = `${stemFor(kind, body.name)}.ts`;
@@ -146,10 +162,33 @@ export function changeHandlerType(rows: Row[], row: ItemRow, type: "code" | "tex
     const file = freePath(rows, stemFor(kind, body.name));
     return [withFields(row, { handler: { type, file } }), codeFile(kind, body.name, file)];
   }
-  const handler: Handler = type === "text" ? { type, text: "" } : { type, messages: [{ role: "user", text: "" }] };
+  const handler = { type, ...EMPTY_HANDLERS[type] };
   const file = ownFile(rows, row);
   const untouched = file?.body.source === startingCode(kind, body.name);
   return [withFields(row, { handler }), ...(untouched ? [deletion(file)] : [])];
+}
+
+const COMPLETER = `import type { Completer } from "mortise";
+
+const complete: Completer = async ({ value }, ctx) => {
+  return ["first", "second"].filter((each) => each.startsWith(value));
+};
+
+export default complete;
+`;
+
+/** A completer's file outlives its use, and is taken up again if the author comes back to code. */
+export function setCompletion(rows: Row[], row: ItemRow, name: string, source: string[] | "code" | undefined): Edit[] {
+  const file = `completions/${`${row.body.name}_${name}`
+    .toLowerCase()
+    .replace(/[^\w-]+/g, "_")
+    .slice(0, 150)}.ts`;
+  const sources = new Map(completionsOf(row.body));
+  if (source) sources.set(name, source === "code" ? { type: "code", file } : source);
+  else sources.delete(name);
+  const edit = withFields(row, { completions: sources.size > 0 ? Object.fromEntries(sources) : undefined });
+  if (source !== "code" || namesOf(rows, "files").includes(file)) return [edit];
+  return [edit, { id: newRowId(), kind: "files", body: { path: file, source: COMPLETER } }];
 }
 
 export function createMissingFile({ kind, body }: ItemRow, path: string): Edit[] {

@@ -3,9 +3,11 @@ import { useDraft } from "@/components/draft/draft-context";
 import type { Property } from "@/components/schema/properties";
 import { PropertyList } from "@/components/schema/property-list";
 import { SchemaEditor } from "@/components/schema/schema-editor";
-import { Checkbox, CheckedInput, Field } from "@/components/ui/inputs";
+import { Checkbox, CheckedInput, Field, Input } from "@/components/ui/inputs";
 import type { Row } from "@/runtime/definition/rows";
-import type { ItemList, ItemOf, PromptArgument } from "@/runtime/definition/types";
+import { completionsOf, type ItemList, type ItemOf, type PromptArgument } from "@/runtime/definition/types";
+import { CompletionFields } from "./completion-fields";
+import { AudienceFields, CacheFields, IconField, More } from "./detail-fields";
 import { TextField } from "./text-field";
 
 interface FieldsProps<List extends ItemList> {
@@ -26,64 +28,88 @@ export function ToolFields({ row: { id, body: tool }, set }: FieldsProps<"tools"
   return (
     <>
       <SchemaEditor noun="Input" id={id} schema={tool.inputSchema} onChange={(inputSchema) => set({ inputSchema })} />
-      <details>
-        <summary className="w-fit font-medium text-muted text-xs">Outputs and hints</summary>
-        <div className="mt-2 space-y-2">
-          <SchemaEditor
-            noun="Output"
-            id={id}
-            schema={tool.outputSchema}
-            onChange={(outputSchema) => set({ outputSchema })}
+      <div className="flex items-center gap-3">
+        <Checkbox
+          checked={tool.confirm !== undefined}
+          onChange={({ target }) => set({ confirm: target.checked ? `Run ${tool.name}?` : undefined })}
+        >
+          Ask the person first
+        </Checkbox>
+        {tool.confirm !== undefined && (
+          <Input
+            aria-label="Question"
+            placeholder="Delete ticket {{args.id}}?"
+            value={tool.confirm}
+            onChange={({ target }) => set({ confirm: target.value })}
           />
-          <div className="flex flex-wrap gap-x-4">
-            {HINTS.filter(([hint]) => !readOnly || /readOnly|openWorld/.test(hint)).map(([hint, label, assumed]) => (
-              <Checkbox
-                key={hint}
-                checked={Boolean(tool.annotations?.[hint] ?? assumed)}
-                onChange={({ target }) => set({ annotations: { ...tool.annotations, [hint]: target.checked } })}
-              >
-                {label}
-              </Checkbox>
-            ))}
-          </div>
+        )}
+      </div>
+      <More summary="Outputs, hints and icon">
+        <SchemaEditor
+          noun="Output"
+          id={id}
+          schema={tool.outputSchema}
+          onChange={(outputSchema) => set({ outputSchema })}
+        />
+        <div className="flex flex-wrap gap-x-4">
+          {HINTS.filter(([hint]) => !readOnly || /readOnly|openWorld/.test(hint)).map(([hint, label, assumed]) => (
+            <Checkbox
+              key={hint}
+              checked={Boolean(tool.annotations?.[hint] ?? assumed)}
+              onChange={({ target }) => set({ annotations: { ...tool.annotations, [hint]: target.checked } })}
+            >
+              {label}
+            </Checkbox>
+          ))}
         </div>
-      </details>
+        <IconField icons={tool.icons} onChange={(icons) => set({ icons })} />
+      </More>
     </>
   );
 }
 
-export function ResourceFields({ row: { body: resource }, set }: FieldsProps<"resources">): ReactNode {
+export function ResourceFields({ row, set }: FieldsProps<"resources">): ReactNode {
+  const resource = row.body;
   const { resources = [] } = useDraft().definition;
   const field = resource.uriTemplate === undefined ? "uri" : "uriTemplate";
   return (
-    <div className="grid grid-cols-[2fr_1fr] gap-3">
-      <Field
-        label={field === "uri" ? "URI" : "URI template"}
-        hint={field === "uriTemplate" && "Each {variable} reaches the handler in args."}
-      >
-        {(id) => (
-          <CheckedInput
-            id={id}
-            className="font-mono"
-            value={resource[field] ?? ""}
-            fault={(next) =>
-              resources.some((each) => each[field] === next) ? "Another resource has this URI." : undefined
-            }
-            onChange={(next) => set({ [field]: next })}
-          />
-        )}
-      </Field>
-      <TextField
-        label="MIME type"
-        placeholder="text/plain"
-        value={resource.mimeType}
-        onChange={(mimeType) => set({ mimeType })}
-      />
-    </div>
+    <>
+      <div className="grid grid-cols-[2fr_1fr] gap-3">
+        <Field
+          label={field === "uri" ? "URI" : "URI template"}
+          hint={field === "uriTemplate" && "Each {variable} reaches the handler in args."}
+        >
+          {(id) => (
+            <CheckedInput
+              id={id}
+              className="font-mono"
+              value={resource[field] ?? ""}
+              fault={(next) =>
+                resources.some((each) => each[field] === next) ? "Another resource has this URI." : undefined
+              }
+              onChange={(next) => set({ [field]: next })}
+            />
+          )}
+        </Field>
+        <TextField
+          label="MIME type"
+          placeholder="text/plain"
+          value={resource.mimeType}
+          onChange={(mimeType) => set({ mimeType })}
+        />
+      </div>
+      <More summary={field === "uri" ? "Caching, hints and icon" : "Suggestions, caching, hints and icon"}>
+        <CompletionFields row={row} />
+        <CacheFields what="it" cache={resource.cache} onChange={(cache) => set({ cache })} />
+        <AudienceFields annotations={resource.annotations} onChange={(annotations) => set({ annotations })} />
+        <IconField icons={resource.icons} onChange={(icons) => set({ icons })} />
+      </More>
+    </>
   );
 }
 
-export function PromptFields({ row: { body: prompt }, set }: FieldsProps<"prompts">): ReactNode {
+export function PromptFields({ row, set }: FieldsProps<"prompts">): ReactNode {
+  const prompt = row.body;
   // The list edits `description` inside `schema`, so an argument rides along whole and keeps its other fields.
   const properties = (prompt.arguments ?? []).map((each) => ({
     name: each.name,
@@ -94,14 +120,25 @@ export function PromptFields({ row: { body: prompt }, set }: FieldsProps<"prompt
     const { type: _, ...rest } = schema as PromptArgument & { type?: string };
     return { ...rest, name, required: required || undefined };
   };
+  const change = (next: Property[]): void => {
+    // Suggestions follow their argument through a rename, which keeps its place in the list, and go when it does.
+    const sources = new Map(completionsOf(prompt));
+    const kept = next.flatMap(({ name }, index) => {
+      const source = sources.get(next.length === properties.length ? (properties[index]?.name as string) : name);
+      return source ? [[name, source]] : [];
+    });
+    set({ arguments: next.map(toArgument), completions: kept.length > 0 ? Object.fromEntries(kept) : undefined });
+  };
   return (
-    <section aria-label="Arguments">
-      <h3 className="mb-1 font-medium text-muted text-xs">Arguments</h3>
-      <PropertyList
-        noun="Argument"
-        properties={properties}
-        onChange={(next) => set({ arguments: next.map(toArgument) })}
-      />
-    </section>
+    <>
+      <section aria-label="Arguments">
+        <h3 className="mb-1 font-medium text-muted text-xs">Arguments</h3>
+        <PropertyList noun="Argument" properties={properties} onChange={change} />
+      </section>
+      <More summary="Suggestions and icon">
+        <CompletionFields row={row} />
+        <IconField icons={prompt.icons} onChange={(icons) => set({ icons })} />
+      </More>
+    </>
   );
 }

@@ -8,7 +8,7 @@ import { IconButton } from "@/components/ui/button";
 import { Input } from "@/components/ui/inputs";
 import { Menu } from "@/components/ui/menu";
 import { partName, type Row } from "@/runtime/definition/rows";
-import { handlerFiles } from "@/runtime/definition/types";
+import { itemsOf } from "@/runtime/definition/types";
 import type { NewItem } from "./item-edits";
 import { rowAt, rowHref } from "./links";
 import type { Selection } from "./use-selection";
@@ -52,7 +52,7 @@ export function Sidebar({ selection, onAdd }: { selection: Selection; onAdd(what
     if (severities.get(id) !== "error") severities.set(id, severity);
   }
   // A handler's file is edited with its item.
-  const handlers = new Set(handlerFiles(definition));
+  const handlers = new Set(itemsOf(definition).map(({ item: { handler } }) => handler.type === "code" && handler.file));
   const shown = rows.filter(
     (row) =>
       !(row.kind === "files" && handlers.has(row.body.path)) &&

@@ -5,9 +5,13 @@ import { parseJson } from "@/runtime/definition/text";
 import { shapeIssues } from "@/runtime/definition/validate";
 
 /** Refuses by the declared length before reading anything, and otherwise as soon as the limit is passed. */
-export async function readBytes(request: Request, limit: number = limits.definitionBytes): Promise<Buffer> {
+export async function readBytes(
+  request: Request,
+  limit: number = limits.definitionBytes,
+  advice = "",
+): Promise<Buffer> {
   const tooLarge = (): StudioError =>
-    new StudioError("too_large", `The request is larger than the limit of ${mebibytes(limit)}.`);
+    new StudioError("too_large", `The request is larger than the limit of ${mebibytes(limit)}. ${advice}`.trim());
   if (Number(request.headers.get("content-length")) > limit) throw tooLarge();
   const chunks: Uint8Array[] = [];
   let size = 0;

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import type { ServerSummary } from "@/lib/servers/servers";
 import { Connection, type ConnectionFlags, serverPath } from "./connection";
-import { chosenName } from "./folder";
+import { chosenName, hasUnpushedEdits, isProject } from "./folder";
 
 export async function list(flags: ConnectionFlags & { json?: boolean }): Promise<void> {
   const { servers }: { servers: ServerSummary[] } = await (
@@ -20,6 +20,9 @@ export async function publish(
   flags: ConnectionFlags & { note?: string; force?: boolean },
 ): Promise<void> {
   const { note, force } = flags;
+  if (name === undefined && isProject(".") && hasUnpushedEdits(".")) {
+    console.error("This folder has edits that were not pushed. They are not in what is being published.");
+  }
   const response = await new Connection(flags).request("POST", `${serverPath(chosenName(name))}/versions`, {
     note,
     force,

@@ -53,3 +53,6 @@ export class Connection {
 }
 
 export const serverPath = (name: string): string => `/servers/${encodeURIComponent(name)}`;
+
+/** The part of a draft's ETag that stays the same for as long as its server exists. */
+export const serverIdOf = ({ headers }: Response): string | undefined => /"(\w+)-/.exec(headers.get("etag") ?? "")?.[1];

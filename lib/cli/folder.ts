@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import * as z from "zod";
 import { refusingBadInput, StudioError } from "@/lib/errors";
-import { SYNC_FILE, type SyncState } from "@/lib/export/sync-state";
+import { differingPaths, partHashes, SYNC_FILE, type SyncState } from "@/lib/export/sync-state";
 import { parseJson } from "@/runtime/definition/text";
 import { readFolder } from "@/runtime/project/disk";
 import { MANIFEST, type ReadProject, readProject } from "@/runtime/project/layout";
@@ -12,7 +12,11 @@ const hashes = z.record(
   z.string().refine((path) => !/^\/|\\|(^|\/)\.\.(\/|$)/.test(path)),
   z.string(),
 );
-const syncState = z.object({ parts: hashes, generated: hashes });
+const syncState = z.object({
+  server: z.string().optional(),
+  parts: z.record(z.string(), z.string()),
+  generated: hashes,
+});
 
 export const isProject = (dir: string): boolean => existsSync(join(dir, MANIFEST));
 
@@ -28,11 +32,16 @@ export function chosenName(name: string | undefined): string {
   return name ?? readLocal(".").definition.name;
 }
 
-/** Without a readable record nothing counts as seen, so nothing is overwritten. */
-export function readSyncState(dir: string): SyncState {
+/** Without a readable record of this very server nothing counts as seen, so nothing is overwritten or removed. */
+export function readSyncState(dir: string, server?: string): SyncState {
   try {
-    return syncState.parse(parseJson(readFileSync(join(dir, SYNC_FILE)), SYNC_FILE));
+    const state = syncState.parse(parseJson(readFileSync(join(dir, SYNC_FILE)), SYNC_FILE));
+    return !server || !state.server || state.server === server ? state : { ...state, parts: {} };
   } catch {
     return { parts: {}, generated: {} };
   }
+}
+
+export function hasUnpushedEdits(dir: string): boolean {
+  return differingPaths(partHashes(readLocal(dir).definition), readSyncState(dir).parts).length > 0;
 }

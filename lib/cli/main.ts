@@ -19,7 +19,10 @@ program
   .option("--url <url>", "the address that people and clients use (MORTISE_URL)")
   .option("--trust-proxy <addresses>", "proxies whose X-Forwarded-For is believed (MORTISE_TRUST_PROXY)")
   .option("--data-dir <folder>", "where the database and key are kept (MORTISE_DATA_DIR; default ~/.mortise)")
-  .action(start);
+  .argument("[command]")
+  .action((command, flags) =>
+    command ? program.error(`There is no command "${command}". See mortise --help.`) : start(flags),
+  );
 
 function client(usage: string, description: string): Command {
   return program
@@ -31,7 +34,8 @@ function client(usage: string, description: string): Command {
 
 client("list", "list the studio's servers").option("--json", "print JSON").action(list);
 client("pull [name] [folder]", "write a server's draft into a project folder")
-  .option("--force", "replace edits in the folder with the studio's version")
+  .option("--force", "where both sides changed something, take the studio's version")
+  .option("--keep", "where both sides changed something, keep the folder's version")
   .action(pull);
 client("push [folder]", "save a project folder as its server's draft")
   .option("--force", "replace edits in the studio that the folder has not seen")

@@ -1,98 +1,115 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
-import { join } from "node:path";
-import { refusingBadInput, StudioError } from "@/lib/errors";
-import {
-  differingPaths,
-  fileHashes,
-  type Hashes,
-  partHashes,
-  SYNC_FILE,
-  type SyncState,
-} from "@/lib/export/sync-state";
+import { dirname, join, resolve } from "node:path";
+import { isStudioError, refusingBadInput, StudioError } from "@/lib/errors";
+import { fileHashes, type Hashes, partHashes, SYNC_FILE, type SyncState } from "@/lib/export/sync-state";
 import { readArchive } from "@/lib/import/archive";
 import type { JsonObject } from "@/runtime/definition/json";
+import { serverNameFault } from "@/runtime/definition/names";
+import { packageNameFault, packageVersionFault } from "@/runtime/definition/package-identity";
 import { jsonFile, parseJson } from "@/runtime/definition/text";
-import type { Definition } from "@/runtime/definition/types";
+import { type Definition, FORMAT } from "@/runtime/definition/types";
 import { readFolder, writeFiles } from "@/runtime/project/disk";
-import { MANIFEST, packageFields, readProject, SOURCES, TYPES } from "@/runtime/project/layout";
-import { Connection, type ConnectionFlags, serverPath } from "./connection";
+import { MANIFEST, manifestText, packageFields, readProject, SOURCES, TYPES } from "@/runtime/project/layout";
+import { Connection, type ConnectionFlags, serverIdOf, serverPath } from "./connection";
 import { chosenName, isProject, readLocal, readSyncState } from "./folder";
+import { merge } from "./merge";
 
-/** What the folder holds now. One that is not a project yet may still have a src/ or a package.json of its own. */
-function localDefinition(dir: string, name: string, force: boolean): Definition {
-  if (isProject(dir) && !force) return readLocal(dir).definition;
-  const blank = Buffer.from(JSON.stringify({ format: 1, name }));
-  const read = (): Definition => readProject(new Map([...readFolder(dir), [MANIFEST, blank]])).definition;
-  return refusingBadInput(`The files in ${dir} cannot be read.`, read);
+/** What the folder holds, and the base to compare it with. One that is no project yet may still have a src/ of its own. */
+function localSide(dir: string, name: string, seen: Hashes, force: boolean): { local: Definition; base: Hashes } {
+  const blank: Definition = { format: FORMAT, name };
+  try {
+    if (isProject(dir)) return { local: readLocal(dir).definition, base: seen };
+  } catch (error) {
+    if (!force || !isStudioError(error)) throw error;
+  }
+  const files = (): Map<string, Uint8Array> =>
+    new Map([...readFolder(dir), [MANIFEST, Buffer.from(JSON.stringify(blank))]]);
+  const { definition } = refusingBadInput(`The files in ${dir} cannot be read.`, () => readProject(files()));
+  return { local: definition, base: partHashes(blank) };
 }
 
-/** The parts to take from the studio: those that only it has changed, or when forced all that it has or had. */
-function partsToTake(base: Hashes, local: Hashes, remote: Hashes, force: boolean): string[] {
-  const differing = differingPaths(local, remote);
-  if (force) return differing.filter((path) => path in remote || path in base);
-  const changedThere = differing.filter((path) => remote[path] !== base[path]);
-  const conflicts = changedThere.filter((path) => local[path] !== base[path]);
-  if (conflicts.length === 0) return changedThere;
-  throw new StudioError(
-    "conflict",
-    `Nothing was pulled, because the studio's version would replace edits here, in ${conflicts.join(", ")}. Keep a copy and pass --force, or keep yours with \`mortise push --force\`.`,
-  );
+function readPackage(dir: string): JsonObject | undefined {
+  const file = join(dir, "package.json");
+  if (!existsSync(file)) return undefined;
+  return refusingBadInput(`${file} cannot be read.`, () => parseJson(readFileSync(file), "package.json") as JsonObject);
 }
 
-/** The generated files to write or remove. One that was edited, deleted or already there is not ours to touch. */
-function generatedToTake(dir: string, before: Hashes, after: Hashes): string[] {
-  return differingPaths(before, after).filter((path) => {
-    if (!existsSync(join(dir, path))) return !(path in before);
-    return path === TYPES || fileHashes([[path, readFileSync(join(dir, path), "utf8")]])[path] === before[path];
+/** The package's name and version are the folder's own, so the generated files are asked for under them. */
+function exportQuery({ name, version }: JsonObject = {}): URLSearchParams {
+  return new URLSearchParams({
+    format: "zip",
+    ...(typeof name === "string" && !packageNameFault(name) && { packageName: name }),
+    ...(typeof version === "string" && !packageVersionFault(version) && { packageVersion: version }),
   });
 }
 
-/** package.json is the author's too, so only the definition's fields in it are changed. */
-function updatePackageFields(dir: string, definition: Definition): void {
-  const file = join(dir, "package.json");
-  const manifest = existsSync(file) ? (parseJson(readFileSync(file), "package.json") as JsonObject) : {};
-  const updated = { ...manifest, ...packageFields(definition) };
-  if (JSON.stringify(updated) !== JSON.stringify(manifest)) writeFiles(dir, [["package.json", jsonFile(updated)]]);
+/** The generated files to write or remove. One that was edited, deleted or already there is not ours to touch. */
+function generatedToTake(dir: string, before: Hashes, after: Hashes, force: boolean): string[] {
+  return Object.keys({ ...before, ...after }).filter((path) => {
+    if (!existsSync(join(dir, path))) return path in after && (force || !(path in before));
+    const now = fileHashes([[path, readFileSync(join(dir, path), "utf8")]])[path];
+    return now !== after[path] && (path === TYPES || now === before[path]);
+  });
+}
+
+function chooseFolder(name: string): string {
+  if (isProject(".") && chosenName(undefined) === name) return ".";
+  for (let dir = resolve("."); dir !== dirname(dir); dir = dirname(dir)) {
+    if (isProject(dir))
+      throw new StudioError("invalid", `This is inside the project in ${dir}. Run it there, or name a folder.`);
+  }
+  return name;
 }
 
 export async function pull(
   given: string | undefined,
   folder: string | undefined,
-  flags: ConnectionFlags & { force?: boolean },
+  flags: ConnectionFlags & { force?: boolean; keep?: boolean },
 ): Promise<void> {
+  const { force = false, keep = false } = flags;
   const studio = new Connection(flags);
   const name = chosenName(given);
-  const dir = folder ?? (isProject(".") && chosenName(undefined) === name ? "." : name);
-  const response = await studio.request("GET", `${serverPath(name)}/export?format=zip`);
+  if (serverNameFault(name))
+    throw new StudioError(
+      "invalid",
+      `"${name}" is not a server's name. The folder comes second: mortise pull NAME FOLDER`,
+    );
+  const dir = folder ?? chooseFolder(name);
+  const server = serverIdOf(await studio.request("GET", serverPath(name)));
+  const response = await studio.request("GET", `${serverPath(name)}/export?${exportQuery(readPackage(dir))}`);
   const files = (await readArchive(Buffer.from(await response.arrayBuffer()))) ?? new Map<string, Buffer>();
   const { definition: remote } = refusingBadInput("The studio's answer cannot be read.", () => readProject(files));
-  const next: SyncState = JSON.parse(String(files.get(SYNC_FILE)));
+  const next: SyncState = { ...JSON.parse(String(files.get(SYNC_FILE))), server };
 
-  const force = flags.force === true;
-  const local = localDefinition(dir, name, force);
+  const [state, isNew] = [readSyncState(dir, server), !isProject(dir)];
+  const { local, base } = localSide(dir, name, state.parts, force);
   if (local.name !== name) throw new StudioError("conflict", `${dir} holds the server ${local.name}, not ${name}.`);
-  const base = readSyncState(dir);
-  const localParts = partHashes(local);
-  if (force || !isProject(dir)) delete localParts[MANIFEST];
-  if (!isProject(dir)) delete base.parts[MANIFEST];
-  const baseParts = { "package.json": partHashes({ format: 1, name })["package.json"] as string, ...base.parts };
-  const parts = partsToTake(baseParts, localParts, next.parts, force);
-  const generated = generatedToTake(dir, base.generated, next.generated);
+  const { definition, taken } = merge(base, local, remote, force ? "remote" : keep ? "local" : undefined);
 
-  const paths = [...parts.filter((path) => path !== "package.json"), ...generated];
+  const sources = taken.filter((part) => part.startsWith(SOURCES));
+  const paths = [...sources, ...generatedToTake(dir, state.generated, next.generated, force)];
   // Removals first, since a file may give way to a folder or to its own name in another case.
   for (const path of paths) if (!files.has(path)) rmSync(join(dir, path), { force: true });
   writeFiles(
     dir,
-    [...files].filter(([path]) => paths.includes(path) || path === SYNC_FILE),
+    [...files].filter(([path]) => paths.includes(path)),
   );
-  const merged = { ...local.files };
-  for (const path of parts.filter((each) => each.startsWith(SOURCES))) {
-    merged[path.slice(SOURCES.length)] = remote.files?.[path.slice(SOURCES.length)] ?? "";
-  }
-  const { dependencies } = parts.includes("package.json") ? remote : local;
-  updatePackageFields(dir, { ...remote, dependencies, files: merged });
-  console.log(
-    parts.length > 0 ? `Pulled ${parts.join(", ")} into ${dir}` : "The folder already has all of the studio's edits.",
-  );
+  if (isNew || force || taken.some((part) => part.startsWith(MANIFEST)))
+    writeFiles(dir, [[MANIFEST, manifestText(definition)]]);
+  // package.json is the author's too, so only what it lacks and the definition's own fields are written.
+  const current = readPackage(dir) ?? {};
+  const wanted = JSON.parse(String(files.get("package.json")));
+  const scaffold = isNew && {
+    ...wanted,
+    ...current,
+    type: wanted.type,
+    scripts: { ...(current.scripts as object), ...wanted.scripts },
+  };
+  const updated = { ...(scaffold || current), ...packageFields(definition) };
+  if (JSON.stringify(updated) !== JSON.stringify(current)) writeFiles(dir, [["package.json", jsonFile(updated)]]);
+  writeFiles(dir, [[SYNC_FILE, jsonFile(next)]]);
+
+  if (isNew) return console.log(`Pulled ${name} into ${dir}`);
+  for (const part of taken) console.log(`${part in next.parts ? "Updated" : "Removed"} ${part}`);
+  if (taken.length === 0) console.log("The folder already has all of the studio's edits.");
 }

@@ -37,6 +37,7 @@ export function projectManifest(definition: Definition, identity: PackageIdentit
     files: ["dist", "NOTICES.md", "server.json"],
     scripts: {
       build: "tsx runtime/project/build.ts",
+      prestart: "npm run --silent build",
       start: "node dist/cli.js",
       test: "npm run build && tsx runtime/project/smoke.ts",
       prepack: "npm run --silent build",

@@ -47,6 +47,7 @@ const PROJECT_NOTES = [
 | \`runtime/\` | The code that builds and serves all this |
 | \`server.json\` | The entry for the MCP registry. Put your GitHub name in its \`name\`, and in \`mcpName\` in package.json. |`,
   "`npm run build` writes `dist/`. `npm test` builds, then checks that every handler loads and that clients see every item. `npm pack` makes a tarball. A Mortise studio can import the tarball, or a zip of this folder.",
+  "`mortise pull` and `mortise push` keep this folder in step with a studio. They note what they last saw in `.mortise-sync.json`, so commit that too.",
 ];
 
 export function readme(definition: Definition, identity: PackageIdentity, kind: "package" | "project"): string {
@@ -93,7 +94,7 @@ export function readme(definition: Definition, identity: PackageIdentity, kind: 
     ),
     "With `MCP_BEARER_TOKEN` set, callers must send it as `Authorization: Bearer <token>`.",
     fenced("sh", `MCP_BEARER_TOKEN=VALUE ${command} --http --port 3000`),
-    ...(kind === "project" ? [docker] : []),
+    ...(kind === "project" ? ["In a container:", docker] : []),
     "The package also exports a web-standard handler. `createHandler(options)` makes one with other settings.",
     fenced("js", `import server from "${identity.name}";\n\nDeno.serve({ hostname: "127.0.0.1" }, server.fetch);`),
     ...(kind === "project" ? PROJECT_NOTES : []),

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { type Part, partName, splitDefinition } from "@/runtime/definition/rows";
 import type { Definition } from "@/runtime/definition/types";
 import { MANIFEST, SOURCES } from "@/runtime/project/layout";
 
@@ -8,7 +9,9 @@ export type Hashes = Record<string, string>;
 
 /** What a project folder last had in common with the studio. `push` and `pull` tell whose edit is whose by it. */
 export interface SyncState {
-  /** Of the definition, by the file that holds each part. */
+  /** Which server that was. An export leaves it out, since its bytes must not depend on the studio. */
+  server?: string;
+  /** Of the definition, part by part. */
   parts: Hashes;
   /** Of the other files, as the studio wrote them. */
   generated: Hashes;
@@ -21,16 +24,33 @@ export function fileHashes(files: [path: string, text: string][]): Hashes {
   return Object.fromEntries(files.map(([path, text]) => [path, hash(text.replaceAll("\r\n", "\n"))]));
 }
 
+export const ORDER = `${MANIFEST} (order)`;
+
+/** A definition's parts, each named by the file that holds it. Tests need not have names, so they go with the details. */
+export function definitionParts({ tests, ...definition }: Definition): Map<string, Part> {
+  return new Map(
+    splitDefinition(definition).map((part): [string, Part] => {
+      if (part.kind === "files") return [SOURCES + part.body.path, part];
+      if (part.kind === "head") return [`${MANIFEST} (details)`, { kind: "head", body: { ...part.body, tests } }];
+      return [`${MANIFEST} (${part.kind.slice(0, -1)} ${partName(part)})`, part];
+    }),
+  );
+}
+
+function meaningOf(part: Part): string {
+  if (part.kind === "files") return part.body.source;
+  if (part.kind !== "head") return JSON.stringify(part.body);
+  const { dependencies: _d, files: _f, tools: _t, resources: _r, prompts: _p, ...details } = part.body;
+  return JSON.stringify(details);
+}
+
 /** By meaning: the layout of the JSON, and the order of files and of dependencies, change nothing. */
-export function partHashes({ files = {}, dependencies = {}, ...rest }: Definition): Hashes {
+export function partHashes(definition: Definition): Hashes {
+  const parts = [...definitionParts(definition)];
   return {
-    [MANIFEST]: hash(JSON.stringify(rest)),
-    "package.json": hash(JSON.stringify(Object.entries(dependencies).sort())),
-    ...Object.fromEntries(
-      Object.keys(files)
-        .sort()
-        .map((path) => [SOURCES + path, hash(files[path] as string)]),
-    ),
+    ...Object.fromEntries(parts.map(([name, part]) => [name, hash(meaningOf(part))])),
+    [ORDER]: hash(JSON.stringify(parts.map(([name]) => name).filter((name) => name.startsWith(MANIFEST)))),
+    "package.json": hash(JSON.stringify(Object.entries(definition.dependencies ?? {}).sort())),
   };
 }
 

@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import type { CallLog } from "@/lib/calls/call-log";
 import type { Database } from "@/lib/db/database";
 import type { VersionContent } from "@/lib/db/versions";
@@ -9,6 +10,7 @@ import type { Drafts } from "@/lib/servers/drafts";
 import { noSuchServer } from "@/lib/servers/servers";
 import type { Stores } from "@/lib/servers/stores";
 import type { Keyring } from "@/lib/studio/keyring";
+import { limits } from "@/runtime/definition/limits";
 import { ITEM_LISTS } from "@/runtime/definition/types";
 import { Front } from "@/runtime/server/front/front";
 import { serverInfo } from "@/runtime/server/identity";
@@ -37,20 +39,26 @@ export const slotOf = (serverId: string, label: string): string => `${serverId}/
 /** Works out what an endpoint serves now, and keeps the Front that outlives it. */
 export class Endpoints {
   readonly #parts: EndpointParts;
+  /** Versions that may still be waiting for answers. No other is started for a caller. */
+  readonly #latelyLive = new LRUCache<string, true>({ max: 10_000, ttl: limits.maxTimeoutMs + limits.answerMs });
   readonly #fronts = new Map<string, Front>();
 
   constructor(parts: EndpointParts) {
     this.#parts = parts;
   }
 
-  async resolve(state: ServerState, label: string): Promise<Endpoint> {
+  /** `asking` is the version whose questions the request answers. A call finishes on the version that it began on. */
+  async resolve(state: ServerState, label: string, asking?: number): Promise<Endpoint> {
     const { server, env, stamp } = state;
-    const { version, revision } = await this.#locate(state, label);
+    const current = await this.#locate(state, label);
+    const finishing = label === "live" && asking !== current.version && this.#latelyLive.has(`${server.id}/${asking}`);
+    const { version, revision } = finishing ? { version: asking as number, revision: undefined } : current;
+    if (label === "live" && !finishing) this.#latelyLive.set(`${server.id}/${version}`, true);
     const front = this.#front(server.id, label);
     // Trying a fixed version in the playground must not touch what callers have stored.
     const side = label === "live" ? "live" : "draft";
     const wanted: Wanted = {
-      slot: slotOf(server.id, label),
+      slot: slotOf(server.id, finishing ? `live-v${version}` : label),
       fingerprint: `${version ?? revision}/${stamp}`,
       spec: async () =>
         sandboxSpec(

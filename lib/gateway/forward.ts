@@ -81,7 +81,13 @@ export class Forwarder {
       // A lowered limit must not cut short the calls that began under the old one.
       sandbox.timeoutMs = sandbox.watchers.size > 0 ? Math.max(sandbox.timeoutMs, timeoutMs) : timeoutMs;
       for (const [key, call] of calls) watch(sandbox, key, call);
-      const headers = inwardHeaders(request.headers, { caller, timeoutMs, session, exchange });
+      const headers = inwardHeaders(request.headers, {
+        caller,
+        timeoutMs,
+        session,
+        exchange,
+        version: endpoint.version ?? undefined,
+      });
       delivery = await proxy(
         sandbox,
         { headers, body: posted.bytes },

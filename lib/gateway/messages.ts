@@ -7,6 +7,7 @@ import { limits, mebibytes } from "@/runtime/definition/limits";
 import { type Mask, shorten } from "@/runtime/definition/mask";
 import { CALL_METHODS } from "@/runtime/server/call";
 import { rpcError } from "@/runtime/server/front/rpc";
+import { versionOfState } from "@/runtime/server/questions/state";
 
 export interface RpcRequest {
   id: string | number;
@@ -67,6 +68,15 @@ export async function readPosted(request: IncomingMessage): Promise<Posted> {
 }
 
 const metaOf = ({ params }: RpcRequest): JsonObject => (isObject(params._meta) ? params._meta : {});
+
+/** The version that asked the questions which this request answers. The runtime refuses a state that lies about it. */
+export function askingVersion({ body, requests: [request] }: Posted): number | undefined {
+  if (!request || Array.isArray(body) || !(PROTOCOL_VERSION_META_KEY in metaOf(request))) return undefined;
+  return (
+    (CALL_METHODS.some((method) => method === request.method) && versionOfState(request.params.requestState)) ||
+    undefined
+  );
+}
 
 /** What the call log says of a request, or undefined for one that runs no handler. */
 export function describeCall(

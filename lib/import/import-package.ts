@@ -1,6 +1,6 @@
 import { refusingBadInput, StudioError } from "@/lib/errors";
 import { limits, mebibytes } from "@/runtime/definition/limits";
-import { decodeText } from "@/runtime/definition/text";
+import { parseJson } from "@/runtime/definition/text";
 import { handlerFiles } from "@/runtime/definition/types";
 import { MANIFEST, type ReadProject, readProject, SOURCES } from "@/runtime/project/layout";
 import { readArchive } from "./archive";
@@ -24,9 +24,12 @@ function projectIn(files: Map<string, Buffer>): Map<string, Buffer> {
 }
 
 function loneDefinition(bytes: Buffer): Map<string, Buffer> {
-  const text = refusingBadInput(REFUSED, () => decodeText(bytes, "The file"));
-  if (/^\s*\{/.test(text)) return new Map([[MANIFEST, bytes]]);
-  throw new StudioError("invalid", "The file is not a tarball, a zip or a definition in JSON.");
+  if (!/^[\s\0\uFFFD]*\{/.test(bytes.toString())) {
+    throw new StudioError("invalid", "The file is not a tarball, a zip or a definition in JSON.");
+  }
+  // Here, so that a fault is not blamed on a mortise.json that the person does not have.
+  refusingBadInput(REFUSED, () => parseJson(bytes, "The file"));
+  return new Map([[MANIFEST, bytes]]);
 }
 
 /** Reads an export in any format, as it was made or as someone has changed and packed it again. It saves nothing. */

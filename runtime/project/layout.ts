@@ -16,6 +16,9 @@ export function isLitter(path: string): boolean {
   return /(^|\/)(node_modules|__MACOSX|\.git|\.DS_Store|\._[^/]*)(\/|$)/i.test(path);
 }
 
+/** Files that git is usually told to ignore. One would carry its secrets into every export. */
+const isPrivate = (path: string): boolean => /(^|\/)\.env(\.[^/]*)?$|(~|\.sw[op])$/.test(path);
+
 /** An empty stand-in stays only where reading back would otherwise lose the key or move it. */
 export function manifestText(definition: Definition): string {
   const manifest = { ...definition };
@@ -27,11 +30,12 @@ export function manifestText(definition: Definition): string {
 
 /**
  * The fields of package.json that are part of the definition. Reading undoes what Windows and macOS do to files: CRLF,
- * a byte-order mark, decomposed names. `verbatim` lists the files that their author really wrote that way.
+ * a byte-order mark, decomposed names. It also leaves out .env files and backups. `verbatim`
+ * lists the files that their author really wrote that way.
  */
 export function packageFields({ dependencies, files = {} }: Definition): JsonObject {
   const verbatim = Object.keys(files).filter(
-    (path) => path !== path.normalize() || /^\uFEFF|\r\n/.test(files[path] as string),
+    (path) => isPrivate(path) || path !== path.normalize() || /^\uFEFF|\r\n/.test(files[path] as string),
   );
   return { dependencies, mortise: verbatim.length > 0 ? { verbatim } : undefined };
 }
@@ -55,6 +59,10 @@ function readSources(
   return [...folder].flatMap(([name, bytes]): [string, string][] => {
     if (!name.startsWith(SOURCES) || isLitter(name)) return [];
     const path = name.slice(SOURCES.length);
+    if (isPrivate(path) && !verbatim.includes(path)) {
+      warnings.push(`${name} looks private, and was left out.`);
+      return [];
+    }
     try {
       if (verbatim.includes(path)) return [[path, decodeText(bytes, name, true)]];
       return [[path.normalize(), decodeText(bytes, name).replaceAll("\r\n", "\n")]];

@@ -16,6 +16,8 @@ export interface CallInfo {
   caller: Caller;
   timeoutMs: number;
   session?: Session;
+  /** The published version that serves it, when hosted. */
+  version?: number;
   /** Names the HTTP exchange in traces. */
   exchange?: string;
 }

@@ -86,7 +86,7 @@ export function createStore(backend: StoreBackend): Store {
       await backend.write({ key: checkedKey(key), value: checkedValue(value), expiresAt: expiry(options?.ttlSeconds) });
     },
     async update(key, change) {
-      const done = (turns.get(checkedKey(key)) ?? Promise.resolve()).then(() => update(key, change as () => Json));
+      const done = (turns.get(checkedKey(key)) ?? Promise.resolve()).then(() => update(key, change as never));
       const turn: Promise<unknown> = done.catch(() => {}).then(() => turns.get(key) === turn && turns.delete(key));
       turns.set(key, turn);
       return done as never;

@@ -1,6 +1,7 @@
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { Client as V1Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport as V1Transport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+import * as v1 from "@modelcontextprotocol/sdk/types.js";
 
 export const ERAS = ["modern", "legacy"];
 
@@ -54,3 +55,59 @@ export function post({ url, token }, body, headers = {}) {
 }
 
 export const rpc = (method, params = {}, id = 1) => ({ jsonrpc: "2.0", id, method, params });
+
+const V1_SCHEMAS = {
+  "elicitation/create": v1.ElicitRequestSchema,
+  "sampling/createMessage": v1.CreateMessageRequestSchema,
+  "roots/list": v1.ListRootsRequestSchema,
+};
+
+/** A client that answers questions with `answers[method](params)`, and declares only what it can answer. */
+export function answeringClient(era, answers) {
+  const capabilities = {
+    ...(answers["elicitation/create"] && { elicitation: { form: {}, url: {} } }),
+    ...(answers["sampling/createMessage"] && { sampling: {} }),
+    ...(answers["roots/list"] && { roots: {} }),
+  };
+  const client = newClient(era, { capabilities });
+  for (const [method, answer] of Object.entries(answers)) {
+    client.setRequestHandler(era === "legacy" ? V1_SCHEMAS[method] : method, ({ params }) => answer(params));
+  }
+  return client;
+}
+
+/** Connects, and resolves once the server has heard it subscribe. `heard` gathers "method" or "method uri". */
+export async function listeningClient(era, transport, uris = []) {
+  const client = newClient(era);
+  const heard = [];
+  await client.connect(transport);
+  const deliver = transport.onmessage;
+  transport.onmessage = (message, extra) => {
+    if (/list_changed|updated/.test(message.method))
+      heard.push([message.method.replace("notifications/", ""), message.params?.uri].join(" ").trim());
+    deliver(message, extra);
+  };
+  if (era === "modern") {
+    await client.listen({
+      toolsListChanged: true,
+      promptsListChanged: true,
+      resourcesListChanged: true,
+      resourceSubscriptions: uris,
+    });
+  } else {
+    for (const uri of uris) await client.subscribeResource({ uri });
+    // The v1 client opens its stream without saying when. It was sent first, so it is open by the time this is answered.
+    await client.ping();
+  }
+  return { client, heard };
+}
+
+/** One modern request with no client, so that a test can play each round itself. */
+export async function modernCall(endpoint, params) {
+  const _meta = {
+    "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+    "io.modelcontextprotocol/clientCapabilities": { elicitation: {}, sampling: {} },
+  };
+  const headers = { "mcp-protocol-version": "2026-07-28", "mcp-method": "tools/call", "mcp-name": params.name };
+  return (await post(endpoint, rpc("tools/call", { ...params, _meta }), headers)).json();
+}

@@ -83,5 +83,8 @@ export async function converse<T>(
   const result = await runOnce(conversation, round);
   if (result !== undefined) return result;
   const inputRequests = Object.fromEntries(round.questions) as InputRequests;
-  return inputRequired({ inputRequests, requestState: sealState(key, binding(), round.memory()) });
+  return inputRequired({
+    inputRequests,
+    requestState: sealState(key, binding(), round.memory(), exchange.info.version),
+  });
 }

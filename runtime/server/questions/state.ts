@@ -21,10 +21,13 @@ export function bindingOf(caller: string, method: string, subject: unknown): str
     .digest("base64");
 }
 
-/** Encrypted, since what `once` returned may be private. The key is the server's own, so no other can open it. */
-export function sealState(key: Uint8Array, binding: string, memory: Memory): string {
+/**
+ * Encrypted, since what `once` returned may be private. The key is the server's own, so no other can open it. Only
+ * `version` can be read, by a gateway that sends the next round to the version that asked.
+ */
+export function sealState(key: Uint8Array, binding: string, memory: Memory, version = 0): string {
   const state: State = { ...memory, id: randomUUID(), expiresAt: Date.now() + limits.answerMs };
-  const sealed = seal(key, binding, JSON.stringify(state));
+  const sealed = `${version}.${seal(key, `${version}.${binding}`, JSON.stringify(state))}`;
   if (sealed.length <= limits.stateBytes) return sealed;
   throw new CallFailure(
     "invalid_result",
@@ -32,10 +35,15 @@ export function sealState(key: Uint8Array, binding: string, memory: Memory): str
   );
 }
 
+export function versionOfState(sealed: unknown): number {
+  return Number(typeof sealed === "string" ? /^(\d{1,9})\./.exec(sealed)?.[1] : undefined);
+}
+
 export function openState(key: Uint8Array, binding: string, sealed: string): State {
   let state: State;
   try {
-    state = JSON.parse(unseal(key, binding, sealed));
+    const prefix = `${versionOfState(sealed)}.`;
+    state = JSON.parse(unseal(key, prefix + binding, sealed.slice(prefix.length)));
   } catch {
     throw new CallFailure("refused", "The requestState was changed, or belongs to another call. Start the call again.");
   }

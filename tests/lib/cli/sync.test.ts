@@ -26,7 +26,7 @@ function folder(dir = tempDir()) {
 async function pulled() {
   const server = await createServer(studio, codeTools({ a: saying("a"), b: saying("b") }));
   const local = folder();
-  expect(await local.mortise("pull", server.name, ".")).toMatch(/^0 Pulled mortise\.json, src\/tools\/a\.ts/);
+  expect(await local.mortise("pull", server.name, ".")).toMatch(/^0 Pulled /);
   return {
     ...local,
     server,
@@ -59,7 +59,7 @@ test("push does not overwrite an edit that it has not seen, and pull keeps both 
   expect(await mortise("push")).toMatch(
     /^1 The studio has edits that this folder has not seen, in src\/tools\/b\.ts\./,
   );
-  expect(await mortise("pull")).toMatch(/^0 Pulled src\/tools\/b\.ts into/);
+  expect(await mortise("pull")).toMatch(/^0 Updated src\/tools\/b\.ts\n$/);
   expect([read("src/tools/a.ts"), read("src/tools/b.ts")]).toEqual([saying("mine"), saying("theirs")]);
   expect(await mortise("push")).toMatch(/^0 /);
   expect((await server.must("GET", "")).files).toEqual({
@@ -133,4 +133,45 @@ test("a failure says why and exits non-zero", async () => {
   write("src/a.ts", "");
   symlinkSync("a.ts", join(dir, "src/b.ts"));
   expect(await mortise("push")).toMatch(/^1 .*src\/b\.ts is a link/);
+});
+
+test("pull merges mortise.json item by item, and a forced conflict costs no other edit", async () => {
+  const { server, mortise, write, read, editThere } = await pulled();
+  const manifest = JSON.parse(read("mortise.json"));
+  manifest.tools[0].description = "Mine";
+  write("mortise.json", JSON.stringify({ ...manifest, tests: [{ name: "mine" }] }));
+  write("src/tools/a.ts", saying("mine"));
+  write("src/tools/b.ts", saying("mine"));
+  write("src/.env", "KEY=private");
+  await editThere("b", "theirs");
+  await server.must("PUT", "/tools/c", { name: "c", handler: { type: "text", text: "" } });
+  expect(await mortise("pull")).toMatch(/^1 .* changed src\/tools\/b\.ts\. /);
+  expect(await mortise("pull", "--force")).toMatch(/^0 /);
+  expect(await mortise("push")).toMatch(/^0 [\s\S]*src\/\.env looks private/);
+  const { tools, files, tests } = await server.must("GET", "");
+  expect(tools).toMatchObject([{ description: "Mine" }, { name: "b" }, { name: "c" }]);
+  expect([files, tests]).toEqual([
+    { "tools/a.ts": saying("mine"), "tools/b.ts": saying("theirs") },
+    [{ name: "mine" }],
+  ]);
+
+  await editThere("b", "again");
+  write("src/tools/b.ts", saying("kept"));
+  expect([await mortise("pull", "--keep"), await mortise("push")].join()).toMatch(/^0 [\s\S]*,0 /);
+  expect((await server.must("GET", "/files/tools/b.ts")).source).toBe(saying("kept"));
+});
+
+test("pull keeps the package's name, and takes no other server for the folder's own", async () => {
+  const server = await createServer(studio, codeTools({ a: saying("a") }));
+  const { mortise, read } = folder(unzipped(await exported(server, "format=zip&packageName=@team/desk")));
+  expect(await mortise("pull")).toMatch(/^0 The folder already has/);
+  expect([JSON.parse(read("package.json")).name, read("README.md")]).toEqual([
+    "@team/desk",
+    expect.stringContaining("team-desk"),
+  ]);
+  expect(await mortise("pull", (await createServer(studio)).name, ".", "--force")).toMatch(/^1 .* holds the server/);
+  await server.must("DELETE", "");
+  await server.save({});
+  await mortise("pull");
+  expect(read("src/tools/a.ts")).toBe(saying("a"));
 });

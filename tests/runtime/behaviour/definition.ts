@@ -51,6 +51,29 @@ const code = codeTools({
     'import { createHash } from "crypto";\nexport default () => createHash("sha1").update("a").digest("hex") + require("node:path").sep;',
   progress: 'ctx.progress(1, 2, "half"); await new Promise((done) => setTimeout(done, 50)); return "done";',
   wait: 'ctx.progress(0); await new Promise((done) => ctx.signal.addEventListener("abort", done)); globalThis.aborted = args.mark;',
+  interview: `const count = await ctx.once("count", () => ctx.store.update(args.mark, (old = 0) => old + 1));
+    const [name, page] = await Promise.all([
+      ctx.elicit({ message: "Name?", schema: { properties: { name: { type: "string" }, age: { type: "integer", default: 3 } }, required: ["name"] } }),
+      ctx.elicit({ message: "Sign in", url: "https://example.com/sign-in" }),
+    ]);
+    const { text } = await ctx.sample("Greet " + name.content.name);
+    return { count, stored: await ctx.store.get(args.mark), name, page, text, roots: (await ctx.roots()).roots };`,
+  patient:
+    'try { return await ctx.elicit({ message: args.message, schema: {} }); } catch (error) { return "caught " + error.code; }',
+  uncaught: 'await ctx.sample("Hello");',
+  wavering: 'await ctx.elicit({ message: "At " + Math.random(), schema: {} });',
+  nested: 'await ctx.elicit({ message: "?", schema: { properties: { a: { type: "object" } } } });',
+  remove: {
+    confirm: "Delete ticket {{args.id}}?",
+    inputSchema: object({ id: {} }),
+    source: "return ctx.store.update(args.id, (old = 0) => old + 1);",
+  },
+  store: "return { value: await ctx.store[args.op](...args.with) };",
+  count: "return ctx.store.update(args.key, (old = 0) => old + 1);",
+  fill: "await Promise.all(Array.from({ length: 101 }, (_, n) => ctx.store.set(args.prefix + (1000 + n), n)));",
+  logs: 'ctx.log("debug", "fine detail"); ctx.log("error", { token: ctx.env.API_TOKEN }); await new Promise((done) => setTimeout(done, 50));',
+  announce:
+    'ctx.notify.resourceUpdated("files://absent"); ctx.notify.resourceUpdated("files://logo"); ctx.notify.listChanged("prompts");',
   aborted: "return { mark: globalThis.aborted };",
 });
 
@@ -60,6 +83,7 @@ const file = (path) => ({ type: "code", file: path });
 /** One definition with a case of everything, which each way of serving must answer alike. */
 export const definition = {
   ...helpdesk,
+  cache: { ttlMs: 5_000 },
   env: [...helpdesk.env, { name: "API_TOKEN", secret: true }, { name: "REGION" }, { name: "UNSET", optional: true }],
   tools: [
     ...helpdesk.tools,
@@ -68,21 +92,42 @@ export const definition = {
   ],
   resources: [
     ...helpdesk.resources,
-    { name: "note", uriTemplate: "notes:///{name}", handler: text("{{args.name}}") },
+    {
+      name: "note",
+      uriTemplate: "notes:///{name}",
+      completions: { name: file("complete.ts") },
+      handler: text("{{args.name}}"),
+    },
     { name: "items", uriTemplate: "shop://items{?page,limit}", handler: file("args.ts") },
-    { name: "logo", uri: "files://logo", mimeType: "image/png", handler: { type: "blob", base64: "AQID" } },
+    {
+      name: "logo",
+      uri: "files://logo",
+      mimeType: "image/png",
+      title: "Logo",
+      icons: [{ src: "data:image/png;base64,AQID" }],
+      annotations: { priority: 1 },
+      cache: { ttlMs: 9_000, cacheScope: "public" },
+      handler: { type: "blob", base64: "AQID" },
+    },
     { name: "absent", uri: "files://absent", handler: file("tools/nothing.ts") },
     { name: "failing", uri: "files://failing", handler: file("tools/throws.ts") },
   ],
   prompts: [
     ...helpdesk.prompts,
-    { name: "one", handler: file("tools/text.ts") },
+    {
+      name: "one",
+      arguments: [{ name: "tone" }],
+      completions: { tone: ["Calm", "curt", "warm"] },
+      handler: file("tools/text.ts"),
+    },
     { name: "dialogue", handler: file("dialogue.ts") },
     { name: "with_policy", handler: { type: "messages", messages: [{ role: "user", resource: "helpdesk://policy" }] } },
   ],
   files: {
     ...helpdesk.files,
     ...code.files,
+    "complete.ts":
+      "export default ({ value, arguments: others }) => Array.from({ length: 150 }, (_, n) => others.folder + value + n);",
     "args.ts": "export default (args) => args;",
     "dialogue.ts":
       'export default () => [{ role: "user", content: "Hi" }, { role: "assistant", content: { type: "text", text: "Hello" } }];',

@@ -21,7 +21,8 @@ afterAll(() => removeDir(installed.dir));
 
 describe("the command, over stdio", () => {
   behaviourSuite({
-    transport: (era) => stdioTransport(era, installed.command, { ...ENV, HOME: installed.dir }),
+    transport: (era) =>
+      stdioTransport(era, installed.command, { ...ENV, MCP_STORE_FILE: join(installed.dir, "stdio.json") }),
     callerType: "local",
   });
 });
@@ -38,10 +39,17 @@ describe.each([
       return [denoBinary(), "run", "--allow-all", "--cached-only", "--unstable-no-legacy-abort", "main.js"];
     },
   ],
-])("%s", (_how, command) => {
+])("%s", (how, command) => {
   let server;
   beforeAll(async () => {
-    const env = { ...ENV, MCP_BEARER_TOKEN: token, HOME: installed.dir, NO_COLOR: "1", DENO_NO_UPDATE_CHECK: "1" };
+    const env = {
+      ...ENV,
+      MCP_BEARER_TOKEN: token,
+      MCP_STORE_FILE: join(installed.dir, how),
+      HOME: installed.dir,
+      NO_COLOR: "1",
+      DENO_NO_UPDATE_CHECK: "1",
+    };
     server = await listening(command(), env, { cwd: installed.dir });
   });
   afterAll(() => server.stop());

@@ -1,6 +1,9 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { callWith, ERAS, newClient, textOf } from "../../support/clients";
 import { definition } from "./definition";
+import { notificationCases } from "./notifications";
+import { questionCases } from "./questions";
+import { storeCases } from "./store";
 
 /** What a server does, however it is served. `transport(era)` makes a transport to one that runs ./definition. */
 export function behaviourSuite({ transport, callerType }) {
@@ -169,6 +172,40 @@ export function behaviourSuite({ transport, callerType }) {
     ])("%s is a JSON-RPC error", async (_what, request, code, message) => {
       await expect(request()).rejects.toMatchObject({ code, message: expect.stringMatching(message) });
     });
+
+    test("passes on titles, icons and annotations, and cache hints where the revision has them", async () => {
+      const list = await client.listResources();
+      expect(list.resources[1]).toEqual({
+        name: "logo",
+        uri: "files://logo",
+        mimeType: "image/png",
+        title: "Logo",
+        icons: [{ src: "data:image/png;base64,AQID" }],
+        annotations: { priority: 1 },
+      });
+      const { ttlMs, cacheScope } = await client.readResource({ uri: "files://logo" });
+      expect([list.ttlMs, ttlMs, cacheScope]).toEqual(
+        era === "modern" ? [5_000, 9_000, "public"] : [undefined, undefined, undefined],
+      );
+    });
+
+    test("completes from a list and from code", async () => {
+      const complete = async (ref, name, value) =>
+        (await client.complete({ ref, argument: { name, value }, context: { arguments: { folder: "f/" } } }))
+          .completion;
+      expect(await complete({ type: "ref/prompt", name: "one" }, "tone", "c")).toEqual({
+        values: ["Calm", "curt"],
+        total: 2,
+        hasMore: false,
+      });
+      expect((await complete({ type: "ref/prompt", name: "one" }, "constructor", "")).values).toEqual([]);
+      const { values, total, hasMore } = await complete({ type: "ref/resource", uri: "notes:///{name}" }, "name", "a");
+      expect([values[0], values.length, total, hasMore]).toEqual(["f/a0", 100, 150, true]);
+    });
+
+    describe("questions", () => questionCases(era, transport));
+    describe("the store", () => storeCases(era, call));
+    describe("notifications", () => notificationCases(era, transport));
 
     test("reports progress", async () => {
       const updates = [];

@@ -70,6 +70,16 @@ test("args, env and the result are typed from the definition, whatever its text 
     // @ts-expect-error
     export const none: Tool<"b"> = (args) => args.anything;
     export const resource: Resource<'r"'> = (args) => [args.id.length, args.tags?.join()];
+    export const asking: Tool<"b"> = async (_args, ctx) => {
+      const answer = await ctx.elicit({ message: "", schema: { properties: { n: { type: "integer" }, s: { type: "string", enum: ["a"] } }, required: ["n"] } });
+      // @ts-expect-error
+      answer.content.n;
+      if (answer.action !== "accept") return (await ctx.elicit({ message: "", url: "" })).action;
+      const fields: [number, "a" | undefined] = [answer.content.n, answer.content.s];
+      const count: number = await ctx.once("a", () => ctx.store.update<number>("a", (old = 0) => old + 1));
+      return [fields, count, (await ctx.sample("")).text.length, (await ctx.roots()).roots[0].uri];
+    };
+    export const completer: import("mortise").Completer = (args) => [args.value, args.arguments.other];
     export const prompt: Prompt<"p"> = (args) => args.topic;`;
   expect(
     typeErrors({

@@ -1,0 +1,8 @@
+import type { ReactNode } from "react";
+import { StoreScreen } from "@/components/store/store-screen";
+import { requirePerson } from "@/lib/auth/page-guard";
+
+export default async function Page(): Promise<ReactNode> {
+  await requirePerson();
+  return <StoreScreen />;
+}

@@ -1,0 +1,45 @@
+import type { ReactNode } from "react";
+import type { JsonObject } from "@/runtime/definition/json";
+import type { WireMessage } from "./mcp-client";
+import { TextBlock } from "./result-view";
+
+function notifications(wire: WireMessage[], method: string): JsonObject[] {
+  return wire.flatMap(({ direction, message }) =>
+    direction === "received" && "method" in message && message.method === method ? [message.params ?? {}] : [],
+  );
+}
+
+export function Progress({ wire }: { wire: WireMessage[] }): ReactNode {
+  const latest = notifications(wire, "notifications/progress").at(-1);
+  if (!latest) return null;
+  const [done, total] = [Number(latest.progress), Number(latest.total)];
+  return (
+    <div>
+      <progress
+        aria-label="Progress"
+        className="h-2 w-full accent-accent-fill"
+        {...(total > 0 && { value: done, max: total })}
+      />
+      <p className="wrap-anywhere text-muted text-xs">
+        {total > 0 ? `${done} of ${total}` : done} {typeof latest.message === "string" && `· ${latest.message}`}
+      </p>
+    </div>
+  );
+}
+
+/** What the handler sent with ctx.log(). */
+export function ClientLogs({ wire }: { wire: WireMessage[] }): ReactNode {
+  const logs = notifications(wire, "notifications/message");
+  if (logs.length === 0) return null;
+  return (
+    <ol aria-label="Log messages" className="divide-y rounded-md border bg-page">
+      {logs.map(({ level, data }, index) => (
+        // biome-ignore lint/suspicious/noArrayIndexKey: the list only grows
+        <li key={index} className="flex gap-2 px-3 py-1">
+          <span className="text-muted text-xs leading-5">{String(level)}</span>
+          <TextBlock text={typeof data === "string" ? data : (JSON.stringify(data) ?? "")} />
+        </li>
+      ))}
+    </ol>
+  );
+}

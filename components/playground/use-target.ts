@@ -1,0 +1,45 @@
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { api } from "@/components/api/client";
+import { useServer } from "@/components/draft/draft-context";
+import type { ItemRow } from "@/components/workbench/item-edits";
+import type { Definition, Item } from "@/runtime/definition/types";
+import { REVISIONS, type Target } from "./mcp-client";
+
+interface Choice {
+  /** "draft", or a version as "v3". */
+  source: string;
+  revision: Target["revision"];
+}
+
+export interface TargetChoice extends Choice, Target {
+  /** The open item as the chosen source has it: undefined while that loads, and null if it has none. */
+  row: ItemRow | null | undefined;
+  choose(change: Partial<Choice>): void;
+}
+
+// Kept from one item to the next, but not through a reload, which goes back to the draft.
+const choices = new Map<string, Choice>();
+
+export function useTarget(draftRow: ItemRow): TargetChoice {
+  const { name } = useServer();
+  const [choice, setChoice] = useState<Choice>(() => choices.get(name) ?? { source: "draft", revision: REVISIONS[0] });
+  const isDraft = choice.source === "draft";
+  const { data, error } = useQuery({
+    queryKey: [name, "version", choice.source],
+    queryFn: () => api<Definition>("GET", `/servers/${name}/versions/${choice.source.slice(1)}`),
+    enabled: !isDraft,
+    staleTime: "static",
+  });
+  const body = (data?.[draftRow.kind] as Item[] | undefined)?.find((item) => item.name === draftRow.body.name);
+  const published = body ? ({ ...draftRow, body } as ItemRow) : data || error ? null : undefined;
+  return {
+    ...choice,
+    endpoint: `/mcp/${name}/${choice.source}`,
+    row: isDraft ? draftRow : published,
+    choose(change) {
+      choices.set(name, { ...choice, ...change });
+      setChoice({ ...choice, ...change });
+    },
+  };
+}

@@ -1,0 +1,46 @@
+import { Upload } from "lucide-react";
+import { type ReactNode, useRef } from "react";
+import { toast } from "sonner";
+import { Button } from "./button";
+
+interface UploadButtonProps {
+  accept?: string;
+  mostKiB: number;
+  onUpload(file: { base64: string; mimeType: string; size: number }): void;
+  children: ReactNode;
+}
+
+/** Reads a file into the definition itself. */
+export function UploadButton({ accept, mostKiB, onUpload, children }: UploadButtonProps): ReactNode {
+  const picker = useRef<HTMLInputElement>(null);
+  const read = (file: File): void => {
+    if (file.size > mostKiB * 1024)
+      return void toast.error(`${file.name} is larger than the limit of ${mostKiB.toLocaleString("en")} KiB.`);
+    const reader = new FileReader();
+    reader.onerror = () => toast.error(`${file.name} cannot be read.`);
+    reader.onload = () =>
+      onUpload({
+        base64: String(reader.result).split(",")[1] ?? "",
+        mimeType: file.type || "application/octet-stream",
+        size: file.size,
+      });
+    reader.readAsDataURL(file);
+  };
+  return (
+    <>
+      <Button icon={Upload} onClick={() => picker.current?.click()}>
+        {children}
+      </Button>
+      <input
+        ref={picker}
+        type="file"
+        hidden
+        accept={accept}
+        onChange={({ target }) => {
+          if (target.files?.[0]) read(target.files[0]);
+          target.value = "";
+        }}
+      />
+    </>
+  );
+}
