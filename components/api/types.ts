@@ -1,6 +1,7 @@
 // The shapes that the API answers with. This is the only file here that may name lib/, and only for types.
 export type { ServerLine } from "@/lib/calls/call-log";
 export type { CallEntry } from "@/lib/calls/entry";
+export type { CurlImport } from "@/lib/import/curl/import-curl";
 export type { RowChange } from "@/lib/servers/draft-edits";
 export type { EnvValueView } from "@/lib/servers/env-values";
 export type { KeyView } from "@/lib/servers/keys";
@@ -10,4 +11,4 @@ export type { VersionView } from "@/lib/servers/versions";
 export type { SourceLocation } from "@/runtime/bundle/interface";
 export type { Problem } from "@/runtime/check/problem";
 export type { ConsoleLine } from "@/runtime/entries/sandbox/messages";
-export type { Outcome } from "@/runtime/server/call";
+export type { Outcome, UpstreamExchange } from "@/runtime/server/call";

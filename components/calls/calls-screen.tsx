@@ -15,6 +15,7 @@ import { Empty, Loaded } from "@/components/ui/states";
 import { ConsoleLines } from "./console-lines";
 import { Failure } from "./failure";
 import { formatDuration, OutcomeBadge } from "./outcomes";
+import { Requests } from "./requests";
 
 interface Page {
   calls: CallEntry[];
@@ -48,6 +49,11 @@ function CallDetail({ call }: { call: CallEntry }): ReactNode {
         {call.error && <Failure entry={call} />}
         {json("Arguments", call.arguments)}
         {json("Result", call.result)}
+        {call.requests && (
+          <Part title="Requests">
+            <Requests requests={call.requests} />
+          </Part>
+        )}
         <Part title="Console">
           <ConsoleLines lines={call.console} />
         </Part>

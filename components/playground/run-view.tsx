@@ -4,6 +4,7 @@ import type { SourceLocation } from "@/components/api/types";
 import { ConsoleLines } from "@/components/calls/console-lines";
 import { Failure } from "@/components/calls/failure";
 import { formatDuration, OutcomeBadge } from "@/components/calls/outcomes";
+import { Requests } from "@/components/calls/requests";
 import { Notice } from "@/components/ui/states";
 import { Tabs } from "@/components/ui/tabs";
 import { ClientLogs, Progress } from "./activity";
@@ -57,6 +58,7 @@ function Ending({ end, onShow }: { end: NonNullable<Run["end"]> } & Pick<RunView
 
 export function RunView({ run: { wire, questions, end }, onShow }: RunViewProps): ReactNode {
   const lines = end?.entries.flatMap((entry) => entry.console) ?? [];
+  const requests = end?.entries.flatMap((entry) => entry.requests ?? []) ?? [];
   const last = end?.entries.at(-1);
   const result = (
     <div className="space-y-3 p-4">
@@ -79,13 +81,18 @@ export function RunView({ run: { wire, questions, end }, onShow }: RunViewProps)
         tabs={[
           { label: "Result", content: result },
           { label: "Console", count: lines.length, content: end && <ConsoleLines lines={lines} /> },
+          {
+            label: "Requests",
+            count: requests.length,
+            content: end && <Requests requests={requests} returned={end.result} />,
+          },
           { label: "Wire", content: <Wire wire={wire} /> },
         ]}
         aside={
           <p
             role="status"
             aria-label="Outcome"
-            className="flex items-center gap-2 whitespace-nowrap text-muted text-xs tabular-nums"
+            className="flex h-8 items-center gap-2 whitespace-nowrap text-muted text-xs tabular-nums"
           >
             {end?.result && last && !last.error && <OutcomeBadge outcome={last.outcome} />}
             {end ? formatDuration(end.durationMs) : questions.length > 0 ? "Waiting" : "Running…"}

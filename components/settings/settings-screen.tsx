@@ -7,6 +7,7 @@ import { toast } from "sonner";
 import { api } from "@/components/api/client";
 import { useServerData } from "@/components/api/server-data";
 import { useServer } from "@/components/draft/draft-context";
+import { ApisSection } from "@/components/http/apis-section";
 import { Button } from "@/components/ui/button";
 import { ConfirmDialog } from "@/components/ui/dialog";
 import { Screen, Section } from "@/components/ui/layout";
@@ -51,6 +52,7 @@ export function SettingsScreen(): ReactNode {
   return (
     <Screen>
       <EnvSection />
+      <ApisSection />
       <Loaded query={useServerData("settings")}>
         {(settings) => (
           <>

@@ -2,6 +2,7 @@ import { Plus, X } from "lucide-react";
 import type { ReactNode } from "react";
 import type { SourceLocation } from "@/components/api/types";
 import { useDraft, useServer } from "@/components/draft/draft-context";
+import { HttpForm } from "@/components/http/http-form";
 import { Binary } from "@/components/playground/result-view";
 import { Button, IconButton } from "@/components/ui/button";
 import { Select, Textarea } from "@/components/ui/inputs";
@@ -14,8 +15,8 @@ import { changeHandlerType, createMissingFile, handlerFileRow, type ItemRow, wit
 import { useUndoableEdit } from "./use-undoable-edit";
 
 const OFFERED = {
-  tools: ["code", "text"],
-  resources: ["text", "code", "blob"],
+  tools: ["code", "http", "text"],
+  resources: ["text", "code", "http", "blob"],
   prompts: ["messages", "code"],
 } as const;
 const LABELS: Record<Handler["type"], string> = {
@@ -110,6 +111,7 @@ function HandlerBody({ row, reveal }: HandlerEditorProps): ReactNode {
       </Empty>
     );
   }
+  if (handler.type === "http") return <HttpForm row={row} handler={handler} set={set} />;
   if (handler.type === "blob") {
     const upload = ({ base64, ...about }: { base64: string }): void =>
       store.edit(withFields(row, { ...about, handler: { ...handler, base64 } }));
@@ -158,7 +160,7 @@ export function HandlerEditor({ row, reveal }: HandlerEditorProps): ReactNode {
   const { rows } = useDraft();
   const undoable = useUndoableEdit();
   const { handler } = row.body;
-  const change = (type: "code" | "text" | "messages" | "blob"): void =>
+  const change = (type: Parameters<typeof changeHandlerType>[2]): void =>
     undoable(`Replaced the ${LABELS[handler.type].toLowerCase()} handler`, changeHandlerType(rows, row, type));
   return (
     <>

@@ -48,7 +48,7 @@ export function ItemEditor({ row, reveal, isNew }: ItemEditorProps): ReactNode {
           onClick={() => undoable(`Deleted ${name}`, deleteRow(rows, row))}
         />
       </PaneHeader>
-      <div className="max-h-[55%] shrink-0 space-y-3 overflow-y-auto border-b px-4 py-3">
+      <div className="max-h-[50%] shrink-0 space-y-3 overflow-y-auto border-b px-4 py-3">
         <div className="grid grid-cols-2 gap-3">
           <Field label="Name">
             {(id) => (

@@ -71,7 +71,7 @@ function ownFile(rows: Row[], row: ItemRow): Row<"files"> | undefined {
     : file;
 }
 
-export type NewItem = "tool" | "resource" | "template" | "prompt" | "file";
+export type NewItem = "tool" | "request" | "resource" | "template" | "prompt" | "file";
 
 export function addItem(rows: Row[], what: NewItem, serverName: string): Edit[] {
   const id = newRowId();
@@ -86,6 +86,12 @@ export function addItem(rows: Row[], what: NewItem, serverName: string): Edit[] 
       handler: { type: "code", file },
     } as const;
     return [{ id, kind: "tools", body }, codeFile("tools", name, file)];
+  }
+  if (what === "request") {
+    // Most servers have one API, and their requests belong to it.
+    const [api] = Object.keys(rows.find((row) => row.kind === "head")?.body.apis ?? {});
+    const name = freeName("new_tool", namesOf(rows, "tools"));
+    return [{ id, kind: "tools", body: { name, handler: { type: "http", api, ...EMPTY_HANDLERS.http } } }];
   }
   if (what === "prompt") {
     const name = freeName("new_prompt", namesOf(rows, "prompts"));
@@ -149,10 +155,11 @@ const EMPTY_HANDLERS = {
   text: { text: "" },
   messages: { messages: [{ role: "user", text: "" }] },
   blob: { base64: "" },
+  http: { method: "GET", url: "" },
 };
 
 /** Code that the author wrote stays behind as a file, and comes back if they return to a code handler. */
-export function changeHandlerType(rows: Row[], row: ItemRow, type: "code" | "text" | "messages" | "blob"): Edit[] {
+export function changeHandlerType(rows: Row[], row: ItemRow, type: "code" | keyof typeof EMPTY_HANDLERS): Edit[] {
   const { kind, body } = row;
   if (type === "code") {
     const left = `${stemFor(kind, body.name)}.ts`;

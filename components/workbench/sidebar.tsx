@@ -42,7 +42,13 @@ function RowLink({ row, selection, children }: { row: Row; selection: Selection;
   );
 }
 
-export function Sidebar({ selection, onAdd }: { selection: Selection; onAdd(what: NewItem): void }): ReactNode {
+export function Sidebar({
+  selection,
+  onAdd,
+}: {
+  selection: Selection;
+  onAdd(what: NewItem | "curl"): void;
+}): ReactNode {
   const { rows, definition } = useDraft();
   const [filter, setFilter] = useState("");
   const problems = useProblems();
@@ -58,12 +64,22 @@ export function Sidebar({ selection, onAdd }: { selection: Selection; onAdd(what
       !(row.kind === "files" && handlers.has(row.body.path)) &&
       partName(row).toLowerCase().includes(filter.toLowerCase()),
   );
-  const add = (what: NewItem) => (): void => {
+  const add = (what: NewItem | "curl") => (): void => {
     setFilter("");
     onAdd(what);
   };
   const adders = {
-    tools: <IconButton icon={Plus} label="Add tool" onClick={add("tool")} />,
+    tools: (
+      <Menu
+        choices={[
+          { label: "Code", hint: "A few lines of TypeScript", onSelect: add("tool") },
+          { label: "HTTP request", hint: "Call an API, with no code", onSelect: add("request") },
+          { label: "From curl", hint: "Paste a command", onSelect: add("curl") },
+        ]}
+      >
+        <IconButton icon={Plus} label="Add tool" />
+      </Menu>
+    ),
     resources: (
       <Menu
         choices={[

@@ -5,6 +5,7 @@ import { type ReactNode, useState } from "react";
 import { Group, Panel, useDefaultLayout } from "react-resizable-panels";
 import { useDraft, useServer } from "@/components/draft/draft-context";
 import { useProject } from "@/components/editor/use-project";
+import { CurlDialog } from "@/components/import/curl-dialog";
 import { Playground } from "@/components/playground/playground";
 import { Button } from "@/components/ui/button";
 import { Divider, PaneHeader } from "@/components/ui/layout";
@@ -17,7 +18,7 @@ import { ProblemList } from "./problem-list";
 import { Sidebar } from "./sidebar";
 import { type Selection, useSelection } from "./use-selection";
 
-function Middle({ selection, onAdd }: { selection: Selection; onAdd(what: NewItem): void }): ReactNode {
+function Middle({ selection, onAdd }: { selection: Selection; onAdd(what: NewItem | "curl"): void }): ReactNode {
   const { row, reveal, isNew } = selection;
   if (row?.kind === "head") return <AboutEditor />;
   if (row?.kind === "files") return <FileEditor key={row.id} row={row} reveal={reveal} isNew={isNew} />;
@@ -28,6 +29,9 @@ function Middle({ selection, onAdd }: { selection: Selection; onAdd(what: NewIte
       <Button variant="primary" className="mt-2" onClick={() => onAdd("tool")}>
         Add a tool
       </Button>
+      <Button variant="quiet" onClick={() => onAdd("curl")}>
+        Or paste a curl command
+      </Button>
     </Empty>
   );
 }
@@ -37,6 +41,7 @@ export function Workbench(): ReactNode {
   const { rows } = useDraft();
   const selection = useSelection();
   const layout = useDefaultLayout({ id: "mortise-workbench", storage: localStorage });
+  const [pasting, setPasting] = useState(false);
   useProject();
 
   // While a shared file is open, the playground stays on the last item, so that the file can be tried through it.
@@ -44,7 +49,8 @@ export function Workbench(): ReactNode {
   if (selection.row && isItemRow(selection.row) && selection.row.id !== lastItemId) setLastItemId(selection.row.id);
   const playing = rows.filter(isItemRow).find(({ id }) => id === lastItemId);
 
-  const add = (what: NewItem): void => {
+  const add = (what: NewItem | "curl"): void => {
+    if (what === "curl") return setPasting(true);
     const edits = addItem(rows, what, name);
     store.edit(...edits);
     selection.select(edits[0]?.id as string, true);
@@ -53,6 +59,15 @@ export function Workbench(): ReactNode {
     <Group defaultLayout={layout.defaultLayout} onLayoutChanged={layout.onLayoutChanged}>
       <Panel id="items" defaultSize="16%" minSize={170} maxSize="30%">
         <Sidebar selection={selection} onAdd={add} />
+        {pasting && (
+          <CurlDialog
+            onClose={() => setPasting(false)}
+            onAdded={(id) => {
+              setPasting(false);
+              selection.select(id);
+            }}
+          />
+        )}
       </Panel>
       <Divider />
       <Panel id="editor" defaultSize="53%" minSize={420}>

@@ -3,7 +3,7 @@ import type { StoredCall } from "@/lib/db/calls";
 import type { Frame } from "@/lib/sandbox/stack";
 import type { Caller } from "@/runtime/definition/authoring";
 import type { ConsoleLine } from "@/runtime/entries/sandbox/messages";
-import type { CallMethod, Outcome } from "@/runtime/server/call";
+import type { CallMethod, Outcome, UpstreamExchange } from "@/runtime/server/call";
 
 /** One call, as the API gives it. Secrets in it are masked. */
 export interface CallEntry {
@@ -23,6 +23,7 @@ export interface CallEntry {
   arguments?: string;
   result?: string;
   console: ConsoleLine[];
+  requests?: UpstreamExchange[];
   error?: {
     message: string;
     /** The author's own files and lines, innermost first. */

@@ -42,7 +42,7 @@ export class OpenCall implements CallWatcher {
     return this.#durationMs;
   }
 
-  finish({ outcome, result, message, stack, location, host }: Trace, stacks?: StackResolver): void {
+  finish({ outcome, result, message, stack, location, host, requests }: Trace, stacks?: StackResolver): void {
     if (this.finished) return;
     this.finished = true;
     const entry: CallEntry = {
@@ -53,6 +53,7 @@ export class OpenCall implements CallWatcher {
       durationMs: this.stopClock(),
       result,
       console: this.#console,
+      requests,
     };
     if (message !== undefined)
       entry.error = { message, stack: location ? [location] : (stacks?.frames(stack) ?? []), host };

@@ -52,11 +52,12 @@ const VERSIONS = { ...packageJson.dependencies, ...packageJson.devDependencies }
 const RUNTIME_PACKAGES = [
   ...[
     "@cfworker/json-schema",
+    "jmespath",
     "@modelcontextprotocol/client",
     "@modelcontextprotocol/node",
     "@modelcontextprotocol/server",
   ],
-  ...["@types/mustache", "@types/node", "ajv", "esbuild", "mustache", "tsx", "zod"],
+  ...["@types/jmespath", "@types/mustache", "@types/node", "ajv", "esbuild", "mustache", "tsx", "zod"],
 ] as (keyof typeof VERSIONS)[];
 
 export function runtimeManifest(): JsonObject {

@@ -7,6 +7,22 @@ import { OUTCOMES } from "@/runtime/server/call";
 const MOST_LINE_CHARACTERS = 4 * limits.storeValueBytes;
 
 const text = z.string().max(limits.loggedText + 100);
+const exchange = z.object({
+  method: text,
+  url: text,
+  headers: text,
+  body: text.optional(),
+  durationMs: z.number(),
+  response: z
+    .object({
+      status: z.int(),
+      headers: text,
+      body: text.optional(),
+      bytes: z.int().optional(),
+      larger: z.boolean().optional(),
+    })
+    .optional(),
+});
 const trace = z.object({
   outcome: z.enum(OUTCOMES),
   result: text.optional(),
@@ -14,6 +30,7 @@ const trace = z.object({
   stack: text.optional(),
   location: z.object({ file: text, line: z.int(), column: z.int() }).optional().catch(undefined),
   host: text.optional(),
+  requests: z.array(exchange).max(limits.loggedRequests).optional(),
 });
 
 const key = z.string().max(limits.storeKeyLength);

@@ -7,6 +7,7 @@ import { type Database, openDatabase } from "@/lib/db/database";
 import { StudioError } from "@/lib/errors";
 import { Exports } from "@/lib/export/exports";
 import { Gateway } from "@/lib/gateway/gateway";
+import { importCurl } from "@/lib/import/curl/import-curl";
 import { importPackage } from "@/lib/import/import-package";
 import { Problems } from "@/lib/problems/problems";
 import { SandboxPool } from "@/lib/sandbox/pool";
@@ -33,6 +34,7 @@ export interface Studio {
   versions: Versions;
   exports: Exports;
   importPackage: typeof importPackage;
+  importCurl: typeof importCurl;
   calls: CallLog;
   stores: Stores;
   gateway: Gateway;
@@ -90,6 +92,7 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
     versions,
     exports: new Exports(drafts, versions, problems),
     importPackage,
+    importCurl,
     calls,
     stores,
     gateway,

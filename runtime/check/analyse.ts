@@ -3,7 +3,7 @@ import { describeBuildError } from "../bundle/interface";
 import { own, pointer } from "../definition/json";
 import { type Definition, itemsOf } from "../definition/types";
 import { annotationFaults } from "./annotation-faults";
-import { itemProblems } from "./item-problems";
+import { apiProblems, itemProblems } from "./item-problems";
 import type { Problem } from "./problem";
 
 /** A definition, built and checked. */
@@ -20,7 +20,7 @@ export interface Analysis {
 /** `projectDir` is an exported project's folder, whose installed packages the handlers may import. */
 export async function analyse(definition: Definition, projectDir?: string): Promise<Analysis> {
   const { errors, ...bundle } = await buildBundle(definition, projectDir);
-  const analysis: Analysis = { ...bundle, problems: [], faults: {} };
+  const analysis: Analysis = { ...bundle, problems: [...apiProblems(definition)], faults: {} };
   for (const { list, index, item } of itemsOf(definition)) {
     const annotations = annotationFaults(list, item).map((issue): Problem => ({ severity: "error", ...issue }));
     for (const problem of [...itemProblems(item, definition), ...annotations]) {

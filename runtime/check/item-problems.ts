@@ -3,12 +3,18 @@ import { type Issue, own, pointer } from "../definition/json";
 import { Template } from "../definition/template";
 import { completionsOf, type Definition, type Item, type Resource, type Tool } from "../definition/types";
 import { UriTemplate } from "../definition/uri-template";
+import { headerFaults, httpFaults, stringsIn, urlFault } from "./http-problems";
 import type { Problem } from "./problem";
 import { schemaFaults } from "./schema-faults";
 
 const error = (path: string, message: string): Problem => ({ severity: "error", path, message });
 
-function* templateProblems(text: string, path: string, item: Item, definition: Definition): Generator<Problem> {
+function* templateProblems(
+  text: string,
+  path: string,
+  item: Item | undefined,
+  definition: Definition,
+): Generator<Problem> {
   let template: Template;
   try {
     template = new Template(text);
@@ -16,7 +22,7 @@ function* templateProblems(text: string, path: string, item: Item, definition: D
     yield error(path, `The template is broken: ${(fault as Error).message.replace(/ at \d+$/, "")}.`);
     return;
   }
-  const inputs = propertiesOf(argumentSchema(item));
+  const inputs = item ? propertiesOf(argumentSchema(item)) : {};
   const messages = new Set<string>();
   for (const { name, inSection } of template.placeholders()) {
     const [scope, key] = name.split(".");
@@ -84,7 +90,34 @@ export function* itemProblems(item: Item, definition: Definition): Generator<Pro
   if (handler.type === "code" && own(definition.files, handler.file) === undefined) {
     yield error("/handler/file", `The handler's file ${handler.file} does not exist.`);
   }
-  if (handler.type === "http" || handler.type === "sql") {
+  if (handler.type === "http") {
+    yield* within("handler", [...httpFaults(handler, definition)]);
+    const { url, query, headers, body } = handler;
+    for (const [text, path] of stringsIn({ url, query, headers, body }, "/handler"))
+      yield* templateProblems(text, path, item, definition);
+  }
+  if (handler.type === "sql") {
     yield error("/handler/type", `This release of Mortise cannot run ${handler.type} handlers. Use a code handler.`);
+  }
+}
+
+export function* apiProblems(definition: Definition): Generator<Problem> {
+  for (const [name, { baseUrl, headers, auth }] of Object.entries(definition.apis ?? {})) {
+    const at = pointer("apis", name);
+    const named = (problem: Problem): Problem => ({ ...problem, message: `API ${name}: ${problem.message}` });
+    const urls = {
+      "/baseUrl": baseUrl,
+      ...(auth?.type === "clientCredentials" && { "/auth/tokenUrl": auth.tokenUrl }),
+    };
+    for (const [path, url] of Object.entries(urls)) {
+      const fault = urlFault(url, false);
+      if (fault) yield named(error(at + path, fault));
+    }
+    const keyHeader = auth?.type === "apiKey" && auth.in !== "query" ? { [auth.name]: "" } : {};
+    for (const { path, message } of [...headerFaults(headers, "/headers"), ...headerFaults(keyHeader, "/auth")])
+      yield named(error(at + path, message));
+    for (const [text, path] of stringsIn({ baseUrl, headers, auth }, at)) {
+      for (const problem of templateProblems(text, path, undefined, definition)) yield named(problem);
+    }
   }
 }

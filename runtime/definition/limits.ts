@@ -18,6 +18,12 @@ export const limits = {
   answerMs: 15 * 60_000,
   /** What a call carries between rounds, encrypted. The client must be able to send it back. */
   stateBytes: 2 * MiB,
+  /** What an `http` handler reads of an answer, and the characters of text that it passes on. */
+  upstreamBytes: 10 * MiB,
+  upstreamText: 1_000_000,
+  /** Requests of one call that the call log keeps, and the characters of each body. */
+  loggedRequests: 10,
+  loggedBody: 8_192,
   storeBytes: 32 * MiB,
   storeKeys: 10_000,
   storeKeyLength: 512,

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { HOST_HINT, parseAllowedHost } from "./hosts";
 import { envNameFault, filePathFault, labelFault, type NameRule, serverNameFault, toolNameFault } from "./names";
-import { FORMAT } from "./types";
+import { ARRAY_STYLES, FORMAT } from "./types";
 
 export function ruled(fault: NameRule): z.ZodString {
   return z.string().superRefine((value, context) => {
@@ -13,7 +13,7 @@ export function ruled(fault: NameRule): z.ZodString {
 const text = z.string().optional();
 const flag = z.boolean().optional();
 const free = z.record(z.string(), z.unknown());
-const arrayStyle = z.enum(["repeat", "indexed", "comma", "space", "pipe"]);
+const arrayStyle = z.enum(ARRAY_STYLES);
 const arrays = z.union([arrayStyle, z.record(z.string(), arrayStyle)]).optional();
 
 const icons = z
@@ -101,10 +101,29 @@ const prompt = z.strictObject({
   handler: z.discriminatedUnion("type", [codeHandler, messagesHandler]),
 });
 
+const auth = z.discriminatedUnion("type", [
+  z.strictObject({ type: z.literal("bearer"), token: z.string() }),
+  z.strictObject({ type: z.literal("basic"), username: z.string(), password: text }),
+  z.strictObject({
+    type: z.literal("apiKey"),
+    name: z.string(),
+    value: z.string(),
+    in: z.enum(["header", "query"]).optional(),
+  }),
+  z.strictObject({
+    type: z.literal("clientCredentials"),
+    tokenUrl: z.string(),
+    clientId: z.string(),
+    clientSecret: z.string(),
+    scope: text,
+    credentialsIn: z.enum(["header", "body"]).optional(),
+  }),
+]);
+
 const api = z.strictObject({
   baseUrl: z.string(),
   headers: free.optional(),
-  auth: z.looseObject({ type: z.enum(["bearer", "basic", "apiKey", "clientCredentials"]) }).optional(),
+  auth: auth.optional(),
   arrays,
 });
 

@@ -14,6 +14,12 @@ export interface Placeholder {
   inSection: boolean;
 }
 
+/** Turns a placeholder's value into text. `before` is all that has been written so far. */
+export type WriteValue = (name: string, value: unknown, before: string) => string;
+
+const plainly: WriteValue = (_name, value) =>
+  value === undefined || value === null ? "" : typeof value === "object" ? JSON.stringify(value) : String(value);
+
 /** The tag that `\{{` becomes before parsing. No argument can have this name. */
 const LITERAL_BRACES = "\u0000";
 
@@ -39,9 +45,25 @@ export class Template {
       .map(([[, name], inSection]) => ({ name, inSection }));
   }
 
-  render(scope: TemplateScope): string {
-    return render(this.#tokens, [scope]);
+  render(scope: TemplateScope, write: WriteValue = plainly): string {
+    return render(this.#tokens, [scope], write, "");
   }
+
+  /** The value itself if the template is exactly one placeholder, which may be undefined. Otherwise the text. */
+  value(scope: TemplateScope): unknown {
+    const [only, ...more] = this.#tokens;
+    const isPlaceholder = only && more.length === 0 && (only[0] === "name" || only[0] === "&");
+    return isPlaceholder ? lookUp(only[1], [scope]) : this.render(scope);
+  }
+}
+
+const parsed = new Map<string, Template>();
+
+/** For the runtime, whose templates are those of one definition and so are few enough to keep. */
+export function compiled(text: string): Template {
+  const template = parsed.get(text) ?? new Template(text);
+  parsed.set(text, template);
+  return template;
 }
 
 function* walk(tokens: Token[], inSection: boolean): Generator<[Token, boolean]> {
@@ -68,19 +90,17 @@ function lookUp(name: string, stack: unknown[]): unknown {
   return keys.reduce(member, start);
 }
 
-function render(tokens: Token[], stack: unknown[]): string {
-  let output = "";
+/** Returns `before` with the tokens' text added. */
+function render(tokens: Token[], stack: unknown[], write: WriteValue, before: string): string {
+  let output = before;
   for (const [type, name, , , children = []] of tokens) {
     if (type === "text") output += name;
     if (type === "text" || type === "!") continue;
     const value = lookUp(name, stack);
-    if (type === "#" || type === "^") {
-      const values = Array.isArray(value) ? value : value ? [value] : [];
-      if (type === "#") output += values.map((each) => render(children, [...stack, each])).join("");
-      else if (values.length === 0) output += render(children, stack);
-    } else if (value !== undefined && value !== null) {
-      output += typeof value === "object" ? JSON.stringify(value) : String(value);
-    }
+    const values = Array.isArray(value) ? value : value ? [value] : [];
+    if (type === "#") for (const each of values) output = render(children, [...stack, each], write, output);
+    else if (type === "^") output = values.length === 0 ? render(children, stack, write, output) : output;
+    else output += name === LITERAL_BRACES ? value : write(name, value, output);
   }
   return output;
 }

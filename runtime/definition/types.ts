@@ -34,9 +34,49 @@ export interface MessagesHandler {
   type: "messages";
   messages: PromptMessage[];
 }
+export const ARRAY_STYLES = ["repeat", "indexed", "comma", "space", "pipe"] as const;
+export type ArrayStyle = (typeof ARRAY_STYLES)[number];
+/** One style for every list in a query or a form, or one for each key. */
+export type ArrayStyles = ArrayStyle | Record<string, ArrayStyle>;
+
+export interface HttpHandler {
+  type: "http";
+  api?: string;
+  method: string;
+  url: string;
+  query?: JsonObject;
+  headers?: JsonObject;
+  body?: unknown;
+  bodyType?: "json" | "form" | "multipart" | "text";
+  arrays?: ArrayStyles;
+  select?: string;
+  errorWhen?: string;
+}
+
+export type Auth =
+  | { type: "bearer"; token: string }
+  | { type: "basic"; username: string; password?: string }
+  | { type: "apiKey"; name: string; value: string; in?: "header" | "query" }
+  | {
+      type: "clientCredentials";
+      tokenUrl: string;
+      clientId: string;
+      clientSecret: string;
+      scope?: string;
+      credentialsIn?: "header" | "body";
+    };
+
+/** What an API's `http` handlers share. */
+export interface Api {
+  baseUrl: string;
+  headers?: JsonObject;
+  auth?: Auth;
+  arrays?: ArrayStyles;
+}
+
 /** Part of format 1, and kept as saved. This release reports one as a problem instead of running it. */
-export interface UpstreamHandler extends JsonObject {
-  type: "http" | "sql";
+export interface SqlHandler extends JsonObject {
+  type: "sql";
 }
 
 export interface Icon {
@@ -68,7 +108,7 @@ export interface Tool extends Described {
   outputSchema?: JsonSchema;
   annotations?: JsonObject;
   confirm?: string;
-  handler: CodeHandler | TextHandler | UpstreamHandler;
+  handler: CodeHandler | TextHandler | HttpHandler | SqlHandler;
 }
 
 export interface Resource extends Described {
@@ -79,7 +119,7 @@ export interface Resource extends Described {
   cache?: CacheHint;
   completions?: Completions;
   annotations?: JsonObject;
-  handler: CodeHandler | TextHandler | BlobHandler | UpstreamHandler;
+  handler: CodeHandler | TextHandler | BlobHandler | HttpHandler | SqlHandler;
 }
 
 export interface PromptArgument {
@@ -107,7 +147,7 @@ export interface Definition {
   cache?: CacheHint;
   env?: EnvVariable[];
   allowedHosts?: string[];
-  apis?: Record<string, JsonObject>;
+  apis?: Record<string, Api>;
   dependencies?: Record<string, string>;
   package?: { name?: string; license?: string };
   tools?: Tool[];

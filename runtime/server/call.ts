@@ -48,6 +48,17 @@ export const OUTCOMES = [
 ] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 
+/** One request that a call made, masked and shortened. Headers are one on each line. */
+export interface UpstreamExchange {
+  method: string;
+  url: string;
+  headers: string;
+  body?: string;
+  durationMs: number;
+  /** Absent if none came. `larger` means that counting stopped at `bytes`. */
+  response?: { status: number; headers: string; body?: string; bytes?: number; larger?: boolean };
+}
+
 /** How a call ended, for the call log. It never travels in an MCP result. Secrets in it are masked. */
 export interface Trace {
   outcome: Outcome;
@@ -60,6 +71,7 @@ export interface Trace {
   location?: { file: string; line: number; column: number };
   /** For `blocked_host`, as host:port. */
   host?: string;
+  requests?: UpstreamExchange[];
 }
 
 /** Who a session or a question belongs to. An anonymous caller's id is an address, and a cloud host calls from many. */

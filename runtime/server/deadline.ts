@@ -1,5 +1,12 @@
 import { CallFailure } from "./failure";
 
+const deadlines = new WeakMap<AbortSignal, number>();
+
+/** In milliseconds, for a signal that withDeadline made. */
+export function timeLeft(signal: AbortSignal): number {
+  return (deadlines.get(signal) ?? 0) - performance.now();
+}
+
 /**
  * Runs `work` with a signal that aborts when the client cancels or the time is up, and rejects at that moment
  * whether or not the work heeds it.
@@ -11,6 +18,7 @@ export function withDeadline<T>(
 ): Promise<T> {
   return new Promise((resolve, reject) => {
     const controller = new AbortController();
+    deadlines.set(controller.signal, performance.now() + timeoutMs);
     const finish = (): void => {
       clearTimeout(timer);
       cancelled.removeEventListener("abort", cancel);

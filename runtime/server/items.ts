@@ -9,7 +9,8 @@ import type {
 import type { BundleModule } from "../bundle/interface";
 import { findTooDeep, type JsonObject, own } from "../definition/json";
 import { limits } from "../definition/limits";
-import { Template } from "../definition/template";
+import type { Mask } from "../definition/mask";
+import { compiled } from "../definition/template";
 import type { Definition, Item, MessagesHandler } from "../definition/types";
 import { Catalog } from "./catalog";
 import { confirm } from "./confirm";
@@ -17,6 +18,7 @@ import type { HandlerContext } from "./context";
 import { CallFailure } from "./failure";
 import { promptResult, resourceResult, toolResult } from "./results";
 import { fillDefaults, schemaFault } from "./schema-check";
+import { Upstream } from "./upstream/upstream";
 
 type CodeFunction = (args: JsonObject, context: HandlerContext) => unknown;
 
@@ -26,9 +28,10 @@ export class Items {
   readonly #bundle: BundleModule;
   readonly #faults: ReadonlyMap<Item, string>;
   readonly #loaded = new Map<string, Promise<CodeFunction>>();
-  readonly #templates = new Map<string, Template>();
+  readonly #upstream: Upstream;
 
-  constructor(definition: Definition, bundle: BundleModule, faults: ReadonlyMap<Item, string>) {
+  constructor(definition: Definition, bundle: BundleModule, faults: ReadonlyMap<Item, string>, mask: Mask) {
+    this.#upstream = new Upstream(definition.apis, mask);
     this.catalog = new Catalog(definition, faults);
     this.#bundle = bundle;
     this.#faults = faults;
@@ -115,6 +118,8 @@ export class Items {
         return (await this.load(handler.file))(args, context);
       case "text":
         return this.#render(handler.text, args, context);
+      case "http":
+        return this.#upstream.run(handler, { args, env: context.env }, context.signal);
       case "blob":
         return Buffer.from(handler.base64, "base64");
       case "messages":
@@ -134,11 +139,6 @@ export class Items {
   }
 
   #render(text: string, args: JsonObject, { env }: HandlerContext): string {
-    let template = this.#templates.get(text);
-    if (!template) {
-      template = new Template(text);
-      this.#templates.set(text, template);
-    }
-    return template.render({ args, env });
+    return compiled(text).render({ args, env });
   }
 }

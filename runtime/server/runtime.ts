@@ -68,9 +68,9 @@ export class Runtime {
       if (fault) broken.set(item, fault);
     }
     this.definition = definition;
-    this.items = new Items(definition, bundle, broken);
-    this.env = Object.freeze({ ...env });
     this.mask = createMask(secrets);
+    this.items = new Items(definition, bundle, broken, this.mask);
+    this.env = Object.freeze({ ...env });
     this.host = host;
     this.store = createStore(host.store);
     this.#stateKey = Buffer.from(stateKey, "base64");

@@ -9,6 +9,7 @@ import { createHttpServe, type HttpServe } from "../../server/http";
 import { Runtime } from "../../server/runtime";
 import { ConsoleCapture } from "./console";
 import { Control } from "./control";
+import { FetchCapture } from "./fetch-capture";
 import { CALL_HEADER, type Load } from "./messages";
 import { RemoteStore } from "./remote-store";
 
@@ -29,6 +30,7 @@ Deno.permissions.revokeSync({ name: "write" });
 async function load({ code, eager, ...options }: Load): Promise<void> {
   const mask = createMask(options.secrets);
   const output = new ConsoleCapture(control, mask);
+  const requests = new FetchCapture(mask);
   // Left alone, a stray error in a timer or a dropped idle connection would end the process and every call in it.
   addEventListener("error", (event) => {
     event.preventDefault();
@@ -48,8 +50,9 @@ async function load({ code, eager, ...options }: Load): Promise<void> {
       ...options,
       bundle,
       host: {
-        around: (key, run) => output.around(key, run),
-        trace: (call, trace) => control.send({ type: "trace", call, trace }),
+        around: (key, run) => requests.around(key, () => output.around(key, run)),
+        trace: (call, trace) =>
+          control.send({ type: "trace", call, trace: { ...trace, requests: requests.take(call) } }),
         store: store.backend,
         claim: store.claim,
         publish: (event) => control.send({ type: "event", event }),

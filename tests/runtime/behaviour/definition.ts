@@ -1,10 +1,18 @@
 import { readFileSync } from "node:fs";
 import { codeTools } from "../../support/api";
+import { apis, httpTools } from "./http";
 
 const helpdesk = JSON.parse(readFileSync(new URL("../../fixtures/helpdesk.json", import.meta.url)));
 
+/** The port is known only once the stand-in API is listening. */
+export const definitionFor = ({ host }) => ({
+  ...definition,
+  allowedHosts: [host, host.replace("127.0.0.1", "localhost")],
+});
+export const envFor = ({ url }) => ({ ...ENV, BASE_URL: `${url}/v1/` });
+
 export const SECRET = "s3cret/value+with=marks";
-export const ENV = { API_TOKEN: SECRET, REGION: "eu" };
+const ENV = { API_TOKEN: SECRET, REGION: "eu" };
 
 const object = (properties, more = {}) => ({ type: "object", properties, ...more });
 
@@ -84,10 +92,18 @@ const file = (path) => ({ type: "code", file: path });
 export const definition = {
   ...helpdesk,
   cache: { ttlMs: 5_000 },
-  env: [...helpdesk.env, { name: "API_TOKEN", secret: true }, { name: "REGION" }, { name: "UNSET", optional: true }],
+  env: [
+    ...helpdesk.env,
+    { name: "API_TOKEN", secret: true },
+    { name: "REGION" },
+    { name: "UNSET", optional: true },
+    { name: "BASE_URL" },
+  ],
+  apis,
   tools: [
     ...helpdesk.tools,
     ...code.tools,
+    ...httpTools,
     { name: "greet", "x-private": 1, inputSchema: object({ who: {} }), handler: text("Hello {{args.who}}") },
   ],
   resources: [

@@ -6,23 +6,32 @@ import { createServer } from "../../support/api";
 import { httpTransport } from "../../support/clients";
 import { exported, installOffline, listening, stdioTransport } from "../../support/exported";
 import { removeDir } from "../../support/studio";
-import { definition, ENV } from "./definition";
+import { definition, envFor } from "./definition";
+import { standInApi } from "./stand-in-api";
 import { behaviourSuite } from "./suite";
 
 const token = "a token";
 let installed;
+let upstream;
 
 beforeAll(async () => {
+  upstream = await standInApi();
   installed = await installOffline(
     await exported(await createServer(inject("studio"), definition), "packageName=behaviour"),
   );
 });
-afterAll(() => removeDir(installed.dir));
+afterAll(() => {
+  upstream.close();
+  removeDir(installed.dir);
+});
 
 describe("the command, over stdio", () => {
   behaviourSuite({
     transport: (era) =>
-      stdioTransport(era, installed.command, { ...ENV, MCP_STORE_FILE: join(installed.dir, "stdio.json") }),
+      stdioTransport(era, installed.command, {
+        ...envFor(upstream),
+        MCP_STORE_FILE: join(installed.dir, "stdio.json"),
+      }),
     callerType: "local",
   });
 });
@@ -43,7 +52,7 @@ describe.each([
   let server;
   beforeAll(async () => {
     const env = {
-      ...ENV,
+      ...envFor(upstream),
       MCP_BEARER_TOKEN: token,
       MCP_STORE_FILE: join(installed.dir, how),
       HOME: installed.dir,

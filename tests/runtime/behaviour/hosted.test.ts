@@ -1,15 +1,19 @@
 import { beforeAll, inject } from "vitest";
 import { createServer } from "../../support/api";
 import { httpTransport } from "../../support/clients";
-import { definition, ENV } from "./definition";
+import { definitionFor, envFor } from "./definition";
+import { standInApi } from "./stand-in-api";
 import { behaviourSuite } from "./suite";
 
 let live;
 
 beforeAll(async () => {
-  const server = await createServer(inject("studio"), definition);
-  for (const [name, value] of Object.entries(ENV)) await server.must("PUT", `/env/${name}`, { value });
+  const upstream = await standInApi();
+  const server = await createServer(inject("studio"), definitionFor(upstream));
+  await server.must("PATCH", "/settings", { privateNetwork: true });
+  for (const [name, value] of Object.entries(envFor(upstream))) await server.must("PUT", `/env/${name}`, { value });
   live = await server.publish();
+  return upstream.close;
 });
 
 behaviourSuite({ transport: (era) => httpTransport(era, live), callerType: "key" });

@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { callWith, ERAS, newClient, textOf } from "../../support/clients";
 import { definition } from "./definition";
+import { httpCases } from "./http";
 import { notificationCases } from "./notifications";
 import { questionCases } from "./questions";
 import { storeCases } from "./store";
@@ -128,7 +129,7 @@ export function behaviourSuite({ transport, callerType }) {
 
     test("gives handlers env, the caller and the client", async () => {
       expect((await call("context")).structuredContent).toEqual({
-        env: ["TEAM", "API_TOKEN", "REGION"],
+        env: ["TEAM", "API_TOKEN", "REGION", "BASE_URL"],
         region: "eu",
         caller: callerType,
         client: {
@@ -204,6 +205,7 @@ export function behaviourSuite({ transport, callerType }) {
     });
 
     describe("questions", () => questionCases(era, transport));
+    describe("http handlers", () => httpCases(call));
     describe("the store", () => storeCases(era, call));
     describe("notifications", () => notificationCases(era, transport));
 

@@ -1,0 +1,91 @@
+import { AsyncLocalStorage } from "node:async_hooks";
+import { limits } from "../../definition/limits";
+import { type Mask, shorten } from "../../definition/mask";
+import type { UpstreamExchange } from "../../server/call";
+import { isTextual, readSome } from "../../server/upstream/answer";
+
+const CREDENTIAL_HEADER = /^(authorization|proxy-authorization|cookie|set-cookie)$/;
+/** Tokens that an API hands out are secrets too, though no variable holds them. */
+const TOKEN_FIELD = /("(?:access|refresh|id)_token"\s*:\s*")[^"]*/g;
+const MEASURED_BYTES = 1024 * 1024;
+
+/** Records what each call sends with `fetch`, and what comes back, for the call log. */
+export class FetchCapture {
+  readonly #call = new AsyncLocalStorage<UpstreamExchange[]>();
+  readonly #byCall = new Map<string, UpstreamExchange[]>();
+  readonly #mask: Mask;
+
+  constructor(mask: Mask) {
+    this.#mask = mask;
+    const real = fetch;
+    globalThis.fetch = async (input, init) => {
+      const exchanges = this.#call.getStore();
+      if (!exchanges || exchanges.length >= limits.loggedRequests) return real(input, init);
+      const exchange = this.#describe(input, init);
+      exchanges.push(exchange);
+      const started = performance.now();
+      try {
+        const response = await real(input, init);
+        this.#addResponse(exchange, response);
+        return response;
+      } finally {
+        exchange.durationMs = performance.now() - started;
+      }
+    };
+  }
+
+  /** The wait lets a copy of the last answer, which is read beside the handler's own, catch up. */
+  around<T>(key: string, run: () => Promise<T>): Promise<T> {
+    const exchanges: UpstreamExchange[] = [];
+    this.#byCall.set(key, exchanges);
+    return this.#call
+      .run(exchanges, run)
+      .finally(() => exchanges.length > 0 && new Promise((resolve) => setTimeout(resolve)));
+  }
+
+  take(key: string): UpstreamExchange[] | undefined {
+    const exchanges = this.#byCall.get(key);
+    this.#byCall.delete(key);
+    return exchanges?.length ? exchanges : undefined;
+  }
+
+  #safe(text: string): string {
+    return shorten(this.#mask(text).replace(TOKEN_FIELD, "$1[secret]"), limits.loggedBody);
+  }
+
+  #headers(headers: Headers): string {
+    return this.#safe(
+      [...headers].map(([name, value]) => `${name}: ${CREDENTIAL_HEADER.test(name) ? "[secret]" : value}`).join("\n"),
+    );
+  }
+
+  #describe(input: RequestInfo | URL, { method, headers, body }: RequestInit = {}): UpstreamExchange {
+    const request = input instanceof Request ? input : undefined;
+    const fields =
+      body instanceof FormData ? [...body].map(([name, value]) => `${name}=${value}`).join("\n") : undefined;
+    const text = typeof body === "string" || body instanceof URLSearchParams ? String(body) : fields;
+    return {
+      method: this.#safe(method ?? request?.method ?? "GET"),
+      url: this.#safe(request?.url ?? String(input)),
+      headers: this.#headers(new Headers(headers ?? request?.headers)),
+      body: text && this.#safe(text),
+      durationMs: 0,
+    };
+  }
+
+  #addResponse(exchange: UpstreamExchange, response: Response): void {
+    const recorded: UpstreamExchange["response"] = {
+      status: response.status,
+      headers: this.#headers(response.headers),
+    };
+    exchange.response = recorded;
+    const type = response.headers.get("content-type")?.toLowerCase() ?? "";
+    // An event stream may never end, and a copy that is still being read would keep it open.
+    if (!isTextual(type) || type.startsWith("text/event-stream")) return;
+    readSome(response.clone().body, MEASURED_BYTES).then(
+      ({ bytes, cut }) =>
+        Object.assign(recorded, { body: this.#safe(bytes.toString()), bytes: bytes.length, larger: cut }),
+      () => {},
+    );
+  }
+}

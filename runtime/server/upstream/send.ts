@@ -1,0 +1,58 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { timeLeft } from "../deadline";
+import type { UpstreamRequest } from "./request";
+
+const MOST_REDIRECTS = 5;
+const MOST_RETRIES = 3;
+const SAFE_METHODS = ["GET", "HEAD", "OPTIONS"];
+
+/** Any header of the author's may be a secret, so another origin gets only these. */
+const HARMLESS = ["accept", "accept-language", "content-type", "user-agent"];
+
+function redirected(request: UpstreamRequest, status: number, location: string): UpstreamRequest {
+  const url = new URL(location, request.url);
+  if (!/^https?:$/.test(url.protocol))
+    throw new Error(`The API redirected to a ${url.protocol} address, which is not followed.`);
+  const toGet = status === 303 ? request.method !== "HEAD" : status <= 302 && request.method === "POST";
+  const sameOrigin = url.origin === request.url.origin;
+  const kept = [...request.headers].filter(
+    ([name]) => (sameOrigin || HARMLESS.includes(name)) && !(toGet && name === "content-type"),
+  );
+  return {
+    url,
+    headers: new Headers(kept),
+    method: toGet ? "GET" : request.method,
+    body: toGet ? undefined : request.body,
+  };
+}
+
+/** By hand, because fetch would carry every header but Authorization to another host. */
+async function follow(first: UpstreamRequest, signal: AbortSignal): Promise<Response> {
+  let request = first;
+  for (let hops = 0; hops <= MOST_REDIRECTS; hops++) {
+    const { url, ...init } = request;
+    const response = await fetch(url, { ...init, signal, redirect: "manual" });
+    const location = response.headers.get("location");
+    if (![301, 302, 303, 307, 308].includes(response.status) || location === null) return response;
+    void response.body?.cancel().catch(() => {});
+    request = redirected(request, response.status, location);
+  }
+  throw new Error(`The API redirected more than ${MOST_REDIRECTS} times.`);
+}
+
+function waitMs({ headers }: Response, retries: number): number {
+  const given = headers.get("retry-after") ?? "";
+  const asked = /^\d+(\.\d+)?$/.test(given) ? Number(given) * 1000 : Date.parse(given) - Date.now();
+  return Number.isNaN(asked) ? 250 * 2 ** retries : Math.max(0, asked);
+}
+
+/** A safe method is tried again on 429 and 503, if the wait that the API asks for fits in the call's time. */
+export async function send(request: UpstreamRequest, signal: AbortSignal): Promise<Response> {
+  for (let retries = 0; ; retries++) {
+    const response = await follow(request, signal);
+    const retriable = (response.status === 429 || response.status === 503) && SAFE_METHODS.includes(request.method);
+    if (!retriable || retries === MOST_RETRIES || waitMs(response, retries) + 100 > timeLeft(signal)) return response;
+    void response.body?.cancel().catch(() => {});
+    await sleep(waitMs(response, retries), undefined, { signal });
+  }
+}

@@ -1,0 +1,50 @@
+import { isObject, own } from "../../definition/json";
+import { compiled, type TemplateScope } from "../../definition/template";
+import type { ArrayStyle, ArrayStyles } from "../../definition/types";
+
+/**
+ * Fills in the strings of a JSON value. A string that is one placeholder keeps its value's type, and is left out when
+ * that is absent. So is a nested object whose members were all left out.
+ */
+export function fill(value: unknown, scope: TemplateScope, nested = false): unknown {
+  if (typeof value === "string") return compiled(value).value(scope);
+  if (Array.isArray(value))
+    return value.map((entry) => fill(entry, scope, true)).filter((entry) => entry !== undefined);
+  if (!isObject(value)) return value;
+  const members = Object.entries(value);
+  const kept = members
+    .map(([key, member]) => [key, fill(member, scope, true)])
+    .filter(([, member]) => member !== undefined);
+  return nested && members.length > 0 && kept.length === 0 ? undefined : Object.fromEntries(kept);
+}
+
+export const asText = (value: unknown): string =>
+  typeof value === "object" ? (value === null ? "" : JSON.stringify(value)) : String(value);
+
+const SEPARATORS: Partial<Record<ArrayStyle, string>> = { comma: ",", space: " ", pipe: "|" };
+
+function pairsOf(key: string, value: unknown, style: ArrayStyle): [string, string][] {
+  if (isObject(value))
+    return Object.entries(value).flatMap(([name, member]) => pairsOf(`${key}[${name}]`, member, style));
+  if (!Array.isArray(value)) return [[key, asText(value)]];
+  const separator = SEPARATORS[style];
+  // Objects in a list need their index, or their members could not be told apart.
+  const indexed = style === "indexed" || value.some((entry) => typeof entry === "object" && entry !== null);
+  if (separator && !indexed) return value.length > 0 ? [[key, value.map(asText).join(separator)]] : [];
+  return value.flatMap((entry, index) => pairsOf(indexed ? `${key}[${index}]` : key, entry, style));
+}
+
+/** An object as the fields of a query or a form. */
+export function toPairs(fields: object, styles: ArrayStyles = "repeat"): [string, string][] {
+  return Object.entries(fields).flatMap(([key, value]) =>
+    pairsOf(key, value, typeof styles === "string" ? styles : (own(styles, key) ?? "repeat")),
+  );
+}
+
+/** A lone surrogate, which encodeURIComponent would throw on, becomes U+FFFD. */
+export const encode = (text: string): string => encodeURIComponent(text.replace(/\p{Cs}/gu, "\uFFFD"));
+
+/** Commas stay as they are, since some servers split a list before they decode it. */
+export function encodePairs(pairs: [string, string][]): string {
+  return pairs.map(([key, value]) => `${encode(key)}=${encode(value).replaceAll("%2C", ",")}`).join("&");
+}

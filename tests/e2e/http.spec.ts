@@ -1,0 +1,83 @@
+import { expect } from "@playwright/test";
+import { standInApi } from "../runtime/behaviour/stand-in-api";
+import { createServer } from "../support/api";
+import { test, workbench } from "./workbench";
+
+let upstream;
+test.beforeAll(async () => {
+  upstream = await standInApi();
+});
+test.afterAll(() => upstream.close());
+
+async function emptyServer(studio) {
+  const server = await createServer(studio, { allowedHosts: [upstream.host] });
+  await server.must("PATCH", "/settings", { privateNetwork: true });
+  return server;
+}
+
+test("an API and a request are made in forms, and the playground shows what was sent", async ({ page, studio }) => {
+  const { editor, playground, items, result, run } = workbench(page);
+  await page.goto(`/servers/${(await emptyServer(studio)).name}/settings`);
+  await page.getByRole("button", { name: "Add API" }).click();
+  await page.getByLabel("Base URL").fill(`${upstream.url}/v1`);
+  await page.getByLabel("Sign-in").selectOption("API key");
+  await page.getByRole("button", { name: "Create the secret API_KEY" }).click();
+  await page.getByLabel("Value of API_KEY").fill("key-12345678");
+  await page.keyboard.press("Enter");
+  await expect(page.getByLabel("Value of API_KEY")).toHaveAttribute("placeholder", /^Set\./);
+
+  await page.getByRole("link", { name: "Build" }).click();
+  await items.getByRole("button", { name: "Add tool" }).click();
+  await page.getByRole("menuitem", { name: "HTTP request" }).click();
+  await editor.getByLabel("URL", { exact: true }).fill("/tickets/{{args.id}}");
+  await editor.getByRole("button", { name: "Create the input id" }).click();
+  await editor.getByRole("button", { name: "Add query parameter" }).click();
+  await page.keyboard.type("copy");
+  await editor.getByLabel("Query value").fill("of {{a");
+  expect(await editor.getByLabel("Query value").evaluate((input) => input.list.options[0].value)).toBe(
+    "of {{args.id}}",
+  );
+  await editor.getByLabel("Query value").fill("{{args.id}}");
+  await editor.getByRole("tab", { name: "Answer" }).click();
+  await editor.getByLabel("Keep only").fill("url[");
+  await expect(editor.getByRole("list", { name: "Problems" })).toContainText("This is not JMESPath");
+  await editor.getByLabel("Keep only").fill("url");
+  await playground.getByLabel("id", { exact: true }).fill("a/b");
+  await run();
+  await expect(result).toHaveText("/v1/tickets/a%2Fb?copy=a%2Fb");
+
+  await playground.getByRole("tab", { name: "Requests" }).click();
+  await result.locator("summary").click();
+  await expect(result.getByRole("region", { name: "Request headers" })).toContainText("x-api-key: [secret]");
+  await expect(result.getByRole("region", { name: "Before: about" })).toContainText('"method": "GET"');
+  await expect(result.getByRole("region", { name: "After: about 7 tokens" })).toBeVisible();
+  await expect(result).not.toContainText("key-12345678");
+});
+
+test("a pasted curl command runs at once, and a second one gets its own secret", async ({ page, studio }) => {
+  const { playground, items, result, run } = workbench(page);
+  const server = await emptyServer(studio);
+  await page.goto(`/servers/${server.name}`);
+  for (const [token, name] of [
+    ["first-token", "post_notes"],
+    ["second-token", "post_notes_2"],
+  ]) {
+    await items.getByRole("button", { name: "Add tool" }).click();
+    await page.getByRole("menuitem", { name: "From curl" }).click();
+    await page
+      .getByLabel("Command")
+      .fill(`curl ${upstream.url}/v1/notes -H "Authorization: Bearer ${token}" --json '{"text": "hi"}'`);
+    await page.getByRole("dialog").getByRole("button", { name: "Add tool" }).click();
+    await expect(page).toHaveURL(new RegExp(`/tools/${name}$`));
+    await playground.getByLabel("text", { exact: true }).fill("typed");
+    await run();
+    await expect(result).toContainText(`"authorization": "Bearer ${token}"`);
+    await expect(result).toContainText("typed");
+  }
+  const { text, body } = await server.call("GET", "");
+  expect(text).not.toContain("-token");
+  expect(body.env).toEqual([
+    { name: "API_TOKEN", secret: true },
+    { name: "API_TOKEN_2", secret: true },
+  ]);
+});
