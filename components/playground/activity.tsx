@@ -17,7 +17,7 @@ export function Progress({ wire }: { wire: WireMessage[] }): ReactNode {
     <div>
       <progress
         aria-label="Progress"
-        className="h-2 w-full accent-accent-fill"
+        className="h-1.5 w-full appearance-none overflow-hidden rounded-full bg-hover [&::-moz-progress-bar]:bg-accent-fill [&::-webkit-progress-bar]:bg-hover [&::-webkit-progress-value]:bg-accent-fill"
         {...(total > 0 && { value: done, max: total })}
       />
       <p className="wrap-anywhere text-muted text-xs">

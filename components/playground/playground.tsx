@@ -1,4 +1,4 @@
-import { Play, Square } from "lucide-react";
+import { Play } from "lucide-react";
 import type { ReactNode } from "react";
 import { useServerData } from "@/components/api/server-data";
 import type { SourceLocation } from "@/components/api/types";
@@ -63,7 +63,7 @@ function ArgumentsForm({ row, target, runner }: { row: ItemRow; target: Target; 
         />
         <span className="flex-1" />
         {runner.running && (
-          <Button variant="quiet" icon={Square} onClick={runner.cancel}>
+          <Button variant="quiet" onClick={runner.cancel}>
             Cancel
           </Button>
         )}

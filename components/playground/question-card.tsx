@@ -2,6 +2,7 @@ import { type ReactNode, useState } from "react";
 import { Button } from "@/components/ui/button";
 import { Textarea } from "@/components/ui/inputs";
 import type { Content } from "@/runtime/definition/authoring";
+import { schemaFault } from "@/runtime/definition/schema-check";
 import type { JsonSchema } from "@/runtime/definition/types";
 import { fillForm, formFields, readForm } from "./fields";
 import { ResultView } from "./result-view";
@@ -46,6 +47,11 @@ function Elicitation({ params, answer }: OpenQuestion): ReactNode {
     const form = readForm(fields, values);
     for (const { name, required } of fields)
       if (required && !Object.hasOwn(form.args, name)) form.faults[name] ??= "This is required.";
+    // The server would only ask again, with no word of why.
+    for (const { name, schema } of fields.filter((field) => Object.hasOwn(form.args, field.name))) {
+      const fault = schemaFault(schema, form.args[name]);
+      if (fault) form.faults[name] = fault;
+    }
     setFaults(form.faults);
     if (Object.keys(form.faults).length === 0)
       answer({ action: "accept", ...(url === undefined && { content: form.args }) });

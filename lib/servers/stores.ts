@@ -83,7 +83,11 @@ export class Stores {
       const old = await store.read(scope, entry.key);
       if (ifVersion !== undefined && ifVersion !== (old?.version ?? null)) return false;
       const fault = quotaFault(old ? { keys: keys - 1, bytes: bytes - entryBytes(old) } : { keys, bytes }, entry);
-      if (fault) throw new StudioError("too_large", fault);
+      if (fault)
+        throw new StudioError(
+          "too_large",
+          scope.side === "claims" ? "The limit is 10,000 confirmations in 15 minutes." : fault,
+        );
       await store.put(scope, { ...entry, version: randomUUID() }, entryBytes(entry));
       return true;
     });

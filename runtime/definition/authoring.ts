@@ -124,7 +124,10 @@ export interface Sample {
 export interface Store {
   get<T = Json>(key: string): Promise<T | undefined>;
   set(key: string, value: Json | object, options?: { ttlSeconds?: number }): Promise<void>;
-  /** Atomic: two calls at once lose nothing. `change` may run again, so it should do nothing but compute. */
+  /**
+   * Atomic: two calls at once lose nothing. `change` may run again, so it should only compute. Name the value's type:
+   * `ctx.store.update<number>("visits", (old = 0) => old + 1)`.
+   */
   update<T = Json>(key: string, change: (old: NoInfer<T> | undefined) => NoInfer<T>): Promise<T>;
   delete(key: string): Promise<void>;
   /** 100 entries at a time, in the order of their keys. */
@@ -158,7 +161,8 @@ export interface Context<Env> {
   /** Asks which folders the client is working in. It restarts the handler as `elicit` does. */
   roots(options?: Keyed): Promise<{ roots: { uri: string; name?: string }[] }>;
   /** Runs `work` once in a call, however often the handler restarts. Its value must be JSON. */
-  once<T>(key: string, work: () => T | Promise<T>): Promise<T>;
+  once<T extends Json>(key: string, work: () => T | Promise<T>): Promise<T>;
+  once(key: string, work: () => void): Promise<void>;
   store: Store;
   /** Tells clients that are listening. */
   notify: {

@@ -9,7 +9,7 @@ import type { ClientCapabilities, Context, FormQuestion, LoggingLevel, Sample } 
 import type { Mask } from "../definition/mask";
 import type { CallInfo, Host } from "./call";
 import { elicitation, ROOTS, sampling } from "./questions/question";
-import type { Round } from "./questions/round";
+import { never, type Round } from "./questions/round";
 import { ExactResult } from "./results";
 
 export type HandlerContext = Context<Readonly<Record<string, string>>>;
@@ -28,6 +28,8 @@ export interface Exchange {
   modern: boolean;
   /** The protocol has no way to ask in the middle of a completion. */
   mayAsk: boolean;
+  /** The last progress that was sent, which may only increase. */
+  progress?: number;
 }
 
 export function clientOf({ server, request, info }: Exchange): HandlerContext["client"] {
@@ -54,6 +56,9 @@ export function createContext(
   const { request, info } = exchange;
   // Sending fails once the client has gone, which is no fault of the handler's.
   const quietly = (sending: Promise<void>): void => void sending.catch(() => {});
+  // The client has already heard what a restarted handler says on its way back to its question.
+  const isMuted = (): boolean => signal.aborted || round.over || round.replaying;
+  const publish: Host["publish"] = (event) => void (round.over || host.publish(event));
   return {
     env,
     signal,
@@ -62,7 +67,9 @@ export function createContext(
     result: (result) => new ExactResult(result),
     progress(progress, total, message) {
       const progressToken = request._meta?.progressToken;
-      if (progressToken === undefined || signal.aborted) return;
+      if (progressToken === undefined || isMuted() || progress <= (exchange.progress ?? Number.NEGATIVE_INFINITY))
+        return;
+      exchange.progress = progress;
       const params = { progressToken, progress, total, message: message && mask(message) };
       quietly(request.notify({ method: "notifications/progress", params }));
     },
@@ -72,7 +79,7 @@ export function createContext(
       // The SDK knows a modern request's level and a stdio connection's, but not an HTTP session's.
       if (severity < LOGGING_LEVELS.indexOf(info.session?.logLevel ?? "debug")) return;
       const json = JSON.stringify(data ?? null, (_key, value) => (typeof value === "string" ? mask(value) : value));
-      if (!signal.aborted) quietly(request.log(level, JSON.parse(json)));
+      if (!isMuted()) quietly(request.log(level, JSON.parse(json)));
     },
     elicit: (async (question: FormQuestion) =>
       round.ask(elicitation(question), question.key)) as HandlerContext["elicit"],
@@ -88,15 +95,21 @@ export function createContext(
       };
     },
     roots: (options) => round.ask(ROOTS, options?.key) as never,
-    once: (key, work) => round.once(key, work) as never,
-    store,
+    once: (key: string, work: () => unknown) => round.once(key, work) as never,
+    store: {
+      get: store.get,
+      list: store.list,
+      set: (...args) => (round.over ? never() : store.set(...args)),
+      update: (...args) => (round.over ? never() : store.update(...args)),
+      delete: (key) => (round.over ? never() : store.delete(key)),
+    },
     notify: {
-      resourceUpdated: (uri) => host.publish({ kind: "resource_updated", uri: String(uri) }),
+      resourceUpdated: (uri) => publish({ kind: "resource_updated", uri: String(uri) }),
       listChanged(list) {
         if (!["tools", "resources", "prompts"].includes(list)) {
           throw new TypeError('ctx.notify.listChanged takes "tools", "resources" or "prompts".');
         }
-        host.publish({ kind: `${list}_list_changed` });
+        publish({ kind: `${list}_list_changed` });
       },
     },
   };

@@ -10,6 +10,7 @@ import type { BundleModule } from "../bundle/interface";
 import { findTooDeep, type JsonObject, own } from "../definition/json";
 import { limits } from "../definition/limits";
 import type { Mask } from "../definition/mask";
+import { fillDefaults, schemaFault } from "../definition/schema-check";
 import { compiled } from "../definition/template";
 import type { Definition, Item, MessagesHandler } from "../definition/types";
 import { Catalog } from "./catalog";
@@ -17,7 +18,6 @@ import { confirm } from "./confirm";
 import type { HandlerContext } from "./context";
 import { CallFailure } from "./failure";
 import { promptResult, resourceResult, toolResult } from "./results";
-import { fillDefaults, schemaFault } from "./schema-check";
 import { Upstream } from "./upstream/upstream";
 
 type CodeFunction = (args: JsonObject, context: HandlerContext) => unknown;
@@ -132,7 +132,11 @@ export class Items {
   async #messages({ messages }: MessagesHandler, args: JsonObject, context: HandlerContext): Promise<unknown[]> {
     const groups = messages.map(async ({ role, text = "", resource }) => {
       if (resource === undefined) return [{ role, content: this.#render(text, args, context) }];
-      const { contents } = await this.readResource(this.#render(resource, args, context), context);
+      const uri = this.#render(resource, args, context);
+      // Two embedded resources may share a handler, and so its keys.
+      const once = (key: string, work: () => void): Promise<never> =>
+        context.once(`${uri} ${key}`, work) as Promise<never>;
+      const { contents } = await this.readResource(uri, { ...context, once });
       return contents.map((embedded) => ({ role, content: { type: "resource", resource: embedded } }));
     });
     return (await Promise.all(groups)).flat();

@@ -7,9 +7,9 @@ import {
 } from "@modelcontextprotocol/server";
 import type { McpResult, Result } from "../definition/authoring";
 import { isObject } from "../definition/json";
+import { schemaFault } from "../definition/schema-check";
 import type { Prompt, Resource, Tool } from "../definition/types";
 import { CallFailure } from "./failure";
-import { schemaFault } from "./schema-check";
 
 /** A class, so that no data that a handler passes on can be taken for one. */
 export class ExactResult implements Result {

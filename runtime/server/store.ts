@@ -66,7 +66,10 @@ export function createStore(backend: StoreBackend): Store {
   async function update(key: string, change: (old: Json | undefined) => Json): Promise<Json> {
     for (;;) {
       const old = await backend.read(key);
-      const value = checkedValue(await change(old ? JSON.parse(old.value) : undefined));
+      const next: unknown = change(old ? JSON.parse(old.value) : undefined);
+      // One that waited would hold up every other update of its key.
+      if (next instanceof Promise) throw new TypeError("The function given to ctx.store.update cannot be async.");
+      const value = checkedValue(next);
       const written = await backend.write({
         key,
         value,

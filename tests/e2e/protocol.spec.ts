@@ -22,7 +22,7 @@ for (const revision of ["2026-07-28", "2025-11-25"]) {
       codeTools({
         ask: `console.log("round");
           const size = { type: "string", oneOf: [{ const: "s", title: "Small" }, { const: "l", title: "Large" }] };
-          const extras = { type: "array", items: { type: "string", enum: ["ice", "lime"] } };
+          const extras = { type: "array", minItems: 1, items: { type: "string", enum: ["ice", "lime"] } };
           const [order] = await Promise.all([
             ctx.elicit({ message: "Your order?", schema: { properties: { size, extras }, required: ["size"] } }),
             ctx.elicit({ message: "Pay here", url: "javascript:alert(1)" }),
@@ -37,6 +37,10 @@ for (const revision of ["2026-07-28", "2025-11-25"]) {
     await card("Your order?").getByRole("button", { name: "Accept" }).click();
     await expect(card("Your order?")).toContainText("This is required.");
     await card("Your order?").getByLabel("size", { exact: true }).selectOption("Large");
+    await card("Your order?").getByLabel("lime").check();
+    await card("Your order?").getByLabel("lime").uncheck();
+    await card("Your order?").getByRole("button", { name: "Accept" }).click();
+    await expect(card("Your order?")).toContainText("too few items");
     await card("Your order?").getByLabel("lime").check();
     await card("Your order?").getByRole("button", { name: "Accept" }).click();
     await expect(card("Pay here")).toContainText("javascript:alert(1)");

@@ -1,8 +1,8 @@
 import { specTypeSchemas } from "@modelcontextprotocol/server";
 import type { ClientCapabilities, FormQuestion, SampleRequest, UrlQuestion } from "../../definition/authoring";
 import type { JsonObject } from "../../definition/json";
+import { fillDefaults, schemaFault } from "../../definition/schema-check";
 import type { JsonSchema } from "../../definition/types";
-import { fillDefaults, schemaFault } from "../schema-check";
 
 /** Something to ask the client, as the protocol words it. */
 export interface Question {

@@ -5,7 +5,7 @@ import type { JsonObject } from "../../definition/json";
 import { CallFailure } from "../failure";
 import { lacking, type Question, readAnswer } from "./question";
 
-type Outcome = { value?: Json } | { error: string };
+type Outcome = { value?: Json } | { error: { message: string; name: string; code?: unknown } };
 
 /** What a call carries from one run of its handler to the next. */
 export interface Memory {
@@ -36,7 +36,14 @@ export class Unsupported extends Error {
 
 const insideOnce = new AsyncLocalStorage<string>();
 
-const never = <T>(): Promise<T> => new Promise(() => {});
+/** A Date or a Response would come back from JSON as something else. */
+function onlyPlain(this: Record<string, unknown>, key: string, value: unknown): unknown {
+  const kind = Object.prototype.toString.call(this[key]).slice(8, -1);
+  if (typeof this[key] !== "object" || ["Object", "Array", "Null"].includes(kind)) return value;
+  throw new TypeError(`ctx.once() can keep only JSON, and its work returned a ${kind}.`);
+}
+
+export const never = <T>(): Promise<T> => new Promise(() => {});
 
 /**
  * One run of a handler. A question that has an answer resolves at once. One that has none never resolves: the run is
@@ -51,6 +58,7 @@ export class Round {
   readonly #answers: Map<string, unknown>;
   readonly #done: Map<string, Outcome>;
   readonly #running = new Map<string, Promise<Outcome>>();
+  readonly #stacks = new Map<string, { stack: string | undefined }>();
   readonly #keys = new Set<string>();
   #stall!: (nothing: undefined) => void;
   #timer: ReturnType<typeof setTimeout> | undefined;
@@ -64,6 +72,17 @@ export class Round {
     this.stalled = new Promise((resolve) => {
       this.#stall = resolve;
     });
+  }
+
+  /** It has been abandoned, and what is left of it must have no effect. */
+  get over(): boolean {
+    return this.#over;
+  }
+
+  /** It has not yet caught up with where the last run stopped. */
+  get replaying(): boolean {
+    const { asked } = this.#before;
+    return asked.length > 0 && !asked.some((key) => this.#keys.has(key));
   }
 
   async ask(question: Question, chosenKey?: string): Promise<JsonObject> {
@@ -88,19 +107,20 @@ export class Round {
       this.#running.set(key, running);
       outcome = await running;
     }
-    if ("error" in outcome) throw new Error(outcome.error);
+    // Made anew in the first run too, so that a handler which catches it takes the same path every time.
+    if ("error" in outcome) throw Object.assign(new Error(), outcome.error, this.#stacks.get(key));
     return structuredClone(outcome.value);
   }
 
   /** For the next run. Throws if asking again would be of no use. */
   memory(): Memory {
-    const { asked, rounds, strayed } = this.#before;
+    const { rounds, strayed } = this.#before;
     const memory: Memory = {
       answers: [...this.#answers].filter(([key]) => !this.questions.has(key)),
       done: [...this.#done],
       asked: [...this.questions.keys()],
       rounds: rounds + 1,
-      strayed: asked.length > 0 && !asked.some((key) => this.#keys.has(key)) ? strayed + 1 : 0,
+      strayed: this.replaying ? strayed + 1 : 0,
     };
     if (memory.strayed >= 2) {
       throw new CallFailure(
@@ -126,15 +146,16 @@ export class Round {
     try {
       const value = await insideOnce.run(key, async () => work());
       // Through JSON in the first run too, so that every run sees the same.
-      this.#done.set(key, JSON.parse(JSON.stringify({ value })));
-      return this.#done.get(key) as Outcome;
-    } catch (error) {
-      this.#done.set(key, { error: error instanceof Error ? error.message : String(error) });
-      throw error;
-    } finally {
-      this.#running.delete(key);
-      this.#stallSoon();
+      this.#done.set(key, JSON.parse(JSON.stringify({ value }, onlyPlain)));
+    } catch (thrown) {
+      const { message, name, code, stack }: NodeJS.ErrnoException =
+        thrown instanceof Error ? thrown : new Error(String(thrown));
+      this.#done.set(key, { error: { message, name, code } });
+      this.#stacks.set(key, { stack });
     }
+    this.#running.delete(key);
+    this.#stallSoon();
+    return this.#done.get(key) as Outcome;
   }
 
   /** After a turn of the event loop, so that questions asked together go out together. */

@@ -3,7 +3,7 @@ import { expect, inject, test } from "vitest";
 import { importCurl } from "@/lib/import/curl/import-curl";
 import { splitWords } from "@/lib/import/curl/words";
 import { analyse } from "@/runtime/check/analyse";
-import { fillDefaults } from "@/runtime/server/schema-check";
+import { fillDefaults } from "@/runtime/definition/schema-check";
 import { buildRequest } from "@/runtime/server/upstream/request";
 import { SignIn } from "@/runtime/server/upstream/sign-in";
 import { api } from "../../support/api";

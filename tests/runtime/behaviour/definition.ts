@@ -66,6 +66,15 @@ const code = codeTools({
     ]);
     const { text } = await ctx.sample("Greet " + name.content.name);
     return { count, stored: await ctx.store.get(args.mark), name, page, text, roots: (await ctx.roots()).roots };`,
+  restarted: `ctx.progress(1); ctx.progress(2);
+    const code = await ctx.once("a", () => { throw Object.assign(new RangeError("Taken"), { code: "E_DUP" }); }).catch((error) => error.name + error.code);
+    const beside = new Promise((done) => setTimeout(done, 150)).then(() => ctx.store.update(args.mark, (old = 0) => old + 1));
+    await Promise.all([ctx.elicit({ message: code, schema: {} }), beside]);
+    ctx.progress(3);
+    await new Promise((done) => setTimeout(done, 50));
+    return code + " " + (await ctx.store.get(args.mark));`,
+  dated: 'await ctx.once("a", () => ({ at: new Date() }));',
+  waiting_update: 'await ctx.store.update("k", async () => 1);',
   patient:
     'try { return await ctx.elicit({ message: args.message, schema: {} }); } catch (error) { return "caught " + error.code; }',
   uncaught: 'await ctx.sample("Hello");',
@@ -125,6 +134,7 @@ export const definition = {
       cache: { ttlMs: 9_000, cacheScope: "public" },
       handler: { type: "blob", base64: "AQID" },
     },
+    { name: "kept", uriTemplate: "kept://{id}", handler: file("kept.ts") },
     { name: "absent", uri: "files://absent", handler: file("tools/nothing.ts") },
     { name: "failing", uri: "files://failing", handler: file("tools/throws.ts") },
   ],
@@ -136,6 +146,10 @@ export const definition = {
       completions: { tone: ["Calm", "curt", "warm"] },
       handler: file("tools/text.ts"),
     },
+    {
+      name: "both",
+      handler: { type: "messages", messages: ["a", "b"].map((id) => ({ role: "user", resource: `kept://${id}` })) },
+    },
     { name: "dialogue", handler: file("dialogue.ts") },
     { name: "with_policy", handler: { type: "messages", messages: [{ role: "user", resource: "helpdesk://policy" }] } },
   ],
@@ -144,6 +158,7 @@ export const definition = {
     ...code.files,
     "complete.ts":
       "export default ({ value, arguments: others }) => Array.from({ length: 150 }, (_, n) => others.folder + value + n);",
+    "kept.ts": 'export default ({ id }, ctx) => ctx.once("load", () => id);',
     "args.ts": "export default (args) => args;",
     "dialogue.ts":
       'export default () => [{ role: "user", content: "Hi" }, { role: "assistant", content: { type: "text", text: "Hello" } }];',

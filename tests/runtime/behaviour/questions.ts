@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
-import { answeringClient, textOf } from "../../support/clients";
+import { answeringClient, callWith, textOf } from "../../support/clients";
 
 export function questionCases(era, transport) {
   async function caller(answers = {}) {
@@ -44,6 +44,26 @@ export function questionCases(era, transport) {
     const actions = ["decline", "cancel", "accept"];
     const results = await Promise.all(actions.map((message) => call("patient", { message })));
     expect(results.map(({ structuredContent }) => structuredContent.action)).toEqual(actions);
+  });
+
+  test("a restart repeats no progress and no abandoned write, and once throws the same error", async () => {
+    const client = answeringClient(era, { "elicitation/create": () => ({ action: "decline" }) });
+    const wire = await transport(era);
+    await client.connect(wire);
+    onTestFinished(() => client.close());
+    // From the wire, since the v2 client reports its own rounds as progress too.
+    const [progress, deliver] = [[], wire.onmessage];
+    wire.onmessage = (message, extra) => {
+      if (message.method === "notifications/progress") progress.push(message.params.progress);
+      deliver(message, extra);
+    };
+    const result = await callWith(
+      era,
+      client,
+      { name: "restarted", arguments: { mark: `restarted-${era}` } },
+      { onprogress() {} },
+    );
+    expect([textOf(result), progress]).toEqual(["RangeErrorE_DUP 1", [1, 2, 3]]);
   });
 
   test("a client that cannot ask gives the code unsupported", async () => {

@@ -104,6 +104,8 @@ export function behaviourSuite({ transport, callerType }) {
       ["mismatch", {}, /does not match its output schema\. id: Expected "number", not "string"\.$/],
       ["malformed", {}, /not a valid CallToolResult\. content\.0/],
       ["response", {}, /it is a Response, so return await response.json/],
+      ["dated", {}, /can keep only JSON, and its work returned a Date/],
+      ["waiting_update", {}, /cannot be async/],
       ["circular", {}, /cannot be sent as JSON/],
       ["huge", {}, /larger than the limit of 16 MiB/],
       ["echo", {}, /^Invalid arguments for echo\. "id" is required\.$/],
@@ -149,6 +151,7 @@ export function behaviourSuite({ transport, callerType }) {
     test("gets prompts", async () => {
       const messages = async (name) => (await client.getPrompt({ name })).messages;
       expect(await messages("one")).toEqual([{ role: "user", content: text("plain text")[0] }]);
+      expect((await messages("both")).map(({ content }) => content.resource.text)).toEqual(["a", "b"]);
       expect(await messages("dialogue")).toEqual([
         { role: "user", content: text("Hi")[0] },
         { role: "assistant", content: text("Hello")[0] },

@@ -1,7 +1,7 @@
 import { type OutputUnit, type Schema, type SchemaDraft, Validator } from "@cfworker/json-schema";
-import { propertiesOf, resolveLocalRef } from "../definition/arguments";
-import { isObject, own, pointerSegments } from "../definition/json";
-import type { JsonSchema } from "../definition/types";
+import { propertiesOf, resolveLocalRef } from "./arguments";
+import { isObject, own, pointerSegments } from "./json";
+import type { JsonSchema } from "./types";
 
 // By object and never by $id, so two schemas that share one cannot be confused.
 const validators = new WeakMap<JsonSchema, Validator>();
