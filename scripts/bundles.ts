@@ -7,7 +7,7 @@ import { run } from "./ensure.mjs";
 
 /** The `mortise` command and the studio's server. */
 export const serverBundle: BuildOptions = {
-  entryPoints: { cli: "lib/cli/main.ts" },
+  entryPoints: { cli: "lib/cli/main.ts", "openapi-worker": "lib/import/openapi/worker.ts" },
   outdir: "dist",
   bundle: true,
   splitting: true,

@@ -2,6 +2,7 @@
 export type { ServerLine } from "@/lib/calls/call-log";
 export type { CallEntry } from "@/lib/calls/entry";
 export type { CurlImport } from "@/lib/import/curl/import-curl";
+export type { OpenApiImport } from "@/lib/import/openapi/convert";
 export type { RowChange } from "@/lib/servers/draft-edits";
 export type { EnvValueView } from "@/lib/servers/env-values";
 export type { KeyView } from "@/lib/servers/keys";

@@ -4,54 +4,12 @@ import { toast } from "sonner";
 import { type ApiError, api, request } from "@/components/api/client";
 import type { CurlImport } from "@/components/api/types";
 import { useServer } from "@/components/draft/draft-context";
-import { newRowId } from "@/components/draft/draft-store";
 import { Button } from "@/components/ui/button";
 import { Dialog, DialogActions } from "@/components/ui/dialog";
 import { Textarea } from "@/components/ui/inputs";
 import { Notice } from "@/components/ui/states";
 import { freeName } from "@/runtime/definition/names";
-import type { Definition, HttpHandler, Tool } from "@/runtime/definition/types";
-
-/** Renames whatever the draft already has a name for, so that no tool, API or secret of its own is replaced. */
-function fitInto(
-  draft: Definition,
-  { definition, values }: CurlImport,
-): { head: Partial<Definition>; tool: Tool; secrets: [string, string][] } {
-  const { env = [], apis = {}, allowedHosts = [], tools = [] } = draft;
-  const declared = env.map(({ name }) => name);
-  const renames = new Map(
-    Object.keys(values).map((name) => [
-      name,
-      freeName(name, [...declared, ...Object.keys(values).filter((other) => other !== name)]),
-    ]),
-  );
-  const renamed: Definition = JSON.parse(
-    JSON.stringify(definition).replace(
-      /(?<!\\)\{\{env\.(\w+)\}\}/g,
-      (_all, name) => `{{env.${renames.get(name) ?? name}}}`,
-    ),
-  );
-  const variables = (definition.env ?? []).map((each) => ({ ...each, name: renames.get(each.name) ?? each.name }));
-  const tool = renamed.tools?.[0] as Tool & { handler: HttpHandler };
-  const [shared] = Object.entries(renamed.apis ?? {});
-  const apiName = shared && freeName(shared[0], Object.keys(apis));
-  return {
-    head: {
-      env: [...env, ...variables.filter(({ name }) => !declared.includes(name))],
-      allowedHosts: [...new Set([...allowedHosts, ...(definition.allowedHosts ?? [])])],
-      ...(shared && apiName && { apis: { ...apis, [apiName]: shared[1] } }),
-    },
-    tool: {
-      ...tool,
-      name: freeName(
-        tool.name,
-        tools.map(({ name }) => name),
-      ),
-      handler: { ...tool.handler, api: apiName },
-    },
-    secrets: Object.entries(values).map(([name, value]) => [renames.get(name) as string, value]),
-  };
-}
+import { addTools } from "./add-tools";
 
 export function CurlDialog({ onAdded, onClose }: { onAdded(rowId: string): void; onClose(): void }): ReactNode {
   const { name, store } = useServer();
@@ -62,10 +20,15 @@ export function CurlDialog({ onAdded, onClose }: { onAdded(rowId: string): void;
       const imported: CurlImport = await (
         await request("/api/v1/import/curl?values=true", { method: "POST", body: command })
       ).json();
-      const { head, tool, secrets } = fitInto(store.getState().definition, imported);
-      const id = newRowId();
-      store.editHead(head);
-      store.edit({ id, kind: "tools", body: tool });
+      // A pasted credential gets a secret of its own. A shell variable is shared with the draft's of that name.
+      const pasted = Object.keys(imported.values);
+      const declared = (store.getState().definition.env ?? []).map((each) => each.name);
+      const rename = (variable: string): string =>
+        pasted.includes(variable)
+          ? freeName(variable, [...declared, ...pasted.filter((other) => other !== variable)])
+          : variable;
+      const secrets = Object.entries(imported.values).map(([variable, value]) => [rename(variable), value]);
+      const id = addTools(store, imported.definition, rename);
       await store.flush();
       for (const [variable, value] of secrets) await api("PUT", `/servers/${name}/env/${variable}`, { value });
       await client.invalidateQueries({ queryKey: [name] });

@@ -13,6 +13,9 @@ import type { NewItem } from "./item-edits";
 import { rowAt, rowHref } from "./links";
 import type { Selection } from "./use-selection";
 
+/** An item that is made at once, or an import that asks first. */
+export type Addition = NewItem | "curl" | "openapi";
+
 export function SeverityIcon({ severity }: Pick<Problem, "severity">): ReactNode {
   return severity === "error" ? (
     <CircleAlert size={13} role="img" aria-label="Error" className="shrink-0 text-bad" />
@@ -42,13 +45,7 @@ function RowLink({ row, selection, children }: { row: Row; selection: Selection;
   );
 }
 
-export function Sidebar({
-  selection,
-  onAdd,
-}: {
-  selection: Selection;
-  onAdd(what: NewItem | "curl"): void;
-}): ReactNode {
+export function Sidebar({ selection, onAdd }: { selection: Selection; onAdd(what: Addition): void }): ReactNode {
   const { rows, definition } = useDraft();
   const [filter, setFilter] = useState("");
   const problems = useProblems();
@@ -64,7 +61,7 @@ export function Sidebar({
       !(row.kind === "files" && handlers.has(row.body.path)) &&
       partName(row).toLowerCase().includes(filter.toLowerCase()),
   );
-  const add = (what: NewItem | "curl") => (): void => {
+  const add = (what: Addition) => (): void => {
     setFilter("");
     onAdd(what);
   };
@@ -75,6 +72,7 @@ export function Sidebar({
           { label: "Code", hint: "A few lines of TypeScript", onSelect: add("tool") },
           { label: "HTTP request", hint: "Call an API, with no code", onSelect: add("request") },
           { label: "From curl", hint: "Paste a command", onSelect: add("curl") },
+          { label: "From OpenAPI", hint: "Pick operations from a description", onSelect: add("openapi") },
         ]}
       >
         <IconButton icon={Plus} label="Add tool" />

@@ -6,6 +6,7 @@ import { Group, Panel, useDefaultLayout } from "react-resizable-panels";
 import { useDraft, useServer } from "@/components/draft/draft-context";
 import { useProject } from "@/components/editor/use-project";
 import { CurlDialog } from "@/components/import/curl-dialog";
+import { OpenApiDialog } from "@/components/import/openapi-dialog";
 import { Playground } from "@/components/playground/playground";
 import { Button } from "@/components/ui/button";
 import { Divider, PaneHeader } from "@/components/ui/layout";
@@ -13,12 +14,12 @@ import { Empty } from "@/components/ui/states";
 import { AboutEditor } from "./about-editor";
 import { FileEditor } from "./file-editor";
 import { ItemEditor } from "./item-editor";
-import { addItem, isItemRow, type NewItem } from "./item-edits";
+import { addItem, isItemRow } from "./item-edits";
 import { ProblemList } from "./problem-list";
-import { Sidebar } from "./sidebar";
+import { type Addition, Sidebar } from "./sidebar";
 import { type Selection, useSelection } from "./use-selection";
 
-function Middle({ selection, onAdd }: { selection: Selection; onAdd(what: NewItem | "curl"): void }): ReactNode {
+function Middle({ selection, onAdd }: { selection: Selection; onAdd(what: Addition): void }): ReactNode {
   const { row, reveal, isNew } = selection;
   if (row?.kind === "head") return <AboutEditor />;
   if (row?.kind === "files") return <FileEditor key={row.id} row={row} reveal={reveal} isNew={isNew} />;
@@ -29,9 +30,14 @@ function Middle({ selection, onAdd }: { selection: Selection; onAdd(what: NewIte
       <Button variant="primary" className="mt-2" onClick={() => onAdd("tool")}>
         Add a tool
       </Button>
-      <Button variant="quiet" onClick={() => onAdd("curl")}>
-        Or paste a curl command
-      </Button>
+      <div className="flex">
+        <Button variant="quiet" onClick={() => onAdd("curl")}>
+          From curl
+        </Button>
+        <Button variant="quiet" onClick={() => onAdd("openapi")}>
+          From OpenAPI
+        </Button>
+      </div>
     </Empty>
   );
 }
@@ -41,7 +47,8 @@ export function Workbench(): ReactNode {
   const { rows } = useDraft();
   const selection = useSelection();
   const layout = useDefaultLayout({ id: "mortise-workbench", storage: localStorage });
-  const [pasting, setPasting] = useState(false);
+  const [importing, setImporting] = useState<"curl" | "openapi">();
+  const ImportDialog = importing === "curl" ? CurlDialog : OpenApiDialog;
   useProject();
 
   // While a shared file is open, the playground stays on the last item, so that the file can be tried through it.
@@ -49,8 +56,8 @@ export function Workbench(): ReactNode {
   if (selection.row && isItemRow(selection.row) && selection.row.id !== lastItemId) setLastItemId(selection.row.id);
   const playing = rows.filter(isItemRow).find(({ id }) => id === lastItemId);
 
-  const add = (what: NewItem | "curl"): void => {
-    if (what === "curl") return setPasting(true);
+  const add = (what: Addition): void => {
+    if (what === "curl" || what === "openapi") return setImporting(what);
     const edits = addItem(rows, what, name);
     store.edit(...edits);
     selection.select(edits[0]?.id as string, true);
@@ -59,11 +66,11 @@ export function Workbench(): ReactNode {
     <Group defaultLayout={layout.defaultLayout} onLayoutChanged={layout.onLayoutChanged}>
       <Panel id="items" defaultSize="16%" minSize={170} maxSize="30%">
         <Sidebar selection={selection} onAdd={add} />
-        {pasting && (
-          <CurlDialog
-            onClose={() => setPasting(false)}
+        {importing && (
+          <ImportDialog
+            onClose={() => setImporting(undefined)}
             onAdded={(id) => {
-              setPasting(false);
+              setImporting(undefined);
               selection.select(id);
             }}
           />

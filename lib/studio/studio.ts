@@ -9,6 +9,7 @@ import { Exports } from "@/lib/export/exports";
 import { Gateway } from "@/lib/gateway/gateway";
 import { importCurl } from "@/lib/import/curl/import-curl";
 import { importPackage } from "@/lib/import/import-package";
+import { importOpenApi } from "@/lib/import/openapi/import-openapi";
 import { Problems } from "@/lib/problems/problems";
 import { SandboxPool } from "@/lib/sandbox/pool";
 import { Drafts } from "@/lib/servers/drafts";
@@ -35,6 +36,7 @@ export interface Studio {
   exports: Exports;
   importPackage: typeof importPackage;
   importCurl: typeof importCurl;
+  importOpenApi: typeof importOpenApi;
   calls: CallLog;
   stores: Stores;
   gateway: Gateway;
@@ -93,6 +95,7 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
     exports: new Exports(drafts, versions, problems),
     importPackage,
     importCurl,
+    importOpenApi,
     calls,
     stores,
     gateway,

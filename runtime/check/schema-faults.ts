@@ -33,7 +33,7 @@ function* subschemas(schema: unknown, path: string): Generator<[JsonObject, stri
 }
 
 /** Constructing a regular expression parses it and runs nothing. */
-function patternFault(pattern: string): string | undefined {
+export function patternFault(pattern: string): string | undefined {
   try {
     new RegExp(pattern, "u");
     return undefined;

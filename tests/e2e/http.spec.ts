@@ -81,3 +81,45 @@ test("a pasted curl command runs at once, and a second one gets its own secret",
     { name: "API_TOKEN_2", secret: true },
   ]);
 });
+
+test("operations are picked from OpenAPI, an input is bound to a secret, and a second API gets a prefix", async ({
+  page,
+  studio,
+}) => {
+  const { playground, items, result, run, saved } = workbench(page);
+  const operation = (operationId, tag) => ({ get: { operationId, tags: [tag] } });
+  const description = JSON.stringify({
+    openapi: "3.1.0",
+    info: { title: "Desk API" },
+    servers: [{ url: `${upstream.url}/v1` }],
+    paths: {
+      "/{accountId}/tickets/{id}": operation("getTicket", "tickets"),
+      "/{accountId}/users": operation("listUsers", "users"),
+    },
+  });
+  const server = await emptyServer(studio);
+  await page.goto(`/servers/${server.name}`);
+  for (const _api of [1, 2]) {
+    await items.getByRole("button", { name: "Add tool" }).click();
+    await page.getByRole("menuitem", { name: "From OpenAPI" }).click();
+    await page
+      .getByLabel("Description file")
+      .setInputFiles({ name: "desk.json", mimeType: "application/json", buffer: Buffer.from(description) });
+    await page.getByLabel("Tag").selectOption("users");
+    await page.getByLabel("All 1").uncheck();
+    await expect(page.getByRole("dialog").getByRole("status")).toHaveText(/^1 of 2 picked · about \d+ tokens$/);
+    await page.getByLabel("accountId", { exact: true }).check();
+    await page.getByRole("button", { name: "Add tools" }).click();
+  }
+  await saved();
+  expect((await server.must("GET", "")).env.map(({ name }) => name)).toEqual([
+    "BASE_URL",
+    "ACCOUNT_ID",
+    "DESK_BASE_URL",
+    "DESK_ACCOUNT_ID",
+  ]);
+  await server.must("PUT", "/env/DESK_ACCOUNT_ID", { value: "second" });
+  await playground.getByLabel("id", { exact: true }).fill("7");
+  await run();
+  await expect(result).toContainText('"url": "/v1/second/tickets/7"');
+});

@@ -1,0 +1,68 @@
+import { type DraftStore, newRowId } from "@/components/draft/draft-store";
+import { propertiesOf, requiredOf } from "@/runtime/definition/arguments";
+import { freeName } from "@/runtime/definition/names";
+import type { Definition, HttpHandler, Tool } from "@/runtime/definition/types";
+
+function replacePlaceholders<T>(value: T, scope: "args" | "env", replacement: (name: string) => string | undefined): T {
+  const pattern = new RegExp(`(?<!\\\\)\\{\\{${scope}\\.([\\w-]+)\\}\\}`, "g");
+  return JSON.parse(JSON.stringify(value).replace(pattern, (all, name) => replacement(name) ?? all));
+}
+
+/** Takes these inputs away from the model, in every tool, and reads each from a secret instead. */
+export function bindInputs(definition: Definition, inputs: string[]): Definition {
+  const env = [...(definition.env ?? [])];
+  const variables = new Map<string, string>();
+  for (const input of inputs) {
+    const wanted = input
+      .replace(/([a-z])([A-Z])/g, "$1_$2")
+      .replace(/\W|^(?=\d)/g, "_")
+      .toUpperCase();
+    const name = freeName(
+      wanted,
+      env.map((each) => each.name),
+    );
+    variables.set(input, `{{env.${name}}}`);
+    env.push({ name, secret: true });
+  }
+  const tools = definition.tools?.map((tool) => ({
+    ...tool,
+    inputSchema: {
+      ...tool.inputSchema,
+      properties: Object.fromEntries(
+        Object.entries(propertiesOf(tool.inputSchema)).filter(([name]) => !variables.has(name)),
+      ),
+      required: requiredOf(tool.inputSchema).filter((name) => !variables.has(name)),
+    },
+    handler: replacePlaceholders(tool.handler, "args", (name) => variables.get(name)),
+  }));
+  return { ...definition, env, tools };
+}
+
+/**
+ * Adds an import's HTTP tools to the draft, and renames whatever would replace something of the draft's own. `rename`
+ * gives the name that each variable should have; one that the draft already has is shared. Returns the first tool's row.
+ */
+export function addTools(store: DraftStore, imported: Definition, rename: (variable: string) => string): string {
+  const { env = [], apis = {}, allowedHosts = [], tools = [] } = store.getState().definition;
+  const renamed = <T>(value: T): T => replacePlaceholders(value, "env", (name) => `{{env.${rename(name)}}}`);
+  const variables = (imported.env ?? []).map((each) => ({ ...each, name: rename(each.name) }));
+  const [shared] = Object.entries(imported.apis ?? {});
+  const api = shared && freeName(shared[0], Object.keys(apis));
+  store.editHead({
+    env: [...env, ...variables.filter(({ name }) => !env.some((each) => each.name === name))],
+    allowedHosts: [...new Set([...allowedHosts, ...(imported.allowedHosts ?? [])])],
+    ...(shared && api && { apis: { ...apis, [api]: renamed(shared[1]) } }),
+  });
+  const names = tools.map(({ name }) => name);
+  const rows = (imported.tools ?? []).map((tool) => {
+    const body: Tool = {
+      ...tool,
+      name: freeName(tool.name, names),
+      handler: { ...renamed(tool.handler as HttpHandler), api },
+    };
+    names.push(body.name);
+    return { id: newRowId(), kind: "tools" as const, body };
+  });
+  store.edit(...rows);
+  return rows[0]?.id as string;
+}
