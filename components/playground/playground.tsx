@@ -88,7 +88,7 @@ export function Playground({
   const { row, source, revision, choose } = target;
   return (
     <>
-      <PaneHeader title="Playground">
+      <PaneHeader title={<span title={`Runs ${draftRow.body.name}`}>Playground</span>}>
         <Select
           aria-label="Source"
           className="text-xs"

@@ -113,6 +113,7 @@ export class Gateway {
   }
 
   #watchStream(serverId: string, response: ServerResponse, admit: () => Promise<unknown>): void {
+    if (response.destroyed) return;
     this.#streams.set(response, { serverId, admit });
     response.once("close", () => this.#streams.delete(response));
   }

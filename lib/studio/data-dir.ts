@@ -1,8 +1,10 @@
 import { randomBytes } from "node:crypto";
-import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { getSystemErrorMap } from "node:util";
 import { StudioError } from "@/lib/errors";
+
+export const DATABASE_FILE = "mortise.db";
 
 /** Makes the folder, private to this user, and proves that it can be written to. */
 export function prepareDataDir(dir: string): void {
@@ -11,7 +13,11 @@ export function prepareDataDir(dir: string): void {
     const probe = join(dir, `.probe-${process.pid}`);
     writeFileSync(probe, "");
     rmSync(probe);
-    chmodSync(dir, 0o700);
+    // SQLite gives its other files the database's mode.
+    writeFileSync(join(dir, DATABASE_FILE), "", { flag: "a", mode: 0o600 });
+    // A folder with other things in it, such as /tmp, is not ours to lock.
+    if (readdirSync(dir).every((name) => name.startsWith(DATABASE_FILE) || name === "secret.key"))
+      chmodSync(dir, 0o700);
   } catch (error) {
     const { errno = 0, code, message } = error as NodeJS.ErrnoException;
     const reason = code === "EEXIST" ? "it is a file" : (getSystemErrorMap().get(errno)?.[1] ?? message);

@@ -20,7 +20,7 @@ import { Stores } from "@/lib/servers/stores";
 import { Versions } from "@/lib/servers/versions";
 import { Changes } from "./changes";
 import { type Config, defaultUrl } from "./config";
-import { storedSecretKey } from "./data-dir";
+import { DATABASE_FILE, storedSecretKey } from "./data-dir";
 import { Keyring } from "./keyring";
 import { log } from "./log";
 
@@ -57,7 +57,7 @@ async function checkSecretKey(db: Database, keyring: Keyring): Promise<void> {
 /** Opens the database and puts the parts together. `port` is the one that was bound. */
 export async function openStudio(config: Config, port: number): Promise<Studio> {
   const keyring = new Keyring(config.secretKey ?? storedSecretKey(config.dataDir));
-  const db = await openDatabase(join(config.dataDir, "mortise.db"));
+  const db = await openDatabase(join(config.dataDir, DATABASE_FILE));
   await checkSecretKey(db, keyring);
 
   const address = new Address(config.url ?? defaultUrl(config.host, port), port, config.trustsProxy);

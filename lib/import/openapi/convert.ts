@@ -20,6 +20,8 @@ const METHODS = ["get", "put", "post", "patch", "delete", "head", "options"];
 /** Cursor allows about 60 characters for a server's name and a tool's together. */
 const MOST_NAME_LENGTH = 48;
 
+const unaccented = (text: string): string => text.normalize("NFKD").replace(/\p{M}/gu, "");
+
 function operationsOf(document: JsonObject, warn: (message: string) => void): Operation[] {
   return Object.entries(objectOf(document.paths))
     .filter(([path]) => !path.startsWith("x-"))
@@ -41,7 +43,10 @@ function operationsOf(document: JsonObject, warn: (message: string) => void): Op
 
 /** A name that is shared or too long gets a mark of its own method and path, so no other operation can change it. */
 function toolNames(operations: Operation[]): string[] {
-  const words = (text: string): string => text.replace(/[^\w-]+/g, "_").replace(/^_+|_+$/g, "");
+  const words = (text: string): string =>
+    unaccented(text)
+      .replace(/[^\w-]+/g, "_")
+      .replace(/^_+|_+$/g, "");
   const wanted = operations.map(
     ({ method, path, fields }) =>
       words(textOf(fields.operationId)) || words(`${method.toLowerCase()} ${path.replace(/\{/g, "by ")}`),
@@ -75,7 +80,7 @@ export function convertOpenApi(bytes: Uint8Array): OpenApiImport {
 
   const info = objectOf(document.info);
   const name =
-    textOf(info.title)
+    unaccented(textOf(info.title))
       .toLowerCase()
       .replace(/[^a-z0-9]+/g, "-")
       .slice(0, 40)

@@ -38,8 +38,11 @@ function checkSize(root: unknown): void {
 
 /** Reads Swagger 2.0 or OpenAPI 3, in JSON or YAML, as OpenAPI 3. */
 export function readDocument(bytes: Uint8Array): JsonObject {
-  const text = decodeText(bytes, "The file");
-  const parsed = /^\s*\{/.test(text) ? parseJson(bytes, "The file") : parseYaml(text);
+  // Pasted from a chat or a web page, it may come in a code fence, or be indented with no-break spaces.
+  const text = decodeText(bytes, "The file")
+    .replace(/^\s*```\w*\r?\n([\s\S]*)```\s*$/, "$1")
+    .replaceAll("\u00A0", " ");
+  const parsed = /^\s*\{/.test(text) ? parseJson(Buffer.from(text), "The file") : parseYaml(text);
   checkSize(parsed);
   const document = objectOf(parsed);
   if (/^3(\.|$)/.test(String(document.openapi))) return document;

@@ -1,4 +1,4 @@
-import { statSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
 import { afterAll, expect, onTestFinished, test } from "vitest";
@@ -72,4 +72,15 @@ test("behind a proxy it uses its public address, and believes that proxy", async
     ).end(),
   );
   expect(status).toBe(401);
+});
+
+test("a folder that holds other files keeps its mode, and the database is private all the same", async () => {
+  const dataDir = join(dir, "shared");
+  mkdirSync(dataDir);
+  chmodSync(dataDir, 0o755);
+  writeFileSync(join(dataDir, "notes.txt"), "");
+  const studio = await startStudio({ dataDir });
+  const modes = ["", "mortise.db", "mortise.db-wal"].map((name) => statSync(join(dataDir, name)).mode & 0o777);
+  await studio.stop();
+  expect(modes).toEqual([0o755, 0o600, 0o600]);
 });

@@ -233,3 +233,10 @@ describe.skipIf(!existsSync(REAL))("real descriptions, from ../shared/openapi", 
     await server.must("DELETE", "");
   });
 });
+
+test("pasted text may have a code fence, no-break spaces and accents", () => {
+  const { name, tools } = convert(
+    "```yaml\nopenapi:\u00A03.0.0\ninfo: {title: Café}\npaths: {/a: {get: {operationId: créer}}}\n```\n",
+  ).definition;
+  expect([name, tools[0].name]).toEqual(["cafe", "creer"]);
+});
