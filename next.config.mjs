@@ -8,6 +8,8 @@ export default {
   turbopack: { root: fileURLToPath(new URL(".", import.meta.url)) },
   // `npm test` runs tsc itself.
   typescript: { ignoreBuildErrors: true },
+  // Browsers ask for this whatever the page says.
+  redirects: async () => [{ source: "/favicon.ico", destination: "/icon.svg", permanent: false }],
   headers: async () => [
     {
       source: "/:path*",

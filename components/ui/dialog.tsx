@@ -23,7 +23,7 @@ export function Dialog({ title, lead, wide, sticky, onClose, children }: DialogP
           <Radix.Content
             onInteractOutside={(event) => sticky && event.preventDefault()}
             className={clsx(
-              "relative w-full min-w-0 space-y-4 rounded-xl border bg-raised p-5 shadow-2xl outline-none",
+              "relative flex w-full min-w-0 flex-col gap-4 rounded-xl border bg-raised p-5 shadow-2xl outline-none",
               wide ? "max-w-2xl" : "max-w-md",
             )}
           >
