@@ -1,8 +1,9 @@
 import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { type BuildOptions, build } from "esbuild";
 import type { ExportKit } from "@/lib/export/kit";
+import { bundleDrivers } from "@/runtime/project/bundle-drivers";
 import { bundleRuntime } from "@/runtime/project/bundle-runtime";
-import { notices } from "@/runtime/project/notices";
+import { packageNotices, runtimeNotice } from "@/runtime/project/notices";
 import { run } from "./ensure.mjs";
 
 /** The `mortise` command and the studio's server. */
@@ -32,9 +33,10 @@ export const sandboxBundle: BuildOptions = {
   logLevel: "warning",
 };
 
-/** What every export is made from: the runtime as one bundle, and as source. */
+/** What every export is made from: the runtime as one bundle and as source, and the SQL drivers, which sandboxes use too. */
 export async function buildExportKit(): Promise<void> {
   const { code, packageFiles } = await bundleRuntime(process.cwd());
+  const drivers = await bundleDrivers(process.cwd());
   const paths = readdirSync("runtime", { recursive: true, encoding: "utf8" }).filter(
     (path) => path.endsWith(".ts") && !path.startsWith("entries/sandbox"),
   );
@@ -43,11 +45,13 @@ export async function buildExportKit(): Promise<void> {
   );
   const kit: ExportKit = {
     code,
-    notices: notices(process.cwd(), packageFiles),
+    notices: [runtimeNotice(process.cwd()), ...packageNotices(process.cwd(), packageFiles)],
+    driverNotices: packageNotices(process.cwd(), drivers.packageFiles),
     sources: { ...sources, "runtime/LICENSE": readFileSync("runtime/LICENSE", "utf8") },
   };
   mkdirSync("dist", { recursive: true });
   writeFileSync("dist/export-kit.json", JSON.stringify(kit));
+  for (const [dialect, source] of Object.entries(drivers.code)) writeFileSync(`dist/${dialect}-driver.js`, source);
 }
 
 export function generatePrismaClient(): void {

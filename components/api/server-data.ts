@@ -9,7 +9,7 @@ import {
 import { toast } from "sonner";
 import { useDraft, useServer } from "@/components/draft/draft-context";
 import { api } from "./client";
-import type { EnvValueView, KeyView, Problem, ServerLine, SettingsView, VersionView } from "./types";
+import type { ConnectionView, EnvValueView, KeyView, Problem, ServerLine, SettingsView, VersionView } from "./types";
 
 interface Answers {
   settings: SettingsView;
@@ -17,6 +17,7 @@ interface Answers {
   keys: { keys: KeyView[] };
   versions: { versions: VersionView[] };
   console: { lines: ServerLine[] };
+  databases: { databases: ConnectionView[] };
 }
 
 export function useServerData<Path extends keyof Answers>(path: Path): UseQueryResult<Answers[Path]> {
@@ -58,4 +59,17 @@ export function useServerAction<T = void>(): UseMutationResult<T, Error, ServerR
     onSuccess: () => client.invalidateQueries({ queryKey: [name] }),
     onError: (error) => void toast.error(error.message),
   });
+}
+
+/** A request that may change the draft on the studio's side. It is sent after the draft's save, and the change is taken in. */
+export function useDraftRequest(): <T>(send: () => Promise<T>) => Promise<T> {
+  const { name, store } = useServer();
+  const client = useQueryClient();
+  return async (send) => {
+    await store.flush();
+    const answer = await send();
+    await store.refresh();
+    void client.invalidateQueries({ queryKey: [name] });
+    return answer;
+  };
 }

@@ -29,7 +29,9 @@ function configureTypeScript({ typescript }: Monaco, authoring: string): void {
     defaults.setCompilerOptions({
       target: typescript.ScriptTarget.ESNext,
       module: typescript.ModuleKind.ESNext,
-      moduleResolution: typescript.ModuleResolutionKind.NodeJs,
+      // TypeScript's "bundler", which reads a package's `exports`. Monaco's own list lacks it.
+      moduleResolution: 100 as MonacoApi.typescript.ModuleResolutionKind,
+      skipLibCheck: true,
       lib: ["esnext", "webworker", "webworker.iterable", "webworker.asynciterable"],
       strict: true,
       // A handler without types is fine, and should not be covered in red.

@@ -1,4 +1,5 @@
-import { type DraftStore, newRowId } from "@/components/draft/draft-store";
+import type { OpenApiUpdate } from "@/components/api/types";
+import { type DraftStore, type Edit, newRowId } from "@/components/draft/draft-store";
 import { propertiesOf, requiredOf } from "@/runtime/definition/arguments";
 import { freeName } from "@/runtime/definition/names";
 import type { Definition, HttpHandler, Tool } from "@/runtime/definition/types";
@@ -8,17 +9,19 @@ function replacePlaceholders<T>(value: T, scope: "args" | "env", replacement: (n
   return JSON.parse(JSON.stringify(value).replace(pattern, (all, name) => replacement(name) ?? all));
 }
 
+export const variableFor = (input: string): string =>
+  input
+    .replace(/([a-z])([A-Z])/g, "$1_$2")
+    .replace(/\W|^(?=\d)/g, "_")
+    .toUpperCase();
+
 /** Takes these inputs away from the model, in every tool, and reads each from a secret instead. */
 export function bindInputs(definition: Definition, inputs: string[]): Definition {
   const env = [...(definition.env ?? [])];
   const variables = new Map<string, string>();
   for (const input of inputs) {
-    const wanted = input
-      .replace(/([a-z])([A-Z])/g, "$1_$2")
-      .replace(/\W|^(?=\d)/g, "_")
-      .toUpperCase();
     const name = freeName(
-      wanted,
+      variableFor(input),
       env.map((each) => each.name),
     );
     variables.set(input, `{{env.${name}}}`);
@@ -40,14 +43,20 @@ export function bindInputs(definition: Definition, inputs: string[]): Definition
 
 /**
  * Adds an import's HTTP tools to the draft, and renames whatever would replace something of the draft's own. `rename`
- * gives the name that each variable should have; one that the draft already has is shared. Returns the first tool's row.
+ * gives the name that each variable should have; one that the draft already has is shared. With `existingApi`, the tools
+ * join that one instead of bringing their own. Returns the first tool's row.
  */
-export function addTools(store: DraftStore, imported: Definition, rename: (variable: string) => string): string {
+export function addTools(
+  store: DraftStore,
+  imported: Definition,
+  rename: (variable: string) => string,
+  existingApi?: string,
+): string {
   const { env = [], apis = {}, allowedHosts = [], tools = [] } = store.getState().definition;
   const renamed = <T>(value: T): T => replacePlaceholders(value, "env", (name) => `{{env.${rename(name)}}}`);
   const variables = (imported.env ?? []).map((each) => ({ ...each, name: rename(each.name) }));
-  const [shared] = Object.entries(imported.apis ?? {});
-  const api = shared && freeName(shared[0], Object.keys(apis));
+  const [shared] = existingApi === undefined ? Object.entries(imported.apis ?? {}) : [];
+  const api = existingApi ?? (shared && freeName(shared[0], Object.keys(apis)));
   store.editHead({
     env: [...env, ...variables.filter(({ name }) => !env.some((each) => each.name === name))],
     allowedHosts: [...new Set([...allowedHosts, ...(imported.allowedHosts ?? [])])],
@@ -65,4 +74,15 @@ export function addTools(store: DraftStore, imported: Definition, rename: (varia
   });
   store.edit(...rows);
   return rows[0]?.id as string;
+}
+
+export function updateTools(store: DraftStore, { changed, removed }: OpenApiUpdate, deleting: boolean): void {
+  const next = new Map(changed.map(({ tool }) => [tool.name, tool]));
+  const edits = store.getState().rows.flatMap((row): Edit[] => {
+    if (row.kind !== "tools") return [];
+    if (deleting && removed.includes(row.body.name)) return [{ ...row, body: null }];
+    const body = next.get(row.body.name);
+    return body ? [{ ...row, body }] : [];
+  });
+  store.edit(...edits);
 }

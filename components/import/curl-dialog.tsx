@@ -36,6 +36,7 @@ export function CurlDialog({ onAdded, onClose }: { onAdded(rowId: string): void;
         toast(`Its credentials are now in ${secrets.map(([variable]) => variable).join(" and ")}, under Settings.`);
       for (const warning of imported.warnings) toast.warning(warning, { duration: 15_000, closeButton: true });
       onAdded(id);
+      onClose();
     },
   });
   return (

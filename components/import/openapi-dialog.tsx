@@ -1,83 +1,126 @@
-import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
-import { type ApiError, request } from "@/components/api/client";
 import type { OpenApiImport } from "@/components/api/types";
 import { useDraft, useServer } from "@/components/draft/draft-context";
-import { Button } from "@/components/ui/button";
-import { Dialog, DialogActions } from "@/components/ui/dialog";
-import { Textarea } from "@/components/ui/inputs";
-import { Notice } from "@/components/ui/states";
+import { Dialog } from "@/components/ui/dialog";
+import { Segments } from "@/components/ui/tabs";
 import { limits } from "@/runtime/definition/limits";
 import { freeName } from "@/runtime/definition/names";
 import { itemsOf, type Tool } from "@/runtime/definition/types";
-import { addTools, bindInputs } from "./add-tools";
+import { addTools, bindInputs, updateTools, variableFor } from "./add-tools";
+import { OpenApiSource } from "./openapi-source";
 import { OperationPicker } from "./operation-picker";
+import { UpdateReview } from "./update-review";
 
-export function OpenApiDialog({ onAdded, onClose }: { onAdded(rowId: string): void; onClose(): void }): ReactNode {
+interface OpenApiDialogProps {
+  onAdded(rowId: string): void;
+  onClose(): void;
+}
+
+const WAYS = ["Update", "Add as another API"] as const;
+
+function NewApi({
+  imported,
+  room,
+  onAdded,
+  onClose,
+}: OpenApiDialogProps & { imported: OpenApiImport; room: number }): ReactNode {
   const { store } = useServer();
-  const { definition: draft } = useDraft();
-  const [text, setText] = useState("");
-  const { mutate, data, error, isPending } = useMutation<OpenApiImport, ApiError, Blob | string>({
-    mutationFn: async (body) => (await request("/api/v1/import/openapi", { method: "POST", body })).json(),
-  });
-  if (data) {
-    const add = (tools: Tool[], inputs: string[]): void => {
-      const imported = bindInputs({ ...data.definition, tools }, inputs);
-      const declared = (draft.env ?? []).map(({ name }) => name);
-      // A second API's variables all get its prefix, so that it is plain which belong together.
-      const isSecond = imported.env?.some(({ name }) => declared.includes(name));
-      const prefix = isSecond
-        ? `${imported.name
-            .split("-")[0]
-            ?.replace(/^(?=\d)/, "_")
-            .toUpperCase()}_`
-        : "";
-      const rename = (name: string): string => freeName(prefix + name, declared);
-      const unset = (imported.env ?? []).filter((each) => each.default === undefined).map(({ name }) => rename(name));
-      onAdded(addTools(store, imported, rename));
-      if (unset.length > 0) toast(`Set ${unset.join(" and ")} under Settings.`);
-    };
+  const add = (tools: Tool[], inputs: string[]): void => {
+    const picked = bindInputs({ ...imported.definition, tools }, inputs);
+    const declared = (store.getState().definition.env ?? []).map(({ name }) => name);
+    // A second API's variables all get its prefix, so that it is plain which belong together.
+    const isSecond = picked.env?.some(({ name }) => declared.includes(name));
+    const prefix = isSecond ? `${variableFor(picked.name.split("-")[0] as string)}_` : "";
+    const rename = (name: string): string => freeName(prefix + name, declared);
+    const unset = (picked.env ?? []).filter((each) => each.default === undefined).map(({ name }) => rename(name));
+    onAdded(addTools(store, picked, rename));
+    onClose();
+    if (unset.length > 0) toast(`Set ${unset.join(" and ")} under Settings.`);
+  };
+  return <OperationPicker imported={imported} room={room} onAdd={add} />;
+}
+
+function NewerDescription({
+  imported,
+  room,
+  onClose,
+}: {
+  imported: Required<OpenApiImport>;
+  room: number;
+  onClose(): void;
+}): ReactNode {
+  const { store } = useServer();
+  const { apis, env = [] } = useDraft().definition;
+  const [deleting, setDeleting] = useState(false);
+  const { update, definition } = imported;
+  const prefix = /^\{\{env\.(\w*)BASE_URL/.exec(apis?.[update.api]?.baseUrl ?? "")?.[1] ?? "";
+  const apply = (tools: Tool[], inputs: string[]): void => {
+    updateTools(store, update, deleting);
+    // Only the hosts that the new tools name themselves. The API's own address and sign-in stay the author's.
+    const allowedHosts = definition.allowedHosts?.filter((host) =>
+      tools.some(({ handler }) => "url" in handler && handler.url.includes(`//${host}`)),
+    );
+    const picked = bindInputs({ ...definition, env: [], allowedHosts, tools }, inputs);
+    if (tools.length > 0) addTools(store, picked, (name) => prefix + name, update.api);
+    onClose();
+    toast(`Updated the tools of ${update.api}`);
+  };
+  return (
+    <>
+      <UpdateReview update={update} deleting={deleting} onDeleting={setDeleting} />
+      <OperationPicker
+        imported={imported}
+        room={room}
+        update={{
+          present: update.present,
+          isBound: (input) => env.some(({ name }) => name === prefix + variableFor(input)),
+        }}
+        onAdd={apply}
+      />
+    </>
+  );
+}
+
+export function OpenApiDialog(props: OpenApiDialogProps): ReactNode {
+  const room = limits.items - itemsOf(useDraft().definition).length;
+  const [imported, setImported] = useState<OpenApiImport>();
+  const [way, setWay] = useState<(typeof WAYS)[number]>("Update");
+  if (!imported) {
     return (
       <Dialog
-        title={data.definition.title ?? "Operations"}
-        lead="Pick what the model needs. It reads every tool in every conversation."
+        title="Add tools from OpenAPI"
+        lead="Swagger 2.0, OpenAPI 3.0 or 3.1, in JSON or YAML. A newer description updates the tools of an older one."
         wide
-        sticky
-        onClose={onClose}
+        onClose={props.onClose}
       >
-        <OperationPicker imported={data} room={limits.items - itemsOf(draft).length} onAdd={add} />
+        <OpenApiSource onRead={setImported} />
       </Dialog>
     );
   }
+  const update = way === "Update" && imported.update;
   return (
     <Dialog
-      title="Add tools from OpenAPI"
-      lead="Swagger 2.0, OpenAPI 3.0 or 3.1, in JSON or YAML."
+      title={imported.definition.title ?? "Operations"}
+      lead={
+        update
+          ? `This server has its tools, under the API ${update.api}. Your edits to them are kept.`
+          : "Pick what the model needs. It reads every tool in every conversation."
+      }
       wide
-      onClose={onClose}
+      sticky
+      onClose={props.onClose}
     >
-      <input
-        type="file"
-        aria-label="Description file"
-        accept=".json,.yaml,.yml"
-        className="text-muted file:mr-3 file:h-7 file:rounded-md file:border file:border-edge file:px-2.5 file:font-medium file:text-ink"
-        onChange={({ target }) => target.files?.[0] && mutate(target.files[0])}
-      />
-      <Textarea
-        aria-label="Description text"
-        placeholder="Or paste it here"
-        spellCheck={false}
-        className="min-h-36 font-mono text-xs"
-        value={text}
-        onChange={({ target }) => setText(target.value)}
-      />
-      {error && <Notice tone="bad">{error.issues[0]?.message ?? error.message}</Notice>}
-      <DialogActions>
-        <Button variant="primary" busy={isPending} disabled={text.trim() === ""} onClick={() => mutate(text)}>
-          Read it
-        </Button>
-      </DialogActions>
+      {imported.update && (
+        <div className="flex">
+          <Segments label="What to do" options={WAYS} value={way} onChange={setWay} />
+        </div>
+      )}
+      {update ? (
+        <NewerDescription imported={imported as Required<OpenApiImport>} room={room} onClose={props.onClose} />
+      ) : (
+        <NewApi imported={imported} room={room} {...props} />
+      )}
     </Dialog>
   );
 }

@@ -1,3 +1,4 @@
+import clsx from "clsx";
 import { type ReactNode, useMemo, useState } from "react";
 import type { OpenApiImport } from "@/components/api/types";
 import { Button } from "@/components/ui/button";
@@ -15,6 +16,8 @@ interface OperationPickerProps {
   imported: OpenApiImport;
   /** How many more items the server can take. */
   room: number;
+  /** For a newer description: the tools to leave out, and the inputs that the draft already takes from a secret. */
+  update?: { present: string[]; isBound(input: string): boolean };
   onAdd(tools: Tool[], boundInputs: string[]): void;
 }
 
@@ -32,27 +35,31 @@ function commonInputs(tools: Tool[]): string[] {
 export function OperationPicker({
   imported: { definition, tags, warnings },
   room,
+  update,
   onAdd,
 }: OperationPickerProps): ReactNode {
+  const present = update?.present;
   const rows = useMemo(
     () =>
-      (definition.tools ?? []).map((tool, index) => {
-        const { handler, ...listed } = tool;
-        const line = `${(handler as HttpHandler).method} ${(handler as HttpHandler).url.replace(/\{\{args\.(.*?)\}\}/g, "{$1}")}`;
-        return {
-          tool,
-          line,
-          tags: tags[index] ?? [],
-          characters: JSON.stringify(listed).length,
-          text: `${tool.name} ${line} ${tool.description}`.toLowerCase(),
-        };
-      }),
-    [definition, tags],
+      (definition.tools ?? [])
+        .map((tool, index) => {
+          const { handler, name, description, inputSchema, annotations } = tool;
+          const line = `${(handler as HttpHandler).method} ${(handler as HttpHandler).url.replace(/\{\{args\.(.*?)\}\}/g, "{$1}")}`;
+          return {
+            tool,
+            line,
+            tags: tags[index] ?? [],
+            characters: JSON.stringify({ name, description, inputSchema, annotations }).length,
+            text: `${tool.name} ${line} ${tool.description}`.toLowerCase(),
+          };
+        })
+        .filter(({ tool }) => !present?.includes(tool.name)),
+    [definition, tags, present],
   );
   const common = useMemo(() => commonInputs(definition.tools ?? []), [definition]);
-  const [picked, setPicked] = useState(() => new Set(rows.length <= FEW ? rows : []));
+  const [picked, setPicked] = useState(() => new Set(rows.length <= FEW && !update ? rows : []));
   const [[search, tag], setFilter] = useState(["", ""]);
-  const [bound, setBound] = useState<string[]>([]);
+  const [bound, setBound] = useState(() => common.filter((input) => update?.isBound(input)));
   const matching = rows.filter((row) => row.text.includes(search.toLowerCase()) && (!tag || row.tags.includes(tag)));
   const pick = (some: typeof rows, on: boolean): void =>
     setPicked(new Set(rows.filter((row) => (some.includes(row) ? on : picked.has(row)))));
@@ -62,8 +69,24 @@ export function OperationPicker({
     const subject = /^([\w-]+) \([A-Z]+ /.exec(warning)?.[1];
     return subject === undefined || names.has(subject);
   });
+  const button = (
+    <Button
+      variant="primary"
+      disabled={(picked.size === 0 && !update) || picked.size > room}
+      onClick={() =>
+        onAdd(
+          [...picked].map((row) => row.tool),
+          bound,
+        )
+      }
+    >
+      {update ? "Update tools" : "Add tools"}
+    </Button>
+  );
+  if (rows.length === 0) return <DialogActions>{button}</DialogActions>;
   return (
     <>
+      {update && <h3 className="-mb-2 font-medium text-muted text-xs">Operations that this server does not have</h3>}
       <div className="flex items-center gap-2">
         <Input
           type="search"
@@ -90,7 +113,10 @@ export function OperationPicker({
           All {matching.length}
         </Checkbox>
       </div>
-      <ul aria-label="Operations" className="h-64 divide-y overflow-y-auto rounded-lg border">
+      <ul
+        aria-label="Operations"
+        className={clsx("divide-y overflow-y-auto rounded-lg border", rows.length > 8 && "h-64")}
+      >
         {matching.slice(0, MOST_SHOWN).map((row) => (
           <li key={row.tool.name} title={row.tool.description}>
             <Checkbox
@@ -134,18 +160,7 @@ export function OperationPicker({
         <p role="status" className="flex-1 self-center text-muted">
           {picked.size} of {rows.length} picked · about {tokens.toLocaleString("en")} tokens
         </p>
-        <Button
-          variant="primary"
-          disabled={picked.size === 0 || picked.size > room}
-          onClick={() =>
-            onAdd(
-              [...picked].map((row) => row.tool),
-              bound,
-            )
-          }
-        >
-          Add tools
-        </Button>
+        {button}
       </DialogActions>
     </>
   );

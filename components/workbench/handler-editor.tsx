@@ -2,8 +2,10 @@ import { Plus, X } from "lucide-react";
 import type { ReactNode } from "react";
 import type { SourceLocation } from "@/components/api/types";
 import { useDraft, useServer } from "@/components/draft/draft-context";
+import { ConvertButton } from "@/components/http/convert-button";
 import { HttpForm } from "@/components/http/http-form";
 import { Binary } from "@/components/playground/result-view";
+import { SqlForm } from "@/components/sql/sql-form";
 import { Button, IconButton } from "@/components/ui/button";
 import { Select, Textarea } from "@/components/ui/inputs";
 import { Empty } from "@/components/ui/states";
@@ -15,8 +17,8 @@ import { changeHandlerType, createMissingFile, handlerFileRow, type ItemRow, wit
 import { useUndoableEdit } from "./use-undoable-edit";
 
 const OFFERED = {
-  tools: ["code", "http", "text"],
-  resources: ["text", "code", "http", "blob"],
+  tools: ["code", "http", "sql", "text"],
+  resources: ["text", "code", "http", "sql", "blob"],
   prompts: ["messages", "code"],
 } as const;
 const LABELS: Record<Handler["type"], string> = {
@@ -112,6 +114,7 @@ function HandlerBody({ row, reveal }: HandlerEditorProps): ReactNode {
     );
   }
   if (handler.type === "http") return <HttpForm row={row} handler={handler} set={set} />;
+  if (handler.type === "sql") return <SqlForm row={row} handler={handler} />;
   if (handler.type === "blob") {
     const upload = ({ base64, ...about }: { base64: string }): void =>
       store.edit(withFields(row, { ...about, handler: { ...handler, base64 } }));
@@ -139,12 +142,8 @@ function HandlerBody({ row, reveal }: HandlerEditorProps): ReactNode {
           value={handler.text}
           onChange={({ target }) => set({ text: target.value })}
         />
-      ) : handler.type === "messages" ? (
-        <Messages messages={handler.messages} onChange={(messages) => set({ messages })} />
       ) : (
-        <Empty title={`There is no form for ${LABELS[handler.type]} handlers`}>
-          This one was saved through the API, and is kept as it is.
-        </Empty>
+        <Messages messages={handler.messages} onChange={(messages) => set({ messages })} />
       )}
       <Placeholders row={row} />
     </div>
@@ -177,6 +176,7 @@ export function HandlerEditor({ row, reveal }: HandlerEditorProps): ReactNode {
             </option>
           ))}
         </Select>
+        {handler.type === "http" && <ConvertButton row={row} />}
         {handler.type === "code" && (
           <span className="ml-auto truncate font-mono text-muted text-xs">{handler.file}</span>
         )}

@@ -1,8 +1,8 @@
 import { type Edit, newRowId } from "@/components/draft/draft-store";
 import type { JsonObject } from "@/runtime/definition/json";
 import { freeName } from "@/runtime/definition/names";
-import { type Part, partName, type Row, type RowKind } from "@/runtime/definition/rows";
-import { type Completions, completionsOf, type Item, type ItemList } from "@/runtime/definition/types";
+import { joinParts, type Part, partName, type Row, type RowKind } from "@/runtime/definition/rows";
+import { type Completions, completionsOf, connectionsOf, type Item, type ItemList } from "@/runtime/definition/types";
 
 // What each action in the workbench does to a draft's rows. The first edit is the row to show afterwards.
 
@@ -156,6 +156,7 @@ const EMPTY_HANDLERS = {
   messages: { messages: [{ role: "user", text: "" }] },
   blob: { base64: "" },
   http: { method: "GET", url: "" },
+  sql: { connection: "", query: "" },
 };
 
 /** Code that the author wrote stays behind as a file, and comes back if they return to a code handler. */
@@ -169,10 +170,19 @@ export function changeHandlerType(rows: Row[], row: ItemRow, type: "code" | keyo
     const file = freePath(rows, stemFor(kind, body.name));
     return [withFields(row, { handler: { type, file } }), codeFile(kind, body.name, file)];
   }
-  const handler = { type, ...EMPTY_HANDLERS[type] };
+  const [connection = ""] = connectionsOf(joinParts(rows));
+  const handler = { type, ...EMPTY_HANDLERS[type], ...(type === "sql" && { connection }) };
   const file = ownFile(rows, row);
   const untouched = file?.body.source === startingCode(kind, body.name);
   return [withFields(row, { handler }), ...(untouched ? [deletion(file)] : [])];
+}
+
+export function replaceWithCode(rows: Row[], row: ItemRow, source: string): Edit[] {
+  const path = freePath(rows, stemFor(row.kind, row.body.name));
+  return [
+    withFields(row, { handler: { type: "code", file: path } }),
+    { id: newRowId(), kind: "files", body: { path, source } },
+  ];
 }
 
 const COMPLETER = `import type { Completer } from "mortise";

@@ -3,12 +3,13 @@ import type { ReactNode } from "react";
 import { useProblems } from "@/components/api/server-data";
 import type { Problem } from "@/components/api/types";
 import { useDraft, useServer } from "@/components/draft/draft-context";
+import { InstallButton } from "@/components/packages/install-button";
 import { partName } from "@/runtime/definition/rows";
 import { rowAt } from "./links";
 import { SeverityIcon } from "./sidebar";
 import type { Selection } from "./use-selection";
 
-export function ProblemList({ selection }: { selection: Selection }): ReactNode {
+export function ProblemList({ selection, onPackages }: { selection: Selection; onPackages(): void }): ReactNode {
   const router = useRouter();
   const { name } = useServer();
   const { rows } = useDraft();
@@ -18,6 +19,7 @@ export function ProblemList({ selection }: { selection: Selection }): ReactNode 
     const row = rowAt(rows, path);
     if (location) selection.show(location);
     else if (row) selection.select(row.id);
+    else if (path.startsWith("/dependencies")) onPackages();
     else router.push(`/servers/${name}/settings`);
   };
   return (
@@ -25,10 +27,10 @@ export function ProblemList({ selection }: { selection: Selection }): ReactNode 
       {problems.slice(0, 200).map((problem) => {
         const row = problem.location ? undefined : rowAt(rows, problem.path);
         return (
-          <li key={problem.path + problem.message}>
+          <li key={problem.path + problem.message} className="flex items-center pr-2 hover:bg-hover">
             <button
               type="button"
-              className="flex w-full gap-2 px-4 py-1 text-left text-xs hover:bg-hover"
+              className="flex min-w-0 flex-1 gap-2 px-4 py-1 text-left text-xs"
               onClick={() => open(problem)}
             >
               <span className="mt-px">
@@ -39,6 +41,7 @@ export function ProblemList({ selection }: { selection: Selection }): ReactNode 
                 {problem.message}
               </span>
             </button>
+            {problem.missingPackage && <InstallButton name={problem.missingPackage} />}
           </li>
         );
       })}

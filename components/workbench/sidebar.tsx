@@ -1,9 +1,10 @@
 import clsx from "clsx";
-import { CircleAlert, Info, Plus, TriangleAlert } from "lucide-react";
+import { CircleAlert, Info, Package, Plus, TriangleAlert } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useProblems } from "@/components/api/server-data";
 import type { Problem } from "@/components/api/types";
 import { useDraft, useServer } from "@/components/draft/draft-context";
+import { usePackages } from "@/components/packages/use-packages";
 import { IconButton } from "@/components/ui/button";
 import { Input } from "@/components/ui/inputs";
 import { Menu } from "@/components/ui/menu";
@@ -14,7 +15,7 @@ import { rowAt, rowHref } from "./links";
 import type { Selection } from "./use-selection";
 
 /** An item that is made at once, or an import that asks first. */
-export type Addition = NewItem | "curl" | "openapi";
+export type Addition = NewItem | "curl" | "openapi" | "database" | "packages";
 
 export function SeverityIcon({ severity }: Pick<Problem, "severity">): ReactNode {
   return severity === "error" ? (
@@ -49,6 +50,7 @@ export function Sidebar({ selection, onAdd }: { selection: Selection; onAdd(what
   const { rows, definition } = useDraft();
   const [filter, setFilter] = useState("");
   const problems = useProblems();
+  const installing = usePackages().data?.installing;
   const severities = new Map<string | undefined, Problem["severity"]>();
   for (const { path, severity } of problems) {
     const id = rowAt(rows, path)?.id;
@@ -71,6 +73,7 @@ export function Sidebar({ selection, onAdd }: { selection: Selection; onAdd(what
         choices={[
           { label: "Code", hint: "A few lines of TypeScript", onSelect: add("tool") },
           { label: "HTTP request", hint: "Call an API, with no code", onSelect: add("request") },
+          { label: "From a database", hint: "PostgreSQL, MySQL or MariaDB", onSelect: add("database") },
           { label: "From curl", hint: "Paste a command", onSelect: add("curl") },
           { label: "From OpenAPI", hint: "Pick operations from a description", onSelect: add("openapi") },
         ]}
@@ -121,6 +124,16 @@ export function Sidebar({ selection, onAdd }: { selection: Selection; onAdd(what
         ))}
       </div>
       <div className="border-t p-2">
+        <button
+          type="button"
+          className="flex h-7 w-full items-center gap-1.5 rounded-md px-2 hover:bg-hover"
+          onClick={() => onAdd("packages")}
+        >
+          <Package size={14} /> Packages
+          <span className="ml-auto text-muted text-xs">
+            {installing ? "Installing…" : Object.keys(definition.dependencies ?? {}).length || ""}
+          </span>
+        </button>
         <RowLink row={rows.find(({ kind }) => kind === "head") as Row} selection={selection}>
           <Info size={14} /> About this server
         </RowLink>

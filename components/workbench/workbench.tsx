@@ -7,17 +7,22 @@ import { useDraft, useServer } from "@/components/draft/draft-context";
 import { useProject } from "@/components/editor/use-project";
 import { CurlDialog } from "@/components/import/curl-dialog";
 import { OpenApiDialog } from "@/components/import/openapi-dialog";
+import { PackagesDialog } from "@/components/packages/packages-dialog";
+import { usePackageTypes } from "@/components/packages/use-package-types";
 import { Playground } from "@/components/playground/playground";
+import { DatabaseDialog } from "@/components/sql/database-dialog";
 import { Button } from "@/components/ui/button";
 import { Divider, PaneHeader } from "@/components/ui/layout";
 import { Empty } from "@/components/ui/states";
 import { AboutEditor } from "./about-editor";
 import { FileEditor } from "./file-editor";
 import { ItemEditor } from "./item-editor";
-import { addItem, isItemRow } from "./item-edits";
+import { addItem, isItemRow, type NewItem } from "./item-edits";
 import { ProblemList } from "./problem-list";
 import { type Addition, Sidebar } from "./sidebar";
 import { type Selection, useSelection } from "./use-selection";
+
+const DIALOGS = { curl: CurlDialog, openapi: OpenApiDialog, database: DatabaseDialog, packages: PackagesDialog };
 
 function Middle({ selection, onAdd }: { selection: Selection; onAdd(what: Addition): void }): ReactNode {
   const { row, reveal, isNew } = selection;
@@ -37,6 +42,9 @@ function Middle({ selection, onAdd }: { selection: Selection; onAdd(what: Additi
         <Button variant="quiet" onClick={() => onAdd("openapi")}>
           From OpenAPI
         </Button>
+        <Button variant="quiet" onClick={() => onAdd("database")}>
+          From a database
+        </Button>
       </div>
     </Empty>
   );
@@ -47,9 +55,10 @@ export function Workbench(): ReactNode {
   const { rows } = useDraft();
   const selection = useSelection();
   const layout = useDefaultLayout({ id: "mortise-workbench", storage: localStorage });
-  const [importing, setImporting] = useState<"curl" | "openapi">();
-  const ImportDialog = importing === "curl" ? CurlDialog : OpenApiDialog;
+  const [dialog, setDialog] = useState<keyof typeof DIALOGS>();
+  const OpenDialog = dialog && DIALOGS[dialog];
   useProject();
+  usePackageTypes();
 
   // While a shared file is open, the playground stays on the last item, so that the file can be tried through it.
   const [lastItemId, setLastItemId] = useState<string>();
@@ -57,8 +66,8 @@ export function Workbench(): ReactNode {
   const playing = rows.filter(isItemRow).find(({ id }) => id === lastItemId);
 
   const add = (what: Addition): void => {
-    if (what === "curl" || what === "openapi") return setImporting(what);
-    const edits = addItem(rows, what, name);
+    if (what in DIALOGS) return setDialog(what as keyof typeof DIALOGS);
+    const edits = addItem(rows, what as NewItem, name);
     store.edit(...edits);
     selection.select(edits[0]?.id as string, true);
   };
@@ -66,15 +75,7 @@ export function Workbench(): ReactNode {
     <Group defaultLayout={layout.defaultLayout} onLayoutChanged={layout.onLayoutChanged}>
       <Panel id="items" defaultSize="16%" minSize={170} maxSize="30%">
         <Sidebar selection={selection} onAdd={add} />
-        {importing && (
-          <ImportDialog
-            onClose={() => setImporting(undefined)}
-            onAdded={(id) => {
-              setImporting(undefined);
-              selection.select(id);
-            }}
-          />
-        )}
+        {OpenDialog && <OpenDialog onClose={() => setDialog(undefined)} onAdded={(id) => selection.select(id)} />}
       </Panel>
       <Divider />
       <Panel id="editor" defaultSize="53%" minSize={420}>
@@ -82,7 +83,7 @@ export function Workbench(): ReactNode {
           <div className="min-h-0 flex-1">
             <Middle selection={selection} onAdd={add} />
           </div>
-          <ProblemList selection={selection} />
+          <ProblemList selection={selection} onPackages={() => setDialog("packages")} />
         </section>
       </Panel>
       <Divider />

@@ -6,6 +6,7 @@ import { type Client, createPrisma } from "./client";
 import { DraftQueries } from "./drafts";
 import { EnvValueQueries } from "./env-values";
 import { KeyQueries } from "./keys";
+import { LockfileQueries } from "./lockfiles";
 import { migrate } from "./migrate";
 import { ServerQueries } from "./servers";
 import { SettingQueries } from "./settings";
@@ -17,6 +18,7 @@ export interface Queries {
   servers: ServerQueries;
   drafts: DraftQueries;
   versions: VersionQueries;
+  lockfiles: LockfileQueries;
   keys: KeyQueries;
   envValues: EnvValueQueries;
   calls: CallQueries;
@@ -37,6 +39,7 @@ function queries(client: Client): Queries {
     servers: new ServerQueries(client),
     drafts: new DraftQueries(client),
     versions: new VersionQueries(client),
+    lockfiles: new LockfileQueries(client),
     keys: new KeyQueries(client),
     envValues: new EnvValueQueries(client),
     calls: new CallQueries(client),

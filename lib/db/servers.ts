@@ -36,6 +36,10 @@ export class ServerQueries extends Table {
     return record(await this.client.server.update({ where: { id }, data }));
   }
 
+  async countRevision(id: string): Promise<void> {
+    await this.client.server.update({ where: { id }, data: { revision: { increment: 1 } } });
+  }
+
   async delete(id: string): Promise<void> {
     await this.client.call.deleteMany({ where: { serverId: id } });
     await this.client.server.deleteMany({ where: { id } });

@@ -8,6 +8,8 @@ export interface VersionContent {
   definition: Definition;
   code: string;
   sourceMap: string;
+  lockfile: string | undefined;
+  notices: string[];
 }
 
 const SUMMARY = { number: true, note: true, publishedBy: true, draftRevision: true, createdAt: true } as const;
@@ -23,19 +25,36 @@ export class VersionQueries extends Table {
 
   async content(serverId: string, number: number): Promise<VersionContent | undefined> {
     const row = await this.client.version.findUnique({ where: { serverId_number: { serverId, number } } });
-    return row ? { definition: JSON.parse(row.definition), code: row.bundle, sourceMap: row.sourceMap } : undefined;
+    if (!row) return undefined;
+    const { definition, bundle: code, sourceMap, lockfile, notices } = row;
+    return {
+      definition: JSON.parse(definition),
+      code,
+      sourceMap,
+      lockfile: lockfile ?? undefined,
+      notices: JSON.parse(notices ?? "[]"),
+    };
   }
 
   /** Gives it the next number, and returns that. Run it in a transaction. */
   async add(
     serverId: string,
-    { definition, code, sourceMap }: VersionContent,
+    { definition, code, sourceMap, lockfile, notices }: VersionContent,
     about: Pick<Version, "note" | "publishedBy" | "draftRevision">,
   ): Promise<number> {
     const { _max } = await this.client.version.aggregate({ where: { serverId }, _max: { number: true } });
     const number = (_max.number ?? 0) + 1;
     await this.client.version.create({
-      data: { serverId, number, ...about, definition: JSON.stringify(definition), bundle: code, sourceMap },
+      data: {
+        serverId,
+        number,
+        ...about,
+        definition: JSON.stringify(definition),
+        bundle: code,
+        sourceMap,
+        lockfile,
+        notices: JSON.stringify(notices),
+      },
       select: { number: true },
     });
     return number;

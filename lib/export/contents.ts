@@ -1,9 +1,12 @@
+import type { VersionContent } from "@/lib/db/versions";
+import { readDrivers } from "@/lib/sandbox/drivers";
 import { declarations } from "@/runtime/definition/declarations";
 import type { PackageIdentity } from "@/runtime/definition/package-identity";
 import { jsonFile } from "@/runtime/definition/text";
-import type { Definition } from "@/runtime/definition/types";
+import { connectionsOf, type Definition } from "@/runtime/definition/types";
 import { distFiles } from "@/runtime/project/dist-files";
 import { AUTHORING, MANIFEST, manifestText, SOURCES, TYPES } from "@/runtime/project/layout";
+import { noticesFile } from "@/runtime/project/notices";
 import type { Files } from "./archives";
 import { readKit } from "./kit";
 import { packageManifest, projectManifest, registryManifest, runtimeManifest } from "./manifests";
@@ -43,25 +46,34 @@ const TSCONFIG = {
   include: ["src", TYPES],
 };
 
-/** A built package. `handlers` is the bundle of the author's code. */
-export function packageFiles(definition: Definition, identity: PackageIdentity, handlers: string): Files {
+/** A built package. */
+export function packageFiles(
+  definition: Definition,
+  identity: PackageIdentity,
+  bundle: Pick<VersionContent, "code" | "notices">,
+): Files {
   const kit = readKit();
+  // Both drivers, since only the URL that the package is given will tell which database it is.
+  const usesSql = connectionsOf(definition).length > 0;
+  const drivers = readDrivers(usesSql ? ["postgres", "mysql"] : []);
   return {
     "package.json": jsonFile(packageManifest(definition, identity)),
     "README.md": readme(definition, identity, "package"),
-    "NOTICES.md": kit.notices,
+    "NOTICES.md": noticesFile([...kit.notices, ...(usesSql ? kit.driverNotices : []), ...bundle.notices]),
     "server.json": jsonFile(registryManifest(definition, identity)),
-    ...distFiles(definition, identity, { runtime: kit.code, handlers }),
+    ...distFiles(definition, identity, { runtime: kit.code, handlers: bundle.code, drivers }),
   };
 }
 
 /** A project folder that builds that package by itself. */
-export function projectFiles(definition: Definition, identity: PackageIdentity): Files {
+export function projectFiles(definition: Definition, identity: PackageIdentity, lockfile: string | undefined): Files {
   const kit = readKit();
   const generated = {
     "package.json": jsonFile(projectManifest(definition, identity)),
+    // It pins the author's packages. The first `npm install` adds the runtime's.
+    ...(lockfile && { "package-lock.json": lockfile }),
     "README.md": readme(definition, identity, "project"),
-    "NOTICES.md": kit.notices,
+    "NOTICES.md": noticesFile(kit.notices),
     "server.json": jsonFile(registryManifest(definition, identity)),
     "tsconfig.json": jsonFile(TSCONFIG),
     [TYPES]: declarations(definition, AUTHORING),

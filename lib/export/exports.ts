@@ -1,4 +1,5 @@
 import type { ServerRecord } from "@/lib/db/servers";
+import type { VersionContent } from "@/lib/db/versions";
 import { issuesError } from "@/lib/errors";
 import type { Problems } from "@/lib/problems/problems";
 import type { Drafts } from "@/lib/servers/drafts";
@@ -24,6 +25,12 @@ export interface Download {
   bytes: Uint8Array;
 }
 
+interface Source {
+  definition: Definition;
+  bundle(): Promise<Pick<VersionContent, "code" | "notices">>;
+  lockfile(): Promise<string | undefined>;
+}
+
 /** It reads only definitions and bundles, so no `env` value can enter an export. */
 export class Exports {
   readonly #drafts: Drafts;
@@ -37,7 +44,7 @@ export class Exports {
   }
 
   async make(server: ServerRecord, { format, version, packageName, packageVersion }: ExportRequest): Promise<Download> {
-    const { definition, bundle } = await this.#source(server, version);
+    const { definition, bundle, lockfile } = await this.#source(server, version);
     if (format === "json") {
       return {
         fileName: `${definition.name}.json`,
@@ -53,22 +60,26 @@ export class Exports {
     const stem = archiveName(identity);
     // A project is source, so even a draft with errors can leave as one.
     if (format === "zip")
-      return { fileName: `${stem}.zip`, type: "application/zip", bytes: toZip(projectFiles(definition, identity)) };
+      return {
+        fileName: `${stem}.zip`,
+        type: "application/zip",
+        bytes: toZip(projectFiles(definition, identity, await lockfile())),
+      };
     const files = packageFiles(definition, identity, await bundle());
     if (format === "npm") return { fileName: `${stem}.tgz`, type: "application/gzip", bytes: await toTarball(files) };
     const manifest = jsonFile(bundleManifest(definition, identity));
     return { fileName: `${stem}.mcpb`, type: "application/zip", bytes: toZip({ "manifest.json": manifest, ...files }) };
   }
 
-  async #source(
-    server: ServerRecord,
-    version: number | undefined,
-  ): Promise<{ definition: Definition; bundle(): Promise<string> }> {
+  async #source(server: ServerRecord, version: number | undefined): Promise<Source> {
     if (version !== undefined) {
-      const { definition, code } = await this.#versions.content(server, version);
-      return { definition, bundle: async () => code };
+      const content = await this.#versions.content(server, version);
+      return { definition: content.definition, bundle: async () => content, lockfile: async () => content.lockfile };
     }
     const draft = await this.#drafts.read(server);
-    return { definition: draft.definition, bundle: async () => (await this.#problems.sound(draft)).code };
+    const { definition } = draft;
+    const lockfile = async (): Promise<string | undefined> =>
+      definition.dependencies && (await this.#problems.analysis(draft).catch(() => undefined))?.lockfile;
+    return { definition, bundle: () => this.#problems.sound(draft), lockfile };
   }
 }

@@ -6,7 +6,8 @@ import { packageRoot } from "@/lib/studio/package-root";
 export interface ExportKit {
   /** The runtime and the SDK, bundled. */
   code: string;
-  notices: string;
+  notices: string[];
+  driverNotices: string[];
   /** The runtime's source, by path. */
   sources: Record<string, string>;
 }

@@ -52,16 +52,19 @@ const VERSIONS = { ...packageJson.dependencies, ...packageJson.devDependencies }
 const RUNTIME_PACKAGES = [
   ...[
     "@cfworker/json-schema",
-    "jmespath",
     "@modelcontextprotocol/client",
     "@modelcontextprotocol/node",
     "@modelcontextprotocol/server",
   ],
-  ...["@types/jmespath", "@types/mustache", "@types/node", "ajv", "esbuild", "mustache", "tsx", "zod"],
+  ...["@types/jmespath", "@types/mustache", "@types/node", "ajv", "esbuild", "jmespath", "mustache", "tsx", "zod"],
 ] as (keyof typeof VERSIONS)[];
+/** Always there, so that an `sql` handler can be added to a project later. Only one that has any bundles them. */
+const DRIVER_PACKAGES = ["@types/pg", "@types/pg-cursor", "mysql2", "pg", "pg-cursor"] as const;
 
 export function runtimeManifest(): JsonObject {
-  const dependencies = Object.fromEntries(RUNTIME_PACKAGES.map((name) => [name, VERSIONS[name]]));
+  const dependencies = Object.fromEntries(
+    [...RUNTIME_PACKAGES, ...DRIVER_PACKAGES].sort().map((name) => [name, VERSIONS[name]]),
+  );
   return {
     name: "mortise-runtime",
     version: packageJson.version,

@@ -50,11 +50,5 @@ export async function importPackage(bytes: Buffer): Promise<ReadProject> {
   const absent = handlerFiles(definition).filter((file) => !Object.hasOwn(definition.files ?? {}, file));
   if (absent.length > 0)
     warnings.push(`The code of ${absent.join(", ")} is missing. Import a zip that has src/ beside ${MANIFEST}.`);
-  const packages = Object.keys(definition.dependencies ?? {});
-  if (packages.length > 0) {
-    warnings.push(
-      `It depends on ${packages.join(", ")}. The studio keeps that list but installs no packages, so code that imports one runs only in an exported project.`,
-    );
-  }
   return { definition, warnings };
 }

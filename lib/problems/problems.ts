@@ -1,6 +1,8 @@
 import { LRUCache } from "lru-cache";
 import type { ServerRecord } from "@/lib/db/servers";
-import { issuesError, StudioError } from "@/lib/errors";
+import type { VersionContent } from "@/lib/db/versions";
+import { isStudioError, issuesError, StudioError } from "@/lib/errors";
+import type { Packages } from "@/lib/packages/packages";
 import { hostObstacle } from "@/lib/sandbox/network-policy";
 import type { Draft, Drafts } from "@/lib/servers/drafts";
 import type { EnvValues, StoredEnv } from "@/lib/servers/env-values";
@@ -9,6 +11,7 @@ import type { Problem } from "@/runtime/check/problem";
 import { resolveEnv } from "@/runtime/definition/env";
 import { type Issue, pointer } from "@/runtime/definition/json";
 import type { Definition } from "@/runtime/definition/types";
+import { packageNotices } from "@/runtime/project/notices";
 
 export function missingEnvIssues(definition: Definition, env: StoredEnv): Issue[] {
   const { missing } = resolveEnv(definition, (name) => env.get(name)?.value);
@@ -17,30 +20,60 @@ export function missingEnvIssues(definition: Definition, env: StoredEnv): Issue[
   );
 }
 
+/** A draft, built with its packages. */
+export interface Build extends Analysis, Pick<VersionContent, "lockfile" | "notices"> {
+  installFailed: boolean;
+}
+
 export class Problems {
   readonly #drafts: Drafts;
   readonly #envValues: EnvValues;
-  /** The latest analysis of each draft that is being worked on. The problem list and the playground share it. */
-  readonly #analyses = new LRUCache<string, { revision: number; analysis: Promise<Analysis> }>({ max: 20 });
+  readonly #packages: Packages;
+  /** The latest build of each draft that is being worked on. The problem list and the playground share it. */
+  readonly #builds = new LRUCache<string, { revision: number; build: Promise<Build> }>({ max: 20 });
 
-  constructor(drafts: Drafts, envValues: EnvValues) {
+  constructor(drafts: Drafts, envValues: EnvValues, packages: Packages) {
     this.#drafts = drafts;
     this.#envValues = envValues;
+    this.#packages = packages;
   }
 
-  analysis({ server: { id, revision }, definition }: Draft): Promise<Analysis> {
-    const cached = this.#analyses.get(id);
-    if (cached?.revision === revision) return cached.analysis;
-    const analysis = analyse(definition).catch((error: Error) => {
-      throw new StudioError("cannot_build", error.message);
+  analysis(draft: Draft): Promise<Build> {
+    const { id, revision } = draft.server;
+    const cached = this.#builds.get(id);
+    if (cached?.revision === revision) return cached.build;
+    const build = this.#build(draft);
+    this.#builds.set(id, { revision, build });
+    // A registry that was down may be back next time.
+    build.then(
+      ({ installFailed }) => installFailed && this.#builds.delete(id),
+      () => this.#builds.delete(id),
+    );
+    return build;
+  }
+
+  async #build({ server, definition }: Draft): Promise<Build> {
+    const compile = (installed: Parameters<typeof analyse>[1]): Promise<Analysis> =>
+      analyse(definition, installed).catch((error: Error) => {
+        throw new StudioError("cannot_build", error.message);
+      });
+    const installation = await this.#packages.ensure(server.id, definition.dependencies).catch((error) => {
+      if (isStudioError(error)) return error;
+      throw error;
     });
-    this.#analyses.set(id, { revision, analysis });
-    analysis.catch(() => this.#analyses.delete(id));
-    return analysis;
+    if (installation instanceof Error) {
+      const issues = installation.issues ?? [{ path: "/dependencies", message: installation.message }];
+      const analysis = await compile(`the packages are not installed. ${issues[0]?.message}`);
+      const problems = [...issues.map((issue): Problem => ({ severity: "error", ...issue })), ...analysis.problems];
+      return { ...analysis, problems, lockfile: undefined, notices: [], installFailed: true };
+    }
+    const analysis = await compile(installation && { dir: installation.dir, confined: true });
+    const notices = installation ? packageNotices(installation.dir, analysis.packageFiles) : [];
+    return { ...analysis, lockfile: installation?.lockfile, notices, installFailed: false };
   }
 
-  /** The analysis of a draft that has no errors. Any other draft is refused. */
-  async sound(draft: Draft): Promise<Analysis> {
+  /** The build of a draft that has no errors. Any other draft is refused. */
+  async sound(draft: Draft): Promise<Build> {
     const analysis = await this.analysis(draft);
     const errors = analysis.problems.filter(({ severity }) => severity === "error");
     if (errors.length === 0) return analysis;

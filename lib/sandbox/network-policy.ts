@@ -29,9 +29,9 @@ const LINK_LOCAL = "169.254.0.0/16";
 /** Cloud metadata services that are not link-local. */
 const METADATA = ["100.100.100.200", "fd00:ec2::254"];
 
-type Reach = "public" | "private" | "never";
+export type Reach = "public" | "private" | "never";
 
-const unbracketed = (host: string): string => host.replace(/^\[|\]$/g, "");
+export const unbracketed = (host: string): string => host.replace(/^\[|\]$/g, "");
 const flagged = (address: string): string => (address.includes(":") ? `[${address}]` : address);
 
 export function addressReach(address: string): Reach {
@@ -44,7 +44,7 @@ export function addressReach(address: string): Reach {
   return written.range() === "unicast" ? "public" : "private";
 }
 
-function nameReach(hostname: string): Reach {
+export function nameReach(hostname: string): Reach {
   if (ipaddr.isValid(unbracketed(hostname))) return addressReach(unbracketed(hostname));
   return /(^|\.)localhost$/.test(hostname) ? "private" : "public";
 }

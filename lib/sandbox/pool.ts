@@ -81,9 +81,17 @@ export class SandboxPool {
 
   /** Runs every handler's file in a sandbox of its own, and throws a StartFailure if one fails. */
   async tryStart(spec: SandboxSpec): Promise<void> {
-    const entry = this.#add("", "", async () => ({ ...spec, load: { ...spec.load, eager: true } }), NOBODY);
-    await this.#lease(entry);
-    await this.#stop(entry, STOPPED);
+    await this.briefly({ ...spec, load: { ...spec.load, eager: true } }, async () => {});
+  }
+
+  /** Starts a sandbox for this work alone, with no store, and stops it afterwards. */
+  async briefly<T>(spec: SandboxSpec, work: (sandbox: Sandbox) => Promise<T>): Promise<T> {
+    const entry = this.#add("", "", async () => spec, NOBODY);
+    try {
+      return await work((await this.#lease(entry)).sandbox);
+    } finally {
+      await this.#stop(entry, STOPPED);
+    }
   }
 
   /** Every sandbox of a slot that may have a call in flight, replaced ones included. */

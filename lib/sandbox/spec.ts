@@ -2,8 +2,12 @@ import { randomBytes } from "node:crypto";
 import type { ServerRecord } from "@/lib/db/servers";
 import type { VersionContent } from "@/lib/db/versions";
 import type { StoredEnv } from "@/lib/servers/env-values";
+import { dialectOf } from "@/runtime/definition/database-url";
 import { resolveEnv } from "@/runtime/definition/env";
+import { own } from "@/runtime/definition/json";
+import { connectionsOf } from "@/runtime/definition/types";
 import type { Load } from "@/runtime/entries/sandbox/messages";
+import { readDrivers } from "./drivers";
 import type { NetworkSettings } from "./network-policy";
 
 /** Everything needed to start one sandbox. */
@@ -15,8 +19,13 @@ export interface SandboxSpec {
 }
 
 export function sandboxSpec(
-  { privateNetwork, approvedHosts, timeoutMs }: ServerRecord,
-  { definition: whole, code, sourceMap, faults }: VersionContent & Pick<Load, "faults">,
+  { privateNetwork, approvedHosts, timeoutMs }: NetworkSettings & Pick<ServerRecord, "timeoutMs">,
+  {
+    definition: whole,
+    code,
+    sourceMap,
+    faults,
+  }: Pick<VersionContent, "definition" | "code" | "sourceMap"> & Pick<Load, "faults">,
   stored: StoredEnv,
   /** Derived for this server and side. One that only checks whether it can start serves no call, and needs none. */
   stateKey: Buffer = randomBytes(32),
@@ -27,8 +36,9 @@ export function sandboxSpec(
     const entry = stored.get(name);
     return entry && (secret || entry.secret) ? [entry.value] : [];
   });
+  const drivers = readDrivers(connectionsOf(definition).flatMap((name) => dialectOf(own(env, name) ?? "") ?? []));
   return {
-    load: { definition, code, env, secrets, faults, stateKey: stateKey.toString("base64") },
+    load: { definition, code, drivers, env, secrets, faults, stateKey: stateKey.toString("base64") },
     sourceMap,
     network: { privateNetwork, approvedHosts },
     timeoutMs,

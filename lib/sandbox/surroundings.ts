@@ -18,11 +18,14 @@ async function ipv6Addresses(entry: string): Promise<string[]> {
   return answers.map(({ address }) => address.replace(/%.*/, ""));
 }
 
+export function ownAddresses(): string[] {
+  return Object.values(networkInterfaces()).flatMap((addresses) => addresses?.map(({ address }) => address) ?? []);
+}
+
 export async function surroundings(hosts: string[], studioPort: number): Promise<Surroundings> {
-  const interfaces = Object.values(networkInterfaces()).flatMap((addresses) => addresses ?? []);
   return {
     studioPort,
-    ownAddresses: interfaces.map(({ address }) => address),
+    ownAddresses: ownAddresses(),
     resolved: (await Promise.all(hosts.map(ipv6Addresses))).flat(),
   };
 }

@@ -82,3 +82,9 @@ export function deletePart(kind: RowKind, name: string): Edit {
     return rows.filter((row) => row.id !== id);
   };
 }
+
+/** Changes fields of the server itself. */
+export function editHead(change: (head: Definition) => Partial<Definition>): Edit {
+  return (rows) =>
+    rows.map((row) => (row.kind === "head" ? { ...row, body: { ...row.body, ...change(row.body) } } : row));
+}

@@ -66,8 +66,8 @@ export class Versions {
     const { db, changes, drafts, problems, envValues } = this.#parts;
     const draft = await drafts.read(target);
     const { server, definition } = draft;
-    const { code, sourceMap } = await problems.sound(draft);
-    const content = { definition, code, sourceMap };
+    const { code, sourceMap, lockfile, notices } = await problems.sound(draft);
+    const content = { definition, code, sourceMap, lockfile, notices };
     const env = await envValues.open(server.id);
     const missing = missingEnvIssues(definition, env);
     // A missing value is often why a server cannot start, and is the more useful thing to hear.

@@ -3,17 +3,21 @@ import type { Logger } from "pino";
 import { Address } from "@/lib/auth/address";
 import { Auth } from "@/lib/auth/auth";
 import { CallLog } from "@/lib/calls/call-log";
+import { httpToCode } from "@/lib/convert/http-to-code";
 import { type Database, openDatabase } from "@/lib/db/database";
 import { StudioError } from "@/lib/errors";
 import { Exports } from "@/lib/export/exports";
 import { Gateway } from "@/lib/gateway/gateway";
 import { importCurl } from "@/lib/import/curl/import-curl";
 import { importPackage } from "@/lib/import/import-package";
-import { importOpenApi } from "@/lib/import/openapi/import-openapi";
+import { OpenApiImports } from "@/lib/import/openapi/import-openapi";
+import { Packages } from "@/lib/packages/packages";
 import { Problems } from "@/lib/problems/problems";
 import { SandboxPool } from "@/lib/sandbox/pool";
+import { Connections } from "@/lib/servers/connections";
 import { Drafts } from "@/lib/servers/drafts";
 import { EnvValues } from "@/lib/servers/env-values";
+import { Hosts } from "@/lib/servers/hosts";
 import { Keys } from "@/lib/servers/keys";
 import { Servers } from "@/lib/servers/servers";
 import { Stores } from "@/lib/servers/stores";
@@ -31,12 +35,15 @@ export interface Studio {
   drafts: Drafts;
   problems: Problems;
   envValues: EnvValues;
+  packages: Packages;
+  connections: Connections;
   keys: Keys;
   versions: Versions;
   exports: Exports;
   importPackage: typeof importPackage;
   importCurl: typeof importCurl;
-  importOpenApi: typeof importOpenApi;
+  openApi: OpenApiImports;
+  httpToCode: typeof httpToCode;
   calls: CallLog;
   stores: Stores;
   gateway: Gateway;
@@ -66,7 +73,9 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
   const auth = new Auth(db, address, keyring, config.adminToken);
   const drafts = new Drafts(db, changes);
   const envValues = new EnvValues(db, changes, keyring);
-  const problems = new Problems(drafts, envValues);
+  const packages = new Packages(db, changes, drafts, join(config.dataDir, "cache/packages"));
+  const hosts = new Hosts(db, changes, drafts);
+  const problems = new Problems(drafts, envValues, packages);
   const versions = new Versions({ db, changes, drafts, problems, envValues, sandboxes });
   const stores = new Stores(db);
   const calls = new CallLog(db);
@@ -90,17 +99,21 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
     drafts,
     problems,
     envValues,
+    packages,
+    connections: new Connections({ drafts, envValues, hosts, sandboxes }),
     keys: new Keys(db, changes),
     versions,
     exports: new Exports(drafts, versions, problems),
     importPackage,
     importCurl,
-    importOpenApi,
+    openApi: new OpenApiImports(drafts, hosts, port),
+    httpToCode,
     calls,
     stores,
     gateway,
     log,
     async close() {
+      packages.close();
       await sandboxes.close();
       await calls.close();
       await db.close();

@@ -20,6 +20,8 @@ export interface SourceLocation {
 
 export interface BuildError extends SourceLocation {
   message: string;
+  /** An imported package that is not among the dependencies. */
+  missingPackage?: string;
 }
 
 export function describeBuildError({ file, line, column, message }: BuildError): string {

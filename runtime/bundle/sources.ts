@@ -1,23 +1,16 @@
 import { isBuiltin } from "node:module";
 import { posix } from "node:path";
-import type { Loader, OnResolveResult, Plugin } from "esbuild";
+import type { OnResolveResult, Plugin } from "esbuild";
 import { own } from "../definition/json";
+import { dependencyNameFault, packageOf } from "../definition/package-identity";
 import { BUNDLE_INTERFACE, type BuildError, describeBuildError } from "./interface";
+import { type Installed, loadFromPackage, OWN_LOOKUP, resolveInPackages } from "./packages";
+import { loadable } from "./source-text";
 
 /** esbuild namespaces: the author's files, and one generated module for each handler that takes its default export. */
 export const SOURCE = "src";
 export const HANDLER = "handler";
 export const ENTRY = "entry";
-
-const LOADERS: Record<string, Loader> = {
-  ".ts": "ts",
-  ".mts": "ts",
-  ".cts": "ts",
-  ".js": "js",
-  ".mjs": "js",
-  ".cjs": "js",
-  ".json": "json",
-};
 
 export interface Sources {
   files: Readonly<Record<string, string>>;
@@ -26,8 +19,8 @@ export interface Sources {
   broken: ReadonlyMap<string, BuildError>;
   /** The npm packages that the definition declares. */
   dependencies: readonly string[];
-  /** Where those are installed. Only an exported project gives one: it is built on its owner's own machine. */
-  projectDir: string | undefined;
+  /** Where those are installed, or why they could not be. */
+  installed: Installed | string | undefined;
 }
 
 function entryModule(handlers: readonly string[]): string {
@@ -44,20 +37,8 @@ function throwingModule(error: BuildError): string {
   return `module.exports = {};\nthrow Object.assign(new Error(${JSON.stringify(describeBuildError(error))}), ${details});`;
 }
 
-/**
- * esbuild reads the file that a sourceMappingURL comment names, and the files that an inline map lists, with no
- * plugin asked. The escape means the same in a string or a name, and nothing in a comment.
- */
-function withoutSourceMaps(source: string): string {
-  return source.replaceAll("sourceMappingURL", "sourceMappingUR\\u004c");
-}
-
-function packageOf(specifier: string): string {
-  return /^(@[^/]+\/)?[^/]*/.exec(specifier)?.[0] ?? specifier;
-}
-
 function resolveImport(
-  { files, dependencies, projectDir }: Sources,
+  { files, dependencies, installed }: Sources,
   specifier: string,
   importer: string,
 ): OnResolveResult {
@@ -74,43 +55,42 @@ function resolveImport(
     errors: [{ text: `Cannot import "${specifier}": ${reason}.` }],
   });
   if (specifier === "mortise") return refuse("it holds only types, so write: import type { … }");
-  if (projectDir) return refuse("it is not among the dependencies in package.json");
-  return refuse(
-    dependencies.includes(packageOf(specifier))
-      ? "this studio does not install npm packages, though an exported project does"
-      : "a handler can import this server's files by a relative path, and node: modules",
-  );
+  if (typeof installed === "string" && dependencies.includes(packageOf(specifier)))
+    return refuse(installed.replace(/\.$/, ""));
+  if (dependencyNameFault(packageOf(specifier)))
+    return refuse("a handler can import this server's files by a relative path, its packages, and node: modules");
+  const { errors } = refuse(`${packageOf(specifier)} is not among this server's dependencies`);
+  return { errors: errors?.map((error) => ({ ...error, detail: packageOf(specifier) })) };
 }
 
-/** Serves the definition's files to esbuild from memory, and refuses everything else. */
+/** Serves the definition's files to esbuild from memory and its packages from disk, and refuses everything else. */
 export function sourcesPlugin(sources: Sources): Plugin {
-  const { files, handlers, broken, dependencies, projectDir } = sources;
+  const { files, handlers, broken, dependencies } = sources;
+  const installed = typeof sources.installed === "object" ? sources.installed : undefined;
   return {
     name: "mortise",
     setup(build) {
-      build.onResolve({ filter: /.*/ }, ({ kind, namespace, path, importer }) => {
+      build.onResolve({ filter: /.*/ }, (args) => {
+        const { kind, namespace, path, importer, pluginData } = args;
+        if (pluginData === OWN_LOOKUP) return undefined;
         if (kind === "entry-point") return { path: "bundle", namespace: ENTRY };
         if (namespace === ENTRY) return { path: path.slice(HANDLER.length + 1), namespace: HANDLER };
         if (namespace === HANDLER) return { path: importer, namespace: SOURCE };
-        if (projectDir && !isBuiltin(path)) {
-          if (namespace === "file") return undefined;
-          if (dependencies.includes(packageOf(path)))
-            return build.resolve(path, { kind, namespace: "file", resolveDir: projectDir });
-        }
+        const isDeclared = dependencies.includes(packageOf(path)) && !dependencyNameFault(packageOf(path));
+        if (installed && !isBuiltin(path) && (namespace === "file" || isDeclared))
+          return resolveInPackages(build, installed, args);
         return resolveImport(sources, path, importer);
       });
       // With no namespace given this sees every load, also those of a glob import, which skips onResolve.
       build.onLoad({ filter: /.*/ }, ({ namespace, path }) => {
         if (namespace === ENTRY) return { contents: entryModule(handlers) };
-        if (projectDir && namespace === "file") return undefined;
-        if (namespace !== SOURCE && namespace !== HANDLER) return { errors: [{ text: "Host files are refused." }] };
         const error = broken.get(`${namespace}:${path}`);
         if (error) return { contents: throwingModule(error) };
         if (namespace === HANDLER) return { contents: 'export { default } from "./file";' };
+        if (namespace !== SOURCE) return loadFromPackage(namespace === "file" ? installed : undefined, path);
         const source = own(files, path);
         if (source === undefined) return { errors: [{ text: `The handler's file ${path} does not exist.` }] };
-        const loader = LOADERS[posix.extname(path)] ?? "text";
-        return { contents: loader === "text" ? source : withoutSourceMaps(source), loader };
+        return loadable(path, source);
       });
     },
   };

@@ -1,5 +1,6 @@
 import { buildBundle } from "../bundle/build";
 import { describeBuildError } from "../bundle/interface";
+import type { Sources } from "../bundle/sources";
 import { own, pointer } from "../definition/json";
 import { type Definition, itemsOf } from "../definition/types";
 import { annotationFaults } from "./annotation-faults";
@@ -17,9 +18,8 @@ export interface Analysis {
   faults: Record<string, string>;
 }
 
-/** `projectDir` is an exported project's folder, whose installed packages the handlers may import. */
-export async function analyse(definition: Definition, projectDir?: string): Promise<Analysis> {
-  const { errors, ...bundle } = await buildBundle(definition, projectDir);
+export async function analyse(definition: Definition, installed?: Sources["installed"]): Promise<Analysis> {
+  const { errors, ...bundle } = await buildBundle(definition, installed);
   const analysis: Analysis = { ...bundle, problems: [...apiProblems(definition)], faults: {} };
   for (const { list, index, item } of itemsOf(definition)) {
     const annotations = annotationFaults(list, item).map((issue): Problem => ({ severity: "error", ...issue }));
@@ -29,11 +29,13 @@ export async function analyse(definition: Definition, projectDir?: string): Prom
     }
   }
   for (const error of errors) {
-    const { message: _, ...location } = error;
+    const { message: _, missingPackage, ...location } = error;
+    if (error.file.startsWith("node_modules/"))
+      analysis.problems.push({ severity: "error", path: "/dependencies", message: describeBuildError(error) });
     // A missing file is reported on the item that names it.
     if (own(definition.files, error.file) === undefined) continue;
     const path = pointer("files", error.file);
-    analysis.problems.push({ severity: "error", path, message: describeBuildError(error), location });
+    analysis.problems.push({ severity: "error", path, message: describeBuildError(error), location, missingPackage });
   }
   return analysis;
 }

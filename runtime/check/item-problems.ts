@@ -6,6 +6,7 @@ import { UriTemplate } from "../definition/uri-template";
 import { headerFaults, httpFaults, stringsIn, urlFault } from "./http-problems";
 import type { Problem } from "./problem";
 import { schemaFaults } from "./schema-faults";
+import { sqlProblems } from "./sql-problems";
 
 const error = (path: string, message: string): Problem => ({ severity: "error", path, message });
 
@@ -96,9 +97,7 @@ export function* itemProblems(item: Item, definition: Definition): Generator<Pro
     for (const [text, path] of stringsIn({ url, query, headers, body }, "/handler"))
       yield* templateProblems(text, path, item, definition);
   }
-  if (handler.type === "sql") {
-    yield error("/handler/type", `This release of Mortise cannot run ${handler.type} handlers. Use a code handler.`);
-  }
+  if (handler.type === "sql") yield* sqlProblems(handler, item, definition);
 }
 
 export function* apiProblems(definition: Definition): Generator<Problem> {

@@ -6,4 +6,6 @@ export interface Problem extends Issue {
   severity: "error" | "warning";
   /** For a problem in code. */
   location?: SourceLocation;
+  /** Adding this package would fix it. */
+  missingPackage?: string;
 }

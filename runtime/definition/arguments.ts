@@ -1,4 +1,5 @@
 import { isObject, type JsonObject, own, pointerSegments } from "./json";
+import { parameterNames } from "./sql";
 import type { Item, JsonSchema, Prompt, Resource, Tool } from "./types";
 import { UriTemplate, type UriVariable } from "./uri-template";
 
@@ -39,10 +40,15 @@ function objectSchema(members: { name: string; schema: JsonSchema; required?: bo
   };
 }
 
-/** What an item's `args` look like, as one schema: a tool's inputs, a template's variables or a prompt's arguments. */
+/** What an item's `args` look like, as one schema: a tool's inputs or else its query's parameters, a template's variables or a prompt's arguments. */
 export function argumentSchema(item: Item): JsonSchema {
-  const { inputSchema, uriTemplate, arguments: promptArguments = [] } = item as Partial<Tool & Resource & Prompt>;
+  const { inputSchema, uri, uriTemplate, arguments: promptArguments = [] } = item as Partial<Tool & Resource & Prompt>;
   if (inputSchema) return inputSchema;
+  if (item.handler.type === "sql" && uriTemplate === undefined && uri === undefined) {
+    const { query, queryFrom } = item.handler;
+    const names = queryFrom === undefined ? parameterNames(query) : [queryFrom];
+    return objectSchema(names.map((name) => ({ name, schema: { type: "string" }, required: name === queryFrom })));
+  }
   if (uriTemplate !== undefined) {
     return objectSchema(
       variablesOf(uriTemplate).map(({ name, list, optional }) => ({

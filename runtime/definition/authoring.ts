@@ -137,6 +137,35 @@ export interface Store {
   }): Promise<{ entries: { key: string; value: T }[]; cursor?: string }>;
 }
 
+type ListStyle = "repeat" | "indexed" | "comma" | "space" | "pipe";
+
+/** The fields of an HTTP handler, as plain values. What is undefined is left out. */
+export interface HttpRequest {
+  /** One of the server's APIs, whose base URL, headers and sign-in are then used. */
+  api?: string;
+  /** GET unless given. */
+  method?: string;
+  /** Pass each value in it through `segment` or `encode`. */
+  url: string;
+  query?: Record<string, unknown>;
+  headers?: Record<string, unknown>;
+  body?: unknown;
+  bodyType?: "json" | "form" | "multipart" | "text";
+  arrays?: ListStyle | Record<string, ListStyle>;
+  /** JMESPath. */
+  select?: string;
+  errorWhen?: string;
+}
+
+export interface Http {
+  /** Does what an HTTP handler does: signs in, retries, and gives JSON, text or a Blob. A status that is not 2xx throws. */
+  request<T = Json>(request: HttpRequest): Promise<T>;
+  /** Encodes one segment of a path. A value that is absent, empty, "." or ".." is refused, under `name`. */
+  segment(value: unknown, name?: string): string;
+  /** Encodes a value in a URL's query. */
+  encode(value: unknown): string;
+}
+
 export interface Context<Env> {
   /** The server's settings and secrets. */
   env: Env;
@@ -164,6 +193,7 @@ export interface Context<Env> {
   once<T extends Json>(key: string, work: () => T | Promise<T>): Promise<T>;
   once(key: string, work: () => void): Promise<void>;
   store: Store;
+  http: Http;
   /** Tells clients that are listening. */
   notify: {
     resourceUpdated(uri: string): void;

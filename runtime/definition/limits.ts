@@ -24,6 +24,10 @@ export const limits = {
   /** Requests of one call that the call log keeps, and the characters of each body. */
   loggedRequests: 10,
   loggedBody: 8_192,
+  /** The rows of an `sql` handler that sets no `maxRows`, and the connections to one database. */
+  sqlRows: 500,
+  sqlConnections: 5,
+  installMs: 3 * 60_000,
   storeBytes: 32 * MiB,
   storeKeys: 10_000,
   storeKeyLength: 512,

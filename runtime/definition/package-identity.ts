@@ -32,3 +32,15 @@ export function commandName({ name }: PackageIdentity): string {
 export function archiveName({ name, version }: PackageIdentity): string {
   return `${name.replace("@", "").replace("/", "-")}-${version}`;
 }
+
+/** The package that an import names: date-fns for date-fns/locale. */
+export function packageOf(specifier: string): string {
+  return /^(@[^/]+\/)?[^/]*/.exec(specifier)?.[0] ?? specifier;
+}
+
+/** Looser than the rule for a new package, since old ones may have capitals. */
+export function dependencyNameFault(name: string): string | undefined {
+  return /^(@[a-z\d][\w.~-]*\/)?[a-z\d][\w.~-]{0,200}$/i.test(name)
+    ? undefined
+    : `"${name}" is not the name of an npm package.`;
+}

@@ -1,7 +1,7 @@
 import Mustache from "mustache";
 import { type JsonObject, own } from "./json";
 
-type Token = [type: string, value: string, start: number, end: number, children?: Token[]];
+export type Token = [type: string, value: string, start: number, end: number, children?: Token[]];
 
 export interface TemplateScope {
   args: JsonObject;
@@ -21,37 +21,37 @@ const plainly: WriteValue = (_name, value) =>
   value === undefined || value === null ? "" : typeof value === "object" ? JSON.stringify(value) : String(value);
 
 /** The tag that `\{{` becomes before parsing. No argument can have this name. */
-const LITERAL_BRACES = "\u0000";
+export const LITERAL_BRACES = "\u0000";
 
 /** Mustache's syntax with our own rendering: nothing is escaped, only own members are read, nothing is called. */
 export class Template {
-  readonly #tokens: Token[];
+  readonly tokens: Token[];
 
   /** Throws if the text is not a template. */
   constructor(text: string) {
-    this.#tokens = text.includes("{{")
+    this.tokens = text.includes("{{")
       ? // A writer of its own, because the shared one keeps every template that it has seen.
         (new Mustache.Writer().parse(text.replaceAll("\\{{", `{{&${LITERAL_BRACES}}}`)) as Token[])
       : [["text", text, 0, text.length]];
-    for (const [[type]] of walk(this.#tokens, false)) {
+    for (const [[type]] of walk(this.tokens, false)) {
       if (type === ">") throw new Error("Partials ({{> name}}) are not supported");
       if (type === "=") throw new Error("Delimiters cannot be changed; write \\{{ for a literal {{");
     }
   }
 
   placeholders(): Placeholder[] {
-    return [...walk(this.#tokens, false)]
+    return [...walk(this.tokens, false)]
       .filter(([[type, name]]) => ["name", "&", "#", "^"].includes(type) && name !== LITERAL_BRACES)
       .map(([[, name], inSection]) => ({ name, inSection }));
   }
 
   render(scope: TemplateScope, write: WriteValue = plainly): string {
-    return render(this.#tokens, [scope], write, "");
+    return render(this.tokens, [scope], write, "");
   }
 
   /** The value itself if the template is exactly one placeholder, which may be undefined. Otherwise the text. */
   value(scope: TemplateScope): unknown {
-    const [only, ...more] = this.#tokens;
+    const [only, ...more] = this.tokens;
     const isPlaceholder = only && more.length === 0 && (only[0] === "name" || only[0] === "&");
     return isPlaceholder ? lookUp(only[1], [scope]) : this.render(scope);
   }

@@ -74,9 +74,15 @@ export interface Api {
   arrays?: ArrayStyles;
 }
 
-/** Part of format 1, and kept as saved. This release reports one as a problem instead of running it. */
-export interface SqlHandler extends JsonObject {
+export interface SqlHandler {
   type: "sql";
+  /** The variable that holds the database's URL. */
+  connection: string;
+  query?: string;
+  /** The argument that holds a statement written by the model. */
+  queryFrom?: string;
+  write?: boolean;
+  maxRows?: number;
 }
 
 export interface Icon {
@@ -187,6 +193,15 @@ export function handlerFiles(definition: Definition): string[] {
   return [
     ...new Set(
       handlers.flatMap((handler) => (!Array.isArray(handler) && handler.type === "code" ? [handler.file] : [])),
+    ),
+  ];
+}
+
+/** The variables that `sql` handlers connect by. */
+export function connectionsOf(definition: Definition): string[] {
+  return [
+    ...new Set(
+      itemsOf(definition).flatMap(({ item: { handler } }) => (handler.type === "sql" ? [handler.connection] : [])),
     ),
   ];
 }

@@ -1,19 +1,22 @@
 // `npm run build` in an exported project.
+
 import { chmodSync, readFileSync, rmSync } from "node:fs";
 import { analyse } from "../check/analyse";
 import { declarations } from "../definition/declarations";
 import type { PackageIdentity } from "../definition/package-identity";
 import { InputError, parseJson } from "../definition/text";
+import { connectionsOf } from "../definition/types";
+import { bundleDrivers } from "./bundle-drivers";
 import { bundleRuntime } from "./bundle-runtime";
 import { readFolder, writeFiles } from "./disk";
 import { distFiles } from "./dist-files";
 import { AUTHORING, MANIFEST, readProject, SOURCES, TYPES } from "./layout";
-import { notices } from "./notices";
+import { noticesFile, packageNotices, runtimeNotice } from "./notices";
 
 async function build(dir: string): Promise<void> {
   const { definition, warnings } = readProject(readFolder(dir));
   writeFiles(dir, [[TYPES, declarations(definition, AUTHORING)]]);
-  const { code, packageFiles, problems } = await analyse(definition, dir);
+  const { code, packageFiles, problems } = await analyse(definition, { dir, confined: false });
   for (const warning of warnings) console.error(`warning: ${warning}`);
   for (const { severity, path, message, location } of problems) {
     console.error(`${severity}: ${location ? SOURCES : `${MANIFEST} ${path}: `}${message}`);
@@ -21,10 +24,23 @@ async function build(dir: string): Promise<void> {
   if (problems.some(({ severity }) => severity === "error")) throw new InputError("Nothing was built.");
 
   const runtime = await bundleRuntime(dir);
+  // Both, since only the URL that the package is given will tell which database it is.
+  const drivers = connectionsOf(definition).length > 0 ? await bundleDrivers(dir) : { code: {}, packageFiles: [] };
   const identity = parseJson(readFileSync("package.json"), "package.json") as PackageIdentity;
   rmSync("dist", { recursive: true, force: true });
-  writeFiles(dir, Object.entries(distFiles(definition, identity, { runtime: runtime.code, handlers: code })));
-  writeFiles(dir, [["NOTICES.md", notices(dir, [...runtime.packageFiles, ...packageFiles])]]);
+  writeFiles(
+    dir,
+    Object.entries(distFiles(definition, identity, { runtime: runtime.code, handlers: code, drivers: drivers.code })),
+  );
+  writeFiles(dir, [
+    [
+      "NOTICES.md",
+      noticesFile([
+        runtimeNotice(dir),
+        ...packageNotices(dir, [...runtime.packageFiles, ...drivers.packageFiles, ...packageFiles]),
+      ]),
+    ],
+  ]);
   chmodSync("dist/cli.js", 0o755);
 }
 

@@ -56,11 +56,12 @@ export default server;
 export function distFiles(
   definition: Definition,
   identity: PackageIdentity,
-  code: { runtime: string; handlers: string },
+  code: { runtime: string; handlers: string; drivers: Record<string, string> },
 ): Record<string, string> {
   // Saved tests can hold recordings of real data, so they stay out of whatever is published.
   const { tests: _tests, ...shipped } = definition;
   const { files: _files, ...served } = shipped;
+  const drivers = Object.keys(code.drivers).map((name) => ` ${name}: () => import("./${name}.js"),`);
   // Parsed, because in an object literal a key named __proto__ would set the prototype.
   const server = `import * as bundle from "./handlers.js";
 
@@ -68,6 +69,7 @@ export default {
   command: ${JSON.stringify(commandName(identity))},
   version: ${JSON.stringify(identity.version)},
   bundle,
+  drivers: {${drivers.join("")} },
   definition: JSON.parse(${JSON.stringify(JSON.stringify(served))}),
 };
 `;
@@ -78,6 +80,7 @@ export default {
     "dist/server.js": server,
     "dist/handlers.js": code.handlers,
     "dist/runtime.js": code.runtime,
+    ...Object.fromEntries(Object.entries(code.drivers).map(([name, source]) => [`dist/${name}.js`, source])),
     // With the sources, so that a studio can import the package again.
     "dist/mortise.json": jsonFile(shipped),
   };

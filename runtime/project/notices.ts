@@ -9,13 +9,19 @@ function licenceIn(dir: string): string[] {
 
 const indented = (texts: string[]): string => texts.join("\n\n").replace(/^(?=.)/gm, "    ");
 
-/** The licences of the runtime and of each npm package that has a file among `bundled`, as Markdown. */
-export function notices(root: string, bundled: string[]): string {
+/** A Markdown section for each npm package that has a file among `bundled`. */
+export function packageNotices(root: string, bundled: string[]): string[] {
   const dirs = new Set(bundled.flatMap((file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []));
-  const sections = [...dirs].map((dir) => {
+  return [...dirs].map((dir) => {
     const { name, version, license = "not stated" } = JSON.parse(readFileSync(join(root, dir, "package.json"), "utf8"));
     return `## ${name} ${version}\n\nLicence: ${license}\n\n${indented(licenceIn(join(root, dir)))}`.trim();
   });
-  const runtime = `## The Mortise runtime\n\n${indented(licenceIn(join(root, "runtime")))}`;
-  return `# Notices\n\nThe files in dist/ include the software below.\n\n${[runtime, ...new Set(sections.sort())].join("\n\n")}\n`;
+}
+
+export function runtimeNotice(root: string): string {
+  return `## The Mortise runtime\n\n${indented(licenceIn(join(root, "runtime")))}`;
+}
+
+export function noticesFile(sections: string[]): string {
+  return `# Notices\n\nThe files in dist/ include the software below.\n\n${[...new Set(sections)].sort().join("\n\n")}\n`;
 }

@@ -1,3 +1,4 @@
+import { argumentSchema } from "../definition/arguments";
 import type { JsonObject } from "../definition/json";
 import { limits } from "../definition/limits";
 import type { Definition, Item, Prompt, Resource, Tool } from "../definition/types";
@@ -45,7 +46,9 @@ export class Catalog {
     this.lists = {
       tools: tools.map((tool) => {
         const fields = entry(tool);
-        return { ...fields, inputSchema: fields.inputSchema ?? { type: "object", properties: {} } };
+        const implied =
+          tool.handler.type === "sql" && !faults.has(tool) ? argumentSchema(tool) : { type: "object", properties: {} };
+        return { ...fields, inputSchema: fields.inputSchema ?? implied };
       }),
       resources: resources.filter(({ uri }) => uri !== undefined).map(entry),
       resourceTemplates: resources.filter(({ uri }) => uri === undefined).map(entry),

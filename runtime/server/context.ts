@@ -11,6 +11,8 @@ import type { CallInfo, Host } from "./call";
 import { elicitation, ROOTS, sampling } from "./questions/question";
 import { never, type Round } from "./questions/round";
 import { ExactResult } from "./results";
+import type { Upstream } from "./upstream/upstream";
+import { pathSegment, queryValue } from "./upstream/url";
 
 export type HandlerContext = Context<Readonly<Record<string, string>>>;
 
@@ -51,7 +53,13 @@ export function createContext(
   exchange: Exchange,
   round: Round,
   signal: AbortSignal,
-  { env, mask, host, store }: Pick<HandlerContext, "env" | "store"> & { mask: Mask; host: Host },
+  {
+    env,
+    mask,
+    host,
+    store,
+    upstream,
+  }: Pick<HandlerContext, "env" | "store"> & { mask: Mask; host: Host; upstream: Upstream },
 ): HandlerContext {
   const { request, info } = exchange;
   // Sending fails once the client has gone, which is no fault of the handler's.
@@ -102,6 +110,11 @@ export function createContext(
       set: (...args) => (round.over ? never() : store.set(...args)),
       update: (...args) => (round.over ? never() : store.update(...args)),
       delete: (key) => (round.over ? never() : store.delete(key)),
+    },
+    http: {
+      request: (given) => (round.over ? never() : (upstream.request(given, env, signal) as Promise<never>)),
+      segment: pathSegment,
+      encode: queryValue,
     },
     notify: {
       resourceUpdated: (uri) => publish({ kind: "resource_updated", uri: String(uri) }),

@@ -1,5 +1,5 @@
 import { format } from "node:util";
-import { isObject } from "../definition/json";
+import { isObject, type JsonObject } from "../definition/json";
 import { limits } from "../definition/limits";
 import { type Mask, shorten } from "../definition/mask";
 import type { Outcome, Trace } from "./call";
@@ -15,14 +15,19 @@ export class CallFailure extends Error {
 }
 
 /** The sandbox's refusal, in the error or in one of its causes. */
-function blockedHost(error: unknown, depth = 0): string | undefined {
+export function blockedHost(error: unknown, depth = 0): string | undefined {
   if (!isObject(error) || depth > 4) return undefined;
   const message = String(error.message);
   const host = /Requires net access to "([^"]+)"/.exec(message)?.[1];
   if (host) return host;
   // node:net, and the libraries on top of it, report the refusal as a failed look-up.
   const name = /^getaddrinfo EPERM (\S+)/.exec(message)?.[1];
-  if (name) return typeof error.port === "number" ? `${name}:${error.port}` : name;
+  if (name) {
+    // That error has no port, but axios adds the request's settings to it.
+    const { url, baseURL } = isObject(error.config) ? error.config : ({} as JsonObject);
+    const asked = [url, baseURL].map(String).find((text) => URL.canParse(text) && new URL(text).hostname === name);
+    return asked ? new URL(asked).host : name;
+  }
   return blockedHost(error.cause, depth + 1);
 }
 

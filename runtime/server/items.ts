@@ -9,7 +9,6 @@ import type {
 import type { BundleModule } from "../bundle/interface";
 import { findTooDeep, type JsonObject, own } from "../definition/json";
 import { limits } from "../definition/limits";
-import type { Mask } from "../definition/mask";
 import { fillDefaults, schemaFault } from "../definition/schema-check";
 import { compiled } from "../definition/template";
 import type { Definition, Item, MessagesHandler } from "../definition/types";
@@ -18,9 +17,16 @@ import { confirm } from "./confirm";
 import type { HandlerContext } from "./context";
 import { CallFailure } from "./failure";
 import { promptResult, resourceResult, toolResult } from "./results";
-import { Upstream } from "./upstream/upstream";
+import type { Databases } from "./sql/databases";
+import type { Upstream } from "./upstream/upstream";
 
 type CodeFunction = (args: JsonObject, context: HandlerContext) => unknown;
+
+/** What runs the handlers that have no code. */
+interface Services {
+  upstream: Upstream;
+  databases: Databases;
+}
 
 /** Runs a definition's tools, resources and prompts. It knows nothing of transports, deadlines or logs. */
 export class Items {
@@ -28,10 +34,10 @@ export class Items {
   readonly #bundle: BundleModule;
   readonly #faults: ReadonlyMap<Item, string>;
   readonly #loaded = new Map<string, Promise<CodeFunction>>();
-  readonly #upstream: Upstream;
+  readonly #services: Services;
 
-  constructor(definition: Definition, bundle: BundleModule, faults: ReadonlyMap<Item, string>, mask: Mask) {
-    this.#upstream = new Upstream(definition.apis, mask);
+  constructor(definition: Definition, bundle: BundleModule, faults: ReadonlyMap<Item, string>, services: Services) {
+    this.#services = services;
     this.catalog = new Catalog(definition, faults);
     this.#bundle = bundle;
     this.#faults = faults;
@@ -119,13 +125,13 @@ export class Items {
       case "text":
         return this.#render(handler.text, args, context);
       case "http":
-        return this.#upstream.run(handler, { args, env: context.env }, context.signal);
+        return this.#services.upstream.run(handler, { args, env: context.env }, context.signal);
+      case "sql":
+        return this.#services.databases.run(handler, { args, env: context.env }, context.signal);
       case "blob":
         return Buffer.from(handler.base64, "base64");
       case "messages":
         return this.#messages(handler, args, context);
-      default:
-        throw new CallFailure("build_error", `This release of Mortise cannot run ${handler.type} handlers.`);
     }
   }
 

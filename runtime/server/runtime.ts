@@ -17,11 +17,15 @@ import { CallFailure, describeFailure } from "./failure";
 import { Items } from "./items";
 import { type Conversation, converse } from "./questions/conversation";
 import { Unsupported } from "./questions/round";
+import { Databases } from "./sql/databases";
+import type { Drivers } from "./sql/driver";
 import { createStore } from "./store";
+import { Upstream } from "./upstream/upstream";
 
 export interface RuntimeOptions {
   definition: Definition;
   bundle: BundleModule;
+  drivers: Drivers;
   env: Record<string, string>;
   /** Values to mask in errors and logs. */
   secrets: string[];
@@ -58,9 +62,11 @@ export class Runtime {
   readonly mask: Mask;
   readonly host: Host;
   readonly store: Store;
+  readonly upstream: Upstream;
+  readonly databases: Databases;
   readonly #stateKey: Uint8Array;
 
-  constructor({ definition, bundle, env, secrets, faults = {}, stateKey, host }: RuntimeOptions) {
+  constructor({ definition, bundle, drivers, env, secrets, faults = {}, stateKey, host }: RuntimeOptions) {
     if (bundle.bundleInterface !== BUNDLE_INTERFACE) throw new Error("This bundle was built by a newer Mortise.");
     const broken = new Map<Item, string>();
     for (const { list, index, item } of itemsOf(definition)) {
@@ -69,7 +75,9 @@ export class Runtime {
     }
     this.definition = definition;
     this.mask = createMask(secrets);
-    this.items = new Items(definition, bundle, broken, this.mask);
+    this.upstream = new Upstream(definition.apis, this.mask);
+    this.databases = new Databases(drivers);
+    this.items = new Items(definition, bundle, broken, this);
     this.env = Object.freeze({ ...env });
     this.host = host;
     this.store = createStore(host.store);

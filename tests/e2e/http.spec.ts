@@ -1,7 +1,9 @@
+import { once } from "node:events";
+import { createServer as createHttpServer } from "node:http";
 import { expect } from "@playwright/test";
 import { standInApi } from "../runtime/behaviour/stand-in-api";
 import { createServer } from "../support/api";
-import { test, workbench } from "./workbench";
+import { shot, test, workbench } from "./workbench";
 
 let upstream;
 test.beforeAll(async () => {
@@ -16,7 +18,7 @@ async function emptyServer(studio) {
 }
 
 test("an API and a request are made in forms, and the playground shows what was sent", async ({ page, studio }) => {
-  const { editor, playground, items, result, run } = workbench(page);
+  const { editor, code, playground, items, result, run } = workbench(page);
   await page.goto(`/servers/${(await emptyServer(studio)).name}/settings`);
   await page.getByRole("button", { name: "Add API" }).click();
   await page.getByLabel("Base URL").fill(`${upstream.url}/v1`);
@@ -52,6 +54,14 @@ test("an API and a request are made in forms, and the playground shows what was 
   await expect(result.getByRole("region", { name: "Before: about" })).toContainText('"method": "GET"');
   await expect(result.getByRole("region", { name: "After: about 7 tokens" })).toBeVisible();
   await expect(result).not.toContainText("key-12345678");
+
+  await editor.getByRole("button", { name: "Convert to code" }).click();
+  await expect(code).toContainText('segment(args.id, "id")');
+  await playground.getByLabel("id", { exact: true }).fill("c d");
+  await run();
+  await playground.getByRole("tab", { name: "Result" }).click();
+  await expect(result).toHaveText("/v1/tickets/c%20d?copy=c%20d");
+  await expect(code.locator(".squiggly-error")).toHaveCount(0);
 });
 
 test("a pasted curl command runs at once, and a second one gets its own secret", async ({ page, studio }) => {
@@ -99,12 +109,13 @@ test("operations are picked from OpenAPI, an input is bound to a secret, and a s
   });
   const server = await emptyServer(studio);
   await page.goto(`/servers/${server.name}`);
-  for (const _api of [1, 2]) {
+  for (const api of [1, 2]) {
     await items.getByRole("button", { name: "Add tool" }).click();
     await page.getByRole("menuitem", { name: "From OpenAPI" }).click();
     await page
       .getByLabel("Description file")
       .setInputFiles({ name: "desk.json", mimeType: "application/json", buffer: Buffer.from(description) });
+    if (api === 2) await page.getByRole("radio", { name: "Add as another API" }).click();
     await page.getByLabel("Tag").selectOption("users");
     await page.getByLabel("All 1").uncheck();
     await expect(page.getByRole("dialog").getByRole("status")).toHaveText(/^1 of 2 picked · about \d+ tokens$/);
@@ -122,4 +133,45 @@ test("operations are picked from OpenAPI, an input is bound to a secret, and a s
   await playground.getByLabel("id", { exact: true }).fill("7");
   await run();
   await expect(result).toContainText('"url": "/v1/second/tickets/7"');
+});
+
+test("a description is read from a private URL, and a newer one updates its tools", async ({ page, studio }) => {
+  const { editor, items, saved } = workbench(page);
+  const operation = (operationId, summary) => ({ get: { operationId, summary } });
+  let paths = { "/a": operation("first", "Old"), "/b": operation("second", "Old"), "/c": operation("gone", "Old") };
+  const site = createHttpServer((_request, response) =>
+    response.end(JSON.stringify({ openapi: "3.1.0", info: { title: "Desk" }, paths })),
+  );
+  await once(site.listen(0, "127.0.0.1"), "listening");
+  const server = await createServer(studio);
+  const read = async () => {
+    await items.getByRole("button", { name: "Add tool" }).click();
+    await page.getByRole("menuitem", { name: "From OpenAPI" }).click();
+    await page.getByLabel("Description text").fill(`http://127.0.0.1:${site.address().port}/openapi.json`);
+    await page.getByRole("button", { name: "Read it" }).click();
+  };
+  await page.goto(`/servers/${server.name}`);
+  await read();
+  await page.getByRole("button", { name: "Approve and read it" }).click();
+  await page.getByRole("button", { name: "Add tools" }).click();
+  await editor.getByLabel("Description", { exact: true }).fill("Mine");
+
+  paths = { "/a": operation("first", "New"), "/b": operation("second", "New"), "/d": operation("fresh", "New") };
+  await read();
+  const dialog = page.getByRole("dialog");
+  await expect(dialog.getByRole("region", { name: "Differences" })).toContainText('+  "description": "New"');
+  await expect(dialog).toContainText("yours stays: description of first");
+  await dialog.getByLabel("Delete the tools whose operations are gone: gone").check();
+  await dialog.getByLabel("fresh").check();
+  await shot(page, "openapi-update");
+  await dialog.getByRole("button", { name: "Update tools" }).click();
+  await saved();
+  site.close().closeAllConnections();
+  const { tools, env } = await server.must("GET", "");
+  expect(tools.map(({ name, description, handler }) => `${name} ${description} ${handler.api}`)).toEqual([
+    "first Mine desk",
+    "second New desk",
+    "fresh New desk",
+  ]);
+  expect(env.map(({ name }) => name)).toEqual(["BASE_URL"]);
 });

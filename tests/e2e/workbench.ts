@@ -16,8 +16,8 @@ export function workbench(page) {
     result: playground.getByRole("tabpanel"),
     saved: () => expect(page.getByRole("status", { name: "Save status" })).toContainText(/^Saved/),
     /** Replaces the handler's code, as a paste does. */
-    async writeCode(source) {
-      await code.locator(".view-lines").click();
+    async writeCode(source, label = "Code") {
+      await editor.locator(`[data-editor="${label}"]`).locator(".view-lines").click();
       await page.keyboard.press("ControlOrMeta+a");
       await page.evaluate((text) => navigator.clipboard.writeText(text), source);
       await page.keyboard.press("ControlOrMeta+v");
@@ -64,3 +64,19 @@ export const test = watched.extend({
   storageState: ({ studio }, use) => use(studio.signedIn),
   baseURL: ({ studio }, use) => use(studio.url),
 });
+
+/** With SCREENSHOTS set to a folder, keeps the page there in both themes and at both widths, to be looked at. */
+export async function shot(page, name) {
+  if (!process.env.SCREENSHOTS) return;
+  for (const [colorScheme, width] of [
+    ["dark", 1024],
+    ["dark", 1440],
+    ["light", 1024],
+    ["light", 1440],
+  ]) {
+    await page.emulateMedia({ colorScheme });
+    await page.setViewportSize({ width, height: 900 });
+    await page.waitForTimeout(300);
+    await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}-${colorScheme}-${width}.png` });
+  }
+}

@@ -10,13 +10,14 @@ export function hostOf(url: string): string | undefined {
   return parseAllowedHost(host) ? host : undefined;
 }
 
-/** The first server, with its variables' defaults filled in. Undefined if it is relative or there is none. */
-export function serverUrl(servers: unknown): string | undefined {
+/** The first server, with its variables' defaults filled in. Without `base`, undefined if it is relative or there is none. */
+export function serverUrl(servers: unknown, base?: string): string | undefined {
   const { url, variables } = objectOf(listOf(servers)[0]);
   const filled = textOf(url).replace(/\{([^{}]*)\}/g, (all, name) =>
     String(objectOf(objectOf(variables)[name]).default ?? all),
   );
-  return hostOf(filled) && !filled.includes("{") ? filled.replace(/\/+$/, "") : undefined;
+  const whole = base && URL.canParse(filled, base) ? new URL(filled || "/", base).href : filled;
+  return hostOf(whole) && !filled.includes("{") ? whole.replace(/\/+$/, "") : undefined;
 }
 
 function authOf({ type, scheme, name, in: place, flows }: JsonObject, scopes: string[]): Auth | undefined {

@@ -7,13 +7,16 @@ import { validateDefinition } from "@/runtime/definition/validate";
 import { chooseAuth, hostOf, serverUrl } from "./connection";
 import { listOf, objectOf, readDocument, resolve, textOf } from "./document";
 import { convertOperation, literal, type Operation } from "./operation";
+import { withOrigin } from "./origin";
 import { summarise } from "./schemas";
+import type { OpenApiUpdate } from "./update";
 
 export interface OpenApiImport {
   definition: Definition;
   warnings: string[];
   /** Each tool's tags, in the order of the tools. */
   tags: string[][];
+  update?: OpenApiUpdate;
 }
 
 const METHODS = ["get", "put", "post", "patch", "delete", "head", "options"];
@@ -68,8 +71,8 @@ function annotationsOf(method: string): JsonObject {
   };
 }
 
-/** Every operation of an API description as a tool. */
-export function convertOpenApi(bytes: Uint8Array): OpenApiImport {
+/** Every operation of an API description as a tool. `address` is where it was fetched from, which its own addresses may be relative to. */
+export function convertOpenApi(bytes: Uint8Array, address?: string): OpenApiImport {
   const document = readDocument(bytes);
   const warnings: string[] = [];
   const warn = (message: string): void => void warnings.push(message);
@@ -86,7 +89,9 @@ export function convertOpenApi(bytes: Uint8Array): OpenApiImport {
       .slice(0, 40)
       .replace(/^-|-$/g, "") || "api";
   const baseUrl =
-    serverUrl(document.servers) ?? operations.map(({ fields }) => serverUrl(fields.servers)).find(Boolean);
+    serverUrl(document.servers) ??
+    operations.map(({ fields }) => serverUrl(fields.servers)).find(Boolean) ??
+    (address && serverUrl(document.servers, address));
   if (!baseUrl) warn("The file gives no whole server address. Set BASE_URL, and add its host to the allowed hosts.");
   const auth = chooseAuth(document, operations, warn);
   const urls = [baseUrl, auth?.type === "clientCredentials" ? auth.tokenUrl : undefined];
@@ -99,13 +104,14 @@ export function convertOpenApi(bytes: Uint8Array): OpenApiImport {
     const server = serverUrl(fields.servers);
     urls.push(server);
     const about = [...new Set([textOf(fields.summary), textOf(fields.description)])].filter(Boolean).join("\n");
-    return {
+    const tool = {
       name: names[index] as string,
       description: `${fields.deprecated === true ? "Deprecated. " : ""}${summarise(about, 1_000) ?? `${method} ${path}`}`,
       inputSchema,
       annotations: annotationsOf(method),
       handler: { ...handler, api: name, url: (server && server !== baseUrl ? literal(server) : "") + handler.url },
     };
+    return withOrigin(tool, `${method} ${path}`);
   });
   const secrets = [...JSON.stringify(auth ?? {}).matchAll(/env\.((?:API|CLIENT)_\w+)/g)].map(
     ([, variable]): EnvVariable => ({ name: variable as string, secret: true }),

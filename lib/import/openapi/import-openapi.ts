@@ -2,16 +2,20 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 import pLimit from "p-limit";
+import type { ServerRecord } from "@/lib/db/servers";
 import { issuesError, StudioError } from "@/lib/errors";
+import { download, webUrl } from "@/lib/import/download";
+import type { Drafts } from "@/lib/servers/drafts";
+import type { Hosts } from "@/lib/servers/hosts";
 import { packageRoot } from "@/lib/studio/package-root";
-import type { WorkerAnswer } from "./worker";
+import type { WorkerAnswer, WorkerTask } from "./worker";
 
 const MOST_MS = 60_000;
 const oneAtATime = pLimit(1);
 
-async function convertInWorker(bytes: Uint8Array): Promise<WorkerAnswer> {
+async function convertInWorker(task: WorkerTask): Promise<WorkerAnswer> {
   const worker = new Worker(join(packageRoot, "dist/openapi-worker.js"), {
-    workerData: bytes,
+    workerData: task,
     resourceLimits: { maxOldGenerationSizeMb: 1024 },
   });
   try {
@@ -24,9 +28,36 @@ async function convertInWorker(bytes: Uint8Array): Promise<WorkerAnswer> {
   }
 }
 
-/** Returns an OpenApiImport as JSON. A large file takes seconds, so it is read off the gateway's thread. */
-export async function importOpenApi(bytes: Uint8Array): Promise<string> {
-  const answer = await oneAtATime(() => convertInWorker(bytes));
-  if ("issues" in answer) throw issuesError("invalid", "It cannot be imported.", answer.issues);
-  return answer.json;
+/** Each method returns an OpenApiImport as JSON. With a server, that says what the description would change in its draft. */
+export class OpenApiImports {
+  readonly #drafts: Drafts;
+  readonly #hosts: Hosts;
+  readonly #studioPort: number;
+
+  constructor(drafts: Drafts, hosts: Hosts, studioPort: number) {
+    this.#drafts = drafts;
+    this.#hosts = hosts;
+    this.#studioPort = studioPort;
+  }
+
+  /** A large file takes seconds, so it is read off the gateway's thread. */
+  async fromBytes(bytes: Uint8Array, server: ServerRecord | undefined, address?: string): Promise<string> {
+    const definition = server && (await this.#drafts.read(server)).definition;
+    const draft = definition && { apis: definition.apis, tools: definition.tools };
+    const answer = await oneAtATime(() => convertInWorker({ bytes, address, draft }));
+    if ("issues" in answer) throw issuesError("invalid", "It cannot be imported.", answer.issues);
+    return answer.json;
+  }
+
+  /** `approve` approves the address's host for the server, once the file has been read from it. */
+  async fromUrl(text: string, server: ServerRecord | undefined, approve: boolean): Promise<string> {
+    const url = webUrl(text.trim());
+    const approval = server && approve ? await this.#hosts.settingsFor(server, url.host, true) : undefined;
+    const network = approval ?? server;
+    const approvedHosts = network?.privateNetwork ? network.approvedHosts : [];
+    const file = await download(url, { approvedHosts, studioPort: this.#studioPort });
+    const imported = await this.fromBytes(file.bytes, server, file.url.href);
+    if (server && approval) await this.#hosts.allow(server, url.host, approval);
+    return imported;
+  }
 }

@@ -1,14 +1,24 @@
 import { parentPort, workerData } from "node:worker_threads";
 import type { Issue } from "@/runtime/definition/json";
 import { InputError } from "@/runtime/definition/text";
+import type { Definition } from "@/runtime/definition/types";
 import { convertOpenApi } from "./convert";
+import { findUpdate } from "./update";
 
 /** The answer is JSON text, so the studio's own thread need not build or write it. */
 export type WorkerAnswer = { json: string } | { issues: Issue[] };
 
-function answer(): WorkerAnswer {
+export interface WorkerTask {
+  bytes: Uint8Array;
+  address?: string;
+  /** The draft that it may be a newer description for. */
+  draft?: Pick<Definition, "apis" | "tools">;
+}
+
+function answer({ bytes, address, draft }: WorkerTask): WorkerAnswer {
   try {
-    return { json: JSON.stringify(convertOpenApi(workerData)) };
+    const imported = convertOpenApi(bytes, address);
+    return { json: JSON.stringify({ ...imported, update: draft && findUpdate(draft, imported.definition) }) };
   } catch (error) {
     return {
       issues:
@@ -19,4 +29,4 @@ function answer(): WorkerAnswer {
   }
 }
 
-parentPort?.postMessage(answer());
+parentPort?.postMessage(answer(workerData));

@@ -23,7 +23,7 @@ export interface HandlerOptions {
 
 export interface FetchHandler {
   fetch(request: Request): Promise<Response>;
-  /** Ends the notification streams. */
+  /** Ends the notification streams and the connections to databases. */
   close(): Promise<void>;
   runtime: Runtime;
 }
@@ -80,5 +80,8 @@ export function createFetchHandler(server: PackagedServer, given: HandlerOptions
     if (routing.kind === "call" && routing.issue && response.ok) response.headers.set("mcp-session-id", routing.issue);
     return response;
   }
-  return { fetch, close: () => front.closeStreams(), runtime };
+  async function close(): Promise<void> {
+    await Promise.all([front.closeStreams(), runtime.databases.close()]);
+  }
+  return { fetch, close, runtime };
 }

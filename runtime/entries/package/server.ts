@@ -12,12 +12,14 @@ import { InputError } from "../../definition/text";
 import type { Definition } from "../../definition/types";
 import type { Host } from "../../server/call";
 import { Runtime } from "../../server/runtime";
+import type { Drivers } from "../../server/sql/driver";
 import { FileStore } from "./file-store";
 
 /** What a built package hands to the runtime. */
 export interface PackagedServer {
   definition: Definition;
   bundle: BundleModule;
+  drivers: Drivers;
   command: string;
   version: string;
 }
@@ -34,7 +36,7 @@ export function report(text: string): void {
 
 /** Throws an InputError that names every missing value. Hosts pass a blank setting as an empty text, so that is unset. */
 export function openRuntime(
-  { definition, bundle, command }: PackagedServer,
+  { definition, bundle, drivers, command }: PackagedServer,
   environment: Environment,
   host: Pick<Host, "publish" | "around">,
 ): Runtime {
@@ -55,7 +57,7 @@ export function openRuntime(
     void sleep(forMs, id, { ref: false }).then(() => claimed.delete(id));
     return true;
   };
-  return new Runtime({ definition, bundle, env, secrets, stateKey, host: { ...host, trace, store, claim } });
+  return new Runtime({ definition, bundle, drivers, env, secrets, stateKey, host: { ...host, trace, store, claim } });
 }
 
 /** As in the studio's sandbox, an error in one handler's timer or stray promise must not end every other call. */

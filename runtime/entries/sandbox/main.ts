@@ -1,7 +1,9 @@
 // The program that every sandbox runs, under Deno. It is fixed: the author's bundle arrives over the control
 // connection only after file access is gone, because Deno does not check the imports of a main module.
+
 import process from "node:process";
 import { format } from "node:util";
+import type { BundleModule } from "../../bundle/interface";
 import { createMask } from "../../definition/mask";
 import type { CallInfo } from "../../server/call";
 import { describeFailure } from "../../server/failure";
@@ -27,7 +29,10 @@ const store = new RemoteStore(control);
 Deno.permissions.revokeSync({ name: "read" });
 Deno.permissions.revokeSync({ name: "write" });
 
-async function load({ code, eager, ...options }: Load): Promise<void> {
+const importCode = <Module>(code: string): Promise<Module> =>
+  import(URL.createObjectURL(new Blob([code], { type: "text/javascript" })));
+
+async function load({ code, drivers, eager, ...options }: Load): Promise<void> {
   const mask = createMask(options.secrets);
   const output = new ConsoleCapture(control, mask);
   const requests = new FetchCapture(mask);
@@ -45,10 +50,11 @@ async function load({ code, eager, ...options }: Load): Promise<void> {
 
   let file: string | undefined;
   try {
-    const bundle = await import(URL.createObjectURL(new Blob([code], { type: "text/javascript" })));
+    const bundle = await importCode<BundleModule>(code);
     const runtime = new Runtime({
       ...options,
       bundle,
+      drivers: Object.fromEntries(Object.entries(drivers).map(([name, source]) => [name, () => importCode(source)])),
       host: {
         around: (key, run) => requests.around(key, () => output.around(key, run)),
         trace: (call, trace) =>

@@ -1,4 +1,5 @@
 import type { ServerEvent } from "@modelcontextprotocol/server";
+import type { Dialect } from "../../definition/database-url";
 import type { Trace } from "../../server/call";
 import type { RuntimeOptions } from "../../server/runtime";
 import type { StoreWrite } from "../../server/store";
@@ -8,7 +9,9 @@ import type { StoreWrite } from "../../server/store";
 /** The header in which the gateway sends a request's CallInfo, as URI-encoded JSON. */
 export const CALL_HEADER = "x-mortise-call";
 
-export interface Load extends Omit<RuntimeOptions, "bundle" | "host"> {
+export interface Load extends Omit<RuntimeOptions, "bundle" | "drivers" | "host"> {
+  /** The code of the SQL drivers that its connections need. */
+  drivers: Partial<Record<Dialect, string>>;
   /** The author's bundle. */
   code: string;
   /** Run every handler's file now, to learn whether the server can start. */

@@ -1,10 +1,13 @@
 import { Buffer } from "node:buffer";
 import jmespath from "jmespath";
+import { parseKeepingDigits } from "../../definition/exact-json";
 import { isObject } from "../../definition/json";
 import { limits, mebibytes } from "../../definition/limits";
 import { type Mask, shorten } from "../../definition/mask";
 import type { HttpHandler } from "../../definition/types";
 import { CallFailure } from "../failure";
+
+type AnswerRules = Pick<HttpHandler, "select" | "errorWhen">;
 
 const QUOTED_CHARACTERS = 2_000;
 
@@ -28,16 +31,6 @@ export async function readSome(
 export const isTextual = (type: string): boolean =>
   type === "" || /^text\/|^application\/.*(json|xml|yaml|javascript|urlencoded|graphql)/.test(type);
 
-/** A whole number that a double cannot hold becomes a string, so its digits reach the client unchanged. */
-function parseKeepingDigits(text: string): unknown {
-  const value = JSON.parse(text);
-  if (!/\d{16}/.test(text)) return value;
-  const quoted = text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g, (token) =>
-    /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${token}"` : token,
-  );
-  return JSON.parse(quoted);
-}
-
 /** As JMESPath has it: 0 is true, and what is empty is false. */
 function isTruthy(value: unknown): boolean {
   if (Array.isArray(value) || isObject(value)) return Object.keys(value).length > 0;
@@ -50,7 +43,7 @@ function cutToFit(text: string, wasCut: boolean): string {
 }
 
 /** What an API answered, as the value that a code handler would return for it. A failure throws. */
-export async function readAnswer(response: Response, { select, errorWhen }: HttpHandler, mask: Mask): Promise<unknown> {
+export async function readAnswer(response: Response, { select, errorWhen }: AnswerRules, mask: Mask): Promise<unknown> {
   const contentType = response.headers.get("content-type")?.toLowerCase() ?? "";
   const type = contentType.replace(/\s*;.*/, "");
   const { bytes, cut } = await readSome(response.body, response.ok ? limits.upstreamBytes : 64 * 1024);

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from "../../definition/json";
+import { isObject } from "../../definition/json";
 import type { TemplateScope } from "../../definition/template";
 import type { Api, HttpHandler } from "../../definition/types";
 import { CallFailure } from "../failure";
@@ -29,7 +29,7 @@ export function setHeader(headers: Headers, name: string, value: unknown): void 
 
 function encodeBody(
   value: unknown,
-  { bodyType = "json" }: HttpHandler,
+  { bodyType = "json" }: RequestParts,
   arrays: Api["arrays"],
 ): [body: string | FormData, type?: string] {
   if (bodyType === "json") return [JSON.stringify(value), "application/json"];
@@ -42,21 +42,33 @@ function encodeBody(
   return [form];
 }
 
-/** The request that a handler describes, before it is signed in. Nothing of the caller's own request is in it. */
-export function buildRequest(handler: HttpHandler, api: Api | undefined, scope: TemplateScope): UpstreamRequest {
-  const arrays = handler.arrays ?? api?.arrays;
-  const url = requestUrl(handler.url, api?.baseUrl, scope);
-  addQuery(url, toPairs(fill(handler.query ?? {}, scope) as JsonObject, arrays));
+/** A request's own parts, with nothing left to fill in. */
+export interface RequestParts extends Pick<HttpHandler, "method" | "bodyType" | "arrays" | "select" | "errorWhen"> {
+  url: URL;
+  query: unknown;
+  headers: unknown;
+  body: unknown;
+}
 
-  const content = fill(handler.body, scope);
-  const [body, type] = content === undefined ? [] : encodeBody(content, handler, arrays);
+export function filledParts(handler: HttpHandler, api: Api | undefined, scope: TemplateScope): RequestParts {
+  const [query, headers, body] = [handler.query, handler.headers, handler.body].map((part) => fill(part, scope));
+  return { ...handler, url: requestUrl(handler.url, api?.baseUrl, scope), query, headers, body };
+}
+
+/** The request before it is signed in. Nothing of the caller's own request is in it. */
+export function buildRequest(parts: RequestParts, api: Api | undefined, scope: TemplateScope): UpstreamRequest {
+  const arrays = parts.arrays ?? api?.arrays;
+  const url = new URL(parts.url);
+  addQuery(url, toPairs(parts.query ?? {}, arrays));
+
+  const [body, type] = parts.body === undefined ? [] : encodeBody(parts.body, parts, arrays);
   const headers = new Headers({ accept: "application/json, */*;q=0.8", ...(type && { "content-type": type }) });
-  for (const given of [api?.headers, handler.headers]) {
-    for (const [name, value] of Object.entries(fill(given ?? {}, scope) as JsonObject)) {
+  for (const given of [fill(api?.headers, scope), parts.headers]) {
+    for (const [name, value] of Object.entries(given ?? {})) {
       if (value !== null) setHeader(headers, name, value);
     }
   }
   // Only fetch knows the boundary.
   if (body instanceof FormData) headers.delete("content-type");
-  return { method: handler.method.toUpperCase(), url, headers, body };
+  return { method: parts.method.toUpperCase(), url, headers, body };
 }

@@ -6,14 +6,26 @@ const ABSOLUTE = /^https?:\/\//i;
 
 const badArgument = (message: string): CallFailure => new CallFailure("invalid_arguments", message);
 
+const urlText = (value: unknown): string =>
+  value === undefined ? "" : Array.isArray(value) ? value.map(asText).join(",") : asText(value);
+
+export const queryValue = (value: unknown): string => encode(urlText(value));
+
+export function pathSegment(value: unknown, name = "a value"): string {
+  if (value === undefined || value === null) throw badArgument(`The URL needs ${name}, which has no value.`);
+  // A URL parser would resolve these, however they are encoded.
+  if (/^\.{0,2}$/.test(urlText(value)))
+    throw badArgument(`${name} is part of the URL's path, so it cannot be empty, "." or "..".`);
+  return queryValue(value);
+}
+
 /** Encodes a value for the place in the URL at which `before` ends. */
 function encodeAt(before: string, name: string, value: unknown): string {
-  const text = value === undefined ? "" : Array.isArray(value) ? value.map(asText).join(",") : asText(value);
   const isEnv = name.startsWith("env.");
   if (/[?#]/.test(before)) {
     if (!isEnv && /[?&][^=&]*$/.test(before))
       throw new CallFailure("build_error", `{{${name}}} would choose a query key, which an argument cannot do.`);
-    return encode(text);
+    return queryValue(value);
   }
   if (!/^https?:\/\/[^/]+\//i.test(before)) {
     if (!isEnv)
@@ -21,18 +33,13 @@ function encodeAt(before: string, name: string, value: unknown): string {
         "build_error",
         `{{${name}}} would choose the host, which an argument cannot do. Put a / before it.`,
       );
-    return encode(text).replaceAll("%3A", ":");
+    return queryValue(value).replaceAll("%3A", ":");
   }
-  if (value === undefined || value === null)
-    throw badArgument(`The URL needs ${name.replace(/^args\./, "")}, which has no value.`);
-  // A URL parser would resolve these, however they are encoded.
-  if (/^\.{0,2}$/.test(text))
-    throw badArgument(`${name.replace(/^args\./, "")} is part of the URL's path, so it cannot be empty, "." or "..".`);
-  return encode(text);
+  return pathSegment(value, name.replace(/^args\./, ""));
 }
 
 function renderUrl(template: string, scope: TemplateScope, base: string): string {
-  const rendered = compiled(template).render(scope, (name, value, before) => {
+  return compiled(template.trim()).render(scope, (name, value, before) => {
     if (before === "" && name.startsWith("env.")) {
       if (value === undefined)
         throw new CallFailure("error", `${name.slice(4)} has no value, and the URL starts with it.`);
@@ -40,21 +47,28 @@ function renderUrl(template: string, scope: TemplateScope, base: string): string
     }
     return encodeAt(ABSOLUTE.test(before) ? before : base + before, name, value);
   });
-  // An argument's : and / are encoded, so only the author or a variable can have made it absolute.
-  return ABSOLUTE.test(rendered) ? rendered : base + (base ? rendered.replace(/^\/+/, "") : rendered);
+}
+
+const folderOf = (base: URL | undefined): string => (base ? `${base.origin}${base.pathname.replace(/\/*$/, "/")}` : "");
+
+export function baseUrl(template: string | undefined, scope: TemplateScope): URL | undefined {
+  return template === undefined ? undefined : new URL(absolute(renderUrl(template, scope, "")));
+}
+
+/** `text` is absolute, or lies below the base URL, whose own query it keeps. */
+export function resolveUrl(text: string, base: URL | undefined): URL {
+  if (base && text === "") return base;
+  const url = new URL(absolute(ABSOLUTE.test(text) || !base ? text : folderOf(base) + text.replace(/^\/+/, "")));
+  if (base?.search && url.origin === base.origin)
+    url.search = [base.search.slice(1), url.search.slice(1)].filter(Boolean).join("&");
+  return url;
 }
 
 /** The URL of a request. No argument can add a path segment or a query key to it, or choose its host. */
 export function requestUrl(template: string, baseTemplate: string | undefined, scope: TemplateScope): URL {
-  const base = baseTemplate === undefined ? undefined : new URL(absolute(renderUrl(baseTemplate.trim(), scope, "")));
-  const relative = template.trim();
-  if (base && relative === "") return base;
-  const url = new URL(
-    absolute(renderUrl(relative, scope, base ? `${base.origin}${base.pathname.replace(/\/*$/, "/")}` : "")),
-  );
-  if (base?.search && url.origin === base.origin)
-    url.search = [base.search.slice(1), url.search.slice(1)].filter(Boolean).join("&");
-  return url;
+  const base = baseUrl(baseTemplate, scope);
+  // An argument's : and / are encoded, so only the author or a variable can have made it absolute.
+  return resolveUrl(renderUrl(template, scope, folderOf(base)), base);
 }
 
 function absolute(text: string): string {

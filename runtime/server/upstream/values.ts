@@ -2,20 +2,23 @@ import { isObject, own } from "../../definition/json";
 import { compiled, type TemplateScope } from "../../definition/template";
 import type { ArrayStyle, ArrayStyles } from "../../definition/types";
 
-/**
- * Fills in the strings of a JSON value. A string that is one placeholder keeps its value's type, and is left out when
- * that is absent. So is a nested object whose members were all left out.
- */
-export function fill(value: unknown, scope: TemplateScope, nested = false): unknown {
-  if (typeof value === "string") return compiled(value).value(scope);
+/** Leaves out what is undefined, and each nested object whose members were all left out. */
+export function prune(value: unknown, text: (text: string) => unknown = (same) => same, nested = false): unknown {
+  if (typeof value === "string") return text(value);
   if (Array.isArray(value))
-    return value.map((entry) => fill(entry, scope, true)).filter((entry) => entry !== undefined);
+    return value.map((entry) => prune(entry, text, true)).filter((entry) => entry !== undefined);
   if (!isObject(value)) return value;
+  if (typeof value.toJSON === "function") return value.toJSON();
   const members = Object.entries(value);
   const kept = members
-    .map(([key, member]) => [key, fill(member, scope, true)])
+    .map(([key, member]) => [key, prune(member, text, true)])
     .filter(([, member]) => member !== undefined);
   return nested && members.length > 0 && kept.length === 0 ? undefined : Object.fromEntries(kept);
+}
+
+/** Fills in the strings of a JSON value. A string that is one placeholder keeps its value's type, or is left out. */
+export function fill(value: unknown, scope: TemplateScope): unknown {
+  return prune(value, (template) => compiled(template).value(scope));
 }
 
 export const asText = (value: unknown): string =>

@@ -4,7 +4,7 @@ import { dump } from "js-yaml";
 import { describe, expect, inject, onTestFinished, test } from "vitest";
 import { convertOpenApi } from "@/lib/import/openapi/convert";
 import { analyse } from "@/runtime/check/analyse";
-import { buildRequest } from "@/runtime/server/upstream/request";
+import { buildRequest, filledParts } from "@/runtime/server/upstream/request";
 import { standInApi } from "../../runtime/behaviour/stand-in-api";
 import { api, createServer } from "../../support/api";
 import { callOnce } from "../../support/clients";
@@ -24,8 +24,10 @@ const imported = (paths, more) =>
 function one(operation, schemas, path = "/a") {
   const { definition, warnings } = imported({ [path]: { post: operation } }, { components: { schemas } });
   const [{ inputSchema, handler }] = definition.tools;
-  const send = (args) =>
-    buildRequest(handler, definition.apis.api, { args, env: { BASE_URL: definition.env[0].default } });
+  const send = (args) => {
+    const scope = { args, env: { BASE_URL: definition.env[0].default } };
+    return buildRequest(filledParts(handler, definition.apis.api, scope), definition.apis.api, scope);
+  };
   return { definition, warnings, inputSchema, inputs: inputSchema.properties, send };
 }
 

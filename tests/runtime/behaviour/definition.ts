@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { codeTools } from "../../support/api";
-import { apis, httpTools } from "./http";
+import { apis, converted, httpTools } from "./http";
 
 const helpdesk = JSON.parse(readFileSync(new URL("../../fixtures/helpdesk.json", import.meta.url)));
 
@@ -113,6 +113,7 @@ export const definition = {
     ...helpdesk.tools,
     ...code.tools,
     ...httpTools,
+    ...converted.tools,
     { name: "greet", "x-private": 1, inputSchema: object({ who: {} }), handler: text("Hello {{args.who}}") },
   ],
   resources: [
@@ -156,6 +157,7 @@ export const definition = {
   files: {
     ...helpdesk.files,
     ...code.files,
+    ...converted.files,
     "complete.ts":
       "export default ({ value, arguments: others }) => Array.from({ length: 150 }, (_, n) => others.folder + value + n);",
     "kept.ts": 'export default ({ id }, ctx) => ctx.once("load", () => id);',

@@ -1,5 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { expect, test } from "vitest";
+import { httpToCode } from "@/lib/convert/http-to-code";
+import { codeTools } from "../../support/api";
 import { textOf } from "../../support/clients";
 
 const [baseUrl, secret] = ["{{env.BASE_URL}}", "{{env.API_TOKEN}}"];
@@ -53,7 +55,21 @@ export const httpTools = Object.entries({
   handler: { type: "http", api: "main", method: "GET", ...handler },
 }));
 
-export function httpCases(call) {
+/** The same tools after "Convert to code". */
+export const converted = codeTools(
+  Object.fromEntries(
+    httpTools.map((tool) => [
+      tool.name.replace("http_", "converted_"),
+      {
+        inputSchema: tool.inputSchema,
+        source: httpToCode(tool, { apis, env: ["BASE_URL", "API_TOKEN", "REGION"].map((name) => ({ name })) }),
+      },
+    ]),
+  ),
+);
+
+export function httpCases(callTool, prefix) {
+  const call = (name, args) => callTool(name.replace("http_", prefix), args);
   const sent = async (name, args) => {
     const result = await call(`http_${name}`, args);
     expect(result.isError ? textOf(result) : undefined).toBeUndefined();

@@ -208,7 +208,8 @@ export function behaviourSuite({ transport, callerType }) {
     });
 
     describe("questions", () => questionCases(era, transport));
-    describe("http handlers", () => httpCases(call));
+    describe("http handlers", () => httpCases(call, "http_"));
+    describe("http handlers, converted to code", () => httpCases(call, "converted_"));
     describe("the store", () => storeCases(era, call));
     describe("notifications", () => notificationCases(era, transport));
 

@@ -1,0 +1,3 @@
+import { serverRoute } from "@/lib/api/route";
+
+export const GET = serverRoute(async ({ studio, server }) => ({ files: await studio.packages.types(server) }));

@@ -1,0 +1,3 @@
+import { convertRoute } from "@/lib/api/convert-route";
+
+export const GET = convertRoute("tools");

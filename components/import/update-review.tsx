@@ -1,0 +1,48 @@
+import type { ReactNode } from "react";
+import type { OpenApiUpdate } from "@/components/api/types";
+import { useDraft } from "@/components/draft/draft-context";
+import { Checkbox } from "@/components/ui/inputs";
+import { Notice } from "@/components/ui/states";
+import { pointerSegments } from "@/runtime/definition/json";
+import { jsonFile } from "@/runtime/definition/text";
+import { DifferenceList } from "./difference-list";
+
+const shown = (tool: object | undefined): string => jsonFile({ ...tool, "x-openapi": undefined });
+
+interface UpdateReviewProps {
+  update: OpenApiUpdate;
+  deleting: boolean;
+  onDeleting(deleting: boolean): void;
+}
+
+/** What a newer description changes in the tools that the draft has. */
+export function UpdateReview({ update: { changed, removed }, deleting, onDeleting }: UpdateReviewProps): ReactNode {
+  const current = new Map(useDraft().definition.tools?.map((tool) => [tool.name, tool]));
+  const differences = changed
+    .map(({ tool }) => ({ subject: tool.name, before: shown(current.get(tool.name)), after: shown(tool) }))
+    .filter(({ before, after }) => before !== after);
+  const kept = changed.flatMap(({ tool, kept: paths }) =>
+    paths.map((path) => `${pointerSegments(path).at(-1)} of ${tool.name}`),
+  );
+  return (
+    <>
+      {differences.length > 0 ? (
+        <DifferenceList differences={differences} />
+      ) : (
+        <Notice>It changes none of your tools.</Notice>
+      )}
+      {kept.length > 0 && (
+        <Notice tone="warn">
+          <p className="max-h-24 overflow-y-auto">
+            It also changes what you have edited, and yours stays: {[...new Set(kept)].join(", ")}.
+          </p>
+        </Notice>
+      )}
+      {removed.length > 0 && (
+        <Checkbox checked={deleting} onChange={({ target }) => onDeleting(target.checked)}>
+          Delete the tools whose operations are gone: {removed.join(", ")}
+        </Checkbox>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,111 @@
+import { Database } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { toast } from "sonner";
+import { useServerData } from "@/components/api/server-data";
+import { useServer } from "@/components/draft/draft-context";
+import { CodeEditor } from "@/components/editor/code-editor";
+import { Button } from "@/components/ui/button";
+import { Checkbox, CheckedInput, Select } from "@/components/ui/inputs";
+import { Empty } from "@/components/ui/states";
+import { type ItemRow, withFields } from "@/components/workbench/item-edits";
+import { limits } from "@/runtime/definition/limits";
+import type { SqlHandler } from "@/runtime/definition/types";
+import { DatabaseDialog } from "./database-dialog";
+import { followParameters } from "./query-inputs";
+
+export function SqlForm({ row, handler }: { row: ItemRow; handler: SqlHandler }): ReactNode {
+  const { store } = useServer();
+  const known = useServerData("databases").data?.databases.map(({ name }) => name) ?? [];
+  const [browsing, setBrowsing] = useState(false);
+  const [setAside, putAside] = useState("");
+  const { connection, query = "", queryFrom, write = false, maxRows } = handler;
+  const set = (fields: Partial<SqlHandler>): void => {
+    const next = { ...handler, ...fields };
+    const { inputSchema, annotations } = row.kind === "tools" ? row.body : {};
+    const implied = row.kind === "tools" && {
+      inputSchema: followParameters(inputSchema, handler, next),
+      // A host may run a tool that is marked read-only without asking anyone.
+      ...(next.write && annotations?.readOnlyHint === true && { annotations: { ...annotations, readOnlyHint: false } }),
+    };
+    store.edit(withFields(row, { ...implied, handler: next }));
+  };
+  const letModelWrite = (on: boolean): void => {
+    if (on) putAside(query);
+    set(on ? { query: undefined, queryFrom: "sql", write: undefined } : { query: setAside, queryFrom: undefined });
+  };
+  return (
+    <div className="flex h-full flex-col">
+      <div className="flex flex-wrap items-center gap-x-3 gap-y-1 border-b px-4 py-2">
+        {known.length > 0 && (
+          <Select
+            aria-label="Connection"
+            className="max-w-44"
+            value={connection}
+            onChange={({ target }) => set({ connection: target.value })}
+          >
+            {[...new Set([connection, ...known])].map((name) => (
+              <option key={name}>{name}</option>
+            ))}
+          </Select>
+        )}
+        <Button
+          icon={Database}
+          variant={known.includes(connection) ? "plain" : "primary"}
+          onClick={() => setBrowsing(true)}
+        >
+          {known.includes(connection) ? "Tables" : "Connect a database"}
+        </Button>
+        {row.kind === "tools" && (
+          <Checkbox checked={queryFrom !== undefined} onChange={({ target }) => letModelWrite(target.checked)}>
+            The model writes it
+          </Checkbox>
+        )}
+        <Checkbox
+          checked={write}
+          disabled={queryFrom !== undefined && !write}
+          onChange={({ target }) => set({ write: target.checked || undefined })}
+        >
+          May change data
+        </Checkbox>
+        <div className="flex w-32 items-center gap-1.5 whitespace-nowrap">
+          Most rows
+          <CheckedInput
+            aria-label="Most rows"
+            inputMode="numeric"
+            placeholder={String(limits.sqlRows)}
+            value={String(maxRows ?? "")}
+            fault={(text) => (/^([1-9]\d{0,8})?$/.test(text) ? undefined : "From 1")}
+            onChange={(text) => set({ maxRows: Number(text) || undefined })}
+          />
+        </div>
+      </div>
+      <div className="min-h-0 flex-1">
+        {queryFrom === undefined ? (
+          <CodeEditor
+            label="Query"
+            path={`/queries/${row.id}.sql`}
+            value={query}
+            onChange={(text) => set({ query: text })}
+          />
+        ) : (
+          <Empty title={`The statement comes from the input ${queryFrom}`}>
+            It runs alone, in a read-only transaction. The model can read whatever the connection's user can.
+          </Empty>
+        )}
+      </div>
+      {queryFrom === undefined && (
+        <p className="border-t px-4 py-1.5 text-muted text-xs">
+          One statement. <span className="font-mono">:name</span> binds an input, and is NULL when that is left out.
+        </p>
+      )}
+      {browsing && (
+        <DatabaseDialog
+          connection={connection}
+          onConnected={(variable) => set({ connection: variable })}
+          onAdded={() => toast("Added to the list on the left")}
+          onClose={() => setBrowsing(false)}
+        />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,108 @@
+import { Buffer } from "node:buffer";
+import { connect } from "node:net";
+import pg from "pg";
+import Cursor from "pg-cursor";
+import type { DatabaseAddress } from "../definition/database-url";
+import { limits } from "../definition/limits";
+import { CONNECT_MS, type ConnectionPool, IDLE_MS, type Rows, type Statement } from "../server/sql/driver";
+import { types } from "./postgres-values";
+import { socketOptions } from "./socket-options";
+
+const CANCEL_REQUEST = 80_877_102;
+const ignore = (): void => {};
+
+/** Closing a connection does not stop its statement. This is the protocol's own request, which poolers pass on. */
+function cancel(client: pg.PoolClient): void {
+  const { host, port, processID, secretKey } = client as unknown as pg.Client &
+    Record<"processID" | "secretKey", number>;
+  const request = Buffer.alloc(16);
+  for (const [index, value] of [16, CANCEL_REQUEST, processID, secretKey].entries())
+    request.writeInt32BE(value, index * 4);
+  connect(port, host).on("error", ignore).end(request);
+}
+
+function read(cursor: Cursor<unknown[]>, count: number): Promise<[rows: unknown[][], pg.QueryResult]> {
+  return new Promise((resolve, reject) =>
+    cursor.read(count, (error, rows, result) => (error ? reject(error) : resolve([rows, result]))),
+  );
+}
+
+/** A cursor reads no more than is asked for, and its protocol refuses a second statement. */
+async function execute(client: pg.PoolClient, { text, values, write, maxRows }: Statement): Promise<Rows> {
+  const cursor = client.query(new Cursor<unknown[]>(text, values, { rowMode: "array", types }));
+  const [rows, result] = await read(cursor, Math.min(maxRows + 1, 2 ** 31 - 1));
+  const columns = result.fields.map(({ name }) => name);
+  let returned = rows.length;
+  // A write has happened in full by now. The rest of what it returns is only counted.
+  for (let more = write && returned > maxRows; more; ) {
+    const { length } = (await read(cursor, 10_000))[0];
+    returned += length;
+    more = length > 0;
+  }
+  await cursor.close();
+  return { columns, rows, ...(write && { affected: columns.length > 0 ? returned : (result.rowCount ?? 0) }) };
+}
+
+async function run(client: pg.PoolClient, statement: Statement): Promise<Rows> {
+  const { write, timeoutMs, signal } = statement;
+  const stop = (): void => cancel(client);
+  signal.addEventListener("abort", stop);
+  client.on("error", ignore); // The query that is waiting hears of it.
+  let reusable = true;
+  try {
+    // Local settings only, so that nothing stays on a connection that a pooler shares.
+    await client.query(
+      `begin ${write ? "" : "read only"}; set local statement_timeout = ${timeoutMs}; set local datestyle = iso; set local bytea_output = hex`,
+    );
+    signal.throwIfAborted();
+    const rows = await execute(client, statement);
+    signal.throwIfAborted();
+    await client.query(write ? "commit" : "rollback");
+    return rows;
+  } catch (error) {
+    reusable = await client.query("rollback").then(
+      () => true,
+      () => false,
+    );
+    throw error;
+  } finally {
+    signal.removeEventListener("abort", stop);
+    client.off("error", ignore);
+    // A request to cancel may still be on its way, and must not meet the next statement.
+    client.release(!reusable || signal.aborted);
+  }
+}
+
+// pg gives this error no code.
+export const lacksTls = ({ message }: Error): boolean => message === "The server does not support SSL connections";
+
+export function openPool(address: DatabaseAddress): ConnectionPool {
+  const { ssl = false, ...socket } = socketOptions(address);
+  const pool = new pg.Pool({
+    ...socket,
+    ssl,
+    user: address.user || "postgres",
+    // As a function, so that pg never looks for a password in a file or the environment.
+    password: () => address.password || Promise.reject(new Error("It asks for a password, and the URL has none")),
+    options: address.options,
+    application_name: "mortise",
+    max: limits.sqlConnections,
+    idleTimeoutMillis: IDLE_MS,
+    allowExitOnIdle: true,
+    keepAlive: true,
+    // On the client and not the pool, whose own limit would also count the wait for a free connection.
+    Client: class extends pg.Client {
+      constructor(config?: pg.ClientConfig) {
+        super({ ...config, password: config?.password, connectionTimeoutMillis: CONNECT_MS });
+      }
+    },
+  });
+  pool.on("error", ignore); // An idle connection was dropped, and has left the pool.
+  return {
+    async connect() {
+      const client = await pool.connect();
+      return (statement) => run(client, statement);
+    },
+    close: () => pool.end(),
+  };
+}

@@ -1,0 +1,202 @@
+import { afterAll, beforeAll, beforeEach, describe, expect, inject, test } from "vitest";
+import { createServer } from "../../support/api";
+import { callWith, httpTransport, newClient, textOf } from "../../support/clients";
+import { hasDatabase, startDatabase } from "../../support/databases";
+import { exported, installOffline, stdioTransport } from "../../support/exported";
+import { removeDir } from "../../support/studio";
+
+const DIALECTS = {
+  postgres: {
+    kinds: `create table kinds (big bigint, small bigint, exact numeric(30, 10), day date, moment timestamp, bytes bytea, doc jsonb, ratio real, yes boolean);
+      insert into kinds values (9007199254740993, 7, 12345678901234567890.0123456789, '2026-01-01', '2026-01-01 00:30:00', '\\x00ff10', '{"id": 9007199254740993}', 1.1, true)`,
+    lookalikes:
+      "select ':a' as s, $q$ :a; $q$ as d, E'\\':a' as e, '7'::int as \":a\", (array[1,2,3])[2:3] as slice, :b as b /* :a /* ; */ :a */ -- :a\n;",
+    seen: { s: ":a", d: " :a; ", e: "':a", ":a": 7, slice: [2, 3], b: "B" },
+    sleep: "select pg_sleep(:a)",
+    endless: "select generate_series(1, 1000000000) as n",
+    slow: "select pg_sleep(20)",
+    busy: "select count(*) as n from pg_stat_activity where state = 'active' and query like 'select pg_sleep%'",
+    drop: "select pg_terminate_backend(pid) from pg_stat_activity where application_name = 'mortise'",
+    session: "select pg_backend_pid() as id, pg_sleep(0.05)",
+    sneaky: [
+      "with gone as (delete from t returning *) select * from gone",
+      "select * into other from t",
+      "do $$ begin delete from t; end $$",
+    ],
+    yes: true,
+  },
+  mysql: {
+    kinds: `create table kinds (big bigint, small bigint, exact decimal(30, 10), day date, moment datetime, bytes blob, doc json, ratio float, yes bit(1));
+      insert into kinds values (9007199254740993, 7, 12345678901234567890.0123456789, '2026-01-01', '2026-01-01 00:30:00', x'00ff10', '{"id": 9007199254740993}', 1.1, 1)`,
+    lookalikes: "select ':a' as s, \" :a; \" as d, '\\':a' as e, 7 as `:a`, :b as b /* :a ; */ # :a\n -- :a\n;",
+    seen: { s: ":a", d: " :a; ", e: "':a", ":a": 7, b: "B" },
+    sleep: "select sleep(:a)",
+    endless: `select 1 as n from ${Array.from({ length: 20 }, (_, n) => `t t${n}`)} limit 1000000000`,
+    slow: "select count(*) from information_schema.columns a, information_schema.columns b, information_schema.columns c, information_schema.columns d where a.ordinal_position + b.ordinal_position > c.ordinal_position + d.ordinal_position",
+    busy: "select count(*) as n from information_schema.processlist where info like 'select sleep%'",
+    session: "select connection_id() as id, sleep(0.05)",
+    sneaky: [
+      "/*!50000 drop table t */",
+      "set statement tx_read_only = 0 for delete from t",
+      "select * from t into outfile 'copy'",
+    ],
+    yes: 1,
+  },
+};
+
+function definitionFor({ lookalikes, sleep, session }) {
+  const handler = (fields) => ({ type: "sql", connection: "DB", ...fields });
+  const tools = {
+    find: { query: "select id, name from t where (:a is null or name = :a) order by id", maxRows: 2 },
+    page: { query: "select id from t order by id limit :a" },
+    join: { query: "select a.id, b.id from t a, t b where a.id = 1 and b.id = 2" },
+    lookalikes: { query: lookalikes },
+    kinds: { query: "select * from kinds" },
+    add: { query: "insert into t values (:a, :b)", write: true },
+    rename: { query: "update t set name = :a", write: true, maxRows: 1 },
+    sly: { query: "delete from t" },
+    sly_ddl: { query: "drop table t" },
+    sleep: { query: sleep },
+    session: { query: session },
+  };
+  const inputSchema = { type: "object", properties: { a: {}, b: {} } };
+  return {
+    env: [{ name: "DB", secret: true }],
+    tools: [
+      ...Object.entries(tools).map(([name, fields]) => ({ name, inputSchema, handler: handler(fields) })),
+      { name: "ask", handler: handler({ queryFrom: "a", maxRows: 3 }) },
+    ],
+    resources: [
+      { name: "row", uriTemplate: "t://{id}", handler: handler({ query: "select name from t where id = :id" }) },
+    ],
+  };
+}
+
+const TIMEOUT_MS = 4_000;
+
+for (const [dialect, sql] of Object.entries(DIALECTS)) {
+  describe.skipIf(!hasDatabase(dialect))(dialect, () => {
+    let [db, server] = [];
+    beforeAll(async () => {
+      db = await startDatabase(dialect, { tls: true });
+      await db.query(`create table t (id int primary key, name varchar(100)); ${sql.kinds}`);
+      server = await createServer(inject("studio"), { ...definitionFor(sql), allowedHosts: [db.host] });
+      await server.must("PATCH", "/settings", { privateNetwork: true, timeoutMs: TIMEOUT_MS });
+      return db.stop;
+    });
+    beforeEach(() => db.query("delete from t; insert into t values (1, 'a'), (2, 'b'), (3, 'é🙂')"));
+
+    test("a certificate that nobody signed is refused when the URL says to verify it", async () => {
+      const { body } = await server.call("PUT", "/databases/OTHER", { url: `${db.url}?sslmode=verify-full` });
+      expect(body.error.message).toMatch(/Cannot connect.*(certificate|issuer)/i);
+    });
+
+    const places = {
+      async hosted() {
+        await server.must("PUT", "/env/DB", { value: `${db.url}?sslmode=require` });
+        return { transport: httpTransport("modern", await server.publish()) };
+      },
+      async exported() {
+        const { dir, command } = await installOffline(await exported(server, "packageName=sql"));
+        const env = { DB: db.url, TZ: "America/Los_Angeles" };
+        return { dir, transport: stdioTransport("modern", command, env, ["--timeout-ms", String(TIMEOUT_MS)]) };
+      },
+    };
+
+    describe.each(Object.keys(places))("%s", (place) => {
+      let [client, dir] = [newClient("modern")];
+      beforeAll(async () => {
+        const opened = await places[place]();
+        dir = opened.dir;
+        await client.connect(opened.transport);
+      });
+      afterAll(async () => {
+        await client.close();
+        if (dir) removeDir(dir);
+      });
+      const call = (name, a, b) => client.callTool({ name, arguments: { a, b } });
+      const result = async (...args) => {
+        const answer = await call(...args);
+        return answer.structuredContent ?? textOf(answer);
+      };
+      const count = async () => Number((await db.query("select count(*) as n from t"))[0].n);
+
+      test("binds arguments, takes an absent one as NULL, and caps the rows", async () => {
+        expect(await result("find", "é🙂")).toEqual({ rows: [{ id: 3, name: "é🙂" }], rowCount: 1, truncated: false });
+        expect(await result("find")).toMatchObject({ rows: [{ id: 1 }, { id: 2 }], rowCount: 2, truncated: true });
+        expect((await result("page", 1)).rows).toEqual([{ id: 1 }]);
+        expect(await result("ask", sql.endless)).toMatchObject({ rowCount: 3, truncated: true });
+        expect((await result("join")).rows).toEqual([{ id: 1, id_2: 2 }]);
+        expect(JSON.parse((await client.readResource({ uri: "t://2" })).contents[0].text).rows).toEqual([
+          { name: "b" },
+        ]);
+      });
+
+      test("an argument is never SQL, and a colon in a string, a comment or a cast is no parameter", async () => {
+        const attack = "'; drop table t; --";
+        expect(await result("add", 4, attack)).toEqual({ rows: [], rowCount: 1, truncated: false });
+        expect((await result("find", attack)).rows).toEqual([{ id: 4, name: attack }]);
+        expect((await result("lookalikes", "A", "B")).rows).toEqual([sql.seen]);
+      });
+
+      test("loses no digit and shifts no day", async () => {
+        expect((await result("kinds")).rows).toEqual([
+          {
+            big: "9007199254740993",
+            small: 7,
+            exact: "12345678901234567890.0123456789",
+            day: "2026-01-01",
+            moment: "2026-01-01 00:30:00",
+            bytes: "AP8Q",
+            doc: { id: "9007199254740993" },
+            ratio: 1.1,
+            yes: sql.yes,
+          },
+        ]);
+      });
+
+      test("writes only with `write`, in full, and not after a failure", async () => {
+        expect((await result("rename", "all")).rowCount).toBe(3);
+        expect(await db.query("select distinct name from t")).toEqual([{ name: "all" }]);
+        expect(await result("add", 1, "again")).toMatch(/duplicate/i);
+        for (const tool of ["sly", "sly_ddl"])
+          expect(await result(tool)).toMatch(/read.only transaction\. This handler is read-only/i);
+        expect(await result("ask", "commit; drop table t")).toMatch(/this is 2 statements/);
+        for (const text of ["delete from t", ...sql.sneaky])
+          expect(await result("ask", text)).toMatch(/read.only transaction/i);
+        expect(await count()).toBe(3);
+        expect((await result("ask", "/* why */ (select count(*) as n from t);")).rows).toEqual([{ n: 3 }]);
+      });
+
+      test("a slow or cancelled statement ends in the database too", async () => {
+        const busy = async () => Number((await db.query(sql.busy))[0].n);
+        expect(await result("ask", sql.slow)).toMatch(/took longer than/);
+        const cancel = new AbortController();
+        callWith("modern", client, { name: "sleep", arguments: { a: 60 } }, { signal: cancel.signal }).catch(() => {});
+        await expect.poll(busy).toBe(1);
+        cancel.abort();
+        await expect.poll(busy).toBe(0);
+      });
+
+      test("shares five connections, and gets over losing them", async () => {
+        const ids = async () =>
+          new Set(
+            (await Promise.all(Array.from({ length: 20 }, () => result("session")))).map(({ rows }) => rows[0].id),
+          );
+        const before = await ids();
+        expect(before.size).toBeGreaterThan(1);
+        expect(before.size).toBeLessThanOrEqual(5);
+        await db.query(dialect === "mysql" ? [...before].map((id) => `kill ${id}`).join(";") : sql.drop);
+        await expect.poll(async () => (await result("find", "a")).rowCount).toBe(1);
+      });
+
+      test("a tool with no input schema lists its query's parameters", async () => {
+        expect((await client.listTools()).tools.at(-1).inputSchema).toEqual({
+          type: "object",
+          properties: { a: { type: "string" } },
+          required: ["a"],
+        });
+      });
+    });
+  });
+}
