@@ -9,7 +9,16 @@ import {
 import { toast } from "sonner";
 import { useDraft, useServer } from "@/components/draft/draft-context";
 import { api } from "./client";
-import type { ConnectionView, EnvValueView, KeyView, Problem, ServerLine, SettingsView, VersionView } from "./types";
+import type {
+  ConnectionView,
+  EarlierState,
+  EnvValueView,
+  KeyView,
+  Problem,
+  ServerLine,
+  SettingsView,
+  VersionView,
+} from "./types";
 
 interface Answers {
   settings: SettingsView;
@@ -17,6 +26,7 @@ interface Answers {
   keys: { keys: KeyView[] };
   versions: { versions: VersionView[] };
   console: { lines: ServerLine[] };
+  history: { states: EarlierState[] };
   databases: { databases: ConnectionView[] };
 }
 
@@ -26,17 +36,20 @@ export function useServerData<Path extends keyof Answers>(path: Path): UseQueryR
 }
 
 /** The problems of the draft as last saved. The old list stays until the new one is here. */
-export function useProblems(): Problem[] {
+export function useProblemsQuery(): UseQueryResult<{ problems: Problem[] }> {
   const { name } = useServer();
   const { revision } = useDraft();
-  const { data } = useQuery({
+  return useQuery({
     queryKey: [name, "problems", revision],
     queryFn: () => api<{ problems: Problem[] }>("GET", `/servers/${name}/problems`),
     placeholderData: keepPreviousData,
     staleTime: 5_000,
     gcTime: 0,
   });
-  return data?.problems ?? NO_PROBLEMS;
+}
+
+export function useProblems(): Problem[] {
+  return useProblemsQuery().data?.problems ?? NO_PROBLEMS;
 }
 
 const NO_PROBLEMS: Problem[] = [];

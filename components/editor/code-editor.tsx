@@ -33,6 +33,7 @@ const OPTIONS: editor.IStandaloneEditorConstructionOptions = {
   lineNumbersMinChars: 3,
   padding: { top: 10, bottom: 10 },
   tabSize: 2,
+  detectIndentation: false,
 };
 
 function Editor({
@@ -91,7 +92,7 @@ function Editor({
     instance.focus();
     const range = new monaco.Range(reveal.line, 1, reveal.line, 1);
     const highlight = instance.createDecorationsCollection([
-      { range, options: { isWholeLine: true, className: "bg-bad/15" } },
+      { range, options: { isWholeLine: true, className: "bg-accent/15" } },
     ]);
     const untilEdited = instance.onDidChangeModelContent(() => highlight.clear());
     return () => {

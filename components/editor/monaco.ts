@@ -1,5 +1,6 @@
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import type * as MonacoApi from "monaco-editor";
+import { isDark, onThemeChange } from "@/components/shell/theme";
 
 export type Monaco = typeof MonacoApi;
 export type Model = MonacoApi.editor.ITextModel;
@@ -10,7 +11,7 @@ declare const Buffer: any;
 declare const process: { env: Record<string, string | undefined> };
 declare const require: (id: string) => any;`;
 
-function followSystemTheme({ editor }: Monaco): void {
+function followTheme({ editor }: Monaco): void {
   const colors = (background: string, line: string): Record<string, string> => ({
     "editor.background": background,
     "editor.lineHighlightBackground": line,
@@ -18,9 +19,8 @@ function followSystemTheme({ editor }: Monaco): void {
   });
   editor.defineTheme("light", { base: "vs", inherit: true, rules: [], colors: colors("#ffffff", "#f8f8fa") });
   editor.defineTheme("dark", { base: "vs-dark", inherit: true, rules: [], colors: colors("#111214", "#1c1d21") });
-  const dark = matchMedia("(prefers-color-scheme: dark)");
-  const apply = (): void => editor.setTheme(dark.matches ? "dark" : "light");
-  dark.addEventListener("change", apply);
+  const apply = (): void => editor.setTheme(isDark() ? "dark" : "light");
+  onThemeChange(apply);
   apply();
 }
 
@@ -67,7 +67,7 @@ async function load(): Promise<Monaco> {
     // Monaco measures its font once, so the font must be there first.
     document.fonts.load(`13px ${editorFont()}`),
   ]);
-  followSystemTheme(monaco);
+  followTheme(monaco);
   configureTypeScript(monaco, authoring);
   return monaco;
 }

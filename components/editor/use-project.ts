@@ -3,7 +3,7 @@ import { useDraft } from "@/components/draft/draft-context";
 import { declarations } from "@/runtime/definition/declarations";
 import { type Model, type Monaco, useMonaco } from "./monaco";
 
-const ROOT = "/src/";
+export const ROOT = "/src/";
 const TYPES_DELAY_MS = 120;
 
 export const projectPath = (file: string): string => ROOT + file;
@@ -44,17 +44,37 @@ async function introduceModels(monaco: Monaco): Promise<void> {
   }
 }
 
-/** Gives Monaco the draft's files, so that imports resolve, and the types that the forms imply. */
-export function useProject(): void {
+const stemOf = (path: string): string => path.replace(/(\/index)?\.\w+$/, "").replace(/^.*\//, "");
+
+/** The open file, and those that it may import, however indirectly. Matching by name alone errs on the side of too many. */
+function reachedFrom(files: Record<string, string>, open: string | undefined): [string, string][] {
+  const reached = new Map(Object.entries(files).filter(([path]) => path === open));
+  for (const source of reached.values()) {
+    const specifiers = [...source.matchAll(/["'](\.\.?(?:\/[^"'\n]*)?)["']/g)].map(
+      ([, specifier]) => specifier as string,
+    );
+    const isNamed = (path: string): boolean =>
+      specifiers.some(
+        (each) => stemOf(each) === stemOf(path) || (/(\.|\/|index)$/.test(each) && /(^|\/)index\.\w+$/.test(path)),
+      );
+    if (specifiers.length > 0)
+      for (const [path, text] of Object.entries(files)) if (isNamed(path)) reached.set(path, text);
+  }
+  return [...reached];
+}
+
+/** Gives Monaco the files that the open one needs, so that its imports resolve, and the types that the forms imply. */
+export function useProject(openFile: string | undefined): void {
   const { data: monaco } = useMonaco();
   const { definition } = useDraft();
 
   useEffect(() => {
     if (!monaco) return;
     const timer = setTimeout(async () => {
-      const files = Object.entries(definition.files ?? {});
-      disposeModels(monaco, new Set(files.map(([file]) => projectPath(file))));
-      for (const [file, source] of files) {
+      const { files = {} } = definition;
+      disposeModels(monaco, new Set(Object.keys(files).map(projectPath)));
+      const reached = reachedFrom(files, openFile);
+      for (const [file, source] of reached) {
         // The editor that shows a model keeps it in step itself, and may be a keystroke ahead of this.
         const shown = monaco.editor.getModel(monaco.Uri.file(projectPath(file)))?.isAttachedToEditor();
         if (!shown) syncedModel(monaco, projectPath(file), source);
@@ -66,7 +86,7 @@ export function useProject(): void {
       }
     }, TYPES_DELAY_MS);
     return () => clearTimeout(timer);
-  }, [monaco, definition]);
+  }, [monaco, definition, openFile]);
 
   useEffect(() => () => monaco && disposeModels(monaco, new Set()), [monaco]);
 }

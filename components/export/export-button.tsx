@@ -6,7 +6,9 @@ export function ExportButton(): ReactNode {
   const [open, setOpen] = useState(false);
   return (
     <>
-      <Button onClick={() => setOpen(true)}>Export</Button>
+      <Button data-command="Export" onClick={() => setOpen(true)}>
+        Export
+      </Button>
       {open && <ExportDialog onClose={() => setOpen(false)} />}
     </>
   );

@@ -9,6 +9,7 @@ import { api, send } from "@/components/api/client";
 import type { ServerSummary } from "@/components/api/types";
 import { Importer } from "@/components/import/importer";
 import { Logo } from "@/components/shell/logo";
+import { themeChoices } from "@/components/shell/theme";
 import { Button } from "@/components/ui/button";
 import { List, Time } from "@/components/ui/layout";
 import { Menu } from "@/components/ui/menu";
@@ -17,6 +18,7 @@ import { ITEM_LISTS, ITEM_NOUNS } from "@/runtime/definition/types";
 import { NewServerDialog } from "./new-server-dialog";
 
 function ServerRow({ server }: { server: ServerSummary }): ReactNode {
+  const { count, failed, last } = server.calls;
   const counts = ITEM_LISTS.filter((list) => server[list] > 0).map(
     (list) => `${server[list]} ${server[list] === 1 ? ITEM_NOUNS[list] : list}`,
   );
@@ -27,9 +29,26 @@ function ServerRow({ server }: { server: ServerSummary }): ReactNode {
           <div className="font-medium">{server.name}</div>
           <div className="truncate text-muted">{server.description ?? server.title}</div>
         </div>
-        <span className="text-muted">{counts.join(" · ") || "Empty"}</span>
-        {server.liveVersion === null ? <Badge>Draft</Badge> : <Badge tone="good">Live v{server.liveVersion}</Badge>}
-        <Time at={server.updatedAt} />
+        <div className="text-right text-muted">
+          <div>{counts.join(" · ") || "Empty"}</div>
+          <div className="text-xs">
+            {last ? (
+              <>
+                {count.toLocaleString("en")} {count === 1 ? "call" : "calls"} in 24 hours
+                {failed > 0 && <span className="text-bad"> · {failed.toLocaleString("en")} failed</span>} · last at{" "}
+                <Time at={last} />
+              </>
+            ) : (
+              "No calls in 24 hours"
+            )}
+          </div>
+        </div>
+        <div className="w-32 text-right">
+          {server.liveVersion === null ? <Badge>Draft</Badge> : <Badge tone="good">Live v{server.liveVersion}</Badge>}
+          {server.liveVersion !== null && server.edited && (
+            <div className="text-muted text-xs">Unpublished changes</div>
+          )}
+        </div>
       </Link>
     </li>
   );
@@ -47,6 +66,7 @@ export function Home({ personName }: { personName: string }): ReactNode {
     queryKey: ["/servers"],
     queryFn: () => api<{ servers: ServerSummary[] }>("GET", "/servers"),
     gcTime: 0,
+    refetchInterval: 15_000,
   });
   const [creating, setCreating] = useState(false);
   return (
@@ -54,7 +74,7 @@ export function Home({ personName }: { personName: string }): ReactNode {
       <header className="flex h-11 items-center gap-2 border-b bg-panel px-4">
         <Logo />
         <span className="flex-1 font-semibold">Mortise</span>
-        <Menu choices={[{ label: "Sign out", onSelect: signOut }]}>
+        <Menu choices={[...themeChoices(), { label: "Sign out", onSelect: signOut }]}>
           <Button variant="quiet">
             {personName} <ChevronDown size={14} />
           </Button>

@@ -2,7 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { api } from "@/components/api/client";
-import { STARTERS, type Starter } from "@/components/starters/starters";
+import { SOURCES, STARTERS, type Starter } from "@/components/starters/starters";
 import { Button } from "@/components/ui/button";
 import { ChoiceCards } from "@/components/ui/choice-cards";
 import { Dialog, DialogActions } from "@/components/ui/dialog";
@@ -11,16 +11,25 @@ import { freeName, serverNameFault } from "@/runtime/definition/names";
 
 export function NewServerDialog({ taken, onClose }: { taken: string[]; onClose(): void }): ReactNode {
   const router = useRouter();
-  const [starter, setStarter] = useState(STARTERS[0] as Starter);
+  const [starter, setStarter] = useState(SOURCES[0] as Starter);
   const [typed, setTyped] = useState<string>();
   const name = typed ?? freeName(starter.definition.name, taken, "-");
   const fault = taken.includes(name) ? "A server with this name already exists." : serverNameFault(name);
   const create = useMutation({
     mutationFn: () => api("PUT", `/servers/${name}`, { ...starter.definition, name }, { "if-none-match": "*" }),
-    onSuccess: () => router.push(`/servers/${name}/build`),
+    onSuccess: () => router.push(`/servers/${name}/build${starter.opens ? `?open=${starter.opens}` : ""}`),
   });
+  const importFile = (): void => {
+    document.querySelector<HTMLElement>('[data-command="Import"]')?.click();
+    onClose();
+  };
   return (
-    <Dialog title="New server" lead="Start blank, or from a starter that already runs." wide onClose={onClose}>
+    <Dialog
+      title="New server"
+      lead="Start from what you have, or from a starter that shows how it is done."
+      wide
+      onClose={onClose}
+    >
       <form
         className="space-y-4"
         onSubmit={(event) => {
@@ -42,8 +51,12 @@ export function NewServerDialog({ taken, onClose }: { taken: string[]; onClose()
             </>
           )}
         </Field>
-        <ChoiceCards label="Start from" choices={STARTERS} value={starter} onChange={setStarter} />
+        <ChoiceCards label="Your own" name="start" choices={SOURCES} value={starter} onChange={setStarter} />
+        <ChoiceCards label="Starters" name="start" choices={STARTERS} value={starter} onChange={setStarter} />
         <DialogActions>
+          <Button variant="quiet" className="mr-auto" onClick={importFile}>
+            Import an export or a definition…
+          </Button>
           <Button type="submit" variant="primary" disabled={Boolean(fault)} busy={create.isPending || create.isSuccess}>
             Create server
           </Button>

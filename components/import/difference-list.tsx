@@ -7,7 +7,7 @@ import type { Difference } from "./differences";
 
 const MOST_LINES = 1_000;
 
-function Lines({ before = "", after = "" }: Difference): ReactNode {
+export function DifferenceLines({ before = "", after = "" }: Omit<Difference, "subject">): ReactNode {
   const hunks = structuredPatch("", "", before, after, "", "", { context: 2, timeout: 1_000 })?.hunks;
   const lines = hunks?.flatMap((hunk) => [
     `@ line ${hunk.newStart}`,
@@ -46,7 +46,7 @@ function DifferenceRow({ difference, startOpen }: { difference: Difference; star
             <Badge tone="warn">Changed</Badge>
           )}
         </summary>
-        {open && <Lines {...difference} />}
+        {open && <DifferenceLines {...difference} />}
       </details>
     </li>
   );

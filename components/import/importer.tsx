@@ -50,6 +50,7 @@ export function Importer({ into, beforeRead, afterUpdate }: ImporterProps): Reac
   return (
     <>
       <Button
+        data-command="Import"
         busy={isPending}
         title="A tarball, a zip or a definition. You can also drop one on the page."
         onClick={() => picker.current?.click()}

@@ -5,15 +5,19 @@ import type { JsonSchema } from "@/runtime/definition/types";
 export interface FormField {
   name: string;
   /** "json" is for whatever the other controls cannot hold. */
-  control: "text" | "number" | "integer" | "choice" | "choices" | "json";
+  control: "text" | "number" | "integer" | "choice" | "choices" | "group" | "list" | "json";
   required: boolean;
   nullable: boolean;
   choices: { value: unknown; label: string }[];
   schema: JsonObject;
+  /** The whole schema, which references point into. */
+  root: JsonSchema;
 }
 
 /** What is typed in each field. A field that is absent here is unset, which is not the same as empty or null. */
-export type FormValues = Record<string, string | null | undefined>;
+export type FormValues = { [name: string]: FormValue };
+/** A group holds its fields' values, and a list its entries'. Any other control holds text. */
+export type FormValue = string | null | undefined | FormValues | FormValue[];
 
 export const shown = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value));
 
@@ -28,7 +32,14 @@ function choicesOf({ enum: values, enumNames, anyOf, oneOf }: JsonObject): FormF
   return branches.map((branch) => ({ value: branch.const, label: shown(branch.title ?? branch.const) }));
 }
 
-function describeField(root: JsonSchema, name: string, property: unknown): FormField {
+/** Only for an object or a list that holds nothing but what its schema names. */
+function nestedControl(type: unknown, schema: JsonObject): "group" | "list" | undefined {
+  if (schema.allOf || schema.prefixItems || schema.patternProperties || schema.additionalProperties) return undefined;
+  if (type === "object" && Object.keys(propertiesOf(schema)).length > 0) return "group";
+  return type === "array" && isObject(schema.items) && Object.keys(schema.items).length > 0 ? "list" : undefined;
+}
+
+function describeField(root: JsonSchema, name: string, property: unknown, required: boolean): FormField {
   let schema = isObject(property) ? property : {};
   const branches = [schema.anyOf ?? schema.oneOf ?? []].flat().filter(isObject);
   const solid = branches.filter(({ type }) => type !== "null");
@@ -44,18 +55,38 @@ function describeField(root: JsonSchema, name: string, property: unknown): FormF
   const scalar = single && (type === "string" ? "text" : (type === "number" || type === "integer") && type);
   return {
     name,
-    control: choices ? "choice" : several ? "choices" : scalar || "json",
-    required: requiredOf(root).includes(name),
+    control: choices
+      ? "choice"
+      : several
+        ? "choices"
+        : scalar || (single && solid.length < 2 && nestedControl(type, schema)) || "json",
+    required,
     nullable:
       types.includes("null") || solid.length < branches.length || Boolean(choices?.some(({ value }) => value === null)),
     choices: (choices ?? several ?? []).filter(({ value }) => value !== null),
     schema,
+    root,
   };
 }
 
-export function formFields(schema: JsonSchema): FormField[] {
-  return Object.entries(propertiesOf(schema)).map(([name, property]) => describeField(schema, name, property));
+export function formFields(schema: JsonSchema, root = schema): FormField[] {
+  return Object.entries(propertiesOf(schema)).map(([name, property]) =>
+    describeField(root, name, property, requiredOf(schema).includes(name)),
+  );
 }
+
+export const entryField = ({ name, schema, root }: FormField, index: number): FormField =>
+  describeField(root, `${name} ${index + 1}`, schema.items, true);
+
+/** What was typed for a field, unless its schema has since become another kind. */
+export function valueFor({ control }: FormField, value: FormValue): FormValue {
+  const fits =
+    control === "group" ? isObject(value) : control === "list" ? Array.isArray(value) : typeof value === "string";
+  return fits || value === null ? value : undefined;
+}
+
+/** Where a field's fault is kept. */
+export const faultKey = (path: (string | number)[]): string => path.join("\n");
 
 const TOO_LARGE = "This is too large to send as a number without changing its digits.";
 
@@ -76,12 +107,44 @@ function parseNumber(text: string, whole: boolean): number {
   return value;
 }
 
-function parseField({ control }: FormField, text: string | null): unknown {
-  if (text === null || control === "text") return text;
+function parseText({ control, schema }: FormField, text: string): unknown {
+  if (control === "text") return text;
   if (text.trim() === "") return undefined;
-  return control === "number" || control === "integer"
-    ? parseNumber(text.trim(), control === "integer")
-    : parseExactJson(text);
+  if (control === "number" || control === "integer") return parseNumber(text.trim(), control === "integer");
+  try {
+    return parseExactJson(text);
+  } catch (error) {
+    if (!(error instanceof SyntaxError)) throw error;
+    throw new Error(
+      `This is not JSON. Write ${schema.type === "array" ? 'a list as ["a", "b"]' : 'text in "quotes"'}.`,
+    );
+  }
+}
+
+type Faults = Map<string, string>;
+
+function readField(field: FormField, given: FormValue, path: (string | number)[], faults: Faults): unknown {
+  const value = valueFor(field, given);
+  if (value === undefined || value === null) return value;
+  if (Array.isArray(value))
+    return value
+      .map((entry, index) => readField(entryField(field, index), entry, [...path, index], faults))
+      .filter((entry) => entry !== undefined);
+  if (typeof value === "object") return readFields(formFields(field.schema, field.root), value, path, faults);
+  try {
+    return parseText(field, value);
+  } catch (error) {
+    faults.set(faultKey(path), (error as Error).message);
+    return undefined;
+  }
+}
+
+function readFields(fields: FormField[], values: FormValues, path: (string | number)[], faults: Faults): JsonObject {
+  const members = fields.map((field) => [
+    field.name,
+    readField(field, own(values, field.name), [...path, field.name], faults),
+  ]);
+  return Object.fromEntries(members.filter(([, value]) => value !== undefined));
 }
 
 /** Text is parsed only here, when Run is pressed, so a half-typed number is never rewritten. */
@@ -89,32 +152,25 @@ export function readForm(
   fields: FormField[],
   values: FormValues,
 ): { args: JsonObject; faults: Record<string, string> } {
-  const [args, faults]: [[string, unknown][], [string, string][]] = [[], []];
-  for (const field of fields) {
-    const text = own(values, field.name);
-    try {
-      const value = text === undefined ? undefined : parseField(field, text);
-      if (value !== undefined) args.push([field.name, value]);
-    } catch (error) {
-      faults.push([
-        field.name,
-        error instanceof SyntaxError
-          ? `This is not JSON. Write ${field.schema.type === "array" ? 'a list as ["a", "b"]' : 'text in "quotes"'}.`
-          : (error as Error).message,
-      ]);
-    }
-  }
-  return { args: Object.fromEntries(args), faults: Object.fromEntries(faults) };
+  const faults: Faults = new Map();
+  return { args: readFields(fields, values, [], faults), faults: Object.fromEntries(faults) };
+}
+
+function fillField(field: FormField, value: unknown): FormValue {
+  if (value === null || (field.control === "text" && typeof value === "string")) return value;
+  if (field.control === "group" && isObject(value)) return fillForm(formFields(field.schema, field.root), value);
+  if (field.control === "list" && Array.isArray(value))
+    return value.map((entry, index) => fillField(entryField(field, index), entry));
+  return JSON.stringify(value);
 }
 
 export function fillForm(fields: FormField[], args: JsonObject): FormValues {
-  return Object.fromEntries(
-    fields.map(({ name, control }) => {
-      const value = own(args, name);
-      return [
-        name,
-        value === null || (control === "text" && typeof value === "string") ? value : JSON.stringify(value),
-      ];
-    }),
-  );
+  return Object.fromEntries(fields.map((field) => [field.name, fillField(field, own(args, field.name))]));
+}
+
+/** Whether the form can hold these arguments with nothing lost. */
+export function fitsForm(fields: FormField[], args: JsonObject): boolean {
+  const sorted = (value: unknown): string =>
+    JSON.stringify(value, (_key, each) => (isObject(each) ? Object.fromEntries(Object.entries(each).sort()) : each));
+  return sorted(readForm(fields, fillForm(fields, args)).args) === sorted(args);
 }

@@ -8,6 +8,7 @@ import { parseTemplate } from "url-template";
 import type { ItemRow } from "@/components/workbench/item-edits";
 import type { JsonObject } from "@/runtime/definition/json";
 import { limits } from "@/runtime/definition/limits";
+import type { SentCall } from "./curl-command";
 
 export const REVISIONS = ["2026-07-28", "2025-11-25"] as const;
 
@@ -29,14 +30,23 @@ export interface CallListener {
   onMessage(message: WireMessage): void;
   /** Each round of a call has an entry in the call log, which has its console output and stack. */
   onCallId(id: string): void;
+  /** The request that makes the call, or its next round. */
+  onCall(call: SentCall): void;
   onConnected(): void;
   ask(method: (typeof QUESTION_METHODS)[number], params: JsonObject): Promise<JsonObject>;
 }
 
 function transportTo(endpoint: string, listener?: CallListener): StreamableHTTPClientTransport {
   const transport = new StreamableHTTPClientTransport(new URL(endpoint, location.origin), {
+    // So that the run can be saved as a test.
+    requestInit: { headers: { "mortise-record": "1" } },
     async fetch(input, init) {
-      if (typeof init?.body === "string") listener?.onMessage({ direction: "sent", message: JSON.parse(init.body) });
+      if (typeof init?.body === "string") {
+        const message = JSON.parse(init.body);
+        listener?.onMessage({ direction: "sent", message });
+        if (/\/(call|read|get)$/.test(message.method))
+          listener?.onCall({ url: String(input), headers: [...new Headers(init.headers)], body: init.body });
+      }
       const response = await fetch(input, init);
       const callId = response.headers.get("mortise-call-id");
       if (callId) listener?.onCallId(callId);
@@ -121,4 +131,18 @@ export async function completeArgument(
       : { type: "ref/prompt" as const, name: body.name };
   const params = { ref, argument: { name, value: typed[name] ?? "" }, context: { arguments: typed } };
   return (await withClient(target, (client) => client.complete(params))).completion.values;
+}
+
+export type Lists = Record<"tools" | "resources" | "resourceTemplates" | "prompts", JsonObject[]> & {
+  instructions: string | undefined;
+};
+
+export function listEverything(endpoint: string): Promise<Lists> {
+  return withClient({ endpoint, revision: REVISIONS[0] }, async (client) => ({
+    instructions: client.getInstructions(),
+    tools: (await client.listTools()).tools,
+    resources: (await client.listResources()).resources,
+    resourceTemplates: (await client.listResourceTemplates()).resourceTemplates,
+    prompts: (await client.listPrompts()).prompts,
+  }));
 }

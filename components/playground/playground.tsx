@@ -1,89 +1,100 @@
-import { Play } from "lucide-react";
-import type { ReactNode } from "react";
+import { FlaskConical, History, Terminal } from "lucide-react";
+import { type ReactNode, useState } from "react";
 import { useServerData } from "@/components/api/server-data";
 import type { SourceLocation } from "@/components/api/types";
-import { Button } from "@/components/ui/button";
-import { FieldError, Select, Textarea } from "@/components/ui/inputs";
+import { SaveTestDialog } from "@/components/tests/save-test-dialog";
+import { Button, IconButton } from "@/components/ui/button";
+import { copyText } from "@/components/ui/copy";
+import { Select } from "@/components/ui/inputs";
 import { PaneHeader } from "@/components/ui/layout";
 import { Empty, Loading } from "@/components/ui/states";
-import { Segments } from "@/components/ui/tabs";
-import { useShortcut } from "@/components/ui/use-shortcut";
 import type { ItemRow } from "@/components/workbench/item-edits";
 import { argumentSchema } from "@/runtime/definition/arguments";
+import type { JsonObject } from "@/runtime/definition/json";
+import { ArgumentsForm } from "./arguments-form";
+import { curlCommand } from "./curl-command";
 import { REVISIONS, type Target } from "./mcp-client";
+import { valueOfResult } from "./result-pane";
+import { lastResults, RunHistory, useRunHistory } from "./run-history";
 import { RunView } from "./run-view";
-import { SchemaForm } from "./schema-form";
 import { useArguments } from "./use-arguments";
-import { type Runner, useRun } from "./use-run";
-import { useSuggestions } from "./use-suggestions";
-import { useTarget } from "./use-target";
+import { useRun } from "./use-run";
+import { type TargetChoice, useTarget } from "./use-target";
 
-function ArgumentsForm({ row, target, runner }: { row: ItemRow; target: Target; runner: Runner }): ReactNode {
+interface PlaygroundProps {
+  row: ItemRow;
+  onShow(location: SourceLocation): void;
+}
+
+function Runs({ row, target, onShow }: PlaygroundProps & { target: TargetChoice }): ReactNode {
+  const runner = useRun();
   const input = useArguments(row.id, argumentSchema(row.body));
-  const suggestions = useSuggestions(target, row, input.values);
-  const submit = (): void => {
-    const args = input.read();
-    if (args) void runner.start(target, row, args);
+  const [past, remember] = useRunHistory(row.id);
+  const [open, setOpen] = useState<"history" | "test">();
+  const { run } = runner;
+  const start = async (args: JsonObject): Promise<void> => {
+    const end = await runner.start(target, row, args);
+    if (!end) return;
+    if (end.result && !end.result.isError) lastResults.set(row.id, valueOfResult(end.result));
+    remember({
+      at: new Date().toISOString(),
+      args,
+      outcome: end.entries.at(-1)?.outcome ?? "refused",
+      durationMs: end.durationMs,
+    });
   };
-  useShortcut("Enter", submit);
-  const modifier = /Mac/.test(navigator.userAgent) ? "⌘" : "Ctrl";
+  const replay = (args: JsonObject): void => {
+    input.show(args);
+    void start(args);
+  };
   return (
-    <form
-      aria-label="Arguments"
-      className="flex max-h-[50%] shrink-0 flex-col border-b"
-      onSubmit={(event) => {
-        event.preventDefault();
-        submit();
-      }}
-    >
-      <div className="min-h-0 overflow-y-auto px-4 pt-2 pb-1">
-        {input.json !== undefined ? (
-          <div className="pt-1">
-            <Textarea
-              aria-label="Arguments as JSON"
-              spellCheck={false}
-              className="min-h-20 font-mono text-xs"
-              value={input.json}
-              onChange={({ target: { value } }) => input.type({ json: value })}
-            />
-            <FieldError>{input.faults[""]}</FieldError>
-          </div>
-        ) : input.fields.length > 0 ? (
-          <SchemaForm {...input} suggestions={suggestions} onChange={(values) => input.type({ values })} />
-        ) : (
-          <p className="truncate pt-1 text-muted">{row.body.name} takes no arguments.</p>
-        )}
-      </div>
-      <div className="flex items-center gap-1 px-4 pt-2 pb-3">
-        <Segments
-          label="Arguments view"
-          options={["Form", "JSON"]}
-          value={input.json === undefined ? "Form" : "JSON"}
-          onChange={input.setView}
+    <>
+      <ArgumentsForm row={row} target={target} input={input} runner={runner} onRun={start} />
+      {run ? (
+        <RunView run={run} rowId={row.id} onShow={onShow} />
+      ) : (
+        <div className="min-h-0 flex-1 overflow-hidden">
+          <Empty title="Press Run to try it">
+            The result, the console output and the JSON-RPC messages appear here.
+          </Empty>
+        </div>
+      )}
+      {open === "history" && <RunHistory runs={past} onReplay={replay} />}
+      <div className="flex h-10 shrink-0 items-center gap-1 border-t px-2">
+        <Button
+          variant="quiet"
+          icon={History}
+          className="mr-auto"
+          aria-expanded={open === "history"}
+          disabled={past.length === 0}
+          onClick={() => setOpen(open ? undefined : "history")}
+        >
+          History
+        </Button>
+        <IconButton
+          icon={Terminal}
+          label="Copy as curl"
+          disabled={!run?.sent}
+          onClick={() =>
+            run?.sent && copyText(curlCommand(run.sent), "Copied. It takes an API token from MORTISE_TOKEN.")
+          }
         />
-        <span className="flex-1" />
-        {runner.running && (
-          <Button variant="quiet" onClick={runner.cancel}>
-            Cancel
-          </Button>
-        )}
-        <Button type="submit" variant="primary" icon={Play} busy={runner.running} aria-label="Run">
-          Run {!runner.running && <kbd className="font-sans text-white/85 text-xs">{modifier} ↵</kbd>}
+        <Button
+          variant="quiet"
+          icon={FlaskConical}
+          disabled={!run?.end?.entries.length}
+          onClick={() => setOpen("test")}
+        >
+          Save as test
         </Button>
       </div>
-    </form>
+      {open === "test" && run && <SaveTestDialog row={row} run={run} onClose={() => setOpen(undefined)} />}
+    </>
   );
 }
 
-export function Playground({
-  row: draftRow,
-  onShow,
-}: {
-  row: ItemRow;
-  onShow(location: SourceLocation): void;
-}): ReactNode {
+export function Playground({ row: draftRow, onShow }: PlaygroundProps): ReactNode {
   const target = useTarget(draftRow);
-  const runner = useRun();
   const versions = useServerData("versions").data?.versions ?? [];
   const { row, source, revision, choose } = target;
   return (
@@ -115,16 +126,10 @@ export function Playground({
       {row === null && (
         <Empty title={`${source} has no ${draftRow.body.name}`}>Choose the draft or another version.</Empty>
       )}
-      {row && <ArgumentsForm row={row} target={target} runner={runner} />}
-      {runner.run ? (
-        <RunView run={runner.run} onShow={onShow} />
-      ) : (
-        row && (
-          <Empty title="Press Run to try it">
-            The result, the console output and the JSON-RPC messages appear here.
-          </Empty>
-        )
+      {row?.body.disabled && (
+        <Empty title={`${row.body.name} is switched off`}>Clients do not see it. Switch it on to run it.</Empty>
       )}
+      {row && !row.body.disabled && <Runs row={row} target={target} onShow={onShow} />}
     </>
   );
 }

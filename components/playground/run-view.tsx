@@ -10,7 +10,8 @@ import { Tabs } from "@/components/ui/tabs";
 import { ClientLogs, Progress } from "./activity";
 import type { WireMessage } from "./mcp-client";
 import { QuestionCard } from "./question-card";
-import { ResultView, TextBlock } from "./result-view";
+import { ResultPane } from "./result-pane";
+import { TextBlock } from "./result-view";
 import type { Run } from "./use-run";
 
 function Wire({ wire }: { wire: WireMessage[] }): ReactNode {
@@ -47,22 +48,23 @@ function Wire({ wire }: { wire: WireMessage[] }): ReactNode {
 
 interface RunViewProps {
   run: Run;
+  rowId: string;
   onShow(location: SourceLocation): void;
 }
 
-function Ending({ end, onShow }: { end: NonNullable<Run["end"]> } & Pick<RunViewProps, "onShow">): ReactNode {
+function Ending({ end, rowId, onShow }: { end: NonNullable<Run["end"]> } & Omit<RunViewProps, "run">): ReactNode {
   const entry = end.entries.at(-1);
   if (entry?.error && entry.outcome !== "refused") return <Failure entry={entry} onShow={onShow} />;
-  return end.result ? <ResultView result={end.result} /> : <Notice tone="warn">{end.error}</Notice>;
+  return end.result ? <ResultPane result={end.result} rowId={rowId} /> : <Notice tone="warn">{end.error}</Notice>;
 }
 
-export function RunView({ run: { wire, questions, end }, onShow }: RunViewProps): ReactNode {
+export function RunView({ run: { wire, questions, end }, rowId, onShow }: RunViewProps): ReactNode {
   const lines = end?.entries.flatMap((entry) => entry.console) ?? [];
   const requests = end?.entries.flatMap((entry) => entry.requests ?? []) ?? [];
   const last = end?.entries.at(-1);
   const result = (
     <div className="space-y-3 p-4">
-      {end ? <Ending end={end} onShow={onShow} /> : <Progress wire={wire} />}
+      {end ? <Ending end={end} rowId={rowId} onShow={onShow} /> : <Progress wire={wire} />}
       <ClientLogs wire={wire} />
     </div>
   );

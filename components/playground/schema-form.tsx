@@ -1,153 +1,138 @@
-import clsx from "clsx";
-import { X } from "lucide-react";
+import { Plus, X } from "lucide-react";
 import { type ReactNode, useId } from "react";
-import { IconButton } from "@/components/ui/button";
-import { Checkbox, FieldError, Input, Select, Textarea } from "@/components/ui/inputs";
+import { Button, IconButton } from "@/components/ui/button";
+import { FieldError } from "@/components/ui/inputs";
 import { own } from "@/runtime/definition/json";
-import { type FormField, type FormValues, readForm, shown } from "./fields";
+import { Control } from "./control";
+import { entryField, type FormField, type FormValue, type FormValues, faultKey, formFields, valueFor } from "./fields";
 import type { Suggestions } from "./use-suggestions";
 
-interface ControlProps {
+interface Shared {
+  faults: Record<string, string>;
+  suggestions?: Suggestions;
+  /** From the top of the form. */
+  path?: (string | number)[];
+}
+
+interface RowProps extends Shared {
   field: FormField;
-  value: string | null | undefined;
-  fault: string | undefined;
-  suggestions: Suggestions | undefined;
-  onChange(value: string | null | undefined): void;
+  value: FormValue;
+  onChange(value: FormValue): void;
+  /** For an entry of a list, which is removed and not unset. */
+  onRemove?(): void;
 }
 
-const FORMAT_EXAMPLES: Record<string, string> = {
-  "date-time": "2026-01-31T09:00:00Z",
-  date: "2026-01-31",
-  time: "09:00:00Z",
-};
+/** Deeper than this, a required object is opened by hand, since a schema may refer to itself. */
+const OPEN_DEPTH = 4;
 
-function placeholderOf({ control, schema }: FormField, value: ControlProps["value"]): string | undefined {
-  if (value === null) return "null";
-  if (value === "" && control === "text") return "empty text";
-  if (schema.default !== undefined) return `default: ${shown(schema.default)}`;
-  if (control === "json")
-    return schema.type === "array" ? '["a", "b"]' : schema.type === "object" ? '{"key": "value"}' : "JSON";
-  return own(FORMAT_EXAMPLES, String(schema.format));
-}
-
-function Control({ id, field, value, fault, suggestions, onChange }: ControlProps & { id: string }): ReactNode {
-  const placeholder = placeholderOf(field, value);
-  const shared = { id, value: value ?? "", "aria-invalid": fault !== undefined, "aria-required": field.required };
-  if (field.control === "choice") {
+function Nested({ field, value, faults, path = [], onChange }: RowProps): ReactNode {
+  const entries = Array.isArray(value) ? value : [];
+  const adder = (label: string, next: FormValue): ReactNode => (
+    <Button variant="quiet" icon={Plus} className="-ml-1.5 h-6 text-xs" onClick={() => onChange(next)}>
+      {label}
+    </Button>
+  );
+  if (field.control === "group") {
+    const isOpen = value !== null && (value !== undefined || (field.required && path.length <= OPEN_DEPTH));
+    if (!isOpen) return adder(`Fill in ${field.name}`, {});
     return (
-      <Select {...shared} className="w-full" onChange={({ target }) => onChange(target.value || undefined)}>
-        <option value="">{placeholder ?? "not set"}</option>
-        {field.choices.map((choice) => (
-          <option key={JSON.stringify(choice.value)} value={JSON.stringify(choice.value)}>
-            {choice.label}
-          </option>
-        ))}
-      </Select>
+      <SchemaForm
+        fields={formFields(field.schema, field.root)}
+        values={(value ?? {}) as FormValues}
+        faults={faults}
+        path={path}
+        onChange={onChange}
+      />
     );
   }
-  if (field.control === "choices") {
-    const chosen = [readForm([field], { [field.name]: value }).args[field.name]].flat();
-    const isChosen = (choice: unknown): boolean => chosen.includes(choice);
-    return (
-      <div id={id} className="flex flex-wrap gap-x-4">
-        {field.choices.map((choice) => (
-          <Checkbox
-            key={JSON.stringify(choice.value)}
-            checked={isChosen(choice.value)}
-            onChange={({ target }) =>
-              onChange(
-                JSON.stringify(
-                  field.choices
-                    .filter((each) => (each === choice ? target.checked : isChosen(each.value)))
-                    .map((each) => each.value),
-                ),
-              )
-            }
-          >
-            {choice.label}
-          </Checkbox>
-        ))}
-      </div>
-    );
-  }
-  if (field.control === "text" && suggestions?.names.includes(field.name)) {
-    return (
-      <>
-        <Input
-          {...shared}
-          list={`${id}-list`}
-          placeholder={placeholder}
-          onFocus={() => suggestions.onFocus(field.name)}
-          onChange={({ target }) => onChange(target.value)}
-        />
-        <datalist id={`${id}-list`}>
-          {[...new Set(suggestions.values)].map((each) => (
-            <option key={each} value={each} />
-          ))}
-        </datalist>
-      </>
-    );
-  }
-  const Box = field.control === "number" || field.control === "integer" ? Input : Textarea;
   return (
-    <Box
-      {...shared}
-      {...(Box === Textarea && { rows: 1 })}
-      placeholder={placeholder}
-      spellCheck={false}
-      className={clsx(field.control !== "text" && "font-mono")}
-      onChange={({ target }) => onChange(target.value)}
-    />
+    <>
+      {entries.map((entry, index) => (
+        <FormRow
+          // biome-ignore lint/suspicious/noArrayIndexKey: an entry has no identity but its place
+          key={index}
+          field={entryField(field, index)}
+          value={entry}
+          faults={faults}
+          path={[...path, index]}
+          onChange={(next) => onChange(entries.with(index, next))}
+          onRemove={() => onChange(entries.toSpliced(index, 1))}
+        />
+      ))}
+      {adder(`Add to ${field.name}`, [...entries, entryField(field, 0).control === "group" ? {} : ""])}
+    </>
   );
 }
 
-function FormRow(props: ControlProps): ReactNode {
-  const { field, value, fault, onChange } = props;
+function FormRow(props: RowProps): ReactNode {
+  const { field, faults, suggestions, path = [], onChange, onRemove } = props;
   const id = useId();
   const { type, description, title } = field.schema;
+  const value = valueFor(field, props.value);
+  const fault = own(faults, faultKey(path));
+  const isNested = field.control === "group" || field.control === "list";
+  const state = value === null ? "null" : Array.isArray(value) && value.length === 0 && "empty";
+  const notes = [
+    [type]
+      .flat()
+      .filter((each) => typeof each === "string")
+      .join(" | "),
+    field.required && !onRemove && "required",
+    isNested && state,
+  ];
+  const Label = isNested ? "span" : "label";
   return (
     <div>
       <div className="flex h-6 items-center gap-1.5 text-xs">
-        <label htmlFor={id} className="truncate font-medium font-mono">
+        <Label id={`${id}-label`} {...(!isNested && { htmlFor: id })} className="truncate font-medium font-mono">
           {typeof title === "string" ? title : field.name}
-        </label>
-        <span className="flex-1 whitespace-nowrap text-muted">
-          {[type]
-            .flat()
-            .filter((each) => typeof each === "string")
-            .join(" | ")}
-          {field.required && " · required"}
-        </span>
+        </Label>
+        <span className="flex-1 whitespace-nowrap text-muted">{notes.filter(Boolean).join(" · ")}</span>
         {field.nullable && value !== null && (
           <button
             type="button"
             aria-label={`Send null for ${field.name}`}
-            className="text-muted hover:text-ink"
+            className="h-6 px-1 text-muted hover:text-ink"
             onClick={() => onChange(null)}
           >
             null
           </button>
         )}
-        {value !== undefined && (
-          <IconButton icon={X} tabIndex={-1} label={`Unset ${field.name}`} onClick={() => onChange(undefined)} />
+        {onRemove ? (
+          <IconButton icon={X} label={`Remove ${field.name}`} onClick={onRemove} />
+        ) : (
+          value !== undefined && (
+            <IconButton icon={X} label={`Unset ${field.name}`} onClick={() => onChange(undefined)} />
+          )
         )}
       </div>
-      <Control id={id} {...props} />
+      {isNested ? (
+        <fieldset aria-labelledby={`${id}-label`} className="ml-1 min-w-0 space-y-1 border-l pl-3">
+          <Nested {...props} value={value} />
+        </fieldset>
+      ) : (
+        <Control
+          id={id}
+          field={field}
+          value={value as string | null | undefined}
+          fault={fault}
+          suggestions={suggestions}
+          onChange={onChange}
+        />
+      )}
       <FieldError>{fault}</FieldError>
       {typeof description === "string" && <p className="mt-0.5 text-muted text-xs">{description}</p>}
     </div>
   );
 }
 
-interface SchemaFormProps {
+interface SchemaFormProps extends Shared {
   fields: FormField[];
   values: FormValues;
-  faults: Record<string, string>;
-  suggestions?: Suggestions;
   onChange(values: FormValues): void;
 }
 
-export function SchemaForm({ fields, values, faults, suggestions, onChange }: SchemaFormProps): ReactNode {
+export function SchemaForm({ fields, values, faults, suggestions, path = [], onChange }: SchemaFormProps): ReactNode {
   return (
     <div className="space-y-2">
       {fields.map((field) => (
@@ -156,7 +141,8 @@ export function SchemaForm({ fields, values, faults, suggestions, onChange }: Sc
           field={field}
           suggestions={suggestions}
           value={own(values, field.name)}
-          fault={own(faults, field.name)}
+          faults={faults}
+          path={[...path, field.name]}
           onChange={(value) => onChange({ ...values, [field.name]: value })}
         />
       ))}

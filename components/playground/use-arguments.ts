@@ -1,7 +1,8 @@
 import { useState } from "react";
+import { useStored } from "@/components/ui/use-stored";
 import { isObject, type JsonObject } from "@/runtime/definition/json";
 import type { JsonSchema } from "@/runtime/definition/types";
-import { type FormField, type FormValues, fillForm, formFields, parseExactJson, readForm } from "./fields";
+import { type FormField, type FormValues, fillForm, fitsForm, formFields, parseExactJson, readForm } from "./fields";
 
 interface Typed {
   values: FormValues;
@@ -14,23 +15,21 @@ export interface Arguments extends Typed {
   /** By field. The JSON view's is under "". */
   faults: Record<string, string>;
   type(typed: Partial<Typed>): void;
+  show(args: JsonObject): void;
   setView(view: "Form" | "JSON"): void;
   /** Returns undefined, and shows why, if something cannot be parsed. */
   read(): JsonObject | undefined;
 }
 
-/** What is typed into the playground for one item. It is remembered for as long as the browser's tab is open. */
+/** What is typed into the playground for one item. This browser remembers it. */
 export function useArguments(rowId: string, schema: JsonSchema): Arguments {
-  const key = `mortise:arguments:${rowId}`;
-  const [typed, setTyped] = useState<Typed>(() => JSON.parse(sessionStorage.getItem(key) ?? '{"values":{}}'));
+  const [typed, setTyped] = useStored<Typed>(`arguments:${rowId}`, { values: {} });
   const [faults, setFaults] = useState<Record<string, string>>({});
   const fields = formFields(schema);
 
   const type = (change: Partial<Typed>): void => {
-    const next = { ...typed, ...change };
-    setTyped(next);
+    setTyped({ ...typed, ...change });
     setFaults({});
-    if (JSON.stringify(next).length < 100_000) sessionStorage.setItem(key, JSON.stringify(next));
   };
   const read = (): JsonObject | undefined => {
     if (typed.json === undefined) {
@@ -47,12 +46,18 @@ export function useArguments(rowId: string, schema: JsonSchema): Arguments {
     }
     return undefined;
   };
+  const show = (args: JsonObject, asJson = typed.json !== undefined): void =>
+    type(
+      asJson || !fitsForm(fields, args)
+        ? { json: JSON.stringify(args, null, 2) }
+        : { values: fillForm(fields, args), json: undefined },
+    );
   const setView = (view: "Form" | "JSON"): void => {
     const args = read();
-    if (args)
-      type(
-        view === "JSON" ? { json: JSON.stringify(args, null, 2) } : { values: fillForm(fields, args), json: undefined },
-      );
+    if (!args) return;
+    show(args, view === "JSON");
+    if (view === "Form" && !fitsForm(fields, args))
+      setFaults({ "": "The form has no place for some of this. Take that out first." });
   };
-  return { ...typed, fields, faults, type, setView, read };
+  return { ...typed, fields, faults, type, show, setView, read };
 }

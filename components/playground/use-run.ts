@@ -4,6 +4,7 @@ import type { CallEntry } from "@/components/api/types";
 import { useServer } from "@/components/draft/draft-context";
 import type { ItemRow } from "@/components/workbench/item-edits";
 import type { JsonObject } from "@/runtime/definition/json";
+import type { SentCall } from "./curl-command";
 import { type CallListener, callItem, type Target, type WireMessage } from "./mcp-client";
 
 const MOST_MESSAGES = 1_000;
@@ -16,6 +17,11 @@ export interface OpenQuestion {
 }
 
 export interface Run {
+  args: JsonObject;
+  /** Its first request. */
+  sent?: SentCall;
+  /** In the order in which the questions were asked. */
+  answers: JsonObject[];
   wire: WireMessage[];
   questions: OpenQuestion[];
   /** Set once it has ended. */
@@ -32,7 +38,7 @@ export interface Run {
 export interface Runner {
   run: Run | undefined;
   running: boolean;
-  start(target: Target, row: ItemRow, args: JsonObject): Promise<void>;
+  start(target: Target, row: ItemRow, args: JsonObject): Promise<Run["end"]>;
   cancel(): void;
 }
 
@@ -50,10 +56,10 @@ export function useRun(): Runner {
   const running = run !== undefined && !run.end;
 
   const start: Runner["start"] = async (target, row, args) => {
-    if (running) return;
+    if (running) return undefined;
     controller.current = new AbortController();
     const { signal } = controller.current;
-    let current: Run = { wire: [], questions: [] };
+    let current: Run = { args, answers: [], wire: [], questions: [] };
     const update = (change: Partial<Run>): void => {
       current = { ...current, ...change };
       if (controller.current?.signal === signal) setRun(current);
@@ -64,6 +70,7 @@ export function useRun(): Runner {
       signal,
       onMessage: (message) => update({ wire: [...current.wire.slice(1 - MOST_MESSAGES), message] }),
       onCallId: (id) => callIds.push(id),
+      onCall: (sent) => update({ sent: current.sent ?? sent }),
       onConnected() {
         started = performance.now();
       },
@@ -71,7 +78,10 @@ export function useRun(): Runner {
         new Promise((resolve) => {
           const id = asked++;
           const answer = (response: JsonObject): void => {
-            update({ questions: current.questions.filter((each) => each.id !== id) });
+            update({
+              questions: current.questions.filter((each) => each.id !== id),
+              answers: Object.assign([...current.answers], { [id]: response }),
+            });
             if (current.questions.length === 0) started += performance.now() - askedAt;
             resolve(response);
           };
@@ -96,6 +106,7 @@ export function useRun(): Runner {
       callIds.map((id) => api<CallEntry>("GET", `/servers/${name}/calls/${id}`).catch(() => [])),
     );
     update({ end: { ...outcome, durationMs, entries: found.flat() } });
+    return current.end;
   };
   return { run, running, start, cancel: () => controller.current?.abort() };
 }

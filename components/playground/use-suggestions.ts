@@ -26,7 +26,8 @@ export function useSuggestions(target: Target, row: ItemRow, typed: FormValues):
     const others = Object.entries(typed).filter((entry): entry is [string, string] => typeof entry[1] === "string");
     return completeArgument(target, row, name, { ...Object.fromEntries(others), [name]: text });
   });
-  const text = (focus && own(typed, focus.name)) ?? "";
+  const value = focus && own(typed, focus.name);
+  const text = typeof value === "string" ? value : "";
   useEffect(() => {
     if (!focus) return;
     let wanted = true;

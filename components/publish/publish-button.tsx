@@ -8,7 +8,7 @@ import { useDraft, useServer } from "@/components/draft/draft-context";
 import { Button } from "@/components/ui/button";
 import { ConfirmDialog, Dialog, DialogActions } from "@/components/ui/dialog";
 import { List } from "@/components/ui/layout";
-import { rowAt } from "@/components/workbench/links";
+import { rowFinder } from "@/components/workbench/links";
 import { partName } from "@/runtime/definition/rows";
 
 interface Published {
@@ -53,13 +53,13 @@ function PublishedDialog({
 }
 
 export function IssueList({ error }: { error: ApiError }): ReactNode {
-  const { rows } = useDraft();
+  const find = rowFinder(useDraft().rows);
   const issues = error.issues.length > 0 ? error.issues : [{ path: "", message: error.message }];
   return (
     <div className="max-h-72 overflow-y-auto">
       <List>
         {issues.map(({ path, message }) => {
-          const row = error.code === "needs_force" || path.startsWith("/files") ? undefined : rowAt(rows, path);
+          const row = error.code === "needs_force" || path.startsWith("/files") ? undefined : find(path);
           return (
             <li key={path + message} className="wrap-anywhere px-3 py-2">
               {row && <span className="font-mono text-muted text-xs">{partName(row)}: </span>}
@@ -86,7 +86,7 @@ export function PublishButton(): ReactNode {
   });
   return (
     <>
-      <Button variant="primary" busy={isPending} onClick={() => mutate(false)}>
+      <Button variant="primary" data-command="Publish" busy={isPending} onClick={() => mutate(false)}>
         Publish
       </Button>
       {data && <PublishedDialog published={data} onClose={reset} />}

@@ -15,35 +15,65 @@ export const KINDS = {
   integer: { type: "integer" },
   "yes / no": { type: "boolean" },
   choice: { type: "string", enum: [] },
-  "list of text": { type: "array", items: { type: "string" } },
-  "list of numbers": { type: "array", items: { type: "number" } },
-  object: { type: "object" },
+  list: { type: "array", items: { type: "string" } },
+  object: { type: "object", properties: {} },
 } satisfies Record<string, JsonObject>;
 
 export type Kind = keyof typeof KINDS;
 
+const NUMBER_KEYWORDS = ["minimum", "maximum"];
+/** What the form edits for each kind. These go when the kind changes, since it could no longer show them. */
+const KEYWORDS: Record<Kind, string[]> = {
+  text: ["format", "pattern", "minLength", "maxLength"],
+  number: NUMBER_KEYWORDS,
+  integer: NUMBER_KEYWORDS,
+  "yes / no": [],
+  choice: ["enum"],
+  list: ["items", "minItems", "maxItems"],
+  object: ["properties", "required"],
+};
+
+export const isNullable = ({ type }: JsonObject): boolean => Array.isArray(type) && type.includes("null");
+
 /** Undefined for a schema that only the JSON view can edit. */
 export function kindOf(schema: unknown): Kind | undefined {
   if (!isObject(schema)) return undefined;
-  const { type, items, enum: choices } = schema;
-  if (choices !== undefined) {
-    return type === "string" &&
-      Array.isArray(choices) &&
-      choices.every((each) => typeof each === "string" && !each.includes(","))
-      ? "choice"
-      : undefined;
-  }
-  if (type === "array") {
-    const itemKind = kindOf(items);
-    return itemKind === "text" ? "list of text" : itemKind === "number" ? "list of numbers" : undefined;
-  }
-  return (Object.keys(KINDS) as Kind[]).find((kind) => KINDS[kind].type === type);
+  const [type, ...others] = [schema.type].flat().filter((each) => each !== "null");
+  if (others.length > 0 || Array.isArray(schema.items)) return undefined;
+  if (schema.enum === undefined) return (Object.keys(KINDS) as Kind[]).find((kind) => KINDS[kind].type === type);
+  const isPlain = (each: unknown): boolean =>
+    each === null || (typeof each === "string" && /^[^\s,]([^,]*[^\s,])?$/.test(each));
+  return type === "string" && Array.isArray(schema.enum) && schema.enum.every(isPlain) ? "choice" : undefined;
+}
+
+/** A choice has to list null too, or its type would allow what its values do not. */
+export function withNullable(schema: JsonObject, nullable: boolean): JsonObject {
+  const types = [schema.type].flat().filter((each) => each !== "null");
+  const choices = Array.isArray(schema.enum) && {
+    enum: [...schema.enum.filter((each) => each !== null), ...(nullable ? [null] : [])],
+  };
+  return { ...schema, type: nullable ? [...types, "null"] : types[0], ...choices };
 }
 
 /** Keeps the keywords that it does not know. The default goes, since it had the old type. */
-export function withKind(schema: unknown, kind: Kind): JsonObject {
-  const { type: _type, enum: _enum, items: _items, default: _default, ...rest } = isObject(schema) ? schema : {};
-  return { ...KINDS[kind], ...rest };
+export function withKind(given: unknown, kind: Kind): JsonObject {
+  const schema = isObject(given) ? given : {};
+  const old = kindOf(schema);
+  const dropped = [
+    "type",
+    "enum",
+    "default",
+    ...(old ? KEYWORDS[old].filter((keyword) => !KEYWORDS[kind].includes(keyword)) : []),
+  ];
+  const rest = Object.fromEntries(Object.entries(schema).filter(([keyword]) => !dropped.includes(keyword)));
+  return withNullable({ ...KINDS[kind], ...rest }, isNullable(schema));
+}
+
+/** The keywords of a schema that the form keeps but does not show. */
+export function otherKeywords(schema: JsonObject): string[] {
+  const kind = kindOf(schema);
+  const shown = ["description", ...(kind ? ["type", "default", ...KEYWORDS[kind]] : [])];
+  return Object.keys(schema).filter((keyword) => schema[keyword] !== undefined && !shown.includes(keyword));
 }
 
 export function readProperties(schema: JsonSchema | undefined): Property[] {

@@ -1,19 +1,24 @@
-import { Plus, X } from "lucide-react";
+import clsx from "clsx";
+import { ArrowDown, ArrowUp, Plus, SlidersHorizontal, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Button, IconButton } from "@/components/ui/button";
 import { Checkbox, CheckedInput, Input, Select } from "@/components/ui/inputs";
-import { isObject } from "@/runtime/definition/json";
+import { isObject, type JsonObject } from "@/runtime/definition/json";
 import { freeName, labelFault } from "@/runtime/definition/names";
-import { KINDS, type Kind, kindOf, type Property, withKind } from "./properties";
+import {
+  isNullable,
+  KINDS,
+  type Kind,
+  kindOf,
+  type Property,
+  readProperties,
+  withKind,
+  withNullable,
+  writeProperties,
+} from "./properties";
+import { SchemaDetails } from "./schema-details";
 
-interface RowProps {
-  noun: string;
-  property: Property;
-  taken: string[];
-  typed: boolean;
-  isNew: boolean;
-  onChange(property: Property | undefined): void;
-}
+type Noun = "Input" | "Output" | "Argument" | "Field";
 
 export const splitChoices = (text: string): string[] => [
   ...new Set(
@@ -24,94 +29,188 @@ export const splitChoices = (text: string): string[] => [
   ),
 ];
 
-function nameFault(name: string, taken: string[]): string | undefined {
-  if (taken.includes(name)) return "This name is taken.";
-  // JavaScript would move such a key to the front, and its row with it.
-  return /^\d+$/.test(name) ? "Use a letter too." : labelFault(name);
-}
-
-function PropertyRow({ noun, property, taken, typed, isNew, onChange }: RowProps): ReactNode {
-  const schema = isObject(property.schema) ? property.schema : {};
-  const kind = kindOf(schema);
-  const setSchema = (next: unknown): void => onChange({ ...property, schema: next });
-  return (
-    <li className="flex flex-wrap items-start gap-1.5">
-      <div className="flex w-32 @xl:w-40">
-        <CheckedInput
-          aria-label={`${noun} name`}
-          className="font-mono"
-          ref={isNew ? selectOnce : undefined}
-          value={property.name}
-          fault={(name) => nameFault(name, taken)}
-          onChange={(name) => onChange({ ...property, name })}
-        />
-      </div>
-      {typed && (
-        <Select
-          aria-label={`${noun} type`}
-          className="w-24 @xl:w-28"
-          value={kind ?? ""}
-          onChange={({ target }) => setSchema(withKind(schema, target.value as Kind))}
-        >
-          {!kind && <option value="">custom</option>}
-          {Object.keys(KINDS).map((each) => (
-            <option key={each}>{each}</option>
-          ))}
-        </Select>
-      )}
-      <div className="min-w-24 flex-1 space-y-1.5">
-        <Input
-          aria-label={`${noun} description`}
-          placeholder="What it is, for the model"
-          value={typeof schema.description === "string" ? schema.description : ""}
-          onChange={({ target }) => setSchema({ ...schema, description: target.value || undefined })}
-        />
-        {kind === "choice" && (
-          <CheckedInput
-            aria-label="Choices"
-            placeholder="The choices, with commas between"
-            className="font-mono"
-            value={(schema.enum as string[]).join(", ")}
-            fault={() => undefined}
-            onChange={(text) => setSchema({ ...schema, enum: splitChoices(text) })}
-          />
-        )}
-      </div>
-      <Checkbox
-        className="px-1 text-muted text-xs"
-        checked={property.required}
-        onChange={({ target }) => onChange({ ...property, required: target.checked })}
-      >
-        required
-      </Checkbox>
-      <IconButton icon={X} label={`Remove ${property.name}`} className="mt-0.5" onClick={() => onChange(undefined)} />
-    </li>
-  );
-}
-
 /** A ref for a field that was just added, so that typing replaces its stand-in name. */
 export function selectOnce(input: HTMLInputElement | null): void {
   input?.focus();
   input?.select();
 }
 
+function nameFault(name: string, taken: string[]): string | undefined {
+  if (taken.includes(name)) return "This name is taken.";
+  // JavaScript would move such a key to the front, and its row with it.
+  return /^\d+$/.test(name) ? "Use a letter too." : labelFault(name);
+}
+
+interface SchemaProps {
+  schema: JsonObject;
+  onChange(schema: JsonObject): void;
+}
+
+function KindSelect({ label, schema, onChange }: SchemaProps & { label: string }): ReactNode {
+  const kind = kindOf(schema);
+  return (
+    <Select
+      aria-label={label}
+      className="w-22 shrink-0"
+      value={kind ?? ""}
+      onChange={({ target }) => onChange(withKind(schema, target.value as Kind))}
+    >
+      {!kind && (
+        <option value="">{Object.keys(schema).every((key) => key === "description") ? "any" : "custom"}</option>
+      )}
+      {Object.keys(KINDS).map((each) => (
+        <option key={each}>{each}</option>
+      ))}
+    </Select>
+  );
+}
+
+/** What a choice, a list or an object is made of. */
+function Contents({ name, schema, open, onChange }: SchemaProps & { name: string; open: boolean }): ReactNode {
+  const kind = kindOf(schema);
+  if (kind === "object")
+    return (
+      <PropertyList
+        noun="Field"
+        within={name}
+        properties={readProperties(schema)}
+        onChange={(next) => onChange(writeProperties(schema, next))}
+      />
+    );
+  if (kind === "choice") {
+    return (
+      <CheckedInput
+        aria-label="Choices"
+        placeholder="The choices, with commas between"
+        className="font-mono"
+        value={(schema.enum as unknown[]).filter((each) => each !== null).join(", ")}
+        fault={() => undefined}
+        onChange={(text) => onChange(withNullable({ ...schema, enum: splitChoices(text) }, isNullable(schema)))}
+      />
+    );
+  }
+  if (kind !== "list") return null;
+  const entry = {
+    schema: isObject(schema.items) ? schema.items : {},
+    onChange: (items: JsonObject) => onChange({ ...schema, items }),
+  };
+  return (
+    <>
+      <div className="flex items-center gap-1.5 text-muted text-xs">
+        Each entry is{" "}
+        <span className="text-ink text-sm">
+          <KindSelect label={`Type of each entry of ${name}`} {...entry} />
+        </span>
+      </div>
+      {open && kindOf(entry.schema) !== "object" && <SchemaDetails {...entry} />}
+      <Contents name={name} open={open} {...entry} />
+    </>
+  );
+}
+
+interface RowProps {
+  noun: Noun;
+  property: Property;
+  taken: string[];
+  isNew: boolean;
+  onChange(property: Property | undefined): void;
+  /** Absent at the end of the list that it would move past. */
+  onUp?(): void;
+  onDown?(): void;
+}
+
+function PropertyRow({ noun, property, taken, isNew, onChange, onUp, onDown }: RowProps): ReactNode {
+  const { name } = property;
+  const [open, setOpen] = useState(false);
+  const typed = noun !== "Argument";
+  const schema = isObject(property.schema) ? property.schema : {};
+  const own = { schema, onChange: (next: JsonObject) => onChange({ ...property, schema: next }) };
+  const plain = ["type", "description", "enum", "items", "properties", "required"];
+  const hasDetails =
+    typed &&
+    (isNullable(schema) || Object.keys(schema).some((key) => schema[key] !== undefined && !plain.includes(key)));
+  return (
+    <li aria-label={name} className="space-y-1.5">
+      <div className="flex flex-wrap items-start gap-1.5">
+        <div className="flex w-28 @xl:w-40">
+          <CheckedInput
+            aria-label={`${noun} name`}
+            className="font-mono"
+            ref={isNew ? selectOnce : undefined}
+            value={name}
+            fault={(next) => nameFault(next, taken)}
+            onChange={(next) => onChange({ ...property, name: next })}
+          />
+        </div>
+        {typed && <KindSelect label={`${noun} type`} {...own} />}
+        <div className="min-w-20 flex-1">
+          <Input
+            aria-label={`${noun} description`}
+            placeholder="What it is, for the model"
+            value={typeof schema.description === "string" ? schema.description : ""}
+            onChange={({ target }) => own.onChange({ ...schema, description: target.value || undefined })}
+          />
+        </div>
+        <div className="flex items-center">
+          <Checkbox
+            className="px-1 text-muted text-xs"
+            checked={property.required}
+            onChange={({ target }) => onChange({ ...property, required: target.checked })}
+          >
+            required
+          </Checkbox>
+          <IconButton
+            icon={SlidersHorizontal}
+            label={`More about ${name}`}
+            aria-expanded={open}
+            className={clsx(hasDetails && "text-accent!", open && "bg-hover")}
+            onClick={() => setOpen(!open)}
+          />
+          <IconButton icon={X} label={`Remove ${name}`} onClick={() => onChange(undefined)} />
+        </div>
+      </div>
+      <div className="ml-1.5 space-y-1.5 border-l pl-3 empty:hidden">
+        {open && (
+          <div className="flex items-start justify-end gap-2">
+            {typed && (
+              <div className="min-w-0 flex-1">
+                <SchemaDetails {...own} />
+              </div>
+            )}
+            <div className="flex">
+              <IconButton icon={ArrowUp} label={`Move ${name} up`} disabled={!onUp} onClick={onUp} />
+              <IconButton icon={ArrowDown} label={`Move ${name} down`} disabled={!onDown} onClick={onDown} />
+            </div>
+          </div>
+        )}
+        {typed && <Contents name={name} open={open} {...own} />}
+      </div>
+    </li>
+  );
+}
+
 interface PropertyListProps {
-  noun: "Input" | "Output" | "Argument";
+  noun: Noun;
+  /** The object that these are the fields of. */
+  within?: string;
   properties: Property[];
   onChange(properties: Property[]): void;
 }
 
-export function PropertyList({ noun, properties, onChange }: PropertyListProps): ReactNode {
+export function PropertyList({ noun, within, properties, onChange }: PropertyListProps): ReactNode {
   const [added, setAdded] = useState<number>();
-  // Rows are keyed by position, because a name changes as it is typed. After a removal they all start afresh.
-  const [removals, setRemovals] = useState(0);
+  // A name changes as it is typed, so it cannot be a row's key. These follow the rows through moves and removals.
+  const [known, setKeys] = useState<number[]>([]);
+  const keys = properties.map((_property, index) => known[index] ?? Math.max(-1, ...known) + 1 + index - known.length);
   const names = properties.map(({ name }) => name);
-  const change = (index: number, property: Property | undefined): void => {
-    if (property) return onChange(properties.with(index, property));
+  const rearrange = (order: number[]): void => {
     setAdded(undefined);
-    setRemovals(removals + 1);
-    onChange(properties.toSpliced(index, 1));
+    setKeys(order.map((index) => keys[index] as number));
+    onChange(order.map((index) => properties[index] as Property));
   };
+  const places = [...properties.keys()];
+  const swapper = (first: number): (() => void) | undefined =>
+    first >= 0 && first + 1 < places.length ? () => rearrange(places.toSpliced(first, 2, first + 1, first)) : undefined;
   const add = (): void => {
     setAdded(properties.length);
     onChange([...properties, { name: freeName(noun.toLowerCase(), names), schema: KINDS.text, required: true }]);
@@ -121,19 +220,20 @@ export function PropertyList({ noun, properties, onChange }: PropertyListProps):
       <ul className="space-y-1.5 empty:hidden">
         {properties.map((property, index) => (
           <PropertyRow
-            // biome-ignore lint/suspicious/noArrayIndexKey: see `removals`
-            key={`${removals}/${index}`}
+            key={keys[index]}
             noun={noun}
             property={property}
             taken={names}
-            typed={noun !== "Argument"}
             isNew={index === added}
-            onChange={(next) => change(index, next)}
+            onChange={(next) => (next ? onChange(properties.with(index, next)) : rearrange(places.toSpliced(index, 1)))}
+            onUp={swapper(index - 1)}
+            onDown={swapper(index)}
           />
         ))}
       </ul>
       <Button variant="quiet" icon={Plus} className="-ml-1.5" onClick={add}>
         Add {noun.toLowerCase()}
+        {within && ` to ${within}`}
       </Button>
     </div>
   );

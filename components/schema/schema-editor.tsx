@@ -1,11 +1,15 @@
 import { type ReactNode, useState } from "react";
 import { CodeEditor } from "@/components/editor/code-editor";
+import { lastResults } from "@/components/playground/run-history";
+import { Button } from "@/components/ui/button";
 import { FieldError } from "@/components/ui/inputs";
 import { Segments } from "@/components/ui/tabs";
 import { isObject } from "@/runtime/definition/json";
 import type { JsonSchema } from "@/runtime/definition/types";
+import { inferSchema } from "./infer";
 import { readProperties, writeProperties } from "./properties";
 import { PropertyList } from "./property-list";
+import { SampleDialog } from "./sample-dialog";
 
 interface SchemaEditorProps {
   noun: "Input" | "Output";
@@ -57,19 +61,37 @@ function SchemaJson(props: SchemaEditorProps): ReactNode {
 export function SchemaEditor(props: SchemaEditorProps): ReactNode {
   const { noun, schema, onChange } = props;
   const [view, setView] = useState<"Form" | "JSON">(() => (localStorage.getItem(storageKey(props)) ? "JSON" : "Form"));
+  const [sampling, setSampling] = useState(false);
+  const lastResult = noun === "Output" ? lastResults.get(props.id) : undefined;
   const edit = (properties: ReturnType<typeof readProperties>): void => {
     localStorage.removeItem(storageKey(props));
     // An output schema with no fields would still demand an object of every result.
-    onChange(noun === "Output" && properties.length === 0 ? undefined : writeProperties(schema, properties));
+    const isBare =
+      properties.length === 0 &&
+      Object.keys(schema ?? {}).every((keyword) => ["type", "properties", "required"].includes(keyword));
+    onChange(noun === "Output" && isBare ? undefined : writeProperties(schema, properties));
   };
   return (
     <section aria-label={`${noun}s`}>
-      <div className="mb-1 flex items-center justify-between">
-        <h3 className="font-medium text-muted text-xs">{noun}s</h3>
+      {sampling && (
+        <SampleDialog
+          noun={noun}
+          lastResult={lastResult}
+          onSample={(sample) => onChange(inferSchema(sample, schema))}
+          onClose={() => setSampling(false)}
+        />
+      )}
+      <div className="mb-1 flex items-center gap-1">
+        <h3 className="flex-1 font-medium text-muted text-xs">{noun}s</h3>
+        <Button variant="quiet" className="h-6 text-xs" onClick={() => setSampling(true)}>
+          From a sample{noun === "Output" && " or the last result"}
+        </Button>
         <Segments label={`${noun} view`} options={["Form", "JSON"]} value={view} onChange={setView} />
       </div>
       {view === "JSON" ? (
         <SchemaJson {...props} />
+      ) : schema && schema.type !== undefined && schema.type !== "object" ? (
+        <p className="text-muted">This is not an object with fields, so it is edited in the JSON view.</p>
       ) : (
         <PropertyList noun={noun} properties={readProperties(schema)} onChange={edit} />
       )}

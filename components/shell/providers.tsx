@@ -3,6 +3,11 @@
 import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { Toaster } from "sonner";
+import * as z from "zod";
+import { useIsDark } from "./theme";
+
+// zod would otherwise try `new Function`, which the content security policy refuses.
+if (typeof window !== "undefined") z.config({ jitless: true });
 
 // The studio may be on this very machine, so the browser's idea of being offline says nothing about it.
 const defaultOptions = {
@@ -15,7 +20,7 @@ export function Providers({ children }: { children: ReactNode }): ReactNode {
   return (
     <QueryClientProvider client={client}>
       {children}
-      <Toaster theme="system" position="bottom-center" />
+      <Toaster theme={useIsDark() ? "dark" : "light"} position="bottom-center" />
     </QueryClientProvider>
   );
 }

@@ -9,10 +9,11 @@ import { DraftProvider, useServer } from "@/components/draft/draft-context";
 import { SaveStatus, UnsavedBanner } from "@/components/draft/save-status";
 import { ExportButton } from "@/components/export/export-button";
 import { Importer } from "@/components/import/importer";
+import { Palette } from "@/components/palette/palette";
 import { PublishButton } from "@/components/publish/publish-button";
 import { Logo } from "./logo";
 
-const TABS = ["Build", "Calls", "Versions", "Store", "Connect", "Settings"];
+const TABS = ["Build", "Tests", "Calls", "Versions", "Store", "Connect", "Settings"];
 
 function TopBar(): ReactNode {
   const { name, store } = useServer();
@@ -31,7 +32,7 @@ function TopBar(): ReactNode {
               key={tab}
               href={`/servers/${name}/${tab.toLowerCase()}`}
               aria-current={current ? "page" : undefined}
-              className={clsx("rounded-md px-2.5 py-1", current ? "bg-hover font-medium" : "text-muted hover:text-ink")}
+              className={clsx("rounded-md px-2 py-1", current ? "bg-hover font-medium" : "text-muted hover:text-ink")}
             >
               {tab}
             </Link>
@@ -39,6 +40,7 @@ function TopBar(): ReactNode {
         })}
       </nav>
       <SaveStatus />
+      <Palette tabs={TABS} />
       <Importer into={name} beforeRead={() => store.flush()} afterUpdate={() => store.refresh()} />
       <ExportButton />
       <PublishButton />

@@ -26,17 +26,18 @@ export function ConnectForm({
   const [refusedHost, setRefusedHost] = useState<string>();
   const { host = "", hostname = "" } = URL.canParse(url) ? new URL(url) : {};
   const approve = PLAINLY_PRIVATE.test(hostname) || refusedHost === host;
-  const { mutate, error, isPending } = useMutation<TablesView, ApiError>({
-    mutationFn: () => request(() => api("PUT", `/servers/${name}/databases/${variable}`, { url, approve })),
+  const { mutate, reset, error, isPending } = useMutation<TablesView, ApiError, boolean>({
+    mutationFn: (force) => request(() => api("PUT", `/servers/${name}/databases/${variable}`, { url, approve, force })),
     onSuccess: onConnected,
     onError: ({ code }) => code === "needs_approval" && setRefusedHost(host),
   });
+  const warned = error?.code === "needs_force";
   return (
     <form
       className="space-y-4"
       onSubmit={(event) => {
         event.preventDefault();
-        mutate();
+        mutate(warned);
       }}
     >
       <Field
@@ -50,7 +51,10 @@ export function ConnectForm({
             className="font-mono"
             placeholder="postgres://user:password@host:5432/database"
             value={url}
-            onChange={({ target }) => setUrl(target.value)}
+            onChange={({ target }) => {
+              setUrl(target.value);
+              reset();
+            }}
           />
         )}
       </Field>
@@ -60,11 +64,11 @@ export function ConnectForm({
         </Notice>
       )}
       {error && error.code !== "needs_approval" && (
-        <Notice tone="bad">{error.issues[0]?.message ?? error.message}</Notice>
+        <Notice tone={warned ? "warn" : "bad"}>{error.issues[0]?.message ?? error.message}</Notice>
       )}
       <DialogActions>
         <Button type="submit" variant="primary" busy={isPending} disabled={url.trim() === ""}>
-          {approve ? "Approve and connect" : "Connect"}
+          {warned ? "Change it anyway" : approve ? "Approve and connect" : "Connect"}
         </Button>
       </DialogActions>
     </form>

@@ -32,7 +32,7 @@ function filterSchema(type: string): JsonObject | undefined {
   if (type.endsWith("[]")) return undefined;
   if (/^(boolean|tinyint\(1\))/.test(type)) return { type: "boolean" };
   if (/^((tiny|small|medium|big)int|int|integer)\b/.test(type)) return { type: "integer" };
-  if (type === "date") return { type: "string", format: "date" };
+  if (type === "date") return { type: "string", description: "As 2026-01-31" };
   return /^(character|(var)?char|text|citext|uuid|enum)\b/.test(type) ? { type: "string" } : undefined;
 }
 
@@ -46,7 +46,11 @@ export function tableTool(table: DatabaseTable, { connection, dialect }: Source)
     .map(({ name, type, comment }) => {
       const input = freeName(words(name).replace(/^(?=\d|$)/, "column_"), names);
       names.push(input);
-      return { input, column: quoted(name, dialect), schema: { ...filterSchema(type), description: comment } };
+      return {
+        input,
+        column: quoted(name, dialect),
+        schema: { ...filterSchema(type), ...(comment && { description: comment }) },
+      };
     });
   const list = (columns: DatabaseTable["columns"]): string =>
     columns.map(({ name }) => quoted(name, dialect)).join(", ");

@@ -1,75 +1,85 @@
 import { type Definition, FORMAT } from "@/runtime/definition/types";
 
+const repository = {
+  owner: { type: "string", description: "A user or an organisation" },
+  repo: { type: "string", description: "The repository's name" },
+};
+
 export const github: Definition = {
   format: FORMAT,
   name: "github",
   version: "1.0.0",
-  title: "GitHub",
+  title: "GitHub issues",
   description: "Read the issues of a GitHub repository.",
   env: [
     { name: "BASE_URL", description: "Change it for GitHub Enterprise", default: "https://api.github.com" },
     { name: "GITHUB_TOKEN", description: "Needed for private repositories", secret: true, optional: true },
   ],
   allowedHosts: ["api.github.com"],
+  apis: {
+    github: {
+      baseUrl: "{{env.BASE_URL}}",
+      headers: { Accept: "application/vnd.github+json" },
+      auth: { type: "bearer", token: "{{env.GITHUB_TOKEN}}" },
+    },
+  },
   tools: [
     {
       name: "list_issues",
       description: "List the newest issues of a repository.",
       inputSchema: {
         type: "object",
-        properties: {
-          owner: { type: "string", description: "A user or an organisation" },
-          repo: { type: "string", description: "The repository's name" },
-          state: { type: "string", enum: ["open", "closed", "all"], default: "open" },
-        },
+        properties: { ...repository, state: { type: "string", enum: ["open", "closed", "all"], default: "open" } },
         required: ["owner", "repo"],
       },
       annotations: { readOnlyHint: true },
-      handler: { type: "code", file: "tools/list_issues.ts" },
+      handler: {
+        type: "http",
+        api: "github",
+        method: "GET",
+        url: "/repos/{{args.owner}}/{{args.repo}}/issues",
+        query: { state: "{{args.state}}" },
+        select: "{issues: [?!pull_request].{number: number, title: title, url: html_url}}",
+      },
+    },
+    {
+      name: "get_issue",
+      description: "Read one issue.",
+      inputSchema: {
+        type: "object",
+        properties: { ...repository, number: { type: "integer", minimum: 1 } },
+        required: ["owner", "repo", "number"],
+      },
+      annotations: { readOnlyHint: true },
+      handler: {
+        type: "http",
+        api: "github",
+        method: "GET",
+        url: "/repos/{{args.owner}}/{{args.repo}}/issues/{{args.number}}",
+        select: "{title: title, state: state, labels: labels[].name, text: body}",
+      },
     },
   ],
-  files: {
-    "tools/list_issues.ts": `import type { Tool } from "mortise";
-import { get } from "../github";
-
-interface Issue {
-  number: number;
-  title: string;
-  html_url: string;
-  pull_request?: object;
-}
-
-const handler: Tool<"list_issues"> = async (args, ctx) => {
-  const path = ["repos", args.owner, args.repo, "issues"];
-  const found = await get<Issue[]>(ctx, path, { state: args.state });
-
-  // Return only what the model needs. Every field costs tokens.
-  const issues = found
-    .filter((issue) => !issue.pull_request)
-    .map(({ number, title, html_url }) => ({ number, title, url: html_url }));
-  return { issues };
-};
-
-export default handler;
-`,
-    "github.ts": `import type { Context } from "mortise";
-
-export async function get<T>(ctx: Context, path: string[], query = {}): Promise<T> {
-  if (path.some((part) => /^\\.*$/.test(part))) {
-    throw new Error("A name cannot be empty or only dots.");
-  }
-  const url = new URL(ctx.env.BASE_URL + "/" + path.map(encodeURIComponent).join("/"));
-  url.search = new URLSearchParams(query).toString();
-
-  const headers = new Headers({ accept: "application/vnd.github+json" });
-  if (ctx.env.GITHUB_TOKEN) headers.set("authorization", "Bearer " + ctx.env.GITHUB_TOKEN);
-
-  const response = await fetch(url, { headers, signal: ctx.signal });
-  if (!response.ok) {
-    throw new Error("GitHub answered " + response.status + ": " + (await response.text()));
-  }
-  return (await response.json()) as T;
-}
-`,
-  },
+  tests: [
+    {
+      name: "Pull requests are left out of the list",
+      tool: "list_issues",
+      arguments: { owner: "example", repo: "app" },
+      fetches: [
+        {
+          method: "GET",
+          url: "{{env.BASE_URL}}/repos/example/app/issues?state=open",
+          response: {
+            status: 200,
+            headers: { "content-type": "application/json" },
+            body: JSON.stringify([
+              { number: 2, title: "Fix the crash", pull_request: { url: "https://example.com/2" } },
+              { number: 1, title: "It crashes", html_url: "https://example.com/1" },
+            ]),
+          },
+        },
+      ],
+      expect: { equals: { issues: [{ number: 1, title: "It crashes", url: "https://example.com/1" }] } },
+    },
+  ],
 };

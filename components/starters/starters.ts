@@ -1,19 +1,36 @@
 import { type Definition, FORMAT } from "@/runtime/definition/types";
+import { database } from "./database";
 import { github } from "./github";
-import { timeZones } from "./time-zones";
+import { notes } from "./notes";
+import { prompts } from "./prompts";
+import { rooms } from "./rooms";
 
 export interface Starter {
   label: string;
   hint: string;
   definition: Definition;
+  /** The workbench's dialog that comes next. */
+  opens?: "openapi" | "curl" | "database";
 }
 
+const empty = (name: string): Definition => ({ format: FORMAT, name });
+
+export const SOURCES: Starter[] = [
+  { label: "Blank", hint: "Add tools yourself", definition: empty("my-server") },
+  { label: "OpenAPI", hint: "Pick operations", definition: empty("my-api"), opens: "openapi" },
+  { label: "curl", hint: "Paste a command", definition: empty("my-api"), opens: "curl" },
+  { label: "Database", hint: "Paste its URL", definition: empty("my-database"), opens: "database" },
+];
+
 export const STARTERS: Starter[] = [
+  { label: "Notes", hint: "Code, a shared file and the store. Runs as it is.", definition: notes },
+  { label: "Room booking", hint: "Tools that ask the person first. Runs as it is.", definition: rooms },
+  { label: "Prompt library", hint: "Prompts and a resource, with no code. Runs as it is.", definition: prompts },
+  { label: "GitHub issues", hint: "An HTTP API, with no code. Needs the internet.", definition: github },
   {
-    label: "Blank",
-    hint: "Add your own tools, resources and prompts.",
-    definition: { format: FORMAT, name: "my-server" },
+    label: "SQL explorer",
+    hint: "Read-only queries. Needs a database's URL.",
+    definition: database,
+    opens: "database",
   },
-  { label: "Time zones", hint: "One of each kind of item. Needs no network or set-up.", definition: timeZones },
-  { label: "HTTP API", hint: "Calls GitHub, with an allowed host and an optional secret.", definition: github },
 ];

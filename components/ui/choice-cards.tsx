@@ -1,9 +1,12 @@
+import clsx from "clsx";
 import { type ReactNode, useId } from "react";
 
 interface ChoiceCardsProps<Choice> {
   label: string;
   choices: readonly Choice[];
   value: Choice;
+  /** Groups that share one are a single choice. */
+  name?: string;
   onChange(choice: NoInfer<Choice>): void;
 }
 
@@ -12,11 +15,12 @@ export function ChoiceCards<Choice extends { label: string; hint: string }>({
   label,
   choices,
   value,
+  name: shared,
   onChange,
 }: ChoiceCardsProps<Choice>): ReactNode {
-  const name = useId();
+  const own = useId();
   return (
-    <fieldset className="grid auto-cols-fr grid-flow-col gap-2">
+    <fieldset className={clsx("grid gap-2", choices.length > 4 ? "grid-cols-3" : "auto-cols-fr grid-flow-col")}>
       <legend className="mb-1 font-medium text-muted text-xs">{label}</legend>
       {choices.map((choice) => (
         <label
@@ -25,7 +29,7 @@ export function ChoiceCards<Choice extends { label: string; hint: string }>({
         >
           <input
             type="radio"
-            name={name}
+            name={shared ?? own}
             className="absolute inset-0 size-full cursor-pointer opacity-0"
             checked={choice === value}
             onChange={() => onChange(choice)}

@@ -4,6 +4,16 @@ import { type ReactNode, useRef, useState } from "react";
 import { toast } from "sonner";
 import { IconButton } from "./button";
 
+export function copyText(text: string, done: string): void {
+  // Browsers give the clipboard only to pages on HTTPS or localhost.
+  Promise.resolve()
+    .then(() => navigator.clipboard.writeText(text))
+    .then(
+      () => toast(done),
+      () => prompt("Press Ctrl+C or ⌘C to copy it.", text.replaceAll("\\\n", "")),
+    );
+}
+
 /** Text to be copied, with a button that does it. */
 export function Copyable({ label, text, className }: { label: string; text: string; className?: string }): ReactNode {
   const [copied, setCopied] = useState(false);

@@ -61,10 +61,12 @@ interface CheckedInputProps extends Omit<ComponentProps<"input">, "value" | "onC
   /** What is wrong with a text, if anything. */
   fault(text: string): string | undefined;
   onChange(text: string): void;
+  /** It was left with another value than it had on focus. */
+  onChanged?(before: string): void;
 }
 
 /** Passes on each valid text as it is typed. Left while invalid, it puts back the value that it had on focus. */
-export function CheckedInput({ value, fault, onChange, ...rest }: CheckedInputProps): ReactNode {
+export function CheckedInput({ value, fault, onChange, onChanged, ...rest }: CheckedInputProps): ReactNode {
   const [typed, setTyped] = useState<{ text: string; message: string | undefined }>();
   const atFocus = useRef(value);
   const errorId = useId();
@@ -85,6 +87,7 @@ export function CheckedInput({ value, fault, onChange, ...rest }: CheckedInputPr
           if (!message && text !== value) onChange(text);
         }}
         onBlur={() => {
+          if (!typed?.message && value !== atFocus.current) onChanged?.(atFocus.current);
           if (!typed?.message) setTyped(undefined);
           else if (value !== atFocus.current) onChange(atFocus.current);
         }}

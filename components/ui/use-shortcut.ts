@@ -14,3 +14,5 @@ export function useShortcut(key: string, action: () => void): void {
     return () => removeEventListener("keydown", listener, { capture: true });
   }, [key]);
 }
+
+export const modifierKey = (): string => (/Mac/.test(navigator.userAgent) ? "⌘" : "Ctrl");

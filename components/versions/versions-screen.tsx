@@ -7,6 +7,7 @@ import type { VersionView } from "@/components/api/types";
 import { Button } from "@/components/ui/button";
 import { List, Screen, Section, Time } from "@/components/ui/layout";
 import { Badge, Empty, Loaded } from "@/components/ui/states";
+import { DraftHistory } from "./draft-history";
 
 function VersionRow({ version: { number, note, publishedBy, createdAt, live } }: { version: VersionView }): ReactNode {
   const action = useServerAction();
@@ -57,6 +58,7 @@ export function VersionsScreen(): ReactNode {
           }
         </Loaded>
       </Section>
+      <DraftHistory />
     </Screen>
   );
 }

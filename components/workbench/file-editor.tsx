@@ -4,6 +4,7 @@ import { useProblems } from "@/components/api/server-data";
 import type { SourceLocation } from "@/components/api/types";
 import { useDraft, useServer } from "@/components/draft/draft-context";
 import { CodeEditor } from "@/components/editor/code-editor";
+import { FormatButton } from "@/components/editor/format-button";
 import { projectPath } from "@/components/editor/use-project";
 import { selectOnce } from "@/components/schema/property-list";
 import { IconButton } from "@/components/ui/button";
@@ -53,6 +54,7 @@ export function FileEditor({ row, reveal, isNew }: FileProps & { isNew: boolean 
   return (
     <div className="flex h-full flex-col">
       <PaneHeader title={<span className="font-mono">{path}</span>}>
+        <FormatButton />
         <IconButton
           icon={Trash2}
           label="Delete file"

@@ -2,6 +2,7 @@ import { Plus, X } from "lucide-react";
 import type { ReactNode } from "react";
 import type { SourceLocation } from "@/components/api/types";
 import { useDraft, useServer } from "@/components/draft/draft-context";
+import { FormatButton } from "@/components/editor/format-button";
 import { ConvertButton } from "@/components/http/convert-button";
 import { HttpForm } from "@/components/http/http-form";
 import { Binary } from "@/components/playground/result-view";
@@ -178,7 +179,10 @@ export function HandlerEditor({ row, reveal }: HandlerEditorProps): ReactNode {
         </Select>
         {handler.type === "http" && <ConvertButton row={row} />}
         {handler.type === "code" && (
-          <span className="ml-auto truncate font-mono text-muted text-xs">{handler.file}</span>
+          <>
+            <span className="ml-auto truncate font-mono text-muted text-xs">{handler.file}</span>
+            <FormatButton />
+          </>
         )}
       </div>
       <div className="min-h-0 flex-1">

@@ -2,7 +2,14 @@ import { type Edit, newRowId } from "@/components/draft/draft-store";
 import type { JsonObject } from "@/runtime/definition/json";
 import { freeName } from "@/runtime/definition/names";
 import { joinParts, type Part, partName, type Row, type RowKind } from "@/runtime/definition/rows";
-import { type Completions, completionsOf, connectionsOf, type Item, type ItemList } from "@/runtime/definition/types";
+import {
+  type Completions,
+  completionsOf,
+  connectionsOf,
+  type Item,
+  type ItemList,
+  type Resource,
+} from "@/runtime/definition/types";
 
 // What each action in the workbench does to a draft's rows. The first edit is the row to show afterwards.
 
@@ -113,13 +120,45 @@ export function addItem(rows: Row[], what: NewItem, serverName: string): Edit[] 
   return [{ id, kind: "resources", body: { name, ...address, handler: { type: "text", text: "" } } }];
 }
 
-/** The handler's type names its item, so that is renamed too, and so is a file that was named after the item. */
+/** The handler's type names its item, so that is renamed too. Its tests follow it, and so does a file that was named after it. */
 export function renameItem(rows: Row[], row: ItemRow, name: string): Edit[] {
+  const field = row.kind.slice(0, -1);
+  const tests = rows.flatMap((each) =>
+    each.kind === "tests" && row.kind !== "resources" && each.body[field] === row.body.name
+      ? [{ ...each, body: { ...each.body, [field]: name } }]
+      : [],
+  );
+  return [...renamed(rows, row, name), ...tests];
+}
+
+const retyped = (source: string, { kind, body }: ItemRow, name: string): string =>
+  source
+    .replaceAll(typeName(kind, body.name), () => typeName(kind, name))
+    .replaceAll(`${TYPES[kind]}<'${body.name}'>`, () => typeName(kind, name));
+
+/** The copy's code is its own, in the same folder, so that its imports still hold. */
+export function duplicateItem(rows: Row[], row: ItemRow): Edit[] {
+  const name = freeName(`${row.body.name.slice(0, 118)}_copy`, namesOf(rows, row.kind));
+  // A copy does not follow the description that its original was imported from.
+  const body = Object.assign({ ...row.body, name } as Resource, { "x-openapi": undefined });
+  const addresses = rows.flatMap((each) => (each.kind === "resources" ? [each.body.uri, each.body.uriTemplate] : []));
+  for (const key of ["uri", "uriTemplate"] as const) {
+    while (body[key] !== undefined && addresses.includes(body[key]))
+      body[key] = body[key].replace(/^[^:]*:\/*[^/{?]*|$/, "$&-copy");
+  }
+  const file = handlerFileRow(rows, row.body);
+  if (!file) return [{ id: newRowId(), kind: row.kind, body } as Edit];
+  const path = freePath(rows, file.body.path.replace(/[^/]*$/, name.replace(/[^\w-]+/g, "_")));
+  return [
+    { id: newRowId(), kind: row.kind, body: { ...body, handler: { type: "code", file: path } } } as Edit,
+    { id: newRowId(), kind: "files", body: { path, source: retyped(file.body.source, row, name) } },
+  ];
+}
+
+function renamed(rows: Row[], row: ItemRow, name: string): Edit[] {
   const file = handlerFileRow(rows, row.body);
   if (!file) return [withFields(row, { name })];
-  const source = file.body.source
-    .replaceAll(typeName(row.kind, row.body.name), () => typeName(row.kind, name))
-    .replaceAll(`${TYPES[row.kind]}<'${row.body.name}'>`, () => typeName(row.kind, name));
+  const source = retyped(file.body.source, row, name);
   const stem = stemFor(row.kind, row.body.name);
   const namedAfterItem = file.body.path.startsWith(stem) && /^(_\d+)?\.ts$/.test(file.body.path.slice(stem.length));
   const others = rows.filter((each) => each !== file);
@@ -218,7 +257,10 @@ export function undoEdits(before: Row[], edits: Edit[], now: Row[]): Edit[] {
     const [old, current] = [before, now].map((rows) => rows.find((row) => row.id === id));
     if (!old) return [{ id, kind, body: null }];
     if (body === null) return [old];
-    const changed = Object.entries(old.body).filter(([key, value]) => value !== (body as JsonObject)[key]);
+    const [was, became] = [old.body, body] as JsonObject[];
+    const changed = Object.keys({ ...was, ...became })
+      .filter((key) => was?.[key] !== became?.[key])
+      .map((key) => [key, was?.[key]]);
     return current ? [{ ...current, body: { ...current.body, ...Object.fromEntries(changed) } } as Edit] : [];
   });
 }
@@ -232,7 +274,7 @@ export function clashIn(rows: Row[], edits: Edit[]): string | undefined {
   ];
   return edits
     .flatMap((edit) =>
-      edit.body === null
+      edit.body === null || edit.kind === "tests"
         ? []
         : keys(edit as Part).filter((key) => others.some((row) => row.kind === edit.kind && keys(row).includes(key))),
     )

@@ -124,7 +124,8 @@ export function PromptFields({ row, set }: FieldsProps<"prompts">): ReactNode {
     // Suggestions follow their argument through a rename, which keeps its place in the list, and go when it does.
     const sources = new Map(completionsOf(prompt));
     const kept = next.flatMap(({ name }, index) => {
-      const source = sources.get(next.length === properties.length ? (properties[index]?.name as string) : name);
+      const isRenamed = next.length === properties.length && !properties.some((each) => each.name === name);
+      const source = sources.get(isRenamed ? (properties[index]?.name as string) : name);
       return source ? [[name, source]] : [];
     });
     set({ arguments: next.map(toArgument), completions: kept.length > 0 ? Object.fromEntries(kept) : undefined });

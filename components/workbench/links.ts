@@ -1,7 +1,7 @@
 import type { Problem, SourceLocation } from "@/components/api/types";
 import { pointerSegments } from "@/runtime/definition/json";
-import { partName, type Row } from "@/runtime/definition/rows";
-import { itemsUsing } from "./item-edits";
+import { partName, ROW_KINDS, type Row } from "@/runtime/definition/rows";
+import { isItemRow, itemsUsing } from "./item-edits";
 
 /** Every item has its own URL. */
 export function rowHref(serverName: string, row: Row): string {
@@ -24,8 +24,22 @@ export function locationHref(
   return row && `${rowHref(serverName, row)}#L${line}:${column}`;
 }
 
-/** The row that a JSON Pointer into the definition leads to. There is none for `env` or `allowedHosts`. */
-export function rowAt(rows: Row[], path: Problem["path"]): Row | undefined {
-  const [kind, key = ""] = pointerSegments(path);
-  return kind === "files" ? rowForFile(rows, key) : rows.filter((row) => row.kind === kind)[Number(key || Number.NaN)];
+/** Finds the row that a JSON Pointer into the definition leads to. There is none for `env` or `allowedHosts`. */
+export function rowFinder(rows: Row[]): (path: Problem["path"]) => Row | undefined {
+  const lists = new Map<string | undefined, Row[]>(
+    ROW_KINDS.map((kind) => [kind, rows.filter((row) => row.kind === kind)]),
+  );
+  return (path) => {
+    const [kind, key = ""] = pointerSegments(path);
+    if (kind === "instructions") return lists.get("head")?.[0];
+    return kind === "files" ? rowForFile(rows, key) : lists.get(kind)?.[Number(key || Number.NaN)];
+  };
+}
+
+/** The items and shared files. A handler's own file is edited with its item. */
+export function listedRows(rows: Row[]): Row[] {
+  const handlers = new Set(
+    rows.filter(isItemRow).map(({ body: { handler } }) => handler.type === "code" && handler.file),
+  );
+  return rows.filter((row) => isItemRow(row) || (row.kind === "files" && !handlers.has(row.body.path)));
 }

@@ -1,29 +1,24 @@
+import { useVirtualizer } from "@tanstack/react-virtual";
 import clsx from "clsx";
-import { CircleAlert, Info, Package, Plus, TriangleAlert } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { Eye, Info, Package, Plus } from "lucide-react";
+import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from "react";
 import { useProblems } from "@/components/api/server-data";
 import type { Problem } from "@/components/api/types";
 import { useDraft, useServer } from "@/components/draft/draft-context";
 import { usePackages } from "@/components/packages/use-packages";
+import { SeverityIcon } from "@/components/problems/severity-icon";
 import { IconButton } from "@/components/ui/button";
 import { Input } from "@/components/ui/inputs";
 import { Menu } from "@/components/ui/menu";
 import { partName, type Row } from "@/runtime/definition/rows";
-import { itemsOf } from "@/runtime/definition/types";
-import type { NewItem } from "./item-edits";
-import { rowAt, rowHref } from "./links";
+import { ADDITIONS, type Addition } from "./additions";
+import { isItemRow } from "./item-edits";
+import { listedRows, rowFinder, rowHref } from "./links";
 import type { Selection } from "./use-selection";
 
-/** An item that is made at once, or an import that asks first. */
-export type Addition = NewItem | "curl" | "openapi" | "database" | "packages";
+type Group = keyof typeof ADDITIONS;
 
-export function SeverityIcon({ severity }: Pick<Problem, "severity">): ReactNode {
-  return severity === "error" ? (
-    <CircleAlert size={13} role="img" aria-label="Error" className="shrink-0 text-bad" />
-  ) : (
-    <TriangleAlert size={13} role="img" aria-label="Warning" className="shrink-0 text-warn" />
-  );
-}
+const LINE = "flex h-7 w-full items-center gap-1.5 rounded-md px-2";
 
 function RowLink({ row, selection, children }: { row: Row; selection: Selection; children: ReactNode }): ReactNode {
   const current = row.id === selection.row?.id;
@@ -31,10 +26,7 @@ function RowLink({ row, selection, children }: { row: Row; selection: Selection;
     <a
       href={rowHref(useServer().name, row)}
       aria-current={current ? "page" : undefined}
-      className={clsx(
-        "flex h-7 items-center gap-1.5 rounded-md px-2",
-        current ? "bg-accent/12 text-accent" : "hover:bg-hover",
-      )}
+      className={clsx(LINE, current ? "bg-accent/12 text-accent" : "hover:bg-hover")}
       onClick={(event) => {
         if (event.metaKey || event.ctrlKey || event.shiftKey) return;
         event.preventDefault();
@@ -46,89 +38,107 @@ function RowLink({ row, selection, children }: { row: Row; selection: Selection;
   );
 }
 
+function Heading({ group, onAdd }: { group: Group; onAdd(what: Addition): void }): ReactNode {
+  const choices = ADDITIONS[group].map(({ what, ...choice }) => ({ ...choice, onSelect: () => onAdd(what) }));
+  const label = `Add ${group.slice(0, -1)}`;
+  return (
+    <div className="flex h-8 items-center justify-between pt-2 pl-2">
+      <h2 className="font-medium text-[11px] text-muted uppercase tracking-wider">{group}</h2>
+      {choices.length > 1 ? (
+        <Menu choices={choices}>
+          <IconButton icon={Plus} label={label} />
+        </Menu>
+      ) : (
+        <IconButton icon={Plus} label={label} onClick={choices[0]?.onSelect} />
+      )}
+    </div>
+  );
+}
+
 export function Sidebar({ selection, onAdd }: { selection: Selection; onAdd(what: Addition): void }): ReactNode {
   const { rows, definition } = useDraft();
   const [filter, setFilter] = useState("");
-  const problems = useProblems();
   const installing = usePackages().data?.installing;
+  const find = rowFinder(rows);
   const severities = new Map<string | undefined, Problem["severity"]>();
-  for (const { path, severity } of problems) {
-    const id = rowAt(rows, path)?.id;
-    if (severities.get(id) !== "error") severities.set(id, severity);
-  }
-  // A handler's file is edited with its item.
-  const handlers = new Set(itemsOf(definition).map(({ item: { handler } }) => handler.type === "code" && handler.file));
-  const shown = rows.filter(
-    (row) =>
-      !(row.kind === "files" && handlers.has(row.body.path)) &&
-      partName(row).toLowerCase().includes(filter.toLowerCase()),
-  );
-  const add = (what: Addition) => (): void => {
+  const problems = useProblems();
+  for (const { path, severity } of problems.toReversed()) severities.set(find(path)?.id, severity);
+  const matching = listedRows(rows).filter((row) => partName(row).toLowerCase().includes(filter.toLowerCase()));
+  const lines = (Object.keys(ADDITIONS) as Group[]).flatMap((group) => [
+    group,
+    ...matching.filter(({ kind }) => kind === group),
+  ]);
+  const keyOf = (line: Group | Row | undefined): string => (typeof line === "string" ? line : (line?.id ?? ""));
+
+  // Only the lines in view are drawn, so that a thousand cost what five do.
+  const scroller = useRef<HTMLDivElement>(null);
+  const list = useVirtualizer({
+    count: lines.length,
+    getScrollElement: () => scroller.current,
+    getItemKey: (index) => keyOf(lines[index]),
+    estimateSize: (index) => (typeof lines[index] === "string" ? 32 : 28),
+    overscan: 10,
+  });
+  const openId = selection.row?.id;
+  const reveal = useEffectEvent((id: string | undefined) => {
+    const index = lines.findIndex((line) => keyOf(line) === id);
+    if (index !== -1) list.scrollToIndex(index);
+  });
+  useEffect(() => reveal(openId), [openId]);
+
+  const add = (what: Addition): void => {
     setFilter("");
     onAdd(what);
   };
-  const adders = {
-    tools: (
-      <Menu
-        choices={[
-          { label: "Code", hint: "A few lines of TypeScript", onSelect: add("tool") },
-          { label: "HTTP request", hint: "Call an API, with no code", onSelect: add("request") },
-          { label: "From a database", hint: "PostgreSQL, MySQL or MariaDB", onSelect: add("database") },
-          { label: "From curl", hint: "Paste a command", onSelect: add("curl") },
-          { label: "From OpenAPI", hint: "Pick operations from a description", onSelect: add("openapi") },
-        ]}
-      >
-        <IconButton icon={Plus} label="Add tool" />
-      </Menu>
-    ),
-    resources: (
-      <Menu
-        choices={[
-          { label: "Resource", hint: "One document at a fixed URI", onSelect: add("resource") },
-          { label: "Resource template", hint: "Many, with variables in the URI", onSelect: add("template") },
-        ]}
-      >
-        <IconButton icon={Plus} label="Add resource" />
-      </Menu>
-    ),
-    prompts: <IconButton icon={Plus} label="Add prompt" onClick={add("prompt")} />,
-    files: <IconButton icon={Plus} label="Add file" onClick={add("file")} />,
+  const step = (by: number): void => {
+    const items = lines.filter((line) => typeof line !== "string");
+    const next = items[items.findIndex(({ id }) => id === openId) + by];
+    if (next) selection.select(next.id);
   };
   return (
     <nav aria-label="Items" className="flex h-full flex-col bg-panel">
-      <div className="p-2">
+      <div className="px-2 pt-2">
         <Input
           type="search"
           aria-label="Filter"
           placeholder="Filter…"
           value={filter}
           onChange={({ target }) => setFilter(target.value)}
+          onKeyDown={(event) => {
+            if (event.key !== "ArrowDown" && event.key !== "ArrowUp") return;
+            event.preventDefault();
+            step(event.key === "ArrowDown" ? 1 : -1);
+          }}
         />
       </div>
-      <div className="min-h-0 flex-1 space-y-2 overflow-y-auto px-2 pb-2">
-        {Object.entries(adders).map(([kind, adder]) => (
-          <div key={kind}>
-            <div className="flex items-center justify-between pl-2">
-              <h2 className="font-medium text-[11px] text-muted uppercase tracking-wider">{kind}</h2>
-              {adder}
-            </div>
-            {shown
-              .filter((row) => row.kind === kind)
-              .map((row) => (
-                <RowLink key={row.id} row={row} selection={selection}>
-                  <span className="flex-1 truncate font-mono text-xs">{partName(row)}</span>
-                  {severities.has(row.id) && <SeverityIcon severity={severities.get(row.id) ?? "error"} />}
-                </RowLink>
-              ))}
-          </div>
-        ))}
+      <div ref={scroller} className="min-h-0 flex-1 overflow-y-auto px-2 pb-2">
+        <div className="relative" style={{ height: list.getTotalSize() }}>
+          {list.getVirtualItems().map(({ key, index, start }) => {
+            const line = lines[index] as Group | Row;
+            const isOff = typeof line !== "string" && isItemRow(line) && line.body.disabled;
+            return (
+              <div key={key} className="absolute inset-x-0" style={{ top: start }}>
+                {typeof line === "string" ? (
+                  <Heading group={line} onAdd={add} />
+                ) : (
+                  <RowLink row={line} selection={selection}>
+                    <span className={clsx("flex-1 truncate font-mono text-xs", isOff && "text-muted line-through")}>
+                      {partName(line)}
+                    </span>
+                    {isOff && <span className="text-muted text-xs">off</span>}
+                    {severities.has(line.id) && <SeverityIcon severity={severities.get(line.id) ?? "error"} />}
+                  </RowLink>
+                )}
+              </div>
+            );
+          })}
+        </div>
       </div>
-      <div className="border-t p-2">
-        <button
-          type="button"
-          className="flex h-7 w-full items-center gap-1.5 rounded-md px-2 hover:bg-hover"
-          onClick={() => onAdd("packages")}
-        >
+      <div className="whitespace-nowrap border-t p-2">
+        <button type="button" className={clsx(LINE, "hover:bg-hover")} onClick={() => onAdd("model")}>
+          <Eye size={14} className="shrink-0" /> <span className="truncate">What the model sees</span>
+        </button>
+        <button type="button" className={clsx(LINE, "hover:bg-hover")} onClick={() => onAdd("packages")}>
           <Package size={14} /> Packages
           <span className="ml-auto text-muted text-xs">
             {installing ? "Installing…" : Object.keys(definition.dependencies ?? {}).length || ""}

@@ -64,7 +64,7 @@ export function useSelection(): Selection {
   useEffect(() => {
     if (!ready || !location.pathname.startsWith(`/servers/${name}/build`)) return;
     // After Back, a render can come before the choice has caught up with the URL.
-    if ((rowAtUrl(name, rows)?.id ?? id) !== id) return;
+    if (location.pathname !== href && (rowAtUrl(name, rows)?.id ?? id) !== id) return;
     if (location.pathname !== href) history.replaceState(null, "", href);
     if (!id) return;
     shownAt.set(href, id);

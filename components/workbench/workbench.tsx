@@ -1,34 +1,59 @@
 "use client";
 
 import { Hammer, Play } from "lucide-react";
+import { useSearchParams } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { Group, Panel, useDefaultLayout } from "react-resizable-panels";
 import { useDraft, useServer } from "@/components/draft/draft-context";
+import { formatOpenFile } from "@/components/editor/format-button";
+import { useMonaco } from "@/components/editor/monaco";
+import { useDefinitionOpener } from "@/components/editor/use-definition-opener";
 import { useProject } from "@/components/editor/use-project";
 import { CurlDialog } from "@/components/import/curl-dialog";
 import { OpenApiDialog } from "@/components/import/openapi-dialog";
 import { PackagesDialog } from "@/components/packages/packages-dialog";
 import { usePackageTypes } from "@/components/packages/use-package-types";
+import { useScreenCommands } from "@/components/palette/commands";
 import { Playground } from "@/components/playground/playground";
+import { ModelView } from "@/components/problems/model-view";
+import { ProblemList } from "@/components/problems/problem-list";
 import { DatabaseDialog } from "@/components/sql/database-dialog";
 import { Button } from "@/components/ui/button";
 import { Divider, PaneHeader } from "@/components/ui/layout";
+import type { MenuChoice } from "@/components/ui/menu";
 import { Empty } from "@/components/ui/states";
+import { partName } from "@/runtime/definition/rows";
 import { AboutEditor } from "./about-editor";
+import { ADDITIONS, type Addition, DIALOG_NAMES } from "./additions";
 import { FileEditor } from "./file-editor";
 import { ItemEditor } from "./item-editor";
-import { addItem, isItemRow, type NewItem } from "./item-edits";
-import { ProblemList } from "./problem-list";
-import { type Addition, Sidebar } from "./sidebar";
+import { addItem, handlerFileRow, isItemRow, type NewItem } from "./item-edits";
+import { Sidebar } from "./sidebar";
+import { useItemActions } from "./use-item-actions";
 import { type Selection, useSelection } from "./use-selection";
 
-const DIALOGS = { curl: CurlDialog, openapi: OpenApiDialog, database: DatabaseDialog, packages: PackagesDialog };
+const DIALOGS = {
+  curl: CurlDialog,
+  openapi: OpenApiDialog,
+  database: DatabaseDialog,
+  packages: PackagesDialog,
+  model: ModelView,
+};
 
-function Middle({ selection, onAdd }: { selection: Selection; onAdd(what: Addition): void }): ReactNode {
+function Middle({
+  selection,
+  actions,
+  onAdd,
+}: {
+  selection: Selection;
+  actions: MenuChoice[];
+  onAdd(what: Addition): void;
+}): ReactNode {
   const { row, reveal, isNew } = selection;
   if (row?.kind === "head") return <AboutEditor />;
   if (row?.kind === "files") return <FileEditor key={row.id} row={row} reveal={reveal} isNew={isNew} />;
-  if (row && isItemRow(row)) return <ItemEditor key={row.id} row={row} reveal={reveal} isNew={isNew} />;
+  if (row && isItemRow(row))
+    return <ItemEditor key={row.id} row={row} reveal={reveal} isNew={isNew} actions={actions} />;
   return (
     <Empty icon={Hammer} title="Add your first tool">
       A tool is something that the model can do. Name it, list its inputs and write a few lines of TypeScript.
@@ -55,9 +80,16 @@ export function Workbench(): ReactNode {
   const { rows } = useDraft();
   const selection = useSelection();
   const layout = useDefaultLayout({ id: "mortise-workbench", storage: localStorage });
-  const [dialog, setDialog] = useState<keyof typeof DIALOGS>();
+  const params = useSearchParams();
+  const [dialog, setDialog] = useState(() => DIALOG_NAMES.find((each) => each === params.get("open")));
   const OpenDialog = dialog && DIALOGS[dialog];
-  useProject();
+  const { row } = selection;
+  const openFile = (row && isItemRow(row) ? handlerFileRow(rows, row.body) : row?.kind === "files" ? row : undefined)
+    ?.body.path;
+  const actions = useItemActions(selection);
+  const { data: monaco } = useMonaco();
+  useProject(openFile);
+  useDefinitionOpener(selection.show);
   usePackageTypes();
 
   // While a shared file is open, the playground stays on the last item, so that the file can be tried through it.
@@ -71,17 +103,37 @@ export function Workbench(): ReactNode {
     store.edit(...edits);
     selection.select(edits[0]?.id as string, true);
   };
+  const close = (): void => {
+    setDialog(undefined);
+    if (location.search) history.replaceState(null, "", location.pathname);
+  };
+  useScreenCommands({
+    open: selection.select,
+    commands: [
+      ...actions.map((action) => ({ ...action, hint: row && partName(row) })),
+      ...(openFile ? [{ label: "Format the code", onSelect: () => formatOpenFile(monaco) }] : []),
+      ...Object.entries(ADDITIONS).flatMap(([group, choices]) =>
+        choices.map(({ what, label, hint }) => ({
+          label: group === "tools" ? `Add a tool: ${label}` : `Add a ${label.toLowerCase()}`,
+          hint,
+          onSelect: () => add(what),
+        })),
+      ),
+      { label: "What the model sees", onSelect: () => add("model") },
+      { label: "Packages", onSelect: () => add("packages") },
+    ],
+  });
   return (
     <Group defaultLayout={layout.defaultLayout} onLayoutChanged={layout.onLayoutChanged}>
       <Panel id="items" defaultSize="16%" minSize={170} maxSize="30%">
         <Sidebar selection={selection} onAdd={add} />
-        {OpenDialog && <OpenDialog onClose={() => setDialog(undefined)} onAdded={(id) => selection.select(id)} />}
+        {OpenDialog && <OpenDialog onClose={close} onAdded={(id) => selection.select(id)} />}
       </Panel>
       <Divider />
       <Panel id="editor" defaultSize="53%" minSize={420}>
         <section aria-label="Editor" className="flex h-full flex-col">
           <div className="min-h-0 flex-1">
-            <Middle selection={selection} onAdd={add} />
+            <Middle selection={selection} actions={actions} onAdd={add} />
           </div>
           <ProblemList selection={selection} onPackages={() => setDialog("packages")} />
         </section>

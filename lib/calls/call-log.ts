@@ -52,7 +52,7 @@ export class CallLog {
   async page(serverId: string, limit: number, cursor?: string): Promise<{ calls: CallEntry[]; nextCursor?: string }> {
     await this.#flush();
     const rows = await this.#db.calls.page(serverId, limit + 1, cursor);
-    const calls = rows.slice(0, limit).map(fromStored);
+    const calls = rows.slice(0, limit).map((row) => ({ ...fromStored(row), recording: undefined }));
     return { calls, nextCursor: rows.length > limit ? calls.at(-1)?.id : undefined };
   }
 

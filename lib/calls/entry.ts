@@ -24,6 +24,8 @@ export interface CallEntry {
   result?: string;
   console: ConsoleLine[];
   requests?: UpstreamExchange[];
+  /** Only for a call that asked for one. See Trace. */
+  recording?: string;
   error?: {
     message: string;
     /** The author's own files and lines, innermost first. */

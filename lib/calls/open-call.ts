@@ -42,7 +42,10 @@ export class OpenCall implements CallWatcher {
     return this.#durationMs;
   }
 
-  finish({ outcome, result, message, stack, location, host, requests }: Trace, stacks?: StackResolver): void {
+  finish(
+    { outcome, result, message, stack, location, host, requests, recording }: Trace,
+    stacks?: StackResolver,
+  ): void {
     if (this.finished) return;
     this.finished = true;
     const entry: CallEntry = {
@@ -54,6 +57,7 @@ export class OpenCall implements CallWatcher {
       result,
       console: this.#console,
       requests,
+      recording,
     };
     if (message !== undefined)
       entry.error = { message, stack: location ? [location] : (stacks?.frames(stack) ?? []), host };

@@ -105,6 +105,9 @@ export class Expressions {
     }
     if (first === "args") {
       const schema = keys.reduce<unknown>((parent, key) => own(propertiesOf(parent), key), this.#schema);
+      // A text has a length in JavaScript, but no members in a template.
+      const parent = keys.slice(0, -1).reduce<unknown>((outer, key) => own(propertiesOf(outer), key), this.#schema);
+      if (isObject(parent) && SCALARS.includes(parent.type as string)) return nothing;
       const scalar = isObject(schema) && SCALARS.includes(schema.type as string);
       return {
         code: `args${path(keys, false)}`,

@@ -13,6 +13,22 @@ export class CallQueries extends Table {
     return this.client.call.findMany({ where: { serverId, id: { lt: before } }, orderBy: { id: "desc" }, take });
   }
 
+  /** For each server and outcome, the calls from this id on, and the time of the last. */
+  async tally(firstId: string): Promise<{ serverId: string; outcome: string; count: number; last: Date }[]> {
+    const groups = await this.client.call.groupBy({
+      by: ["serverId", "outcome"],
+      where: { id: { gte: firstId } },
+      _count: true,
+      _max: { at: true },
+    });
+    return groups.map(({ serverId, outcome, _count, _max }) => ({
+      serverId,
+      outcome,
+      count: _count,
+      last: _max.at as Date,
+    }));
+  }
+
   find(serverId: string, id: string): Promise<StoredCall | null> {
     return this.client.call.findFirst({ where: { serverId, id } });
   }

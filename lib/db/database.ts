@@ -5,6 +5,7 @@ import { CallQueries } from "./calls";
 import { type Client, createPrisma } from "./client";
 import { DraftQueries } from "./drafts";
 import { EnvValueQueries } from "./env-values";
+import { HistoryQueries } from "./history";
 import { KeyQueries } from "./keys";
 import { LockfileQueries } from "./lockfiles";
 import { migrate } from "./migrate";
@@ -17,6 +18,7 @@ import { VersionQueries } from "./versions";
 export interface Queries {
   servers: ServerQueries;
   drafts: DraftQueries;
+  history: HistoryQueries;
   versions: VersionQueries;
   lockfiles: LockfileQueries;
   keys: KeyQueries;
@@ -38,6 +40,7 @@ function queries(client: Client): Queries {
   return {
     servers: new ServerQueries(client),
     drafts: new DraftQueries(client),
+    history: new HistoryQueries(client),
     versions: new VersionQueries(client),
     lockfiles: new LockfileQueries(client),
     keys: new KeyQueries(client),

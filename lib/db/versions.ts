@@ -19,6 +19,11 @@ export class VersionQueries extends Table {
     return this.client.version.findMany({ where: { serverId }, select: SUMMARY, orderBy: { number: "desc" } });
   }
 
+  /** For each server, the draft's revision that each of its versions was made from. */
+  draftRevisions(): Promise<Pick<Version, "serverId" | "number" | "draftRevision">[]> {
+    return this.client.version.findMany({ select: { serverId: true, number: true, draftRevision: true } });
+  }
+
   summary(serverId: string, number: number): Promise<VersionSummary | null> {
     return this.client.version.findUnique({ where: { serverId_number: { serverId, number } }, select: SUMMARY });
   }

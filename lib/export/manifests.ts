@@ -2,6 +2,7 @@ import packageJson from "@/package.json" with { type: "json" };
 import type { JsonObject } from "@/runtime/definition/json";
 import { commandName, type PackageIdentity } from "@/runtime/definition/package-identity";
 import type { Definition, EnvVariable } from "@/runtime/definition/types";
+import { withoutDisabled } from "@/runtime/definition/types";
 import { packageFields } from "@/runtime/project/layout";
 
 const summary = ({ description, title, name }: Definition): string =>
@@ -39,7 +40,7 @@ export function projectManifest(definition: Definition, identity: PackageIdentit
       build: "tsx runtime/project/build.ts",
       prestart: "npm run --silent build",
       start: "node dist/cli.js",
-      test: "npm run build && tsx runtime/project/smoke.ts",
+      test: "npm run build && tsx --test runtime/project/smoke.ts runtime/project/saved-tests.ts",
       prepack: "npm run --silent build",
     },
     // The runtime's packages are its own, so `dependencies` is the author's alone and no version can clash.
@@ -104,7 +105,7 @@ export function registryManifest(definition: Definition, identity: PackageIdenti
 
 /** manifest.json of an MCPB bundle, which Claude Desktop installs. */
 export function bundleManifest(definition: Definition, identity: PackageIdentity): JsonObject {
-  const { env = [], tools = [], prompts = [] } = definition;
+  const { env = [], tools = [], prompts = [] } = withoutDisabled(definition);
   const settings = env.map((variable) => [
     variable.name,
     {

@@ -14,7 +14,9 @@ import { limits } from "@/runtime/definition/limits";
 import { ITEM_LISTS } from "@/runtime/definition/types";
 import { Front } from "@/runtime/server/front/front";
 import { serverInfo } from "@/runtime/server/identity";
+import { askingVersion, calledTools, type Posted } from "./messages";
 import type { ServerState } from "./server-cache";
+import { WorkingSets } from "./working-sets";
 
 /** One URL of one server, as it stands for this request. */
 export interface Endpoint {
@@ -41,32 +43,38 @@ export class Endpoints {
   readonly #parts: EndpointParts;
   /** Versions that may still be waiting for answers. No other is started for a caller. */
   readonly #latelyLive = new LRUCache<string, true>({ max: 10_000, ttl: limits.maxTimeoutMs + limits.answerMs });
+  readonly #workingSets = new WorkingSets();
   readonly #fronts = new Map<string, Front>();
 
   constructor(parts: EndpointParts) {
     this.#parts = parts;
   }
 
-  /** `asking` is the version whose questions the request answers. A call finishes on the version that it began on. */
-  async resolve(state: ServerState, label: string, asking?: number): Promise<Endpoint> {
+  /** A call finishes on the version that it began on, so a request that answers questions goes to the one that asked them. */
+  async resolve(state: ServerState, label: string, posted: Posted): Promise<Endpoint> {
+    const asking = askingVersion(posted);
     const { server, env, stamp } = state;
     const current = await this.#locate(state, label);
     const finishing = label === "live" && asking !== current.version && this.#latelyLive.has(`${server.id}/${asking}`);
     const { version, revision } = finishing ? { version: asking as number, revision: undefined } : current;
     if (label === "live" && !finishing) this.#latelyLive.set(`${server.id}/${version}`, true);
+    const only =
+      revision === undefined ? undefined : this.#workingSets.choose(server.id, revision, calledTools(posted));
     const front = this.#front(server.id, label);
     // Trying a fixed version in the playground must not touch what callers have stored.
     const side = label === "live" ? "live" : "draft";
     const wanted: Wanted = {
       slot: slotOf(server.id, finishing ? `live-v${version}` : label),
-      fingerprint: `${version ?? revision}/${stamp}`,
-      spec: async () =>
-        sandboxSpec(
+      fingerprint: `${version ?? revision}/${only ? "some" : "all"}/${stamp}`,
+      spec: async () => ({
+        ...sandboxSpec(
           server,
-          await this.#content(state, version),
+          await this.#content(state, version, only),
           env,
           this.#parts.keyring.derive("state", server.id, side),
         ),
+        edited: version === null,
+      }),
       owner: {
         print: (line) => this.#parts.calls.print(server.id, label, line),
         store: (request) => this.#parts.stores.serve(server.id, side, request),
@@ -104,11 +112,15 @@ export class Endpoints {
     throw new StudioError("not_found", `The server "${server.name}" has no version ${version}.`);
   }
 
-  async #content({ server }: ServerState, version: number | null): Promise<VersionContent> {
+  async #content({ server }: ServerState, version: number | null, only: string[] | undefined): Promise<VersionContent> {
     const { db, drafts, problems } = this.#parts;
     if (version === null) {
       const draft = await drafts.read(server);
-      return { definition: draft.definition, ...(await problems.analysis(draft)) };
+      this.#workingSets.noteSize(server.id, draft.definition);
+      return {
+        definition: draft.definition,
+        ...(await (only ? problems.build(draft, only) : problems.analysis(draft))),
+      };
     }
     const content = await db.versions.content(server.id, version);
     if (!content) throw noSuchServer(server.name);

@@ -15,6 +15,9 @@ import type { ServerState } from "./server-cache";
 /** Names the answer's entry in the call log, from which the playground reads the trace. */
 export const CALL_ID_HEADER = "mortise-call-id";
 
+/** The playground sends it, so that a run can be saved as a test. */
+const RECORD_HEADER = "mortise-record";
+
 /** How long after an answer its trace is waited for. With none by then, no handler ran. */
 const TRACE_WAIT_MS = 1_000;
 
@@ -87,6 +90,7 @@ export class Forwarder {
         session,
         exchange,
         version: endpoint.version ?? undefined,
+        record: (endpoint.label !== "live" && RECORD_HEADER in request.headers) || undefined,
       });
       delivery = await proxy(
         sandbox,

@@ -14,7 +14,7 @@ import { REFUSED, rpcError } from "@/runtime/server/front/rpc";
 import { editorCaller, liveCaller } from "./admission";
 import { type EndpointParts, Endpoints, slotOf } from "./endpoints";
 import { Forwarder } from "./forward";
-import { askingVersion, ParseError, type Posted, readPosted } from "./messages";
+import { ParseError, type Posted, readPosted } from "./messages";
 import { RateLimiter } from "./rate-limiter";
 import { ServerCache } from "./server-cache";
 
@@ -88,7 +88,7 @@ export class Gateway {
     // And again after it, since a slow body must not carry a revoked key or a replaced version past a change.
     const state = await this.#servers.get(name);
     const caller = editor ?? liveCaller(request, state, address);
-    const endpoint = await this.#endpoints.resolve(state, label, askingVersion(posted));
+    const endpoint = await this.#endpoints.resolve(state, label, posted);
 
     const { id, callsPerMinute } = state.server;
     const calls = posted.requests.filter((each) => COUNTED.includes(each.method)).length;

@@ -107,3 +107,9 @@ export function failureReply(request: RpcRequest, message: string): object {
   };
   return { jsonrpc: "2.0", id: request.id, result };
 }
+
+export function calledTools({ requests }: Posted): string[] {
+  return requests.flatMap(({ method, params }) =>
+    method === "tools/call" && typeof params?.name === "string" ? [params.name] : [],
+  );
+}

@@ -42,7 +42,7 @@ export class Problems {
     const { id, revision } = draft.server;
     const cached = this.#builds.get(id);
     if (cached?.revision === revision) return cached.build;
-    const build = this.#build(draft);
+    const build = this.build(draft);
     this.#builds.set(id, { revision, build });
     // A registry that was down may be back next time.
     build.then(
@@ -52,9 +52,10 @@ export class Problems {
     return build;
   }
 
-  async #build({ server, definition }: Draft): Promise<Build> {
+  /** With `only`, it is enough to call those tools, and no others. */
+  async build({ server, definition }: Draft, only?: string[]): Promise<Build> {
     const compile = (installed: Parameters<typeof analyse>[1]): Promise<Analysis> =>
-      analyse(definition, installed).catch((error: Error) => {
+      analyse(definition, installed, only).catch((error: Error) => {
         throw new StudioError("cannot_build", error.message);
       });
     const installation = await this.#packages.ensure(server.id, definition.dependencies).catch((error) => {
@@ -90,6 +91,7 @@ export class Problems {
     });
     const warnings = [...missingEnvIssues(definition, await this.#envValues.open(server.id)), ...hosts];
     const { problems } = await this.analysis(draft);
-    return [...problems, ...warnings.map((issue): Problem => ({ severity: "warning", ...issue }))];
+    const all = [...warnings.map((issue): Problem => ({ severity: "warning", ...issue })), ...problems];
+    return all.sort((a, b) => a.severity.localeCompare(b.severity));
   }
 }

@@ -1,5 +1,6 @@
 import type { Socket } from "node:net";
 import * as z from "zod";
+import { findTooDeep } from "@/runtime/definition/json";
 import { limits } from "@/runtime/definition/limits";
 import { CONSOLE_LEVELS, type Inbound, type Outbound } from "@/runtime/entries/sandbox/messages";
 import { OUTCOMES } from "@/runtime/server/call";
@@ -31,6 +32,7 @@ const trace = z.object({
   location: z.object({ file: text, line: z.int(), column: z.int() }).optional().catch(undefined),
   host: text.optional(),
   requests: z.array(exchange).max(limits.loggedRequests).optional(),
+  recording: z.string().max(limits.recordingText).optional(),
 });
 
 const key = z.string().max(limits.storeKeyLength);
@@ -52,6 +54,17 @@ const storeRequest = z.union([
 const outbound: z.ZodType<Outbound> = z.discriminatedUnion("type", [
   z.object({ type: z.literal("ready") }),
   z.object({ type: z.literal("pong") }),
+  z.object({
+    type: z.literal("tested"),
+    result: z.object({
+      status: z.enum(["passed", "failed"]),
+      message: z.string().optional(),
+      actual: z
+        .object({ error: z.boolean(), value: z.unknown().refine((value) => !findTooDeep(value, limits.jsonDepth)) })
+        .optional()
+        .catch(undefined),
+    }),
+  }),
   z.object({ type: z.literal("store"), request: storeRequest }),
   z.object({ type: z.literal("failed"), trace, file: text.optional() }),
   z.object({ type: z.literal("console"), call: text.optional(), level: z.enum(CONSOLE_LEVELS), text }),

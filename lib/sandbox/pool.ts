@@ -1,25 +1,18 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { availableParallelism, tmpdir } from "node:os";
-import { join } from "node:path";
+import { availableParallelism } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
 import pidusage from "pidusage";
 import { StudioError } from "@/lib/errors";
 import type { SandboxLimits } from "@/lib/studio/config";
 import { denoBinary } from "./launch";
-import { grantedHosts, networkPolicy } from "./network-policy";
-import { type Ending, outOfMemory, Sandbox, type SandboxOwner } from "./sandbox";
+import { Launcher, STOPPED } from "./launcher";
+import { type Ending, NOBODY, outOfMemory, type Sandbox, type SandboxOwner } from "./sandbox";
 import type { SandboxSpec } from "./spec";
-import { surroundings } from "./surroundings";
 
 const TICK_MS = 250;
 /** A replaced sandbox lingers this long after its last call, so that the call's trace arrives. */
 const LINGER_MS = 200;
-const STOPPED: Ending = { outcome: "crashed", message: "The server was stopped." };
-const NOBODY: SandboxOwner = {
-  print() {},
-  publish() {},
-  store: async () => ({ error: "There is no store outside a call." }),
-};
+const SPARE_DELAY_MS = 50;
 
 export interface Lease {
   sandbox: Sandbox;
@@ -44,28 +37,20 @@ interface Entry {
   lastUsed: number;
 }
 
-/** A socket's path must stay under about 100 bytes, and a comma in it would split a flag. */
-function makeSocketDir(): string {
-  const base = realpathSync(tmpdir());
-  return mkdtempSync(join(base.length > 70 || base.includes(",") ? realpathSync("/tmp") : base, "mortise-"));
-}
-
 /** Starts sandboxes on demand, and stops those that are replaced, idle, stuck or greedy. */
 export class SandboxPool {
   readonly #limits: SandboxLimits;
-  readonly #studioPort: number;
-  readonly #socketDir = makeSocketDir();
+  readonly #launcher: Launcher;
   readonly #entries = new Set<Entry>();
   readonly #current = new Map<string, Entry>();
   readonly #starts = pLimit(Math.max(2, availableParallelism()));
   readonly #timer = setInterval(() => this.#tick(), TICK_MS).unref();
-  #serial = 0;
   #measuring = false;
 
   constructor(limits: SandboxLimits, studioPort: number) {
     denoBinary(); // Fails at the studio's start, not at its first call.
     this.#limits = limits;
-    this.#studioPort = studioPort;
+    this.#launcher = new Launcher(limits, studioPort);
   }
 
   /** A sandbox with another fingerprint gets no new calls, and finishes the ones that it has. */
@@ -84,9 +69,9 @@ export class SandboxPool {
     await this.briefly({ ...spec, load: { ...spec.load, eager: true } }, async () => {});
   }
 
-  /** Starts a sandbox for this work alone, with no store, and stops it afterwards. */
-  async briefly<T>(spec: SandboxSpec, work: (sandbox: Sandbox) => Promise<T>): Promise<T> {
-    const entry = this.#add("", "", async () => spec, NOBODY);
+  /** Starts a sandbox for this work alone, and stops it afterwards. */
+  async briefly<T>(spec: SandboxSpec, work: (sandbox: Sandbox) => Promise<T>, owner = NOBODY): Promise<T> {
+    const entry = this.#add("", "", async () => spec, owner);
     try {
       return await work((await this.#lease(entry)).sandbox);
     } finally {
@@ -110,7 +95,7 @@ export class SandboxPool {
     clearInterval(this.#timer);
     await Promise.all([...this.#entries].map((entry) => this.#stop(entry, STOPPED)));
     pidusage.clear();
-    rmSync(this.#socketDir, { recursive: true, force: true });
+    await this.#launcher.close();
   }
 
   async #lease(entry: Entry): Promise<Lease> {
@@ -139,27 +124,22 @@ export class SandboxPool {
 
   async #start(entry: Entry, makeSpec: Wanted["spec"], owner: SandboxOwner): Promise<Sandbox> {
     const spec = await makeSpec();
-    const hosts = grantedHosts(spec.load.definition.allowedHosts ?? [], spec.network);
-    const policy = networkPolicy(hosts, spec.network, await surroundings(hosts, this.#studioPort));
     // Starting is CPU-bound, so about one runs for each core. One that is slow gives up its turn after a second.
-    const sandbox = await this.#starts(async () => {
-      if (!this.#entries.has(entry)) throw new StudioError("unavailable", STOPPED.message);
-      // Systems clear old folders out of /tmp.
-      mkdirSync(this.#socketDir, { recursive: true, mode: 0o700 });
-      const path = join(this.#socketDir, String(++this.#serial));
-      const launch = {
-        httpSocket: `${path}.h`,
-        controlSocket: `${path}.c`,
-        policy,
-        memoryBytes: this.#limits.memoryBytes,
-      };
-      const started = new Sandbox(launch, spec, owner);
+    const [sandbox, loading] = await this.#starts(async () => {
+      const started = await this.#launcher.take(spec);
       entry.sandbox = started;
+      if (!this.#entries.has(entry)) throw new StudioError("unavailable", (await started.kill(STOPPED)).message);
       void started.ended.then(() => this.#forget(entry));
-      await Promise.race([started.ready, new Promise((resolve) => setTimeout(resolve, 1_000).unref())]);
-      return started;
+      const loaded = started.load(spec, owner);
+      await Promise.race([loaded, sleep(1_000, null, { ref: false })]);
+      return [started, loaded] as const;
     });
-    await sandbox.ready;
+    await loading;
+    // A moment later, so that it does not take a core from the call that is waiting.
+    if (spec.edited)
+      sleep(SPARE_DELAY_MS, spec, { ref: false })
+        .then((same) => this.#launcher.keepSpare(same))
+        .catch(() => {});
     return sandbox;
   }
 

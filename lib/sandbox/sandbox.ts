@@ -5,7 +5,8 @@ import type { ServerEvent } from "@modelcontextprotocol/server";
 import { Pool } from "undici";
 import type { SourceLocation } from "@/runtime/bundle/interface";
 import { createMask } from "@/runtime/definition/mask";
-import type { ConsoleLine, Outbound, StoreReply, StoreRequest } from "@/runtime/entries/sandbox/messages";
+import type { SavedTest, TestResult } from "@/runtime/definition/saved-test";
+import type { ConsoleLine, Inbound, Outbound, StoreReply, StoreRequest } from "@/runtime/entries/sandbox/messages";
 import type { Outcome, Trace } from "@/runtime/server/call";
 import { Control } from "./control";
 import { type DenoProcess, type Launch, launchDeno } from "./launch";
@@ -54,31 +55,36 @@ export const outOfMemory = (limitBytes: number): Ending => ({
   message: `The server used more than its ${limitBytes / 1024 / 1024} MB of memory and was stopped.`,
 });
 
-/** Owns one Deno process, from its start to its exit. */
+export const NOBODY: SandboxOwner = {
+  print() {},
+  publish() {},
+  store: async () => ({ error: "There is no store outside a call." }),
+};
+
+/** Owns one Deno process, from its start to its exit. It can wait as a spare before it is given a server to load. */
 export class Sandbox {
-  /** Carries MCP requests. Use it once `ready` has resolved. */
+  /** Carries MCP requests. Use it once `load` has resolved. */
   readonly http: Pool;
   /** The calls in flight, by callKey(). */
   readonly watchers = new Map<string, CallWatcher>();
-  /** Rejects with a StartFailure. */
-  readonly ready: Promise<void>;
   /** Resolves once the process is gone. */
   readonly ended: Promise<Ending>;
   /** The time limit of its calls, and so the longest that it may go without answering a ping. */
-  timeoutMs: number;
+  timeoutMs = 0;
   ending: Ending | undefined;
 
   readonly #child: DenoProcess;
-  readonly #owner: SandboxOwner;
-  readonly #stacks: StackResolver;
+  readonly #connected: Promise<Control>;
   #control: Control | undefined;
+  #owner = NOBODY;
+  #secrets: string[] = [];
+  #stacks = new StackResolver("");
+  /** Hears the answer to a load or a test. */
+  #awaiting: ((message: Outbound) => void) | undefined;
   #started = false;
   #silentMs: number | undefined;
 
-  constructor(launch: Launch, spec: SandboxSpec, owner: SandboxOwner) {
-    this.timeoutMs = spec.timeoutMs;
-    this.#owner = owner;
-    this.#stacks = new StackResolver(spec.sourceMap);
+  constructor(launch: Launch) {
     this.http = new Pool("http://sandbox", { socketPath: launch.httpSocket, headersTimeout: 0, bodyTimeout: 0 });
     this.#child = launchDeno(launch);
     const listener = createServer().listen(launch.controlSocket);
@@ -86,40 +92,54 @@ export class Sandbox {
       "error",
       (error) => void this.kill({ outcome: "crashed", message: `The sandbox failed: ${error.message}` }),
     );
-    this.ended = this.#watchExit(launch, spec).finally(() => listener.close());
-
-    this.ready = new Promise((resolve, reject) => {
-      const startMs = Math.max(spec.timeoutMs, SHORTEST_START_MS);
-      const message = `The server did not finish loading within ${startMs / 1000} s. Look at code outside the handlers.`;
-      const timer = setTimeout(() => this.kill({ outcome: "timeout", message }), startMs);
-      void this.ended.then((ending) => {
-        clearTimeout(timer);
-        reject(new StartFailure(ending));
-      });
-      const onMessage = (received: Outbound): void => {
-        if (received.type === "ready") {
-          clearTimeout(timer);
-          this.#started = true;
-          resolve();
-        } else if (received.type === "failed") {
-          const { outcome, message = "", stack } = received.trace;
-          reject(new StartFailure({ outcome, message }, received.file, this.#stacks.frames(stack)[0]));
-          void this.kill({ outcome, message });
-        } else this.#receive(received);
-      };
-      // One connection only, and it is made before the author's code is loaded.
+    this.ended = this.#watchExit(launch).finally(() => listener.close());
+    // One connection only, and it is made before the author's code is loaded.
+    this.#connected = new Promise((resolve) =>
       listener.once("connection", (socket) => {
         listener.close();
-        this.#control = new Control(socket, onMessage, () => {
-          socket.destroy();
-          void this.kill({
-            outcome: "crashed",
-            message: "The server sent the studio a malformed message and was stopped.",
-          });
-        });
-        this.#control.send({ type: "load", ...spec.load });
-      });
-    });
+        this.#control = new Control(
+          socket,
+          (message) => this.#receive(message),
+          () => {
+            socket.destroy();
+            void this.kill({
+              outcome: "crashed",
+              message: "The server sent the studio a malformed message and was stopped.",
+            });
+          },
+        );
+        resolve(this.#control);
+      }),
+    );
+  }
+
+  warmUp(): void {
+    void this.#connected.then((control) => control.send({ type: "warm" }));
+  }
+
+  /** Once for a sandbox. Rejects with a StartFailure. */
+  async load(spec: SandboxSpec, owner: SandboxOwner): Promise<void> {
+    this.timeoutMs = spec.timeoutMs;
+    this.#owner = owner;
+    this.#secrets = spec.load.secrets;
+    this.#stacks = new StackResolver(spec.sourceMap);
+    const startMs = Math.max(spec.timeoutMs, SHORTEST_START_MS);
+    const late = `The server did not finish loading within ${startMs / 1000} s. Look at code outside the handlers.`;
+    const answer = await this.#ask({ type: "load", ...spec.load }, startMs, late);
+    if (!("type" in answer)) throw new StartFailure(answer);
+    this.#started = answer.type !== "failed";
+    if (answer.type !== "failed") return;
+    const { outcome, message = "", stack } = answer.trace;
+    void this.kill({ outcome, message });
+    throw new StartFailure({ outcome, message }, answer.file, this.#stacks.frames(stack)[0]);
+  }
+
+  /** One at a time. */
+  async runTest(test: SavedTest): Promise<TestResult> {
+    const { timeoutMs } = this;
+    const mostMs = timeoutMs * (1 + (test.answers?.length ?? 0)) + 2 * GRACE_MS;
+    const answer = await this.#ask({ type: "test", test, timeoutMs }, mostMs, "The test did not finish in time.");
+    return "result" in answer ? answer.result : { status: "failed", message: this.ending?.message };
   }
 
   get pid(): number | undefined {
@@ -147,8 +167,18 @@ export class Sandbox {
     return this.ended;
   }
 
+  async #ask(message: Inbound, mostMs: number, late: string): Promise<Outbound | Ending> {
+    const timer = setTimeout(() => this.kill({ outcome: "timeout", message: late }), Math.min(mostMs, 2 ** 31 - 1));
+    const answered = new Promise<Outbound>((resolve) => {
+      this.#awaiting = resolve;
+    });
+    void this.#connected.then((control) => control.send(message));
+    return Promise.race([answered, this.ended]).finally(() => clearTimeout(timer));
+  }
+
   #receive(message: Outbound): void {
-    if (message.type === "pong") this.#silentMs = undefined;
+    if (message.type === "ready" || message.type === "failed" || message.type === "tested") this.#awaiting?.(message);
+    else if (message.type === "pong") this.#silentMs = undefined;
     else if (message.type === "event") this.#owner.publish(message.event);
     else if (message.type === "trace") this.watchers.get(message.call)?.finish(message.trace, this.#stacks);
     else if (message.type === "store") {
@@ -158,7 +188,7 @@ export class Sandbox {
     }
   }
 
-  async #watchExit({ httpSocket, memoryBytes }: Launch, { load }: SandboxSpec): Promise<Ending> {
+  async #watchExit({ httpSocket, memoryBytes }: Launch): Promise<Ending> {
     let stderr = "";
     this.#child.stderr.setEncoding("utf8").on("data", (chunk: string) => {
       stderr = (stderr + chunk).slice(-16_384);
@@ -168,7 +198,7 @@ export class Sandbox {
       this.ending = outOfMemory(memoryBytes);
     }
     if (!this.ending && stderr)
-      this.#owner.print({ level: "error", text: createMask(load.secrets)(stderr).slice(-8_192) });
+      this.#owner.print({ level: "error", text: createMask(this.#secrets)(stderr).slice(-8_192) });
     const how = signal === null ? `exited with code ${code}` : `ended (${signal})`;
     this.ending ??= { outcome: "crashed", message: `The server's process ${how}.` };
     for (const watcher of this.watchers.values()) watcher.finish(this.ending);

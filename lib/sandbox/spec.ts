@@ -16,6 +16,8 @@ export interface SandboxSpec {
   sourceMap: string;
   network: NetworkSettings;
   timeoutMs: number;
+  /** A draft, whose next edit will soon need another sandbox like this one. */
+  edited?: boolean;
 }
 
 export function sandboxSpec(

@@ -7,6 +7,7 @@ import {
   type Item,
   type Resource,
   type Tool,
+  withoutDisabled,
 } from "@/runtime/definition/types";
 
 const typesOf = (schema: JsonObject): unknown[] | undefined =>
@@ -64,13 +65,14 @@ export function breakingChanges(live: Definition, draft: Definition): Issue[] {
   return ITEM_LISTS.flatMap((list) => {
     const items: Item[] = draft[list] ?? [];
     const indexes = new Map(items.map((item, index) => [identity(item), index]));
-    return (live[list] ?? []).flatMap((old): Issue[] => {
+    return (withoutDisabled(live)[list] ?? []).flatMap((old): Issue[] => {
       const index = indexes.get(identity(old));
       const subject = `${ITEM_NOUNS[list]} ${old.name}`;
       if (index === undefined) {
         const fate = list === "resources" ? "removed or has a new URI" : "removed or renamed";
         return [{ path: pointer(list), message: `The ${subject} was ${fate}.` }];
       }
+      if (items[index]?.disabled) return [{ path: pointer(list, index), message: `The ${subject} was switched off.` }];
       if (list === "resources") return [];
       const item = items[index] as Item;
       return [

@@ -15,6 +15,7 @@ import { editHead } from "./draft-edits";
 import type { Drafts } from "./drafts";
 import type { EnvValues } from "./env-values";
 import type { Hosts } from "./hosts";
+import type { Versions } from "./versions";
 
 export interface ConnectionView {
   /** The variable that holds the URL. */
@@ -33,6 +34,7 @@ interface Parts {
   envValues: EnvValues;
   hosts: Hosts;
   sandboxes: SandboxPool;
+  versions: Versions;
 }
 
 const MOST_TABLES = 2_000;
@@ -62,14 +64,29 @@ export class Connections {
   }
 
   /** Keeps the URL as a secret and allows its host. Nothing changes unless the database answers. */
-  async connect(server: ServerRecord, name: string, url: string, approve: boolean): Promise<TablesView> {
-    const { drafts, envValues, hosts } = this.#parts;
+  async connect(
+    server: ServerRecord,
+    name: string,
+    url: string,
+    { approve = false, force = false }: { approve?: boolean; force?: boolean },
+  ): Promise<TablesView> {
+    const { drafts, envValues, hosts, versions } = this.#parts;
     const fault = envNameFault(name);
     if (fault) throw new StudioError("invalid", `${name} cannot name a variable. ${fault}`);
     const { hostname, port } = refusingBadInput("It was not saved.", () => parseDatabaseUrl(url));
     const host = `${hostname}:${port}`;
     const settings = await hosts.settingsFor(server, host, approve);
     const view = await this.#probe(url, [host], settings);
+    const live =
+      server.liveVersion === null || force
+        ? undefined
+        : (await versions.content(server, server.liveVersion)).definition;
+    if (live?.env?.some((each) => each.name === name) && (await envValues.open(server.id)).get(name)?.value !== url) {
+      const fate = live.allowedHosts?.includes(host)
+        ? "moves to this database at once"
+        : `cannot reach ${host} until you publish`;
+      throw new StudioError("needs_force", `The live version uses ${name} too, and ${fate}.`);
+    }
     await hosts.allow(server, host, settings);
     await drafts.edit(
       server,

@@ -12,6 +12,7 @@ import { validateDefinition } from "@/runtime/definition/validate";
 import { type Edit, replaceAll } from "./draft-edits";
 import { checkPrecondition, type Precondition } from "./precondition";
 import { noSuchServer } from "./servers";
+import { keepUndo } from "./undo-log";
 
 export interface Draft {
   /** As it was when the rows were read, so its `revision` is theirs. */
@@ -90,25 +91,26 @@ export class Drafts {
 
   /** Saves a whole definition, and makes the server if there is none. */
   replace(name: string, input: unknown, precondition: Precondition): Promise<Draft & { created: boolean }> {
-    return this.#save(name, replaceAll(validated(input)), precondition, true);
+    return this.#save(name, replaceAll(validated(input)), precondition, { create: true, drastic: true });
   }
 
-  edit({ name }: ServerRecord, edit: Edit, precondition: Precondition = {}): Promise<Draft> {
-    return this.#save(name, edit, precondition, false);
+  /** After a `drastic` edit, the state just before it can always be restored. */
+  edit({ name }: ServerRecord, edit: Edit, precondition: Precondition = {}, drastic = false): Promise<Draft> {
+    return this.#save(name, edit, precondition, { create: false, drastic });
   }
 
   async #save(
     name: string,
     edit: Edit,
     precondition: Precondition,
-    create: boolean,
+    { create, drastic }: { create: boolean; drastic: boolean },
   ): Promise<Draft & { created: boolean }> {
     const { changed, newSecrets, ...saved } = await this.#db.transaction(async (queries) => {
       const existing = await queries.servers.find({ name });
       checkPrecondition(precondition, existing);
       if (!existing && !create) throw noSuchServer(name);
       const server = existing ?? (await queries.servers.create(name));
-      const written = await write(queries, server, edit);
+      const written = await write(queries, server, edit, drastic);
       const secrets = (written.definition.env ?? []).filter(({ secret }) => secret).map((variable) => variable.name);
       return { ...written, created: !existing, newSecrets: await queries.envValues.markSecret(server.id, secrets) };
     });
@@ -118,7 +120,12 @@ export class Drafts {
   }
 }
 
-async function write(queries: Queries, server: ServerRecord, edit: Edit): Promise<Draft & { changed: boolean }> {
+async function write(
+  queries: Queries,
+  server: ServerRecord,
+  edit: Edit,
+  drastic: boolean,
+): Promise<Draft & { changed: boolean }> {
   const stored = new Map((await queries.drafts.rows(server.id)).map((row) => [row.id, row]));
   const before = [...stored.values()].map(parseRow);
   const parts = edit(before);
@@ -136,6 +143,7 @@ async function write(queries: Queries, server: ServerRecord, edit: Edit): Promis
   const removed = [...stored.keys()].filter((id) => !kept.has(id));
   const dirty = next.filter((row) => row !== stored.get(row.id));
   if (dirty.length + removed.length === 0) return { server, rows, definition, changed: false };
+  await keepUndo(queries, server, { stored, written: dirty, removedIds: removed, drastic });
   await queries.drafts.write(server.id, dirty, removed);
   return { server: await queries.servers.update(server.id, { revision }), rows, definition, changed: true };
 }

@@ -44,8 +44,7 @@ export class Hosts {
         : "is on this machine or a private network";
       throw new StudioError("needs_approval", `${entry} ${why}, so an admin must approve it.`);
     }
-    // Turning the private network on approves the draft's hosts as they stand.
-    const others = privateNetwork ? approvedHosts : ((await this.#db.drafts.head(server.id))?.allowedHosts ?? []);
+    const others = privateNetwork ? approvedHosts : await this.#publicHosts(server);
     return { privateNetwork: true, approvedHosts: [...new Set([...others, entry])] };
   }
 
@@ -58,5 +57,17 @@ export class Hosts {
     if (settings.approvedHosts === server.approvedHosts) return;
     await this.#db.servers.update(server.id, settings);
     this.#changes.announce(server.id, "config");
+  }
+
+  /** They work without approval now, and must go on working once the private network is on. */
+  async #publicHosts({ id, liveVersion }: ServerRecord): Promise<string[]> {
+    const live = liveVersion === null ? undefined : await this.#db.versions.content(id, liveVersion);
+    const entries = [await this.#db.drafts.head(id), live?.definition].flatMap(
+      (definition) => definition?.allowedHosts ?? [],
+    );
+    const privates = await Promise.all(
+      entries.map((entry) => isPrivate(parseAllowedHost(entry)?.hostname ?? "localhost")),
+    );
+    return entries.filter((_entry, index) => !privates[index]);
   }
 }

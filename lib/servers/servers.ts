@@ -1,4 +1,5 @@
 import type { Address } from "@/lib/auth/address";
+import { firstIdAt } from "@/lib/calls/entry";
 import type { Database } from "@/lib/db/database";
 import type { Access, ServerRecord } from "@/lib/db/servers";
 import { StudioError } from "@/lib/errors";
@@ -24,11 +25,17 @@ export interface ServerSummary {
   url: string;
   access: Access;
   liveVersion: number | null;
+  /** The draft has changed since the live version was made. */
+  edited: boolean;
+  /** In the last 24 hours. */
+  calls: { count: number; failed: number; last?: string };
   tools: number;
   resources: number;
   prompts: number;
   updatedAt: string;
 }
+
+const DAY_MS = 24 * 3_600_000;
 
 export const noSuchServer = (name: string): StudioError =>
   new StudioError("not_found", `There is no server named "${name}".`);
@@ -46,10 +53,20 @@ export class Servers {
 
   async list(): Promise<ServerSummary[]> {
     const outlines = await this.#db.drafts.outlines();
-    return (await this.#db.servers.list()).map(({ id, name, access, liveVersion, updatedAt }) => {
+    const published = new Map(
+      (await this.#db.versions.draftRevisions()).map((each) => [`${each.serverId}/${each.number}`, each.draftRevision]),
+    );
+    const recent = await this.#recentCalls();
+    return (await this.#db.servers.list()).map(({ id, name, access, liveVersion, revision, updatedAt }) => {
+      const state = {
+        access,
+        liveVersion,
+        edited: published.get(`${id}/${liveVersion}`) !== revision,
+        calls: recent.get(id) ?? { count: 0, failed: 0 },
+      };
       const { head, counts: { tools = 0, resources = 0, prompts = 0 } = {} } = outlines.get(id) ?? {};
       const about = { name, title: head?.title, description: head?.description, url: this.#address.endpoint(name) };
-      return { ...about, access, liveVersion, tools, resources, prompts, updatedAt: updatedAt.toISOString() };
+      return { ...about, ...state, tools, resources, prompts, updatedAt: updatedAt.toISOString() };
     });
   }
 
@@ -81,5 +98,19 @@ export class Servers {
       await servers.delete(id);
     });
     this.#changes.announce(id, "deleted");
+  }
+
+  async #recentCalls(): Promise<Map<string, ServerSummary["calls"]>> {
+    const recent = new Map<string, Required<ServerSummary["calls"]>>();
+    for (const { serverId, outcome, count, last } of await this.#db.calls.tally(firstIdAt(Date.now() - DAY_MS))) {
+      const sum = recent.get(serverId) ?? { count: 0, failed: 0, last: "" };
+      const failed = ["ok", "asked", "declined", "cancelled"].includes(outcome) ? 0 : count;
+      recent.set(serverId, {
+        count: sum.count + count,
+        failed: sum.failed + failed,
+        last: [sum.last, last.toISOString()].sort()[1] as string,
+      });
+    }
+    return recent;
   }
 }

@@ -12,6 +12,7 @@ import { pointer } from "@/runtime/definition/json";
 import { breakingChanges } from "./breaking-changes";
 import type { Drafts } from "./drafts";
 import type { EnvValues, StoredEnv } from "./env-values";
+import type { SavedTests } from "./saved-tests";
 import { noSuchServer } from "./servers";
 
 export interface VersionView {
@@ -31,6 +32,7 @@ interface Parts {
   problems: Problems;
   envValues: EnvValues;
   sandboxes: SandboxPool;
+  savedTests: SavedTests;
 }
 
 const noSuchVersion = (number: number): StudioError =>
@@ -63,7 +65,7 @@ export class Versions {
     by: Person,
     { note, force }: { note?: string; force?: boolean },
   ): Promise<number> {
-    const { db, changes, drafts, problems, envValues } = this.#parts;
+    const { db, changes, drafts, problems, envValues, savedTests } = this.#parts;
     const draft = await drafts.read(target);
     const { server, definition } = draft;
     const { code, sourceMap, lockfile, notices } = await problems.sound(draft);
@@ -74,7 +76,13 @@ export class Versions {
     if (force || missing.length === 0) await this.#tryStart(server, content, env);
 
     const live = server.liveVersion === null ? undefined : await this.content(server, server.liveVersion);
-    const concerns = force ? [] : [...missing, ...(live ? breakingChanges(live.definition, definition) : [])];
+    const concerns = force
+      ? []
+      : [
+          ...missing,
+          ...(await savedTests.failures(draft)),
+          ...(live ? breakingChanges(live.definition, definition) : []),
+        ];
     if (concerns.length > 0) {
       throw issuesError("needs_force", "This could break callers; use force to publish anyway.", concerns);
     }

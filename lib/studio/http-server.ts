@@ -6,6 +6,7 @@ import next from "next";
 import { CLIENT_IP_HEADER, PATH_HEADER } from "@/lib/auth/address";
 import { StudioError } from "@/lib/errors";
 import type { Config } from "./config";
+import { contentPolicy } from "./content-policy";
 import { setCurrentStudio } from "./current";
 import { prepareDataDir } from "./data-dir";
 import { packageRoot } from "./package-root";
@@ -38,7 +39,11 @@ function sendError(response: ServerResponse, { status, code, message }: StudioEr
   response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify({ error: { code, message } }));
 }
 
-function router({ address, gateway, log }: Studio, pages: (...exchange: Parameters<RequestListener>) => Promise<void>) {
+function router(
+  { address, gateway, log }: Studio,
+  pages: (...exchange: Parameters<RequestListener>) => Promise<void>,
+  dev: boolean,
+): RequestListener {
   return (request: IncomingMessage, response: ServerResponse): void => {
     const path = request.url?.split("?", 1)[0] ?? "";
     // Before the Host check, because a load balancer asks by address.
@@ -52,6 +57,9 @@ function router({ address, gateway, log }: Studio, pages: (...exchange: Paramete
     } else {
       request.headers[CLIENT_IP_HEADER] = address.clientIp(request);
       request.headers[PATH_HEADER] = path;
+      // Next reads the nonce from the request.
+      request.headers["content-security-policy"] = contentPolicy(dev);
+      response.setHeader("content-security-policy", request.headers["content-security-policy"]);
       serving = pages(request, response);
     }
     serving.catch((error) => {
@@ -86,7 +94,7 @@ export async function startStudio(config: Config, dev: boolean): Promise<Running
 
   const app = next({ dev, dir: packageRoot, hostname: "localhost", port, httpServer: server, quiet: !dev });
   await app.prepare();
-  handle = router(studio, app.getRequestHandler());
+  handle = router(studio, app.getRequestHandler(), dev);
 
   return {
     studio,

@@ -17,8 +17,10 @@ import { SandboxPool } from "@/lib/sandbox/pool";
 import { Connections } from "@/lib/servers/connections";
 import { Drafts } from "@/lib/servers/drafts";
 import { EnvValues } from "@/lib/servers/env-values";
+import { History } from "@/lib/servers/history";
 import { Hosts } from "@/lib/servers/hosts";
 import { Keys } from "@/lib/servers/keys";
+import { SavedTests } from "@/lib/servers/saved-tests";
 import { Servers } from "@/lib/servers/servers";
 import { Stores } from "@/lib/servers/stores";
 import { Versions } from "@/lib/servers/versions";
@@ -39,6 +41,8 @@ export interface Studio {
   connections: Connections;
   keys: Keys;
   versions: Versions;
+  savedTests: SavedTests;
+  history: History;
   exports: Exports;
   importPackage: typeof importPackage;
   importCurl: typeof importCurl;
@@ -76,9 +80,10 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
   const packages = new Packages(db, changes, drafts, join(config.dataDir, "cache/packages"));
   const hosts = new Hosts(db, changes, drafts);
   const problems = new Problems(drafts, envValues, packages);
-  const versions = new Versions({ db, changes, drafts, problems, envValues, sandboxes });
   const stores = new Stores(db);
   const calls = new CallLog(db);
+  const savedTests = new SavedTests({ calls, drafts, envValues, problems, sandboxes, stores });
+  const versions = new Versions({ db, changes, drafts, problems, envValues, sandboxes, savedTests });
   const gateway = new Gateway({
     db,
     changes,
@@ -100,9 +105,11 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
     problems,
     envValues,
     packages,
-    connections: new Connections({ drafts, envValues, hosts, sandboxes }),
+    connections: new Connections({ drafts, envValues, hosts, sandboxes, versions }),
     keys: new Keys(db, changes),
     versions,
+    savedTests,
+    history: new History(db, drafts),
     exports: new Exports(drafts, versions, problems),
     importPackage,
     importCurl,

@@ -74,7 +74,11 @@ export function sourcesPlugin(sources: Sources): Plugin {
         const { kind, namespace, path, importer, pluginData } = args;
         if (pluginData === OWN_LOOKUP) return undefined;
         if (kind === "entry-point") return { path: "bundle", namespace: ENTRY };
-        if (namespace === ENTRY) return { path: path.slice(HANDLER.length + 1), namespace: HANDLER };
+        if (namespace === ENTRY) {
+          const file = path.slice(HANDLER.length + 1);
+          // Each module costs two trips to esbuild, so a file that plainly has a default export goes without the check.
+          return { path: file, namespace: /^export default /m.test(own(files, file) ?? "") ? SOURCE : HANDLER };
+        }
         if (namespace === HANDLER) return { path: importer, namespace: SOURCE };
         const isDeclared = dependencies.includes(packageOf(path)) && !dependencyNameFault(packageOf(path));
         if (installed && !isBuiltin(path) && (namespace === "file" || isDeclared))

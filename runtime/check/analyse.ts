@@ -2,8 +2,10 @@ import { buildBundle } from "../bundle/build";
 import { describeBuildError } from "../bundle/interface";
 import type { Sources } from "../bundle/sources";
 import { own, pointer } from "../definition/json";
-import { type Definition, itemsOf } from "../definition/types";
+import { testIssues } from "../definition/saved-test";
+import { type Definition, servedItems, type Tool } from "../definition/types";
 import { annotationFaults } from "./annotation-faults";
+import { serverHostProblems, toolHostProblems } from "./host-problems";
 import { apiProblems, itemProblems } from "./item-problems";
 import type { Problem } from "./problem";
 
@@ -18,15 +20,41 @@ export interface Analysis {
   faults: Record<string, string>;
 }
 
-export async function analyse(definition: Definition, installed?: Sources["installed"]): Promise<Analysis> {
-  const { errors, ...bundle } = await buildBundle(definition, installed);
-  const analysis: Analysis = { ...bundle, problems: [...apiProblems(definition)], faults: {} };
-  for (const { list, index, item } of itemsOf(definition)) {
+function within(at: string, { fix, ...problem }: Problem): Problem {
+  const changes = fix?.changes.map((change) => ({ ...change, path: at + change.path })) ?? [];
+  return { ...problem, path: at + problem.path, ...(fix && { fix: { ...fix, changes } }) };
+}
+
+/** With `only`, the bundle holds no other tool's code, and what hosts would refuse is not looked for. */
+export async function analyse(
+  definition: Definition,
+  installed?: Sources["installed"],
+  only?: string[],
+): Promise<Analysis> {
+  const { errors, ...bundle } = await buildBundle(
+    { ...definition, tools: definition.tools?.filter(({ name }) => only?.includes(name) ?? true) },
+    installed,
+  );
+  const analysis: Analysis = {
+    ...bundle,
+    problems: [...apiProblems(definition), ...serverHostProblems(definition)],
+    faults: {},
+  };
+  for (const { list, index, item } of servedItems(definition)) {
     const annotations = annotationFaults(list, item).map((issue): Problem => ({ severity: "error", ...issue }));
-    for (const problem of [...itemProblems(item, definition), ...annotations]) {
-      analysis.problems.push({ ...problem, path: pointer(list, index) + problem.path });
+    const hosts = list === "tools" && !only ? toolHostProblems(item as Tool, definition) : [];
+    for (const problem of [...itemProblems(item, definition), ...annotations, ...hosts]) {
+      analysis.problems.push(within(pointer(list, index), problem));
       if (problem.severity === "error") analysis.faults[pointer(list, index)] ??= problem.message;
     }
+  }
+  for (const [index, test] of (definition.tests ?? []).entries()) {
+    for (const { path, message } of testIssues(test).slice(0, 1))
+      analysis.problems.push({
+        severity: "warning",
+        path: pointer("tests", index) + path,
+        message: `This test cannot run. ${path.slice(1)} ${message}`,
+      });
   }
   for (const error of errors) {
     const { message: _, missingPackage, ...location } = error;

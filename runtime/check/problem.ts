@@ -6,6 +6,8 @@ export interface Problem extends Issue {
   severity: "error" | "warning";
   /** For a problem in code. */
   location?: SourceLocation;
+  /** A rewrite that keeps the meaning. Each change sets the value at a pointer into the definition, or removes it. */
+  fix?: { label: string; changes: { path: string; value?: unknown }[] };
   /** Adding this package would fix it. */
   missingPackage?: string;
 }

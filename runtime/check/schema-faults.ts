@@ -19,16 +19,15 @@ const HOLD_SCHEMAS = [
 ];
 const NAME_SCHEMAS = ["properties", "patternProperties", "dependentSchemas", "dependencies", "$defs", "definitions"];
 
-function* subschemas(schema: unknown, path: string): Generator<[JsonObject, string]> {
+export function* subschemas(schema: unknown, path: string): Generator<[JsonObject, string]> {
   if (Array.isArray(schema))
     for (const [index, entry] of schema.entries()) yield* subschemas(entry, `${path}/${index}`);
   if (!isObject(schema)) return;
   yield [schema, path];
-  for (const keyword of HOLD_SCHEMAS) yield* subschemas(schema[keyword], `${path}/${keyword}`);
-  for (const keyword of NAME_SCHEMAS) {
-    const named = schema[keyword];
-    if (!isObject(named)) continue;
-    for (const [name, entry] of Object.entries(named)) yield* subschemas(entry, path + pointer(keyword, name));
+  for (const [keyword, held] of Object.entries(schema)) {
+    if (HOLD_SCHEMAS.includes(keyword)) yield* subschemas(held, `${path}/${keyword}`);
+    if (!NAME_SCHEMAS.includes(keyword) || !isObject(held)) continue;
+    for (const [name, entry] of Object.entries(held)) yield* subschemas(entry, path + pointer(keyword, name));
   }
 }
 

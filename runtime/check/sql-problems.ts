@@ -24,6 +24,12 @@ export function* sqlProblems(handler: SqlHandler, item: Item, { env = [] }: Defi
   // Any other {{ may begin one of PostgreSQL's array literals, as in '{{1,2},{3,4}}'.
   if (/\{\{[\s#^&{]*[a-z_][\w.-]*\s*\}\}/i.test(query ?? ""))
     yield error("query", "A query cannot hold {{…}}. Write :name, outside any quotes, and the value is bound safely.");
+  if (
+    tokenizeEither(query ?? "").some(
+      ({ kind, text }) => kind === "code" && /(?<![\w$])\$\d|[=<>(,]\s*\?(?![|&])/.test(text),
+    )
+  )
+    yield error("query", "Name each parameter, as in :id. $1 and ? are not bound to anything.");
   const { length } = statementsOf(tokenizeEither(query ?? ""));
   if (length !== 1)
     yield error("query", length === 0 ? "The query is empty." : `A handler runs one statement, and this is ${length}.`);

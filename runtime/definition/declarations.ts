@@ -6,7 +6,14 @@ function table(name: string, rows: string[]): string {
   return `export interface ${name} {\n${rows.map((row) => `  ${row};\n`).join("")}}\n`;
 }
 
-const argsRow = (item: Item): string => `${JSON.stringify(item.name)}: ${schemaType(argumentSchema(item), "input")}`;
+/** An editor asks again at each pause in typing, when all items but one are the objects that they were. */
+const argsRows = new WeakMap<Item, string>();
+
+function argsRow(item: Item): string {
+  const row = argsRows.get(item) ?? `${JSON.stringify(item.name)}: ${schemaType(argumentSchema(item), "input")}`;
+  argsRows.set(item, row);
+  return row;
+}
 
 const resultRow = (tool: Tool): string =>
   `${JSON.stringify(tool.name)}: ${tool.outputSchema ? schemaType(tool.outputSchema, "output") : "unknown"}`;

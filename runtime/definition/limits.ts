@@ -28,6 +28,8 @@ export const limits = {
   sqlRows: 500,
   sqlConnections: 5,
   installMs: 3 * 60_000,
+  /** Characters of what a playground run records for a test. */
+  recordingText: 1_000_000,
   storeBytes: 32 * MiB,
   storeKeys: 10_000,
   storeKeyLength: 512,

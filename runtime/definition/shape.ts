@@ -66,7 +66,7 @@ const completions = z
   )
   .optional();
 
-const described = { title: text, description: text, icons, _meta: free.optional() };
+const described = { title: text, description: text, icons, _meta: free.optional(), disabled: flag };
 
 const tool = z.strictObject({
   name: ruled(toolNameFault),

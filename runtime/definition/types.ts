@@ -107,6 +107,8 @@ interface Described {
   description?: string;
   icons?: Icon[];
   _meta?: JsonObject;
+  /** Kept in the definition, but not built, checked or served. */
+  disabled?: boolean;
 }
 
 export interface Tool extends Described {
@@ -180,13 +182,23 @@ export function itemsOf(definition: Definition): { list: ItemList; index: number
   return ITEM_LISTS.flatMap((list) => (definition[list] ?? []).map((item, index) => ({ list, index, item })));
 }
 
+export function servedItems(definition: Definition): ReturnType<typeof itemsOf> {
+  return itemsOf(definition).filter(({ item }) => !item.disabled);
+}
+
+/** The definition as clients meet it. */
+export function withoutDisabled(definition: Definition): Definition {
+  const lists = ITEM_LISTS.map((list) => [list, definition[list]?.filter(({ disabled }) => !disabled)]);
+  return { ...definition, ...Object.fromEntries(lists) };
+}
+
 export function completionsOf(item: Item): [name: string, source: Completions[string]][] {
   return Object.entries((item as Prompt).completions ?? {});
 }
 
 /** The files whose default export the runtime calls. */
 export function handlerFiles(definition: Definition): string[] {
-  const handlers = itemsOf(definition).flatMap(({ item }) => [
+  const handlers = servedItems(definition).flatMap(({ item }) => [
     item.handler,
     ...completionsOf(item).map(([, source]) => source),
   ]);

@@ -4,7 +4,7 @@ import mysql, { type FieldPacket, type Pool, type PoolConnection, type ResultSet
 import type { DatabaseAddress } from "../definition/database-url";
 import { parseKeepingDigits } from "../definition/exact-json";
 import { limits } from "../definition/limits";
-import { CONNECT_MS, type ConnectionPool, IDLE_MS, type Rows, type Statement } from "../server/sql/driver";
+import { CONNECT_MS, type ConnectionPool, IDLE_MS, type Rows, type Statement, sizeGuard } from "../server/sql/driver";
 import { socketOptions } from "./socket-options";
 
 const { BIT, FLOAT, JSON: JSON_TYPE } = mysql.Types;
@@ -31,10 +31,21 @@ function execute(
     let fields: FieldPacket[] = [];
     const result: Rows = { columns: [], rows: [] };
     let [returned, changed, resultSets] = [0, 0, 0];
+    const tooLarge = sizeGuard();
+    // The driver would send a whole number as a double, which MariaDB writes into a text as 1e15.
+    const typed = values.map((value) =>
+      Number.isSafeInteger(value) ? mysql.TypedParameter.BIGINT(value as number) : value,
+    );
+    const keep = (row: unknown[]): void => {
+      const converted = row.map((value, index) => toJson(value, fields[index] as FieldPacket));
+      const error = tooLarge(converted);
+      if (error) reject(Object.assign(error, { unread: true }));
+      else result.rows.push(converted);
+    };
     // Without a callback, a lost connection is reported to the connection alone.
     connection.once("error", reject);
     connection
-      .execute({ sql: text, rowsAsArray: true }, values as never)
+      .execute({ sql: text, rowsAsArray: true }, typed as never)
       .on("error", reject)
       .on("fields", (given: FieldPacket[] | undefined) => {
         // A procedure may send several sets of rows, of which the first is kept.
@@ -45,8 +56,7 @@ function execute(
       .on("result", (row: unknown[] | ResultSetHeader) => {
         if (!Array.isArray(row)) changed += row.affectedRows;
         else if (resultSets > 1) return;
-        else if (++returned <= maxRows + 1)
-          result.rows.push(row.map((value, index) => toJson(value, fields[index] as FieldPacket)));
+        else if (++returned <= maxRows + 1) keep(row);
         else if (!write) resolve({ ...result, unread: true });
       })
       .on("end", () => {
@@ -57,7 +67,7 @@ function execute(
 }
 
 async function run(pool: Pool, connection: PoolConnection, statement: Statement): Promise<Rows> {
-  const { write, maxRows, timeoutMs, signal } = statement;
+  const { write, untrusted, maxRows, timeoutMs, signal } = statement;
   const query = promisify<string, unknown>(connection.query.bind(connection));
   // Closing a connection does not stop its statement.
   const stop = (): void => {
@@ -67,6 +77,12 @@ async function run(pool: Pool, connection: PoolConnection, statement: Statement)
   const aborted = new Promise<never>((_resolve, reject) =>
     signal.addEventListener("abort", () => reject(signal.reason)),
   );
+  const end = async (how: "commit" | "rollback"): Promise<void> => {
+    await query(how);
+    if (!untrusted) return;
+    await promisify(connection.reset.bind(connection))();
+    await query("set names utf8mb4"); // A reset goes back to the server's own character set.
+  };
   const work = async (): Promise<Rows> => {
     // For the session, since DDL would commit a read-only transaction and then run outside it.
     await query(`set session transaction ${write ? "read write" : "read only"}`);
@@ -78,14 +94,14 @@ async function run(pool: Pool, connection: PoolConnection, statement: Statement)
     signal.throwIfAborted();
     const { unread, ...rows } = await execute(connection, statement);
     if (unread) stop();
-    else await query(write ? "commit" : "rollback");
+    else await end(write ? "commit" : "rollback");
     return rows;
   };
   try {
     return await Promise.race([work(), aborted]);
   } catch (error) {
-    if (signal.aborted) stop();
-    else await query("rollback").catch(() => connection.destroy());
+    if (signal.aborted || (error as { unread?: true }).unread) stop();
+    else await end("rollback").catch(() => connection.destroy());
     throw error;
   } finally {
     connection.release();

@@ -4,7 +4,7 @@ import pg from "pg";
 import Cursor from "pg-cursor";
 import type { DatabaseAddress } from "../definition/database-url";
 import { limits } from "../definition/limits";
-import { CONNECT_MS, type ConnectionPool, IDLE_MS, type Rows, type Statement } from "../server/sql/driver";
+import { CONNECT_MS, type ConnectionPool, IDLE_MS, type Rows, type Statement, sizeGuard } from "../server/sql/driver";
 import { types } from "./postgres-values";
 import { socketOptions } from "./socket-options";
 
@@ -30,7 +30,18 @@ function read(cursor: Cursor<unknown[]>, count: number): Promise<[rows: unknown[
 /** A cursor reads no more than is asked for, and its protocol refuses a second statement. */
 async function execute(client: pg.PoolClient, { text, values, write, maxRows }: Statement): Promise<Rows> {
   const cursor = client.query(new Cursor<unknown[]>(text, values, { rowMode: "array", types }));
-  const [rows, result] = await read(cursor, Math.min(maxRows + 1, 2 ** 31 - 1));
+  const tooLarge = sizeGuard();
+  const [rows, result] = await new Promise<Awaited<ReturnType<typeof read>>>((resolve, reject) => {
+    cursor.on("row", (row: unknown[]) => {
+      const error = tooLarge(row);
+      if (!error) return;
+      reject(error);
+      cursor.removeAllListeners("row");
+      (client as unknown as pg.Client).connection.stream.destroy();
+    });
+    read(cursor, Math.min(maxRows + 1, 2 ** 31 - 1)).then(resolve, reject);
+  });
+  cursor.removeAllListeners("row");
   const columns = result.fields.map(({ name }) => name);
   let returned = rows.length;
   // A write has happened in full by now. The rest of what it returns is only counted.
@@ -44,7 +55,8 @@ async function execute(client: pg.PoolClient, { text, values, write, maxRows }: 
 }
 
 async function run(client: pg.PoolClient, statement: Statement): Promise<Rows> {
-  const { write, timeoutMs, signal } = statement;
+  const { write, untrusted, timeoutMs, signal } = statement;
+  const rollback = untrusted ? "rollback; select pg_advisory_unlock_all()" : "rollback";
   const stop = (): void => cancel(client);
   signal.addEventListener("abort", stop);
   client.on("error", ignore); // The query that is waiting hears of it.
@@ -57,17 +69,17 @@ async function run(client: pg.PoolClient, statement: Statement): Promise<Rows> {
     signal.throwIfAborted();
     const rows = await execute(client, statement);
     signal.throwIfAborted();
-    await client.query(write ? "commit" : "rollback");
+    await client.query(write ? "commit" : rollback);
     return rows;
   } catch (error) {
-    reusable = await client.query("rollback").then(
+    reusable = await client.query(rollback).then(
       () => true,
       () => false,
     );
     throw error;
   } finally {
     signal.removeEventListener("abort", stop);
-    client.off("error", ignore);
+    if (reusable) client.off("error", ignore);
     // A request to cancel may still be on its way, and must not meet the next statement.
     client.release(!reusable || signal.aborted);
   }

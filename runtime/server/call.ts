@@ -20,6 +20,8 @@ export interface CallInfo {
   version?: number;
   /** Names the HTTP exchange in traces. */
   exchange?: string;
+  /** Keep its `fetch` exchanges whole, for a test. */
+  record?: boolean;
 }
 
 /** The methods that run a handler. */
@@ -72,6 +74,8 @@ export interface Trace {
   /** For `blocked_host`, as host:port. */
   host?: string;
   requests?: UpstreamExchange[];
+  /** If one was asked for and could be made: a list of RecordedFetch, as JSON. */
+  recording?: string;
 }
 
 /** Who a session or a question belongs to. An anonymous caller's id is an address, and a cloud host calls from many. */
@@ -87,7 +91,7 @@ export function callKey(exchange: string | undefined, requestId: string | number
 /** What the runtime needs from the place where it runs. */
 export interface Host {
   /** Runs a call, so that the host can tie console output to it. */
-  around?<T>(key: string, run: () => Promise<T>): Promise<T>;
+  around?<T>(key: string, run: () => Promise<T>, info: CallInfo): Promise<T>;
   trace(key: string, trace: Trace): void;
   publish(event: ServerEvent): void;
   store: StoreBackend;

@@ -11,11 +11,12 @@ import { findTooDeep, type JsonObject, own } from "../definition/json";
 import { limits } from "../definition/limits";
 import { fillDefaults, schemaFault } from "../definition/schema-check";
 import { compiled } from "../definition/template";
-import type { Definition, Item, MessagesHandler } from "../definition/types";
+import { type Definition, type Item, type MessagesHandler, withoutDisabled } from "../definition/types";
 import { Catalog } from "./catalog";
 import { confirm } from "./confirm";
 import type { HandlerContext } from "./context";
 import { CallFailure } from "./failure";
+import { argumentFault } from "./long-integers";
 import { promptResult, resourceResult, toolResult } from "./results";
 import type { Databases } from "./sql/databases";
 import type { Upstream } from "./upstream/upstream";
@@ -38,16 +39,17 @@ export class Items {
 
   constructor(definition: Definition, bundle: BundleModule, faults: ReadonlyMap<Item, string>, services: Services) {
     this.#services = services;
-    this.catalog = new Catalog(definition, faults);
+    this.catalog = new Catalog(withoutDisabled(definition), faults);
     this.#bundle = bundle;
     this.#faults = faults;
   }
 
   async callTool(name: string, given: JsonObject, context: HandlerContext): Promise<CallToolResult> {
     const tool = this.#usable(this.catalog.tools.get(name), `Tool ${name} not found`);
+    const check = tool.handler.type === "http" || tool.handler.type === "sql" ? argumentFault : schemaFault;
     const fault = findTooDeep(given, limits.jsonDepth)
       ? `They are nested more than ${limits.jsonDepth} levels deep.`
-      : tool.inputSchema && schemaFault(tool.inputSchema, given);
+      : tool.inputSchema && check(tool.inputSchema, given);
     if (fault) throw new CallFailure("invalid_arguments", `Invalid arguments for ${name}. ${fault}`);
     // A copy, since the handler may change it and then be started again.
     const args = structuredClone(given);

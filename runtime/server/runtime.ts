@@ -94,7 +94,7 @@ export class Runtime {
     const talk = (): Promise<T | InputRequiredResult> =>
       converse({ exchange, subject, singleUse, run }, this.#stateKey, this.host);
     try {
-      const result = await (this.host.around ? this.host.around(key, talk) : talk());
+      const result = await (this.host.around ? this.host.around(key, talk, exchange.info) : talk());
       const asked = isInputRequiredResult(result);
       const json = JSON.stringify(asked ? result.inputRequests : result);
       if (Buffer.byteLength(json) > limits.resultBytes) {

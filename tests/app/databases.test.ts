@@ -25,10 +25,11 @@ for (const dialect of Object.keys(TABLES)) {
     });
 
     test("a URL on localhost is approved in one step, and its tables become items that run", async () => {
-      const server = await createServer(studio);
+      const server = await createServer(studio, { allowedHosts: ["127.0.0.1:9"] });
       const url = db.url.replace("127.0.0.1", "localhost");
       expect((await server.call("PUT", "/databases/DB", { url })).body.error.code).toBe("needs_approval");
       const { tables } = await server.must("PUT", "/databases/DB", { url, approve: true });
+      expect((await server.must("GET", "/settings")).approvedHosts).toEqual([new URL(url).host]);
       expect(await server.must("GET", "/databases")).toEqual({ databases: [{ name: "DB", dialect }] });
       expect((await server.must("GET", "/databases/DB")).tables).toEqual(tables);
       expect((await server.must("GET", "/env")).env).toEqual([{ name: "DB", secret: true }]);
@@ -42,6 +43,7 @@ for (const dialect of Object.keys(TABLES)) {
       const source = { connection: "DB", dialect };
       await server.save({
         ...(await server.must("GET", "")),
+        allowedHosts: [new URL(url).host],
         tools: [tableTool(items, source), queryTool(tables, source)],
         resources: [schemaResource(source)],
       });
@@ -58,6 +60,8 @@ for (const dialect of Object.keys(TABLES)) {
         tables,
       );
       await client.close();
+      const { error } = (await server.call("PUT", "/databases/DB", { url: db.url, approve: true })).body;
+      expect(error).toMatchObject({ code: "needs_force", message: expect.stringContaining("until you publish") });
     });
 
     test.each([

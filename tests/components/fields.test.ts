@@ -1,7 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { fillForm, formFields, readForm } from "@/components/playground/fields";
+import { fillForm, fitsForm, formFields, readForm } from "@/components/playground/fields";
+import { inferSchema } from "@/components/schema/infer";
 import { readProperties, withKind, writeProperties } from "@/components/schema/properties";
+import { schemaFault } from "@/runtime/definition/schema-check";
 
 const fields = formFields({
   type: "object",
@@ -81,5 +83,59 @@ test("the input form keeps keywords that it does not know", () => {
     ...schema,
     properties: { c: { type: "number", "x-unit": "m" } },
     required: ["c", "b"],
+  });
+});
+
+test("objects and lists nest, also in a schema that refers to itself", () => {
+  const node = {
+    type: "object",
+    properties: { n: { type: "integer" }, kids: { type: "array", items: { $ref: "#/$defs/node" } } },
+  };
+  const nested = formFields({ type: "object", properties: { top: { $ref: "#/$defs/node" } }, $defs: { node } });
+  const { tree } = fc.letrec((tie) => ({
+    tree: fc.record(
+      { n: fc.integer(), kids: fc.array(tie("tree"), { maxLength: 2, depthIdentifier: "tree" }) },
+      { requiredKeys: [] },
+    ),
+  }));
+  fc.assert(
+    fc.property(tree, (top) => void expect(readForm(nested, fillForm(nested, { top })).args).toEqual({ top })),
+    { seed: 2 },
+  );
+  expect(readForm(nested, { top: { kids: [{}, { n: "1." }, { n: "x" }] } }).faults).toEqual({
+    "top\nkids\n2\nn": "Enter a whole number.",
+  });
+  expect([{ top: { n: 1 } }, { top: { other: 1 } }, { top: "text" }].map((args) => fitsForm(nested, args))).toEqual([
+    true,
+    false,
+    false,
+  ]);
+});
+
+test("any sample fits the schema that is inferred from it, and an existing schema keeps what it says", () => {
+  const keys = fc.constantFrom("a", "b", "c");
+  fc.assert(
+    fc.property(
+      fc.anything({ key: keys, values: [fc.constantFrom(null, 1, 1.5, "x", "2026-01-01T00:00:00Z", true)] }),
+      (sample) => {
+        expect(schemaFault(inferSchema(sample), sample)).toBeUndefined();
+      },
+    ),
+    { seed: 3, numRuns: 300 },
+  );
+  const existing = { type: "object", properties: { id: { type: "integer", description: "Mine" } }, "x-kept": 1 };
+  expect(inferSchema({ id: 1, rows: [{ a: "x" }, { a: null, b: true }] }, existing)).toEqual({
+    ...existing,
+    properties: {
+      ...existing.properties,
+      rows: {
+        type: "array",
+        items: {
+          type: "object",
+          properties: { a: { type: ["string", "null"] }, b: { type: "boolean" } },
+          required: ["a"],
+        },
+      },
+    },
   });
 });

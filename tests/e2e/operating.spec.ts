@@ -5,16 +5,14 @@ import { codeTools, createServer } from "../support/api";
 import { callOnce, post, rpc, textOf } from "../support/clients";
 import { ACCOUNT, test, workbench } from "./workbench";
 
-const tab = (page, name) => page.getByRole("navigation", { name: "Server" }).getByRole("link", { name }).click();
-
 test("a starter runs at once", async ({ page }) => {
   const { result, run } = workbench(page);
   await page.goto("/");
   await page.getByRole("button", { name: "New server" }).click();
-  await page.getByLabel("Time zones").check();
+  await page.getByLabel("Notes").check();
   await page.getByRole("button", { name: "Create server" }).click();
   await run();
-  await expect(result).toContainText('"zone": "Europe/Lisbon"');
+  await expect(result).toContainText('"saved": "Untitled"');
 });
 
 test("a blocked host leads to its approval, and a secret reaches the upstream but not the page", async ({

@@ -1,7 +1,10 @@
 import { test as base, expect } from "@playwright/test";
+import { signIn } from "../support/sign-in";
 import { startStudio } from "../support/studio";
 
-export const ACCOUNT = { name: "Admin", email: "admin@example.com", password: "correct horse" };
+export const tab = (page, name) => page.getByRole("navigation", { name: "Server" }).getByRole("link", { name }).click();
+
+export { ACCOUNT } from "../support/sign-in";
 
 /** The workbench's panes, and what a person does in them. */
 export function workbench(page) {
@@ -30,12 +33,17 @@ export function workbench(page) {
   };
 }
 
-/** Fails a test in which the page throws, or asks anyone but the studio for anything. */
+/** Fails a test in which the page throws, logs an error, or asks anyone but the studio for anything. */
 export const watched = base.extend({
   permissions: ["clipboard-read", "clipboard-write"],
   async page({ page }, use) {
     const faults = [];
     page.on("pageerror", (error) => faults.push(error.message));
+    page.on("console", (message) => {
+      // The browser itself logs each refusal and each dropped connection, which tests bring about on purpose.
+      if (message.type() === "error" && !message.text().startsWith("Failed to load resource"))
+        faults.push(message.text());
+    });
     page.on("request", (request) => {
       if (!/^(http:\/\/127\.0\.0\.1:|blob:|data:)/.test(request.url())) faults.push(request.url());
     });
@@ -50,12 +58,7 @@ export const test = watched.extend({
     async ({ browser }, use) => {
       const studio = await startStudio();
       const context = await browser.newContext();
-      const token = new URL(studio.setupLink).searchParams.get("token");
-      await context.request.post(`${studio.url}/api/setup`, { data: { ...ACCOUNT, token } });
-      await context.request.post(`${studio.url}/api/auth/sign-in/email`, {
-        data: ACCOUNT,
-        headers: { origin: studio.url },
-      });
+      await signIn(context, studio);
       await use({ ...studio, signedIn: await context.storageState() });
       await studio.remove();
     },

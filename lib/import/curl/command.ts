@@ -80,6 +80,8 @@ export function parseCurl(pasted: string): CurlCommand {
   }
   const [url, extra] = urls;
   if (url === undefined) throw new InputError("The command has no URL.");
+  if (urls.includes("`"))
+    throw new InputError("This is written for PowerShell. Paste it as bash or cmd would take it, or on one line.");
   if (extra !== undefined)
     throw new InputError("The command has more than one URL, or a value with a space that is not in quotes.");
   return { ...command, url };

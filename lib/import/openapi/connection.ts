@@ -20,10 +20,15 @@ export function serverUrl(servers: unknown, base?: string): string | undefined {
   return hostOf(whole) && !filled.includes("{") ? whole.replace(/\/+$/, "") : undefined;
 }
 
-function authOf({ type, scheme, name, in: place, flows }: JsonObject, scopes: string[]): Auth | undefined {
+function authOf(
+  { type, scheme, name, in: place, flows }: JsonObject,
+  scopes: string[],
+  baseUrl: string | undefined,
+): Auth | undefined {
   const tokenUrl = textOf(objectOf(objectOf(flows).clientCredentials).tokenUrl);
   if (type === "oauth2" && tokenUrl) {
-    const url = hostOf(tokenUrl) ? literal(tokenUrl) : `{{env.BASE_URL}}/${literal(tokenUrl.replace(/^\//, ""))}`;
+    const whole = URL.canParse(tokenUrl, baseUrl) ? new URL(tokenUrl, baseUrl && `${baseUrl}/`).href : tokenUrl;
+    const url = hostOf(whole) ? literal(whole) : `{{env.BASE_URL}}/${literal(tokenUrl.replace(/^\//, ""))}`;
     return {
       type: "clientCredentials",
       tokenUrl: url,
@@ -44,6 +49,7 @@ function authOf({ type, scheme, name, in: place, flows }: JsonObject, scopes: st
 export function chooseAuth(
   document: JsonObject,
   operations: Operation[],
+  baseUrl: string | undefined,
   warn: (message: string) => void,
 ): Auth | undefined {
   const uses = operations.flatMap(({ fields }) =>
@@ -52,7 +58,7 @@ export function chooseAuth(
   const schemes = Object.entries(objectOf(objectOf(document.components).securitySchemes)).map(([name, scheme]) => {
     const own = uses.filter(([used]) => used === name);
     const scopes = [...new Set(own.flatMap(([, listed]) => listOf(listed).map(String)))];
-    return { name, count: own.length, auth: authOf(resolve(document, scheme, warn), scopes) };
+    return { name, count: own.length, auth: authOf(resolve(document, scheme, warn), scopes, baseUrl) };
   });
   const rank = ({ auth, count }: (typeof schemes)[number]): number =>
     auth ? count * 2 + (auth.type === "basic" ? 0 : 1) : -1;

@@ -93,7 +93,7 @@ export function convertOpenApi(bytes: Uint8Array, address?: string): OpenApiImpo
     operations.map(({ fields }) => serverUrl(fields.servers)).find(Boolean) ??
     (address && serverUrl(document.servers, address));
   if (!baseUrl) warn("The file gives no whole server address. Set BASE_URL, and add its host to the allowed hosts.");
-  const auth = chooseAuth(document, operations, warn);
+  const auth = chooseAuth(document, operations, baseUrl || undefined, warn);
   const urls = [baseUrl, auth?.type === "clientCredentials" ? auth.tokenUrl : undefined];
 
   const names = toolNames(operations);

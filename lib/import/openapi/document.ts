@@ -1,7 +1,7 @@
 import { upgrade } from "@scalar/openapi-parser";
 import { CORE_SCHEMA, load, Type } from "js-yaml";
 import { resolveLocalRef } from "@/runtime/definition/arguments";
-import { isObject, type JsonObject } from "@/runtime/definition/json";
+import { isObject, type JsonObject, own } from "@/runtime/definition/json";
 import { limits } from "@/runtime/definition/limits";
 import { decodeText, InputError, parseJson } from "@/runtime/definition/text";
 
@@ -36,6 +36,29 @@ function checkSize(root: unknown): void {
   visit(root, 0);
 }
 
+export const FORM_ENCODING = "x-form-encoding";
+const STYLES: Record<string, JsonObject> = {
+  multi: {},
+  ssv: { style: "spaceDelimited" },
+  pipes: { style: "pipeDelimited" },
+};
+
+/** Swagger 2.0 joins a form's list with commas unless it says otherwise, and the upgrade to OpenAPI 3 loses that. */
+function withFormEncodings(document: JsonObject): JsonObject {
+  for (const operation of Object.values(objectOf(document.paths)).flatMap((item) =>
+    Object.values(objectOf(item)).filter(isObject),
+  )) {
+    const lists = listOf(operation.parameters)
+      .map((each) => resolve(document, each, () => {}))
+      .filter((each) => each.in === "formData" && each.type === "array");
+    if (lists.length > 0)
+      operation[FORM_ENCODING] = Object.fromEntries(
+        lists.map(({ name, collectionFormat }) => [name, own(STYLES, String(collectionFormat)) ?? { explode: false }]),
+      );
+  }
+  return document;
+}
+
 /** Reads Swagger 2.0 or OpenAPI 3, in JSON or YAML, as OpenAPI 3. */
 export function readDocument(bytes: Uint8Array): JsonObject {
   // Pasted from a chat or a web page, it may come in a code fence, or be indented with no-break spaces.
@@ -49,7 +72,9 @@ export function readDocument(bytes: Uint8Array): JsonObject {
   if (!/^2(\.0)?$/.test(String(document.swagger))) {
     throw new InputError('This is not an API description: it has neither "openapi": "3.x" nor "swagger": "2.0".');
   }
-  return objectOf(upgrade({ ...JSON.parse(JSON.stringify(document)), swagger: "2.0" }).specification);
+  return objectOf(
+    upgrade({ ...withFormEncodings(JSON.parse(JSON.stringify(document))), swagger: "2.0" }).specification,
+  );
 }
 
 /** Follows references inside the document. One to a file or a URL is reported and never fetched. */

@@ -43,7 +43,11 @@ export class OpenApiImports {
   /** A large file takes seconds, so it is read off the gateway's thread. */
   async fromBytes(bytes: Uint8Array, server: ServerRecord | undefined, address?: string): Promise<string> {
     const definition = server && (await this.#drafts.read(server)).definition;
-    const draft = definition && { apis: definition.apis, tools: definition.tools };
+    const draft = definition && {
+      apis: definition.apis,
+      allowedHosts: definition.allowedHosts,
+      tools: definition.tools,
+    };
     const answer = await oneAtATime(() => convertInWorker({ bytes, address, draft }));
     if ("issues" in answer) throw issuesError("invalid", "It cannot be imported.", answer.issues);
     return answer.json;

@@ -2,7 +2,7 @@ import { requiredOf } from "@/runtime/definition/arguments";
 import type { JsonObject } from "@/runtime/definition/json";
 import { freeName } from "@/runtime/definition/names";
 import type { ArrayStyle, HttpHandler, JsonSchema } from "@/runtime/definition/types";
-import { listOf, objectOf, resolve, textOf } from "./document";
+import { FORM_ENCODING, listOf, objectOf, resolve, textOf } from "./document";
 import { type Conversion, convertSchema, flatten, summarise, writableProperties } from "./schemas";
 
 export interface Operation {
@@ -144,13 +144,23 @@ function addBody(
         : convertSchema(media.schema, conversion, depth);
     return { ...sent, body: inputs.add("body", "request", whole, requestBody.required === true) };
   }
+  if (schema.additionalProperties)
+    conversion.warn("Only the body's named fields can be sent, not its additional ones.");
   const members = properties.flatMap(([name, property]) => {
-    const { format, type: kind, contentMediaType } = resolve(conversion.document, property, () => {});
+    const field = resolve(conversion.document, property, () => {});
+    const {
+      format,
+      type: kind,
+      contentMediaType,
+    } = field.items ? resolve(conversion.document, field.items, () => {}) : field;
     if (bodyType !== "json" && (format === "binary" || kind === "file" || contentMediaType)) {
       conversion.warn(`The field ${name} is a file, and was left out.`);
       return [];
     }
-    if (bodyType !== "json") styles.set(name, arrayStyle(objectOf(objectOf(media.encoding)[name])));
+    if (bodyType === "multipart" && kind === "object")
+      conversion.warn(`The members of ${name} are sent as ${name}[member], not as one JSON part.`);
+    if (bodyType !== "json")
+      styles.set(name, arrayStyle(objectOf(objectOf(fields[FORM_ENCODING] ?? media.encoding)[name])));
     const required = requiredOf(schema).includes(name);
     return [[name, inputs.add(name, "body", convertSchema(property, conversion, depth, open), required)]];
   });

@@ -13,8 +13,8 @@ export interface Conversion {
 }
 
 const TYPES = ["string", "number", "integer", "boolean", "array", "object", "null"];
-/** The others are hints, which the validator or a host would take for rules. */
-const FORMATS = ["date-time", "date", "email", "uuid"];
+/** The Gemini API refuses every format but date-time, so these go into the description. */
+const DESCRIBED_FORMATS = ["date", "time", "email", "uuid"];
 const COUNTS = ["minLength", "maxLength", "minItems", "maxItems"];
 
 export function summarise(value: unknown, most: number): string | undefined {
@@ -40,7 +40,9 @@ export function flatten(
   if (!Array.isArray(allOf) || conversion.budget-- < 0) return { schema: own, open: inside };
   const flattened = allOf.map((part) => flatten(part, conversion, inside));
   const parts = [...flattened.map((part) => part.schema), own];
-  const properties = Object.assign({}, ...parts.map(propertiesOf));
+  const properties: JsonObject = Object.create(null);
+  for (const [name, property] of parts.flatMap((part) => Object.entries(propertiesOf(part))))
+    properties[name] = name in properties ? { allOf: [properties[name], property] } : property;
   const merged = {
     ...Object.assign({}, ...parts),
     required: parts.flatMap(requiredOf),
@@ -55,17 +57,19 @@ export function flatten(
 /** The properties that a request may send. */
 export function writableProperties(schema: JsonObject, conversion: Conversion): [string, unknown][] {
   return Object.entries(propertiesOf(schema)).filter(
-    ([, property]) => resolve(conversion.document, property, () => {}).readOnly !== true,
+    ([, property]) => flatten(property, { ...conversion, warn() {} }, []).schema.readOnly !== true,
   );
 }
 
 function constraints(schema: JsonObject): JsonObject {
   const { format, pattern } = schema;
   return {
-    ...(FORMATS.includes(String(format)) && { format }),
+    ...(format === "date-time" && { format }),
     ...(typeof pattern === "string" && !patternFault(pattern) && { pattern }),
     ...Object.fromEntries(
-      ["minimum", "maximum"].filter((key) => Number.isFinite(schema[key])).map((key) => [key, schema[key]]),
+      ["minimum", "maximum"]
+        .filter((key) => /^-?\d[\d.e+-]*$/.test(String(schema[key])) && Number.isFinite(Number(schema[key])))
+        .map((key) => [key, Number(schema[key])]),
     ),
     ...Object.fromEntries(
       COUNTS.filter((key) => Number.isInteger(schema[key]) && Number(schema[key]) >= 0).map((key) => [
@@ -94,6 +98,17 @@ export function convertSchema(
     types.includes("string") && types.length === 1
       ? listed.map((value) => (value === null ? value : String(value)))
       : [...listed];
+  if (types.includes("string") && listed.some((value) => typeof value === "number"))
+    conversion.warn("A choice of texts is written with bare numbers, so one such as 1.0 is read as 1.");
+  // The Gemini API refuses a choice of numbers, too.
+  const numbers = choices.some((value) => typeof value === "number") ? choices.splice(0) : [];
+  const remarks =
+    conversion.words === 0
+      ? []
+      : [
+          numbers.length > 0 && `One of ${numbers.slice(0, 30).join(", ")}.`,
+          DESCRIBED_FORMATS.includes(String(schema.format)) && `Format: ${schema.format}.`,
+        ];
   if (schema.nullable === true || schema["x-nullable"] === true) {
     if (types.length > 0) types.push("null");
     if (choices.length > 0) choices.push(null);
@@ -106,7 +121,8 @@ export function convertSchema(
   const unique = [...new Set(types)];
   const result: JsonObject = {
     type: unique.length > 1 ? unique : unique[0],
-    description: [summarise(schema.description, conversion.words), fallback].filter(Boolean).join(" ") || undefined,
+    description:
+      [summarise(schema.description, conversion.words), ...remarks, fallback].filter(Boolean).join(" ") || undefined,
     ...(choices.length > 0 && (depth > 0 || choices.length <= 20) && { enum: [...new Set(choices)] }),
     ...constraints(schema),
   };

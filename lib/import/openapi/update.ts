@@ -54,11 +54,21 @@ function merge(mine: Tool, theirs: Tool): OpenApiUpdate["changed"] {
     if (isTheAuthors || (path.startsWith("/handler") && mine.handler.type !== "http")) kept.push(path);
     else tool = setField(tool, path, theirFields.get(path));
   }
+  // What the author kept may still use an input that the description has dropped.
+  for (const [, name] of JSON.stringify([tool.handler, tool.confirm]).matchAll(/\{\{[#^&{ ]*args\.([\w-]+)/g)) {
+    const [input, required] = [`/inputSchema/properties/${name}`, `${REQUIRED}/${name}`];
+    if (!myFields.has(input) || fieldsOf(tool).has(input)) continue;
+    tool = setField(setField(tool, input, myFields.get(input)), required, myFields.get(required));
+    kept.push(input);
+  }
   return moved.length > 0 ? [{ tool, kept }] : [];
 }
 
 /** Undefined if the draft has no API that this could be a newer description of. */
-export function findUpdate(draft: Pick<Definition, "apis" | "tools">, imported: Definition): OpenApiUpdate | undefined {
+export function findUpdate(
+  draft: Pick<Definition, "apis" | "allowedHosts" | "tools">,
+  imported: Definition,
+): OpenApiUpdate | undefined {
   const fresh = new Map(imported.tools?.map((tool) => [identity(tool), tool]));
   const known = (draft.tools ?? []).filter(identity);
   const candidates = Object.keys(draft.apis ?? {}).map((api) => {
@@ -68,8 +78,12 @@ export function findUpdate(draft: Pick<Definition, "apis" | "tools">, imported: 
     );
     return { api, tools, shared: tools.filter((tool) => fresh.has(identity(tool))) };
   });
+  // Two APIs can have the same paths, so under another title it must at least be at the same host.
+  const isSameHost = (imported.allowedHosts ?? []).slice(0, 1).every((host) => draft.allowedHosts?.includes(host));
   const [best] = candidates
-    .filter(({ api, tools, shared }) => shared.length > tools.length / 2 || (api === imported.name && tools.length > 0))
+    .filter(({ api, tools, shared }) =>
+      api === imported.name ? tools.length > 0 : isSameHost && shared.length > tools.length / 2,
+    )
     .sort((a, b) => b.shared.length - a.shared.length);
   if (!best) return undefined;
   const newer = (tool: Tool): Tool => fresh.get(identity(tool)) as Tool;

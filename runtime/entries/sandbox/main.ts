@@ -3,22 +3,27 @@
 
 import process from "node:process";
 import { format } from "node:util";
-import type { BundleModule } from "../../bundle/interface";
 import { createMask } from "../../definition/mask";
 import type { CallInfo } from "../../server/call";
 import { describeFailure } from "../../server/failure";
 import { createHttpServe, type HttpServe } from "../../server/http";
 import { Runtime } from "../../server/runtime";
+import type { Driver } from "../../server/sql/driver";
+import { Placeholders } from "../../testing/placeholders";
+import { runTest, type TestSubject } from "../../testing/run-test";
 import { ConsoleCapture } from "./console";
 import { Control } from "./control";
 import { FetchCapture } from "./fetch-capture";
+import { FetchRecorder } from "./fetch-recorder";
 import { CALL_HEADER, type Load } from "./messages";
 import { RemoteStore } from "./remote-store";
+import { warmUp } from "./warm-up";
 
 const [httpSocket, controlSocket] = Deno.args as [string, string];
 
 // The gateway sends no request before it has heard "ready".
 let serve: HttpServe;
+let subject!: Omit<TestSubject, "timeoutMs">;
 
 Deno.serve({ path: httpSocket, onListen() {} }, async (request) => {
   const info: CallInfo = JSON.parse(decodeURIComponent(request.headers.get(CALL_HEADER) as string));
@@ -32,10 +37,15 @@ Deno.permissions.revokeSync({ name: "write" });
 const importCode = <Module>(code: string): Promise<Module> =>
   import(URL.createObjectURL(new Blob([code], { type: "text/javascript" })));
 
-async function load({ code, drivers, eager, ...options }: Load): Promise<void> {
+async function load({ code, drivers: driverCode, eager, ...options }: Load): Promise<void> {
   const mask = createMask(options.secrets);
   const output = new ConsoleCapture(control, mask);
   const requests = new FetchCapture(mask);
+  const recorder = new FetchRecorder(new Placeholders(options.definition.env ?? [], options.env, options.secrets));
+  const drivers = Object.fromEntries(
+    Object.entries(driverCode).map(([name, source]) => [name, () => importCode<Driver>(source)]),
+  );
+  subject = { ...options, drivers, store: store.backend, loadBundle: () => importCode(code) };
   // Left alone, a stray error in a timer or a dropped idle connection would end the process and every call in it.
   addEventListener("error", (event) => {
     event.preventDefault();
@@ -50,15 +60,22 @@ async function load({ code, drivers, eager, ...options }: Load): Promise<void> {
 
   let file: string | undefined;
   try {
-    const bundle = await importCode<BundleModule>(code);
+    const bundle = await subject.loadBundle();
     const runtime = new Runtime({
       ...options,
       bundle,
-      drivers: Object.fromEntries(Object.entries(drivers).map(([name, source]) => [name, () => importCode(source)])),
+      drivers,
       host: {
-        around: (key, run) => requests.around(key, () => output.around(key, run)),
+        around(key, run, { record }) {
+          const watched = (): ReturnType<typeof run> => requests.around(key, () => output.around(key, run));
+          return record ? recorder.around(key, watched) : watched();
+        },
         trace: (call, trace) =>
-          control.send({ type: "trace", call, trace: { ...trace, requests: requests.take(call) } }),
+          control.send({
+            type: "trace",
+            call,
+            trace: { ...trace, requests: requests.take(call), recording: recorder.take(call) },
+          }),
         store: store.backend,
         claim: store.claim,
         publish: (event) => control.send({ type: "event", event }),
@@ -76,7 +93,13 @@ try {
   for await (const message of control.messages()) {
     if (message.type === "ping") control.send({ type: "pong" });
     else if (message.type === "stored") store.receive(message);
-    else void load(message);
+    // Awaited, so that it has put `fetch` back before a load can come.
+    else if (message.type === "warm") await warmUp();
+    else if (message.type === "load") void load(message);
+    else
+      void runTest(message.test, { ...subject, timeoutMs: message.timeoutMs }).then((result) =>
+        control.send({ type: "tested", result }),
+      );
   }
 } finally {
   Deno.exit(0);

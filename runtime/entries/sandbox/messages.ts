@@ -1,5 +1,6 @@
 import type { ServerEvent } from "@modelcontextprotocol/server";
 import type { Dialect } from "../../definition/database-url";
+import type { SavedTest, TestResult } from "../../definition/saved-test";
 import type { Trace } from "../../server/call";
 import type { RuntimeOptions } from "../../server/runtime";
 import type { StoreWrite } from "../../server/store";
@@ -29,7 +30,12 @@ export interface StoreReply {
   error?: string;
 }
 
-export type Inbound = ({ type: "load" } & Load) | { type: "ping" } | ({ type: "stored" } & StoreReply);
+export type Inbound =
+  | ({ type: "load" } & Load)
+  | { type: "ping" }
+  | { type: "warm" }
+  | { type: "test"; test: SavedTest; timeoutMs: number }
+  | ({ type: "stored" } & StoreReply);
 
 export const CONSOLE_LEVELS = ["debug", "log", "info", "warn", "error"] as const;
 
@@ -42,6 +48,7 @@ export type Outbound =
   | { type: "ready" }
   | { type: "failed"; trace: Trace; file?: string }
   | { type: "pong" }
+  | { type: "tested"; result: TestResult }
   /** Without `call`, the line was printed outside any call. */
   | ({ type: "console"; call?: string } & ConsoleLine)
   | { type: "trace"; call: string; trace: Trace }

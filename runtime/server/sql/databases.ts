@@ -83,9 +83,11 @@ export class Databases {
       throw connectionFailure(error, address);
     });
     const timeoutMs = Math.max(1, Math.floor(timeLeft(signal)) - HEAD_START_MS);
-    const rows = await run({ ...bound, write, maxRows, timeoutMs, signal }).catch((error) => {
-      throw statementFailure(error, write);
-    });
+    const rows = await run({ ...bound, write, untrusted: queryFrom !== undefined, maxRows, timeoutMs, signal }).catch(
+      (error) => {
+        throw statementFailure(error, write);
+      },
+    );
     return toResult(rows, maxRows);
   }
 

@@ -1,10 +1,13 @@
 import type { DatabaseAddress, Dialect } from "../../definition/database-url";
+import { limits, mebibytes } from "../../definition/limits";
 
 export interface Statement {
   /** With the dialect's own placeholders. */
   text: string;
   values: unknown[];
   write: boolean;
+  /** The model wrote it, so whatever it leaves on the connection, such as a lock, must not meet the next caller. */
+  untrusted: boolean;
   maxRows: number;
   timeoutMs: number;
   /** Once it aborts, the statement is cancelled and nothing is committed. */
@@ -37,3 +40,15 @@ export type Drivers = Partial<Record<Dialect, () => Promise<Driver>>>;
 
 export const CONNECT_MS = 10_000;
 export const IDLE_MS = 60_000;
+
+/** Counts the size of rows as they arrive. It returns an error once they could not be sent, long before memory runs out. */
+export function sizeGuard(): (row: unknown[]) => Error | undefined {
+  let size = 0;
+  return (row) => {
+    size += JSON.stringify(row).length;
+    if (size <= limits.resultBytes) return undefined;
+    return new Error(
+      `The rows are larger than the limit of ${mebibytes(limits.resultBytes)}. Select fewer rows or columns`,
+    );
+  };
+}

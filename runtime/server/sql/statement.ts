@@ -20,25 +20,38 @@ function onlyStatement(text: string, dialect: Dialect): SqlToken[] {
   );
 }
 
-/** The author's query, with each `:name` bound to its argument. */
+/** The author's query, with each `:name` bound to its argument. A list fills `in (:name)`. */
 export function bindQuery(query: string, args: JsonObject, dialect: Dialect): Bound {
   const tokens = onlyStatement(query, dialect);
   const values: unknown[] = [];
   const numbers = new Map<string, number>();
-  const pieces = tokens.map(({ kind, text }, index) => {
-    if (kind !== "parameter") return text;
-    const value = own(args, text.slice(1)) ?? null;
-    if (dialect === "mysql") {
-      values.push(value);
-      return "?";
+  let text = "";
+  for (const [index, token] of tokens.entries()) {
+    if (token.kind !== "parameter") {
+      // With a line break for a comment, the checks below see only code.
+      text += token.kind === "comment" && !token.text.startsWith("/*+") ? "\n" : token.text;
+      continue;
     }
-    // PostgreSQL cannot tell the type of a parameter from ":x is null", which is how a filter is made optional.
-    if (/^\s+is\s+(not\s+)?null\b/i.test(codeOf(tokens.slice(index + 1, index + 4))))
-      return `$${values.push(value)}::text`;
-    if (!numbers.has(text)) numbers.set(text, values.push(value));
-    return `$${numbers.get(text)}`;
-  });
-  return { text: pieces.join(""), values };
+    const value = own(args, token.text.slice(1)) ?? null;
+    const next = codeOf(tokens.slice(index + 1, index + 4));
+    const list = Array.isArray(value) && /^\s*\)/.test(next) ? /\b(not\s+)?in\s*\(\s*$/i.exec(text) : null;
+    if (dialect === "mysql") {
+      const members = list ? (value as unknown[]) : [value];
+      for (const member of members) values.push(member);
+      text += members.map(() => "?").join(", ") || "select null from dual where false";
+    } else if (list) {
+      text = `${text.slice(0, list.index)}${list[1] ? "<> all" : "= any"}($${values.push(value)}`;
+    } else if (/^\s+is\s+(not\s+)?null\b/i.test(next)) {
+      // PostgreSQL cannot tell the type of a parameter from ":x is null", which is how a filter is made optional.
+      text += `$${values.push(value)}::text`;
+    } else if (Array.isArray(value) && /^\s*(::|as\s)\s*jsonb?\b(?!\s*\[)/i.test(next)) {
+      text += `$${values.push(JSON.stringify(value))}`;
+    } else {
+      if (!numbers.has(token.text)) numbers.set(token.text, values.push(value));
+      text += `$${numbers.get(token.text)}`;
+    }
+  }
+  return { text, values };
 }
 
 /** The read-only transaction is the guard. This adds what it lets through: session settings, programs and files. */
@@ -46,7 +59,7 @@ export function modelsQuery(given: unknown, name: string, dialect: Dialect): Bou
   if (typeof given !== "string") throw new CallFailure("invalid_arguments", `"${name}" must be an SQL statement.`);
   const tokens = onlyStatement(given, dialect);
   const code = codeOf(tokens);
-  if (!READS.test(code) || /(outfile|dumpfile)\s*''/i.test(code)) {
+  if (!READS.test(code) || (/into/i.test(code) && /(outfile|dumpfile)\b/i.test(code))) {
     throw new CallFailure(
       "invalid_arguments",
       "This runs in a read-only transaction. Send one SELECT, WITH, SHOW or EXPLAIN statement.",

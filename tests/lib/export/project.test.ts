@@ -14,10 +14,25 @@ const helpdesk = JSON.parse(readFileSync(join(ROOT, "tests/fixtures/helpdesk.jso
 test("an exported project installs, builds, tests and packs, and its edits come back", {
   timeout: 400_000,
 }, async () => {
-  const tests = [{ name: "recorded-data" }];
+  const fetches = [
+    {
+      method: "GET",
+      url: "https://example.invalid/?key={{env.TOKEN}}",
+      response: { status: 200, body: "recorded-data" },
+    },
+  ];
+  const tests = [
+    { name: "replayed", tool: "remote", env: { TOKEN: "made-up" }, fetches, expect: { equals: "recorded-data" } },
+    { name: "real", tool: "remote", live: true },
+  ];
+  const remote = {
+    name: "remote",
+    handler: { type: "http", method: "GET", url: "https://example.invalid/?key={{env.TOKEN}}" },
+  };
   const server = await createServer(studio, {
     ...helpdesk,
     env: [...helpdesk.env, { name: "TOKEN", secret: true }],
+    tools: [...helpdesk.tools, remote],
     tests,
   });
   const dir = unzipped(await exported(server, "format=zip"));
@@ -34,7 +49,12 @@ test("an exported project installs, builds, tests and packs, and its edits come 
       'import ms from "ms";\nimport { z } from "zod";\nexport const hours = { urgent: z.number().parse(ms("5h") / 3_600_000) };\n',
   );
   edit("mortise.json", (text) => text.replace('"Support"', '"Edited"'));
-  expect((await npm("test")).stdout).toMatch(/pass 3\n/);
+  expect((await npm("test")).stdout).toMatch(/pass 4\n[\s\S]*skipped 1\n/);
+  edit("mortise.json", (text) => text.replace('"equals": "recorded-data"', '"equals": "other"'));
+  await expect(npm("test")).rejects.toMatchObject({
+    stdout: expect.stringMatching(/Expected: "other"\s+Actual: "recorded-data"/),
+  });
+  edit("mortise.json", (text) => text.replace('"equals": "other"', '"equals": "recorded-data"'));
   expect(readFileSync(join(dir, "NOTICES.md"), "utf8")).toContain("## ms 2.1.3");
 
   const client = newClient("modern");

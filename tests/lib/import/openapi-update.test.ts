@@ -69,8 +69,25 @@ test("a newer description changes what the author left alone, and keeps the rest
 
   await server.save({ ...definition, tools: update.changed.map(({ tool }) => tool) });
   expect((await read({ server: server.name }, newer)).body.update.changed).toEqual([]);
-  const other = JSON.stringify({ openapi: "3.1.0", info: { title: "Other" }, paths: { "/x": { get: {} } } });
+  const other = JSON.stringify({
+    openapi: "3.1.0",
+    info: { title: "Other" },
+    servers: [{ url: "https://other.example.com" }],
+    paths: JSON.parse(newer).paths,
+  });
   expect((await read({ server: server.name }, other)).body.update).toBeUndefined();
+});
+
+test("an input stays while a field that the author kept still uses it", async () => {
+  const { definition } = (await read({}, description({ "/u/{id}": { get: {} } }))).body;
+  definition.tools[0].handler.url += "?expand=all";
+  const { name } = await createServer(studio, definition);
+  const [{ tool }] = (await read({ server: name }, description({ "/u/{userId}": { get: {} } }))).body.update.changed;
+  expect([tool.handler.url, Object.keys(tool.inputSchema.properties), tool.inputSchema.required]).toEqual([
+    "/u/{{args.id}}?expand=all",
+    ["userId", "id"],
+    ["userId", "id"],
+  ]);
 });
 
 test("a private URL is fetched only once it is approved, and a relative server follows it", async () => {

@@ -226,7 +226,9 @@ describe.skipIf(!existsSync(REAL))("real descriptions, from ../shared/openapi", 
     await server.must("PATCH", "/settings", { privateNetwork: true });
     for (const { name } of definition.env)
       await server.must("PUT", `/env/${name}`, { value: name === "BASE_URL" ? upstream.url : "credential" });
-    expect((await server.must("GET", "/problems")).problems).toEqual([]);
+    // The count is the author's to cut, and a value of any type has none to give.
+    const { problems } = await server.must("GET", "/problems");
+    expect(problems.filter(({ message }) => !/128 tools at most|has no type/.test(message))).toEqual([]);
     const result = await callOnce(await server.publish(), tool, args);
     expect(result.structuredContent ?? result).toMatchObject({
       ...request,
@@ -241,4 +243,43 @@ test("pasted text may have a code fence, no-break spaces and accents", () => {
     "```yaml\nopenapi:\u00A03.0.0\ninfo: {title: Café}\npaths: {/a: {get: {operationId: créer}}}\n```\n",
   ).definition;
   expect([name, tools[0].name]).toEqual(["cafe", "creer"]);
+});
+
+test("allOf merges a property's parts, and what Gemini refuses moves into the description", () => {
+  const first = object({
+    k: { ...string, enum: ["a"] },
+    id: { allOf: [{ readOnly: true }] },
+    day: { ...string, format: "date" },
+    n: { type: "integer", enum: [1, 5], maximum: "5" },
+  });
+  expect(one(body({ allOf: [first, object({ k: { description: "Kind" } })] })).inputs).toEqual({
+    k: { type: "string", description: "Kind", enum: ["a"] },
+    day: { type: "string", description: "Format: date." },
+    n: { type: "integer", description: "One of 1, 5.", maximum: 5 },
+  });
+});
+
+test("what a body cannot carry is listed", () => {
+  const schema = object(
+    { files: { type: "array", items: { format: "binary" } }, meta: object({}) },
+    { additionalProperties: true },
+  );
+  expect(one(body(schema, "multipart/form-data")).warnings.join("\n")).toMatch(
+    /additional ones.*\n.*files is a file.*\n.*not as one JSON part/,
+  );
+});
+
+test("a token URL is relative to the server's origin, and Swagger joins a form's list with commas", () => {
+  const securitySchemes = { a: { type: "oauth2", flows: { clientCredentials: { tokenUrl: "/oauth/token" } } } };
+  expect(imported({ "/a": { get: {} } }, { components: { securitySchemes } }).definition.apis.api.auth.tokenUrl).toBe(
+    "https://example.com/oauth/token",
+  );
+  const list = (name, collectionFormat) => ({ name, in: "formData", type: "array", items: string, collectionFormat });
+  const post = {
+    consumes: ["application/x-www-form-urlencoded"],
+    parameters: [list("a"), list("b", "multi"), list("c", "pipes")],
+  };
+  expect(
+    convert(JSON.stringify({ swagger: "2.0", paths: { "/a": { post } } })).definition.tools[0].handler.arrays,
+  ).toEqual({ a: "comma", c: "pipe" });
 });

@@ -77,8 +77,8 @@ describe("files, environment and subprocesses", () => {
       deno: {},
     });
     const commandLines = sandboxesOf(studio).map(({ args }) => args);
-    expect(commandLines).toHaveLength(1);
-    expect(commandLines[0]).not.toContain("own-secret-value");
+    expect(commandLines).not.toEqual([]);
+    expect(commandLines.join()).not.toContain("own-secret-value");
   });
 });
 

@@ -24,6 +24,9 @@ const DIALECTS = {
       "do $$ begin delete from t; end $$",
     ],
     yes: true,
+    asJson: "select :a::jsonb as doc",
+    wide: "select repeat('x', 3000000) from generate_series(1, 400)",
+    lock: ["select pg_advisory_lock(5)", "select count(*) as n from pg_locks where locktype = 'advisory'"],
   },
   mysql: {
     kinds: `create table kinds (big bigint, small bigint, exact decimal(30, 10), day date, moment datetime, bytes blob, doc json, ratio float, yes bit(1));
@@ -39,12 +42,16 @@ const DIALECTS = {
       "/*!50000 drop table t */",
       "set statement tx_read_only = 0 for delete from t",
       "select * from t into outfile 'copy'",
+      "select 1 into outfile /*!*/ 'copy'",
     ],
     yes: 1,
+    asJson: "select json_extract(:a, '$') as doc",
+    wide: `select repeat('x', 3000000) from ${Array.from({ length: 6 }, (_, n) => `t t${n}`)}`,
+    lock: ["select get_lock('job', 0)", "select 1 - is_free_lock('job') as n"],
   },
 };
 
-function definitionFor({ lookalikes, sleep, session }) {
+function definitionFor({ lookalikes, sleep, session, asJson }) {
   const handler = (fields) => ({ type: "sql", connection: "DB", ...fields });
   const tools = {
     find: { query: "select id, name from t where (:a is null or name = :a) order by id", maxRows: 2 },
@@ -52,6 +59,8 @@ function definitionFor({ lookalikes, sleep, session }) {
     join: { query: "select a.id, b.id from t a, t b where a.id = 1 and b.id = 2" },
     lookalikes: { query: lookalikes },
     kinds: { query: "select * from kinds" },
+    among: { query: "select id from t where id in (:a) and id not in ( /* also */ :b ) order by id" },
+    as_json: { query: asJson },
     add: { query: "insert into t values (:a, :b)", write: true },
     rename: { query: "update t set name = :a", write: true, maxRows: 1 },
     sly: { query: "delete from t" },
@@ -64,6 +73,12 @@ function definitionFor({ lookalikes, sleep, session }) {
     env: [{ name: "DB", secret: true }],
     tools: [
       ...Object.entries(tools).map(([name, fields]) => ({ name, inputSchema, handler: handler(fields) })),
+      {
+        name: "big",
+        inputSchema: { type: "object", properties: { a: { type: "integer" } } },
+        handler: handler({ query: "select small from kinds where big = :a" }),
+      },
+      { name: "ask_all", handler: handler({ queryFrom: "a" }) },
       { name: "ask", handler: handler({ queryFrom: "a", maxRows: 3 }) },
     ],
     resources: [
@@ -137,6 +152,31 @@ for (const [dialect, sql] of Object.entries(DIALECTS)) {
         expect(await result("add", 4, attack)).toEqual({ rows: [], rowCount: 1, truncated: false });
         expect((await result("find", attack)).rows).toEqual([{ id: 4, name: attack }]);
         expect((await result("lookalikes", "A", "B")).rows).toEqual([sql.seen]);
+      });
+
+      test("a list fills IN, or is JSON where JSON is wanted", async () => {
+        const ids = async (a, b) => (await result("among", a, b)).rows.map(({ id }) => id);
+        expect([await ids([1, 2], [2, 3]), await ids([1, 3], []), await ids([], [1])]).toEqual([[1], [1, 3], []]);
+        for (const doc of [[], [1, "a"]]) expect((await result("as_json", doc)).rows).toEqual([{ doc }]);
+      });
+
+      test("a whole number keeps its digits on the way in", async () => {
+        await result("add", 4, 1234567890123456);
+        expect(await db.query("select name from t where id = 4")).toEqual([{ name: "1234567890123456" }]);
+        expect([
+          (await result("big", "9007199254740993")).rowCount,
+          (await result("big", "9007199254740992")).rowCount,
+        ]).toEqual([1, 0]);
+        expect(await result("big", 2 ** 53)).toMatch(/Send its digits as a string/);
+      });
+
+      test("the model's statement leaves no lock behind, and cannot fill the memory", async () => {
+        expect((await result("ask", sql.lock[0])).rowCount).toBe(1);
+        expect(Number((await db.query(sql.lock[1]))[0].n)).toBe(0);
+        expect((await result("ask", "select name from t where name = 'é🙂' and id = 3")).rows).toEqual([
+          { name: "é🙂" },
+        ]);
+        expect(await result("ask_all", sql.wide)).toMatch(/rows are larger than the limit of 16 MiB/);
       });
 
       test("loses no digit and shifts no day", async () => {

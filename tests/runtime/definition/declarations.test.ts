@@ -47,6 +47,7 @@ test("args, env and the result are typed from the definition, whatever its text 
     properties: { name: { type: "string" }, next: { $ref: "#/$defs/node" } },
     required: ["name"],
   };
+  const handler = { type: "code", file: "check.ts" };
   const tool = {
     name: "a",
     inputSchema: { type: "object", properties, required: ["id", "odd name"], $defs: { node } },
@@ -84,9 +85,9 @@ test("args, env and the result are typed from the definition, whatever its text 
   expect(
     typeErrors({
       env: [{ name: "TOKEN" }, { name: "MAYBE", optional: true }],
-      tools: [tool, { name: "b" }],
-      resources: [{ name: 'r"', uriTemplate: "a://{id}{?tags*}" }],
-      prompts: [{ name: "p", arguments: [{ name: "topic", required: true }] }],
+      tools: [tool, { name: "b", handler }],
+      resources: [{ name: 'r"', uriTemplate: "a://{id}{?tags*}", handler }],
+      prompts: [{ name: "p", arguments: [{ name: "topic", required: true }], handler }],
       files: { "check.ts": source },
     }),
   ).toBe("");

@@ -80,6 +80,7 @@ test.each([
 test.each([
   [{ query: "select * from t where a = '{{args.a}}'" }, "error /query", /Write :name/],
   [{ query: "select 1; select 2" }, "error /query", /this is 2/],
+  [{ query: "select a ? 'k' from t where id = ?" }, "error /query", /Name each parameter/],
   [{ query: " -- nothing" }, "error /query", /empty/],
   [{ query: "select :b" }, "warning /query", /:b is not one of the inputs/],
   [{ queryFrom: "a", write: true }, "error /write", /cannot go with write/],
@@ -88,7 +89,7 @@ test.each([
 ])("%j is a problem", async (fields, where, message) => {
   const tool = {
     name: "a",
-    inputSchema: { type: "object", properties: { a: {} } },
+    inputSchema: { type: "object", properties: { a: { type: "string" } } },
     handler: { type: "sql", connection: "DB", ...fields },
   };
   const { problems } = await analyse({ format: 1, name: "a", env: [{ name: "DB" }], tools: [tool] });

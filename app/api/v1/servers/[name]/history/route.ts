@@ -1,0 +1,3 @@
+import { serverRoute } from "@/lib/api/route";
+
+export const GET = serverRoute(async ({ studio, server }) => ({ states: await studio.history.list(server) }));

@@ -1,0 +1,8 @@
+import type { ReactNode } from "react";
+import { TestsScreen } from "@/components/tests/tests-screen";
+import { requirePerson } from "@/lib/auth/page-guard";
+
+export default async function Page(): Promise<ReactNode> {
+  await requirePerson();
+  return <TestsScreen />;
+}

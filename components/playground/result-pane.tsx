@@ -1,0 +1,69 @@
+import { type ReactNode, useMemo } from "react";
+import { Notice } from "@/components/ui/states";
+import { Segments } from "@/components/ui/tabs";
+import { useStored } from "@/components/ui/use-stored";
+import type { Content } from "@/runtime/definition/authoring";
+import { parseKeepingDigits } from "@/runtime/definition/exact-json";
+import type { JsonObject } from "@/runtime/definition/json";
+import { observe } from "@/runtime/definition/saved-test";
+import { ResultView } from "./result-view";
+import { tokensIn } from "./tokens";
+import { MarkdownView, rowsIn, TableView, TreeView } from "./value-views";
+
+type View = "Raw" | "Tree" | "Table" | "Markdown";
+
+/** A result as one value. A text that is JSON counts as that JSON. */
+export function valueOfResult(result: JsonObject): unknown {
+  const { value } = observe(result);
+  try {
+    return typeof value === "string" && /^\s*[[{]/.test(value) ? parseKeepingDigits(value) : value;
+  } catch {
+    return value;
+  }
+}
+
+function hostNotes({ content, structuredContent }: JsonObject): string[] {
+  const texts = ((content ?? []) as Content[]).flatMap((block) => (block.type === "text" ? [block.text] : []));
+  const tokens = tokensIn(structuredContent ?? texts.join(""));
+  const hidden =
+    structuredContent !== undefined &&
+    texts.some((text) => text !== structuredContent && text !== JSON.stringify(structuredContent));
+  return [
+    tokens > 10_000 &&
+      `This is about ${tokens.toLocaleString("en")} tokens. Claude Code warns at 10,000, and cuts a result at 25,000.`,
+    hidden && "Claude Code shows the model only the structured content, and not this text.",
+  ].filter((note) => note !== false);
+}
+
+/** A result, in whichever of the views that suit it was last chosen for this item. */
+export function ResultPane({ result, rowId }: { result: JsonObject; rowId: string }): ReactNode {
+  const [chosen, choose] = useStored<View>(`view:${rowId}`, "Raw");
+  const value = useMemo(() => valueOfResult(result), [result]);
+  // Several blocks, or an image, are best seen as they are.
+  const isData =
+    typeof value === "object" && value !== null && value !== (result.content ?? result.contents ?? result.messages);
+  const rows = isData ? rowsIn(value) : undefined;
+  const looksFormatted = typeof value === "string" && /^(#+|[-*>]|\d+\.) |\*\*|`|\]\(|\|.*\|/m.test(value);
+  const views = (["Raw", isData && "Tree", rows && "Table", looksFormatted && "Markdown"] as const).filter(
+    (view) => typeof view === "string",
+  );
+  const view = views.includes(chosen) ? chosen : "Raw";
+  return (
+    <>
+      {views.length > 1 && (
+        <div className="flex">
+          <Segments label="Result view" options={views} value={view} onChange={choose} />
+        </div>
+      )}
+      {hostNotes(result).map((note) => (
+        <Notice key={note} tone="warn">
+          {note}
+        </Notice>
+      ))}
+      {view === "Raw" && <ResultView result={result} />}
+      {view === "Tree" && <TreeView value={value as object} />}
+      {view === "Table" && <TableView rows={rows as JsonObject[]} />}
+      {view === "Markdown" && <MarkdownView text={value as string} />}
+    </>
+  );
+}

@@ -1,0 +1,3 @@
+/** An estimate, at four characters to a token. Each model counts a little differently. */
+export const tokensIn = (value: unknown): number =>
+  Math.ceil((typeof value === "string" ? value : JSON.stringify(value)).length / 4);

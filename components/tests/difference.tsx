@@ -1,0 +1,34 @@
+import type { ReactNode } from "react";
+import { DifferenceLines } from "@/components/import/difference-list";
+import { TextBlock } from "@/components/playground/result-view";
+import type { SavedTest, TestResult } from "@/runtime/definition/saved-test";
+
+export const valueText = (value: unknown): string =>
+  typeof value === "string" ? value : (JSON.stringify(value, null, 2) ?? "");
+
+/** What a test expected, against what came. */
+export function Difference({
+  test: { expect },
+  result: { actual },
+}: {
+  test: SavedTest;
+  result: TestResult;
+}): ReactNode {
+  if (!actual || actual.error !== Boolean(expect?.error)) return null;
+  const [expected, came] = [valueText(expect?.equals), valueText(actual.value)];
+  if (expected === came) return null;
+  return (
+    <section aria-label="Difference" className="rounded-md border bg-page">
+      <p className="px-3 py-1 text-muted text-xs">
+        {expect?.equals === undefined ? "What came" : "− expected, + what came"}
+      </p>
+      {expect?.equals === undefined ? (
+        <div className="border-t px-3 py-1">
+          <TextBlock text={came} />
+        </div>
+      ) : (
+        <DifferenceLines before={expected} after={came} />
+      )}
+    </section>
+  );
+}

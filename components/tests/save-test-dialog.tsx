@@ -1,0 +1,145 @@
+import { useMutation } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import { toast } from "sonner";
+import { type ApiError, api } from "@/components/api/client";
+import { useDraft, useServer } from "@/components/draft/draft-context";
+import { newRowId } from "@/components/draft/draft-store";
+import { parseExactJson } from "@/components/playground/fields";
+import type { Run } from "@/components/playground/use-run";
+import { Button } from "@/components/ui/button";
+import { Dialog, DialogActions } from "@/components/ui/dialog";
+import { Checkbox, Field, Input, Textarea } from "@/components/ui/inputs";
+import { Notice } from "@/components/ui/states";
+import { Segments } from "@/components/ui/tabs";
+import { type ItemRow, namesOf } from "@/components/workbench/item-edits";
+import { freeName } from "@/runtime/definition/names";
+import { observe, type SavedTest, type TestResult } from "@/runtime/definition/saved-test";
+import { Difference, valueText } from "./difference";
+
+const CHECKS = ["Exactly this", "Includes this", "Any result"] as const;
+
+interface Composed {
+  test: SavedTest;
+  result: TestResult;
+}
+
+export function SaveTestDialog({
+  row: { kind, body },
+  run,
+  onClose,
+}: {
+  row: ItemRow;
+  run: Run;
+  onClose(): void;
+}): ReactNode {
+  const { name: server, store } = useServer();
+  const { rows } = useDraft();
+  const { result, error: refusal, entries = [] } = run.end ?? {};
+  const observed = result ? observe(result) : { error: true, value: refusal };
+  const [name, setName] = useState(() =>
+    freeName(`${body.name} ${observed.error ? "fails" : "works"}`, namesOf(rows, "tests"), " "),
+  );
+  const [check, setCheck] = useState<(typeof CHECKS)[number]>(CHECKS[0]);
+  const [text, setText] = useState(valueText(observed.value));
+  const [live, setLive] = useState(body.handler.type === "sql");
+
+  const save = ({ test }: Composed): void => {
+    store.edit({ id: newRowId(), kind: "tests", body: test });
+    toast(`Saved "${test.name}" under Tests`);
+    onClose();
+  };
+  const { mutate, reset, data, error, isPending } = useMutation<Composed, ApiError>({
+    async mutationFn() {
+      const value =
+        check === "Any result" ? undefined : typeof observed.value === "string" ? text : parseExactJson(text);
+      const subject =
+        kind === "resources"
+          ? { resource: JSON.parse(run.sent?.body ?? "{}").params?.uri }
+          : { [kind.slice(0, -1)]: body.name, arguments: run.args };
+      const expect = { error: observed.error || undefined, [check === "Exactly this" ? "equals" : "includes"]: value };
+      const test = {
+        name,
+        ...subject,
+        answers: run.answers.length > 0 ? run.answers : undefined,
+        live: live || undefined,
+        expect,
+      };
+      await store.flush();
+      return api("POST", `/servers/${server}/test-recordings`, { test, callIds: entries.map(({ id }) => id) });
+    },
+    onSuccess: (composed) => composed.result.status !== "failed" && save(composed),
+  });
+  const failed = data?.result.status === "failed" && data;
+  return (
+    <Dialog
+      title="Save as test"
+      lead="It replays this run from a recording of its requests, so it has no side effects. Publish runs it."
+      wide
+      sticky
+      onClose={onClose}
+    >
+      <form
+        className="space-y-4"
+        onChange={reset}
+        onSubmit={(event) => {
+          event.preventDefault();
+          mutate();
+        }}
+      >
+        <Field label="Name">
+          {(id) => <Input id={id} required value={name} onChange={({ target }) => setName(target.value)} />}
+        </Field>
+        <div className="space-y-1.5">
+          <div className="flex items-center justify-between">
+            <span className="font-medium text-muted text-xs">Expect {observed.error ? "an error" : "a result"}</span>
+            <Segments
+              label="What to expect"
+              options={CHECKS}
+              value={check}
+              onChange={(next) => {
+                setCheck(next);
+                reset();
+              }}
+            />
+          </div>
+          {check !== "Any result" && (
+            <Textarea
+              aria-label="Expected"
+              spellCheck={false}
+              className="font-mono text-xs"
+              value={text}
+              onChange={({ target }) => setText(target.value)}
+            />
+          )}
+          {check === "Includes this" && (
+            <p className="text-muted text-xs">Delete whatever changes from run to run, such as times and ids.</p>
+          )}
+        </div>
+        <Checkbox checked={live} onChange={({ target }) => setLive(target.checked)}>
+          It needs the real database, store or network, so run it only when asked
+        </Checkbox>
+        {error && (
+          <Notice tone="bad">
+            {error instanceof SyntaxError ? `The expected value is not JSON: ${error.message}` : error.message}
+          </Notice>
+        )}
+        {failed && (
+          <>
+            <Notice tone="warn">
+              Its replay does not pass. {failed.result.message} Expect less, or run it only when asked.
+            </Notice>
+            <div className="max-h-48 overflow-y-auto empty:hidden">
+              <Difference {...failed} />
+            </div>
+          </>
+        )}
+        <DialogActions>
+          {failed && <Button onClick={() => save(failed)}>Save it failing</Button>}
+          <Button type="submit" variant="primary" busy={isPending}>
+            Save test
+          </Button>
+        </DialogActions>
+      </form>
+    </Dialog>
+  );
+}

@@ -1,0 +1,77 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { LRUCache } from "lru-cache";
+import type { SandboxLimits } from "@/lib/studio/config";
+import { grantedHosts, networkPolicy } from "./network-policy";
+import { type Ending, Sandbox } from "./sandbox";
+import type { SandboxSpec } from "./spec";
+import { surroundings } from "./surroundings";
+
+export const STOPPED: Ending = { outcome: "crashed", message: "The server was stopped." };
+
+const MOST_SPARES = 3;
+
+/** A socket's path must stay under about 100 bytes, and a comma in it would split a flag. */
+function makeSocketDir(): string {
+  const base = realpathSync(tmpdir());
+  return mkdtempSync(join(base.length > 70 || base.includes(",") ? realpathSync("/tmp") : base, "mortise-"));
+}
+
+const hostsOf = ({ load, network }: SandboxSpec): string[] => grantedHosts(load.definition.allowedHosts ?? [], network);
+
+/** Permissions are fixed at a process's start, so a spare suits only servers with the same ones. */
+const permissionsOf = (spec: SandboxSpec): string => JSON.stringify([hostsOf(spec), spec.network.privateNetwork]);
+
+/** Starts sandbox processes, and keeps a few empty ones ready so that an edit need not wait for one. */
+export class Launcher {
+  readonly #memoryBytes: number;
+  readonly #studioPort: number;
+  readonly #socketDir = makeSocketDir();
+  readonly #spares: LRUCache<string, Sandbox>;
+  #serial = 0;
+  #closed = false;
+
+  constructor({ memoryBytes, idleMs }: SandboxLimits, studioPort: number) {
+    this.#memoryBytes = memoryBytes;
+    this.#studioPort = studioPort;
+    this.#spares = new LRUCache({
+      max: MOST_SPARES,
+      ttl: idleMs,
+      ttlAutopurge: true,
+      dispose: (spare, _key, reason) => void (reason === "delete" || spare.kill(STOPPED)),
+    });
+  }
+
+  /** A process with this server's permissions, which has loaded nothing yet. */
+  async take(spec: SandboxSpec): Promise<Sandbox> {
+    const key = permissionsOf(spec);
+    const spare = this.#spares.get(key);
+    this.#spares.delete(key);
+    return spare && !spare.ending ? spare : this.#launch(spec);
+  }
+
+  async keepSpare(spec: SandboxSpec): Promise<void> {
+    const key = permissionsOf(spec);
+    if (this.#closed || this.#spares.has(key)) return;
+    const spare = await this.#launch(spec);
+    if (this.#closed) return void spare.kill(STOPPED);
+    spare.warmUp();
+    this.#spares.set(key, spare);
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await Promise.all([...this.#spares.values()].map((spare) => spare.kill(STOPPED)));
+    rmSync(this.#socketDir, { recursive: true, force: true });
+  }
+
+  async #launch(spec: SandboxSpec): Promise<Sandbox> {
+    const hosts = hostsOf(spec);
+    const policy = networkPolicy(hosts, spec.network, await surroundings(hosts, this.#studioPort));
+    // Systems clear old folders out of /tmp.
+    mkdirSync(this.#socketDir, { recursive: true, mode: 0o700 });
+    const path = join(this.#socketDir, String(++this.#serial));
+    return new Sandbox({ httpSocket: `${path}.h`, controlSocket: `${path}.c`, policy, memoryBytes: this.#memoryBytes });
+  }
+}

@@ -1,0 +1,25 @@
+import { BUNDLE_INTERFACE } from "../../bundle/interface";
+import { type Definition, FORMAT } from "../../definition/types";
+import { runTest } from "../../testing/run-test";
+
+const definition: Definition = {
+  format: FORMAT,
+  name: "warm-up",
+  tools: [
+    {
+      name: "a",
+      inputSchema: { type: "object", properties: { a: { type: "string" } } },
+      handler: { type: "code", file: "a" },
+    },
+  ],
+};
+
+/** A spare sandbox makes a call while it waits, so that the SDK's code is compiled before an author's first one. */
+export async function warmUp(): Promise<void> {
+  const handlers = new Map([["a", async () => ({ default: (args: unknown) => args })]]);
+  const loadBundle = async () => ({ bundleInterface: BUNDLE_INTERFACE, handlers });
+  await runTest(
+    { name: "a", tool: "a", arguments: { a: "a" } },
+    { definition, drivers: {}, env: {}, secrets: [], loadBundle, timeoutMs: 10_000 },
+  );
+}

@@ -1,0 +1,32 @@
+import { isDeepStrictEqual } from "node:util";
+import { isObject, own } from "../definition/json";
+import type { Observed, SavedTest } from "../definition/saved-test";
+
+/** A text includes its pieces, an object some of its members, and a list some of its entries. */
+function includes(actual: unknown, part: unknown): boolean {
+  if (typeof part === "string")
+    return (typeof actual === "string" ? actual : (JSON.stringify(actual) ?? "")).includes(part);
+  if (Array.isArray(part))
+    return Array.isArray(actual) && part.every((entry) => actual.some((each) => hasMember(each, entry)));
+  if (isObject(part))
+    return isObject(actual) && Object.entries(part).every(([key, member]) => hasMember(own(actual, key), member));
+  return actual === part;
+}
+
+/** Inside an object or a list, a text must match whole. */
+const hasMember = (actual: unknown, part: unknown): boolean =>
+  typeof part === "string" ? actual === part : includes(actual, part);
+
+/** How a call's end differs from what its test expects, if it does. */
+export function mismatch(
+  { error = false, equals, includes: part }: NonNullable<SavedTest["expect"]>,
+  actual: Observed,
+): string | undefined {
+  if (actual.error !== error)
+    return error ? "It succeeded, and an error was expected." : `It failed: ${String(actual.value).slice(0, 500)}`;
+  if (equals !== undefined && !isDeepStrictEqual(actual.value, equals))
+    return "The result differs from the expected one.";
+  return part !== undefined && !includes(actual.value, part)
+    ? "The result does not include what was expected."
+    : undefined;
+}

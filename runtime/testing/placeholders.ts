@@ -1,0 +1,79 @@
+import { isObject, own } from "../definition/json";
+import { createMask } from "../definition/mask";
+import type { EnvVariable } from "../definition/types";
+
+type Values = Readonly<Record<string, string>>;
+
+/** Below this length a value is replaced only where it stands alone. */
+const DISTINCTIVE = 6;
+
+export function mapStrings<T>(value: T, change: (text: string) => string): T {
+  if (typeof value === "string") return change(value) as T;
+  if (Array.isArray(value)) return value.map((entry) => mapStrings(entry, change)) as T;
+  if (!isObject(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, member]) => [change(key), mapStrings(member, change)]),
+  ) as T;
+}
+
+/** A base URL's last slash is dropped or kept by whoever joins a path to it, so it is not part of the placeholder. */
+const trimmed = (value: string): string => (/^https?:\/\//i.test(value) ? value.replace(/\/+$/, "") : value);
+
+export function expand<T>(value: T, env: Values): T {
+  return mapStrings(value, (text) =>
+    text.replace(/\{\{env\.(\w+)\}\}/g, (all, name) => trimmed(own(env, name) ?? all)),
+  );
+}
+
+/** Keeps the values of a server's variables out of its tests. A default is in the definition already, and stays. */
+export class Placeholders {
+  readonly #values: [name: string, value: string][];
+  readonly #secrets: string[];
+
+  constructor(variables: EnvVariable[], env: Values, secrets: string[]) {
+    this.#values = Object.entries(env).filter(
+      ([name, value]) => value !== variables.find((each) => each.name === name)?.default,
+    );
+    this.#secrets = secrets;
+  }
+
+  /** Made-up values of the same kinds, for a replay. */
+  standIns(): Record<string, string> {
+    const standIn = (name: string, value: string): string => {
+      const word = name.toLowerCase().replaceAll("_", "-");
+      if (/^https?:\/\//i.test(value)) return `https://${word}.invalid${value.endsWith("/") ? "/" : ""}`;
+      if (/^(true|false|)$/.test(value)) return value;
+      return /^\d+$/.test(value) ? "1" : `dummy-${word}`;
+    };
+    return Object.fromEntries(this.#values.map(([name, value]) => [name, standIn(name, value)]));
+  }
+
+  /** A short number could be anything in an answer, so it is taken for a variable only in what a handler sends. */
+  insert<T>(value: T, place: "request" | "answer"): T {
+    const names = new Map<string, string>();
+    for (const [name, whole] of this.#values) {
+      const text = trimmed(whole);
+      if (/^(true|false|)$/.test(text) || (place === "answer" && /^\d{1,5}$/.test(text))) continue;
+      const inForm = new URLSearchParams({ "": text }).toString().slice(1);
+      // Encoded, a URL would not match its stand-in.
+      const encoded = /^https?:\/\//i.test(text) ? [] : [inForm, inForm.replaceAll("+", "%20")];
+      for (const form of [text, JSON.stringify(text).slice(1, -1), ...encoded]) names.set(form, name);
+    }
+    if (names.size === 0) return value;
+    const forms = [...names.keys()]
+      .sort((a, b) => b.length - a.length)
+      .map((form) => {
+        const escaped = form.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+        return form.length < DISTINCTIVE ? `(?<![A-Za-z0-9%])${escaped}(?![A-Za-z0-9])` : escaped;
+      });
+    const pattern = new RegExp(`(${forms.join("|")})`);
+    // A secret in a spelling that has no placeholder, such as base64, is still hidden.
+    const mask = createMask(this.#secrets.filter((secret) => secret.length >= DISTINCTIVE));
+    return mapStrings(value, (text) =>
+      text
+        .split(pattern)
+        .map((piece, index) => (index % 2 === 1 ? `{{env.${names.get(piece)}}}` : mask(piece)))
+        .join(""),
+    );
+  }
+}

@@ -1,0 +1,127 @@
+import { randomBytes } from "node:crypto";
+import process from "node:process";
+import type { BundleModule } from "../bundle/interface";
+import { resolveEnv } from "../definition/env";
+import { isObject, type JsonObject, own } from "../definition/json";
+import { limits } from "../definition/limits";
+import { type Observed, observe, type SavedTest, type TestResult, testIssues } from "../definition/saved-test";
+import type { Definition } from "../definition/types";
+import type { CallMethod, Host } from "../server/call";
+import { createHttpServe } from "../server/http";
+import { Runtime, type RuntimeOptions } from "../server/runtime";
+import type { StoreBackend } from "../server/store";
+import { mismatch } from "./compare";
+import { localRequest, type Reply } from "./local-client";
+import { memoryStore } from "./memory-store";
+import { expand, Placeholders } from "./placeholders";
+import { replayFetch } from "./replay";
+
+/** The server under test. `env`, `secrets` and `store` are the real ones, which only a live test gets. */
+export interface TestSubject extends Pick<RuntimeOptions, "definition" | "drivers" | "env" | "secrets" | "faults"> {
+  /** A new instance each time, so that no test sees another's variables. */
+  loadBundle(): Promise<BundleModule>;
+  store?: StoreBackend;
+  timeoutMs: number;
+}
+
+/** Why a test is not run, if it is not. */
+export function skipReason(
+  test: unknown,
+  { tools, prompts, resources }: Definition,
+  live: boolean,
+): string | undefined {
+  const [issue] = testIssues(test);
+  if (issue) return `It is not a test that can run. ${issue.path} ${issue.message}`;
+  const saved = test as SavedTest;
+  const item =
+    tools?.find(({ name }) => name === saved.tool) ??
+    prompts?.find(({ name }) => name === saved.prompt) ??
+    resources?.find(({ uri }) => uri && uri === saved.resource);
+  if (item?.disabled) return `${item.name} is switched off.`;
+  return saved.live && !live ? "It runs for real, so it runs only when asked." : undefined;
+}
+
+/** A token that the recorded call had cached was never fetched, so a replay signs in with a made-up one. */
+function withoutTokenRequests(definition: Definition): Definition {
+  const apis = Object.entries(definition.apis ?? {}).map(([name, api]) => [
+    name,
+    api.auth?.type === "clientCredentials" ? { ...api, auth: { type: "bearer", token: "dummy" } } : api,
+  ]);
+  return { ...definition, apis: Object.fromEntries(apis) };
+}
+
+function replayEnv(definition: Definition, test: SavedTest): Record<string, string> {
+  const { values, missing } = resolveEnv(definition, (name) => own(test.env, name));
+  const made = missing.map((name) => [name, /URL$/i.test(name) ? "https://dummy.invalid" : "dummy"]);
+  return { ...Object.fromEntries(made), ...values };
+}
+
+async function call(runtime: Runtime, test: SavedTest, timeoutMs: number): Promise<Observed> {
+  const serve = createHttpServe(runtime);
+  const name = test.tool ?? test.prompt;
+  const method: CallMethod =
+    name === undefined ? "resources/read" : test.tool === undefined ? "prompts/get" : "tools/call";
+  const params = name === undefined ? { uri: test.resource } : { name, arguments: test.arguments ?? {} };
+  const answers = [...(test.answers ?? [])];
+  for (let round: JsonObject = {}; ; ) {
+    const { headers, body } = localRequest(
+      method,
+      { ...params, ...round },
+      runtime.items.catalog.tools.get(test.tool ?? "")?.inputSchema,
+    );
+    const response = await serve(new Request("http://test/", { method: "POST", headers }), body, {
+      caller: { type: "local", id: "test" },
+      timeoutMs,
+    });
+    const { result, error }: Reply = await response.json();
+    if (!result) return { error: true, value: error?.message };
+    if (!isObject(result.inputRequests)) return observe(result);
+    const keys = Object.keys(result.inputRequests);
+    if (keys.length > answers.length) throw new Error("It asked a question that the test has no answer for.");
+    round = {
+      requestState: result.requestState,
+      inputResponses: Object.fromEntries(keys.map((key) => [key, answers.shift()])),
+    };
+  }
+}
+
+/** Runs one test, alone: it replaces `fetch` and `process.env` meanwhile. */
+export async function runTest(test: SavedTest, subject: TestSubject): Promise<TestResult> {
+  const { live } = test;
+  const definition = live ? subject.definition : withoutTokenRequests(subject.definition);
+  const env = live ? subject.env : replayEnv(definition, test);
+  const secrets = live
+    ? subject.secrets
+    : (definition.env ?? []).flatMap(({ name, secret }) => (secret && own(env, name)) || []);
+  const expanded = expand(test, env);
+  const host: Host = {
+    trace() {},
+    publish() {},
+    claim: async () => true,
+    store: (live && subject.store) || memoryStore(),
+  };
+  const unrecorded: string[] = [];
+  const before = { fetch: globalThis.fetch, env: process.env };
+  if (!live) globalThis.fetch = replayFetch(expanded.fetches ?? [], unrecorded);
+  process.env = { ...(live && before.env), ...env } as NodeJS.ProcessEnv;
+  let runtime: Runtime | undefined;
+  try {
+    const stateKey = randomBytes(32).toString("base64");
+    runtime = new Runtime({ ...subject, definition, env, secrets, stateKey, host, bundle: await subject.loadBundle() });
+    const observed = await call(runtime, expanded, subject.timeoutMs);
+    const placeholders = new Placeholders(definition.env ?? [], env, secrets);
+    const actual = { ...observed, value: placeholders.insert(observed.value, "answer") };
+    const message =
+      unrecorded.length > 0
+        ? `It sent a request that is not recorded: ${placeholders.insert(unrecorded[0], "request")}`
+        : mismatch(expanded.expect ?? {}, observed) && mismatch(test.expect ?? {}, actual);
+    const fits = JSON.stringify(actual).length <= limits.recordingText;
+    return { status: message ? "failed" : "passed", message, ...(fits && { actual }) };
+  } catch (error) {
+    return { status: "failed", message: (error as Error).message };
+  } finally {
+    globalThis.fetch = before.fetch;
+    process.env = before.env;
+    void runtime?.databases.close().catch(() => {});
+  }
+}

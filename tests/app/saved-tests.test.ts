@@ -1,0 +1,162 @@
+import { expect, inject, onTestFinished, test } from "vitest";
+import { standInApi } from "../runtime/behaviour/stand-in-api";
+import { codeTools, createServer } from "../support/api";
+import { post, rpc } from "../support/clients";
+import { loopbackServer } from "../support/loopback";
+
+const studio = inject("studio");
+
+/** Calls a tool as the playground does, and makes a test of that run. */
+async function record(server, tool, args = {}) {
+  const response = await post(server.draft, rpc("tools/call", { name: tool, arguments: args }), {
+    "mortise-record": "1",
+  });
+  const { result } = JSON.parse(/\{.*\}/s.exec(await response.text())[0]);
+  const equals = result.structuredContent ?? result.content[0].text;
+  return server.must("POST", "/test-recordings", {
+    test: { name: tool, tool, arguments: args, expect: { equals } },
+    callIds: [response.headers.get("mortise-call-id")],
+  });
+}
+
+const run = async (server, body = {}) => (await server.must("POST", "/test-runs", body)).results;
+
+test("a run is recorded without its values, and replays with no request sent", async () => {
+  const upstream = await loopbackServer(({ url, headers }, response) =>
+    response
+      .setHeader("set-cookie", "session=abc")
+      .end(JSON.stringify({ url, echo: headers["x-key"], long: "x".repeat(20_000) })),
+  );
+  const source = `const answer = await fetch(ctx.env.BASE_URL + "items?" + new URLSearchParams({ key: ctx.env.KEY, region: ctx.env.REGION, n: ctx.env.LIMIT }), { method: "POST", headers: { "x-key": ctx.env.KEY }, body: args.text });
+    const { url, echo, long } = await answer.json();
+    return { url: url.split("&n=")[0], echo, size: long.length, team: ctx.env.TEAM, word: "neutral" };`;
+  const env = [
+    { name: "BASE_URL" },
+    { name: "KEY", secret: true },
+    { name: "REGION" },
+    { name: "LIMIT" },
+    { name: "TEAM", default: "Support" },
+  ];
+  const definition = { ...codeTools({ send: source }), env, allowedHosts: [upstream.host] };
+  const server = await createServer(studio, definition);
+  await server.must("PATCH", "/settings", { privateNetwork: true });
+  for (const [name, value] of Object.entries({
+    BASE_URL: `${upstream.url}/v1/`,
+    KEY: "s3cret/+ key",
+    REGION: "eu",
+    LIMIT: "25",
+  }))
+    await server.must("PUT", `/env/${name}`, { value });
+
+  const { test: saved, result } = await record(server, "send", { text: "Hi" });
+  expect(result).toMatchObject({ status: "passed" });
+  expect(saved.fetches).toMatchObject([
+    { method: "POST", url: "{{env.BASE_URL}}/items?key={{env.KEY}}&region={{env.REGION}}&n={{env.LIMIT}}", body: "Hi" },
+  ]);
+  expect(saved.expect.equals).toEqual({
+    url: "/v1/items?key={{env.KEY}}&region={{env.REGION}}",
+    echo: "{{env.KEY}}",
+    size: 20_000,
+    team: "Support",
+    word: "neutral",
+  });
+  expect(JSON.stringify(saved)).not.toMatch(/s3cret|127\.0\.0\.1|session=/);
+
+  await server.save({ ...definition, tests: [saved, { ...saved, arguments: { text: "Other" } }] });
+  expect(await run(server)).toMatchObject([
+    { status: "passed" },
+    {
+      status: "failed",
+      message: expect.stringMatching(/not recorded: POST \{\{env.BASE_URL\}\}.* with the body Other/),
+    },
+  ]);
+  expect(upstream.requests).toHaveLength(1);
+});
+
+test("a replay signs in without the token that the recorded call had cached", async () => {
+  const upstream = await standInApi();
+  onTestFinished(upstream.close);
+  const auth = {
+    type: "clientCredentials",
+    tokenUrl: `${upstream.url}/v1/token`,
+    clientId: "id",
+    clientSecret: "secret",
+  };
+  const server = await createServer(studio, {
+    allowedHosts: [upstream.host],
+    apis: { a: { baseUrl: `${upstream.url}/v1`, auth } },
+    tools: [{ name: "list", handler: { type: "http", api: "a", method: "GET", url: "answer/list" } }],
+  });
+  await server.must("PATCH", "/settings", { privateNetwork: true });
+  const [first, second] = [await record(server, "list"), await record(server, "list")];
+  expect([first.result.status, second.result.status, second.test.fetches.length]).toEqual(["passed", "passed", 1]);
+  expect(first.test.fetches[0].response.body).toContain('"access_token":"[secret]"');
+});
+
+test("a replay has no network, no values and no store, and a live test runs only when asked", async () => {
+  const upstream = await loopbackServer();
+  const tools = codeTools({
+    count:
+      'let calls = 0;\nexport default async (_args, ctx) => [++calls, await ctx.store.update("n", (old = 0) => old + 1), ctx.env.KEY, process.env.KEY].join();',
+    socket: `const { get } = await import("node:http"); return new Promise((resolve, reject) => get("${upstream.url}", () => resolve("reached")).on("error", reject));`,
+  });
+  const replayed = { name: "replayed", tool: "count", expect: { equals: "1,1,dummy,dummy" } };
+  const tests = [
+    replayed,
+    replayed,
+    { name: "socket", tool: "socket", expect: { error: true, includes: "blocked" } },
+    { name: "live", tool: "count", live: true, expect: { equals: "1,1,{{env.KEY}},{{env.KEY}}" } },
+  ];
+  const server = await createServer(studio, {
+    ...tools,
+    env: [{ name: "KEY", secret: true }],
+    allowedHosts: [upstream.host],
+    tests,
+  });
+  await server.must("PATCH", "/settings", { privateNetwork: true });
+  await server.must("PUT", "/env/KEY", { value: "real-value" });
+  const stored = async () => (await server.must("GET", "/store/draft")).entries.length;
+
+  expect((await run(server)).map(({ status }) => status)).toEqual(["passed", "passed", "passed", "skipped"]);
+  expect((await server.call("POST", "/versions")).status).toBe(201);
+  expect([await stored(), upstream.seen.connections]).toEqual([0, 0]);
+  expect(await run(server, { indexes: [3], live: true })).toEqual([
+    { index: 3, name: "live", status: "passed", actual: { error: false, value: "1,1,{{env.KEY}},{{env.KEY}}" } },
+  ]);
+  expect(await stored()).toBe(1);
+});
+
+test("each kind of expectation, and a test that ends its sandbox fails alone", async () => {
+  const tools = codeTools({
+    data: 'return { id: 7, tags: ["ab", "c"], at: Date.now() };',
+    ask: 'return (await ctx.elicit({ message: "Who?", schema: { properties: { who: { type: "string" } } } })).content.who;',
+    exit: "process.exit(1);",
+    off: { source: "return 1;", disabled: true },
+  });
+  const cases = [
+    [{ tool: "data", expect: { includes: { id: 7, tags: ["c"] } } }, "passed"],
+    [{ tool: "data", expect: { includes: { tags: ["a"] } } }, "failed"],
+    [{ tool: "data", expect: { equals: { id: 7 } } }, "failed"],
+    [{ tool: "data", expect: { error: true } }, "failed"],
+    [{ tool: "exit" }, "failed"],
+    [{ tool: "ask", answers: [{ action: "accept", content: { who: "me" } }], expect: { equals: "me" } }, "passed"],
+    [{ tool: "ask" }, "failed"],
+    [{ tool: "absent" }, "failed"],
+    [{ resource: "a://é b", expect: { equals: "Text" } }, "passed"],
+    [{ tool: "off" }, "skipped"],
+    [{ tool: "data", prompt: "both" }, "skipped"],
+  ];
+  const resources = [{ name: "r", uriTemplate: "a://{+any}", handler: { type: "text", text: "Text" } }];
+  const server = await createServer(studio, {
+    ...tools,
+    resources,
+    tests: cases.map(([each], index) => ({ name: `t${index}`, ...each })),
+  });
+  expect((await run(server)).map(({ status }) => status)).toEqual(cases.map(([, status]) => status));
+  expect((await server.must("GET", "/problems")).problems).toMatchObject([{ severity: "warning", path: "/tests/10" }]);
+  const { status, body } = await server.call("POST", "/versions");
+  expect([status, body.error.issues.map(({ path }) => path)]).toEqual([
+    409,
+    [1, 2, 3, 4, 6, 7].map((index) => `/tests/${index}`),
+  ]);
+});

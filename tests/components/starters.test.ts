@@ -1,0 +1,89 @@
+import { expect, inject, onTestFinished, test } from "vitest";
+import { STARTERS } from "@/components/starters/starters";
+import { createServer } from "../support/api";
+import { answeringClient, httpTransport, textOf } from "../support/clients";
+import { hasDatabase, startDatabase } from "../support/databases";
+import { loopbackServer } from "../support/loopback";
+
+async function published(name, prepare = async () => {}) {
+  const server = await createServer(
+    inject("studio"),
+    STARTERS.find(({ definition }) => definition.name === name).definition,
+  );
+  await prepare(server);
+  expect((await server.must("GET", "/problems")).problems).toEqual([]);
+  const { results } = await server.must("POST", "/test-runs", { live: true });
+  expect([...new Set(results.map(({ status, message }) => message ?? status))]).toEqual(["passed"]);
+  const client = answeringClient("modern", { "elicitation/create": () => ({ action: "accept", content: {} }) });
+  await client.connect(httpTransport("modern", await server.publish()));
+  onTestFinished(() => client.close());
+  return { client, call: (tool, args = {}) => client.callTool({ name: tool, arguments: args }) };
+}
+
+test("notes", async () => {
+  const { client, call } = await published("notes");
+  await call("save_note", { title: "Team lunch", text: "At noon", tags: ["food"] });
+  await call("save_note");
+  expect((await call("find_notes", { query: "FOOD" })).structuredContent.notes).toEqual([
+    { title: "Team lunch", text: "At noon", tags: ["food"] },
+  ]);
+  expect((await client.readResource({ uri: "notes://Team%20lunch" })).contents[0].text).toBe("# Team lunch\n\nAt noon");
+});
+
+test("room booking", async () => {
+  const { call } = await published("rooms");
+  const said = [];
+  for (const tool of ["book_room", "book_room", "free_room"]) said.push(textOf(await call(tool)));
+  expect(said).toEqual([
+    "The Small room is booked for A meeting.",
+    "The Small room is taken, for A meeting.",
+    "The Small room is free.",
+  ]);
+});
+
+test("the prompt library", async () => {
+  const { client } = await published("prompts");
+  const [guide, ask] = (await client.getPrompt({ name: "rewrite", arguments: { text: "Hi" } })).messages;
+  expect([guide.content.resource.text, ask.content.text]).toEqual([
+    expect.stringContaining("How the support team writes"),
+    "Following that guide, rewrite this:\n\nHi",
+  ]);
+  expect(
+    (await client.getPrompt({ name: "review_change", arguments: { diff: "+a" } })).messages[0].content.text,
+  ).toMatch(/\+a$/);
+});
+
+test("GitHub issues, against a stand-in", async () => {
+  const upstream = await loopbackServer((_request, response) =>
+    response.end(JSON.stringify({ title: "T", state: "open", labels: [{ name: "bug" }], body: "B", user: {} })),
+  );
+  const { call } = await published("github", async (server) => {
+    await server.save({ ...(await server.must("GET", "")), allowedHosts: [upstream.host] });
+    await server.must("PATCH", "/settings", { privateNetwork: true });
+    await server.must("PUT", "/env/BASE_URL", { value: upstream.url });
+  });
+  expect((await call("get_issue", { owner: "a", repo: "b", number: 1 })).structuredContent).toEqual({
+    title: "T",
+    state: "open",
+    labels: ["bug"],
+    text: "B",
+  });
+  expect(upstream.requests.map(({ url, headers }) => [url, headers.authorization])).toEqual([
+    ["/repos/a/b/issues/1", undefined],
+  ]);
+});
+
+for (const dialect of ["postgres", "mysql"]) {
+  test.skipIf(!hasDatabase(dialect))(`the SQL explorer, on ${dialect}`, async () => {
+    const db = await startDatabase(dialect);
+    onTestFinished(db.stop);
+    await db.query("create table teams (name text); create table other (id int)");
+    const { call } = await published("sql-explorer", (server) =>
+      server.must("PUT", "/databases/DATABASE_URL", { url: db.url, approve: true }),
+    );
+    expect((await call("find_columns", { table: "teams" })).structuredContent.rows).toEqual([
+      { table: "teams", column: "name", type: "text" },
+    ]);
+    expect((await call("find_columns")).structuredContent.rowCount).toBe(2);
+  });
+}
