@@ -33,6 +33,7 @@ const OPTIONS: editor.IStandaloneEditorConstructionOptions = {
   lineNumbersMinChars: 3,
   padding: { top: 10, bottom: 10 },
   tabSize: 2,
+  renderFinalNewline: "on",
   detectIndentation: false,
 };
 

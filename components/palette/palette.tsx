@@ -14,6 +14,17 @@ import { type Command, screenCommands } from "./commands";
 
 const MOST_SHOWN = 50;
 
+/** A label matches loosely. A hint is long enough to match almost anything that way, so it must hold each word. */
+function scoreOf({ label, hint = "" }: Command, search: string): number {
+  if (search === "") return 1;
+  const hasWords = search
+    .toLowerCase()
+    .split(" ")
+    .every((word) => `${label} ${hint}`.toLowerCase().includes(word));
+  const loose = defaultFilter(label, search);
+  return Math.max(loose > 0.01 ? loose : 0, hasWords ? 0.1 : 0);
+}
+
 function Choices({ tabs, onChoose }: { tabs: string[]; onChoose(command: Command): void }): ReactNode {
   const router = useRouter();
   const { name, store } = useServer();
@@ -40,15 +51,7 @@ function Choices({ tabs, onChoose }: { tabs: string[]; onChoose(command: Command
   ];
   // Ranked here, so that only the best are drawn however many items there are.
   const found = commands
-    .map((command) => ({
-      command,
-      score: search
-        ? Math.max(
-            defaultFilter(command.label, search),
-            defaultFilter(`${command.label} ${command.hint ?? ""}`, search) / 2,
-          )
-        : 1,
-    }))
+    .map((command) => ({ command, score: scoreOf(command, search) }))
     .filter(({ score }) => score > 0)
     .sort((a, b) => b.score - a.score)
     .slice(0, MOST_SHOWN);

@@ -37,7 +37,7 @@ export function ItemEditor({ row, reveal, isNew, actions }: ItemEditorProps): Re
   const { name, title, description } = row.body;
   const noun = ITEM_NOUNS[row.kind];
   const set = (fields: object): void => store.edit(withFields(row, fields));
-  const layout = useDefaultLayout({ id: "mortise-item", storage: localStorage });
+  const layout = useDefaultLayout({ id: `mortise-${row.kind}`, storage: localStorage });
   const renamed = (before: string): void =>
     offerUndo(store, `Renamed ${before} to ${name}`, () => {
       const now = store.getState().rows;
@@ -68,7 +68,7 @@ export function ItemEditor({ row, reveal, isNew, actions }: ItemEditorProps): Re
         defaultLayout={layout.defaultLayout}
         onLayoutChanged={layout.onLayoutChanged}
       >
-        <Panel id="fields" defaultSize="44%" minSize={80}>
+        <Panel id="fields" defaultSize={row.kind === "tools" ? "48%" : "36%"} minSize={80}>
           <div className="h-full space-y-3 overflow-y-auto px-4 py-3">
             <div className="grid grid-cols-2 gap-3">
               <Field label="Name">

@@ -125,7 +125,7 @@ export function Workbench(): ReactNode {
   });
   return (
     <Group defaultLayout={layout.defaultLayout} onLayoutChanged={layout.onLayoutChanged}>
-      <Panel id="items" defaultSize="16%" minSize={170} maxSize="30%">
+      <Panel id="items" defaultSize="16%" minSize={190} maxSize="30%">
         <Sidebar selection={selection} onAdd={add} />
         {OpenDialog && <OpenDialog onClose={close} onAdded={(id) => selection.select(id)} />}
       </Panel>

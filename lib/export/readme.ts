@@ -47,7 +47,7 @@ const PROJECT_NOTES = [
 | \`mortise.d.ts\`, \`NOTICES.md\` | The handlers' types and the bundled licences, which each build writes |
 | \`runtime/\` | The code that builds and serves all this |
 | \`server.json\` | The entry for the MCP registry. Put your GitHub name in its \`name\`, and in \`mcpName\` in package.json. |`,
-  "`npm run build` writes `dist/`. `npm test` builds, then checks that every handler loads and that clients see every item. `npm pack` makes a tarball. A Mortise studio can import the tarball, or a zip of this folder.",
+  "`npm run build` writes `dist/`. `npm test` builds, checks that every handler loads and that clients see every item, and replays the saved tests; `LIVE_TESTS=1` adds those that run for real. `npm pack` makes a tarball. A Mortise studio can import the tarball, or a zip of this folder.",
   "`mortise pull` and `mortise push` keep this folder in step with a studio. They note what they last saw in `.mortise-sync.json`, so commit that too.",
 ];
 

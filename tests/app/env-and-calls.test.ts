@@ -64,8 +64,9 @@ test("secrets are masked in errors and the log, and neither they nor keys are on
     console: [{ text: "{ TOKEN: '[secret]', REGION: 'us' }" }, { level: "error" }],
   });
   expect(text).not.toContain("tok_");
-  const disk = readdirSync(studio.dataDir)
-    .map((name) => readFileSync(join(studio.dataDir, name), "latin1"))
+  const disk = readdirSync(studio.dataDir, { withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map(({ name }) => readFileSync(join(studio.dataDir, name), "latin1"))
     .join("");
   expect(disk).toContain(server.name);
   for (const hidden of [SECRET, live.token]) expect(disk).not.toContain(hidden);

@@ -1,9 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, inject, test } from "vitest";
-import { STARTERS } from "@/components/starters/starters";
 import { api, codeTools, createServer, uniqueName } from "../support/api";
 import { callOnce, connect, textOf } from "../support/clients";
-import { loopbackServer } from "../support/loopback";
 
 const studio = inject("studio");
 const handler = { type: "text", text: "hello" };
@@ -150,10 +148,11 @@ test("broken code, schemas and templates are saved, show as problems, and stop o
     "error /tools/4/inputSchema/properties/a/$ref",
     "error /tools/4/inputSchema/properties/b/pattern",
     "error /tools/5/handler/text",
-    "warning /tools/6/handler/text",
     "error /tools/6/annotations/readOnlyHint",
     "error /resources/0/uriTemplate",
     "error /files/tools~1broken.ts",
+    "warning /tools/4/inputSchema/properties/b",
+    "warning /tools/6/handler/text",
   ]);
   const client = await connect("legacy", server.draft);
   expect((await client.listTools()).tools).toHaveLength(7);
@@ -161,25 +160,4 @@ test("broken code, schemas and templates are saved, show as problems, and stop o
   expect(textOf(await client.callTool({ name: "typo" }))).toMatch(/input schema/);
   expect(textOf(await client.callTool({ name: "broken" }))).toBe('tools/broken.ts:2:11: Unexpected ";"');
   await client.close();
-});
-
-test("the starters publish and run", async () => {
-  const [, zones, github] = await Promise.all(STARTERS.map(({ definition }) => createServer(studio, definition)));
-  const result = await callOnce(await zones.publish(), "local_time", {
-    zone: "Asia/Tokyo",
-    moment: "2026-01-01T00:00:00Z",
-  });
-  expect(result.structuredContent.time).toMatch(/1 January 2026 at 09:00/);
-
-  const issues = [
-    { number: 1, title: "A bug", html_url: "u" },
-    { number: 2, pull_request: {} },
-  ];
-  const upstream = await loopbackServer((_request, response) => response.end(JSON.stringify(issues)));
-  await github.save({ ...STARTERS[2].definition, allowedHosts: [upstream.host] });
-  await github.must("PATCH", "/settings", { privateNetwork: true });
-  await github.must("PUT", "/env/BASE_URL", { value: upstream.url });
-  const listed = await callOnce(await github.publish(), "list_issues", { owner: "a/b", repo: "c" });
-  expect(listed.structuredContent).toEqual({ issues: [{ number: 1, title: "A bug", url: "u" }] });
-  expect(upstream.requests[0].url).toBe("/repos/a%2Fb/c/issues?state=open");
 });

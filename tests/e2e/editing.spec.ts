@@ -32,7 +32,8 @@ test("items are duplicated, renamed, switched off and deleted from the keyboard,
 
   await command(page, "rename");
   await expect(editor.getByLabel("Name", { exact: true })).toBeFocused();
-  await page.keyboard.type("renamed\t");
+  await page.keyboard.type("renamed");
+  await page.keyboard.press("Tab");
   await saved();
   expect((await server.must("GET", "")).tests[0].tool).toBe("renamed");
   await command(page, "undo");

@@ -3,7 +3,7 @@ import { createServer as createHttpServer } from "node:http";
 import { expect } from "@playwright/test";
 import { codeTools, createServer } from "../support/api";
 import { callOnce, post, rpc, textOf } from "../support/clients";
-import { ACCOUNT, test, workbench } from "./workbench";
+import { ACCOUNT, tab, test, workbench } from "./workbench";
 
 test("a starter runs at once", async ({ page }) => {
   const { result, run } = workbench(page);

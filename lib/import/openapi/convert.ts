@@ -21,7 +21,7 @@ export interface OpenApiImport {
 
 const METHODS = ["get", "put", "post", "patch", "delete", "head", "options"];
 /** Cursor allows about 60 characters for a server's name and a tool's together. */
-const MOST_NAME_LENGTH = 48;
+const MOST_NAME_LENGTH = 44;
 
 const unaccented = (text: string): string => text.normalize("NFKD").replace(/\p{M}/gu, "");
 

@@ -4,7 +4,7 @@ import { importCurl } from "@/lib/import/curl/import-curl";
 import { splitWords } from "@/lib/import/curl/words";
 import { analyse } from "@/runtime/check/analyse";
 import { fillDefaults } from "@/runtime/definition/schema-check";
-import { buildRequest } from "@/runtime/server/upstream/request";
+import { buildRequest, filledParts } from "@/runtime/server/upstream/request";
 import { SignIn } from "@/runtime/server/upstream/sign-in";
 import { api } from "../../support/api";
 
@@ -19,7 +19,7 @@ async function requestOf(command, env = {}) {
   const scope = { args: {}, env: { ...values, ...env } };
   fillDefaults(inputSchema, scope.args);
   const shared = definition.apis?.[handler.api];
-  const request = buildRequest(handler, shared, scope);
+  const request = buildRequest(filledParts(handler, shared, scope), shared, scope);
   await new SignIn().apply(request, shared?.auth, scope.env);
   const body = request.body instanceof FormData ? [...request.body] : request.body;
   return {

@@ -92,7 +92,7 @@ test("a form and a multipart body are sent in their encoding", () => {
   const { send, warnings } = one(body(schema, "multipart/form-data"));
   expect([[...send({ meta: { a: "b" } }).body], warnings]).toEqual([
     [["meta[a]", "b"]],
-    [expect.stringContaining("file is a file")],
+    [expect.stringContaining("meta[member]"), expect.stringContaining("file is a file")],
   ]);
 });
 
@@ -123,7 +123,7 @@ test("names are unique, stable and acceptable, and path parameters are inherited
     "get_users_by_id",
     ...Array(2).fill(expect.stringMatching(/^same_\w{6}$/)),
     "repos_list_all",
-    expect.stringMatching(/^x{41}_\w{6}$/),
+    expect.stringMatching(/^x{37}_\w{6}$/),
   ]);
   const reversed = imported(Object.fromEntries(Object.entries(paths).reverse())).definition.tools;
   expect([
