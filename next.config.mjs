@@ -10,6 +10,8 @@ export default {
   typescript: { ignoreBuildErrors: true },
   // Browsers ask for this whatever the page says.
   redirects: async () => [{ source: "/favicon.ico", destination: "/icon.svg", permanent: false }],
+  // A folder whose name starts with a dot is easily lost in packing.
+  rewrites: async () => [{ source: "/.well-known/:path*", destination: "/api/well-known/:path*" }],
   headers: async () => [
     {
       source: "/:path*",

@@ -3,5 +3,5 @@ import { Home } from "@/components/home/home";
 import { requirePerson } from "@/lib/auth/page-guard";
 
 export default async function HomePage(): Promise<ReactNode> {
-  return <Home personName={(await requirePerson()).name} />;
+  return <Home person={await requirePerson()} />;
 }

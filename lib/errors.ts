@@ -30,6 +30,8 @@ export class StudioError extends Error {
   readonly code: ErrorCode;
   readonly status: number;
   readonly issues: Issue[] | undefined;
+  /** More members for the API's answer. */
+  details?: object;
 
   constructor(code: ErrorCode, message: string, issues?: Issue[]) {
     super(message);

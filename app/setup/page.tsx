@@ -1,6 +1,6 @@
 import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
-import { SetupForm } from "@/components/auth/setup-form";
+import { JoinForm } from "@/components/auth/join-form";
 import { Card } from "@/components/shell/card";
 import { currentStudio } from "@/lib/studio/current";
 
@@ -12,9 +12,10 @@ export default async function SetupPage({
   searchParams: Promise<{ token?: string }>;
 }): Promise<ReactNode> {
   const token = String((await searchParams).token ?? "");
-  const { auth } = currentStudio();
-  if (!(await auth.needsSetup())) redirect("/");
-  if (auth.isSetupToken(token)) return <SetupForm token={token} />;
+  const { links } = currentStudio();
+  if (!(await links.needsSetup())) redirect("/");
+  if (links.isSetupToken(token))
+    return <JoinForm route="setup" token={token} lead="Create the admin account. It is stored on this machine only." />;
   return (
     <Card
       title={token ? "This link is no longer valid" : "Create the first admin"}

@@ -11,7 +11,11 @@ export default async function SignInPage({
   searchParams: Promise<{ next?: string }>;
 }): Promise<ReactNode> {
   const next = String((await searchParams).next ?? "");
-  if (await currentStudio().auth.needsSetup()) redirect("/setup");
+  if (await currentStudio().links.needsSetup()) redirect("/setup");
   // Only one of our own pages, so that the link cannot send someone to another site.
-  return <SignInForm next={next.startsWith("/servers/") ? next : "/"} />;
+  return (
+    <SignInForm
+      next={/^\/(servers\/|people$|audit$|account$|api\/auth\/oauth2\/authorize\?)/.test(next) ? next : "/"}
+    />
+  );
 }

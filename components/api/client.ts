@@ -5,15 +5,18 @@ export class ApiError extends Error {
   readonly status: number;
   readonly code: string;
   readonly issues: Issue[];
+  /** The other members of the answer's error. */
+  readonly details: object;
 
   constructor(
     status: number,
-    { code = "unknown", message, issues = [] }: { code?: string; message: string; issues?: Issue[] },
+    { code = "unknown", message, issues = [], ...details }: { code?: string; message: string; issues?: Issue[] },
   ) {
     super(message);
     this.status = status;
     this.code = code;
     this.issues = issues;
+    this.details = details;
   }
 }
 

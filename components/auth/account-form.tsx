@@ -17,6 +17,19 @@ export function AccountField({
   );
 }
 
+export function NewPasswordField({ label }: { label: string }): ReactNode {
+  return (
+    <AccountField
+      label={label}
+      name="password"
+      type="password"
+      autoComplete="new-password"
+      minLength={8}
+      hint="8 characters or more."
+    />
+  );
+}
+
 interface AccountFormProps {
   action: string;
   /** The page to open once `submit` has signed the person in. */

@@ -1,11 +1,15 @@
-import { KeyRound } from "lucide-react";
+import { ExternalLink, KeyRound } from "lucide-react";
 import type { ReactNode } from "react";
 import { useServerData } from "@/components/api/server-data";
 import { useServer } from "@/components/draft/draft-context";
+import { useChangeSettings } from "@/components/settings/access-section";
 import { Button } from "@/components/ui/button";
-import { Copyable } from "@/components/ui/copy";
+import { Copyable, copyText } from "@/components/ui/copy";
+import { Notice } from "@/components/ui/states";
 import { Tabs } from "@/components/ui/tabs";
-import { isLoopback, snippets } from "./snippets";
+import { cloudObstacle, isLoopback, type Snippet, snippets } from "./snippets";
+
+const NO_KEY_YET = "YOUR_KEY";
 
 function Labelled({ label, note, children }: { label: string; note?: string | false; children: ReactNode }): ReactNode {
   return (
@@ -17,26 +21,73 @@ function Labelled({ label, note, children }: { label: string; note?: string | fa
   );
 }
 
+function CloudNotes({ host, needsKey }: { host: string; needsKey: boolean }): ReactNode {
+  const { url, canEdit } = useServer();
+  const change = useChangeSettings();
+  const obstacle = cloudObstacle(url);
+  return (
+    <>
+      {obstacle && (
+        <Notice tone="warn">
+          {host} calls from its own cloud, and {obstacle}. Put the studio behind a reverse proxy or a tunnel with a
+          public HTTPS address, and start it with MORTISE_URL set to that.
+        </Notice>
+      )}
+      {needsKey && (
+        <Notice tone="warn">
+          <span className="mr-3">{host} cannot send a key.</span>
+          {canEdit && (
+            <Button className="text-ink" onClick={() => change({ access: "oauth" })}>
+              Let people sign in with OAuth
+            </Button>
+          )}
+        </Notice>
+      )}
+    </>
+  );
+}
+
 interface ConnectDetailsProps {
   /** A key that was just made. No other can be shown, since only hashes are stored. */
   newKey: string | undefined;
-  /** Offered in the key's place when there is none to show. */
-  createKey?: { busy: boolean; onClick(): void };
+  createKey: { busy: boolean; create(label: string): Promise<string> };
 }
 
 /** The URL, a key, and what to paste into each host. */
-export function ConnectDetails({ newKey, createKey }: ConnectDetailsProps): ReactNode {
-  const { name, url } = useServer();
-  const isPublic = useServerData("settings").data?.access === "public";
-  const tabs = snippets(name, url, newKey ?? (isPublic ? undefined : "YOUR_KEY")).map(({ host, where, text }) => ({
-    label: host,
-    content: (
-      <div className="space-y-2 pt-2">
-        <p className="text-muted">{where}</p>
-        <Copyable label={`${host} snippet`} text={text} />
-      </div>
-    ),
-  }));
+export function ConnectDetails({ newKey, createKey: { busy, create } }: ConnectDetailsProps): ReactNode {
+  const { name, url, canEdit } = useServer();
+  const { access = "key" } = useServerData("settings").data ?? {};
+  const all = (key: string): Snippet[] =>
+    snippets(name, url, access === "key" ? key : undefined, access === "public" ? undefined : key);
+  const createAndCopy = (index: number, host: string): void =>
+    void create(host).then(
+      (key) => copyText(all(key)[index]?.text as string, `Made a key for ${host}, and copied the snippet`),
+      // The refusal has been shown.
+      () => {},
+    );
+  const tabs = all(newKey ?? NO_KEY_YET).map(({ host, where, text, link, cloud }, index) => {
+    const lacksKey = !newKey && (text + where + link).search(/YOUR_KEY|to the key/) !== -1;
+    return {
+      label: host,
+      content: (
+        <div className="space-y-2 pt-2">
+          {cloud && <CloudNotes host={host} needsKey={access === "key"} />}
+          <p className="text-muted">{where}</p>
+          <Copyable label={`${host} snippet`} text={text} />
+          {lacksKey && canEdit && (
+            <Button icon={KeyRound} busy={busy} onClick={() => createAndCopy(index, host)}>
+              Create a key and copy
+            </Button>
+          )}
+          {link && !lacksKey && (
+            <a href={link} className="inline-flex h-7 items-center gap-1.5 text-accent hover:underline">
+              <ExternalLink size={14} /> Add to {host}
+            </a>
+          )}
+        </div>
+      ),
+    };
+  });
   return (
     <div className="space-y-4">
       <Labelled
@@ -48,19 +99,13 @@ export function ConnectDetails({ newKey, createKey }: ConnectDetailsProps): Reac
       >
         <Copyable label="URL" text={url} />
       </Labelled>
-      {newKey ? (
+      {newKey && (
         <Labelled label="Key" note="Copy it now. It is not shown again.">
           <Copyable label="Key" text={newKey} />
         </Labelled>
-      ) : (
-        createKey &&
-        !isPublic && (
-          <Labelled label="Key" note="Existing keys keep working. A new one is filled into the snippets.">
-            <Button icon={KeyRound} {...createKey}>
-              Create a key
-            </Button>
-          </Labelled>
-        )
+      )}
+      {access === "oauth" && (
+        <p className="text-muted">Each person signs in to this studio when their host first connects.</p>
       )}
       <Tabs label="Hosts" tabs={tabs} />
     </div>

@@ -3,6 +3,10 @@ export interface Snippet {
   /** Where it goes. */
   where: string;
   text: string;
+  /** Opens the host, which then asks to add the server. */
+  link?: string;
+  /** It calls from its own cloud, and cannot send a key. */
+  cloud?: boolean;
 }
 
 /** Indented, with each list of strings on one line. */
@@ -15,8 +19,55 @@ export function isLoopback(url: string): boolean {
   return ["localhost", "127.0.0.1", "[::1]"].includes(new URL(url).hostname);
 }
 
-/** `key` is undefined for a public server. Names and keys hold nothing that a shell would interpret. */
-export function snippets(name: string, url: string, key: string | undefined): Snippet[] {
+/** Why a host's own cloud cannot reach this address, as far as its spelling tells. */
+export function cloudObstacle(url: string): string | undefined {
+  const { protocol, hostname } = new URL(url);
+  const isPrivate =
+    /^(10|127|192\.168|172\.(1[6-9]|2\d|3[01])|100\.(6[4-9]|[7-9]\d|1[01]\d|12[0-7]))\.[\d.]+$|^\[(::1|f[cd].*)\]$|^[^.:]+$|\.(local|localhost|internal|lan|home\.arpa)$/.test(
+      hostname,
+    );
+  if (isPrivate) return `${hostname} is not on the public internet`;
+  return protocol === "https:" ? undefined : "this address is not HTTPS";
+}
+
+function sdkSnippets(url: string, bearer: string | undefined): Snippet[] {
+  const headers = bearer && `{ "Authorization": "${bearer}" }`;
+  return [
+    {
+      host: "TypeScript",
+      where: "With @modelcontextprotocol/client.",
+      text: `import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+
+const client = new Client({ name: "my-app", version: "1.0.0" });
+await client.connect(new StreamableHTTPClientTransport(new URL("${url}")${headers ? `, {\n  requestInit: { headers: ${headers} },\n}` : ""}));
+console.log(await client.listTools());
+await client.close();`,
+    },
+    {
+      host: "Python",
+      where: "With the mcp package, version 1.",
+      text: `import asyncio
+import httpx
+from mcp import ClientSession
+from mcp.client.streamable_http import streamable_http_client
+
+async def main():
+    async with (
+        httpx.AsyncClient(${headers ? `headers=${headers}, ` : ""}timeout=60) as http,
+        streamable_http_client("${url}", http_client=http) as streams,
+        ClientSession(streams[0], streams[1]) as session,
+    ):
+        await session.initialize()
+        print(await session.list_tools())
+
+asyncio.run(main())`,
+    },
+  ];
+}
+
+/** `key` is undefined for a server that needs none. A program cannot sign in by itself, so under OAuth it still gets one.
+ * Names and keys hold nothing that a shell would interpret. */
+export function snippets(name: string, url: string, key: string | undefined, programKey = key): Snippet[] {
   const bearer = key && `Bearer ${key}`;
   const plainHttp = url.startsWith("http:") && !/^(localhost|127\.0\.0\.1)$/.test(new URL(url).hostname);
   const bridge = {
@@ -32,11 +83,15 @@ export function snippets(name: string, url: string, key: string | undefined): Sn
     env: key && { AUTH: bearer },
   };
   const input = `${name}-key`;
+  const remote = { url, headers: key && { Authorization: bearer } };
+  const shellUrl = url.includes("[") ? `"${url}"` : url;
+  const header = key ? ` --header "Authorization: ${bearer}"` : "";
+  const variable = `${name.replace(/^\d/, "MCP_$&").replaceAll("-", "_").toUpperCase()}_KEY`;
   return [
     {
       host: "Claude Code",
       where: "Run this in a terminal.",
-      text: `claude mcp add --transport http ${name} ${url.includes("[") ? `"${url}"` : url}${key ? ` --header "Authorization: ${bearer}"` : ""}`,
+      text: `claude mcp add --transport http ${name} ${shellUrl}${header}`,
     },
     {
       host: "Claude Desktop",
@@ -47,7 +102,8 @@ export function snippets(name: string, url: string, key: string | undefined): Sn
     {
       host: "Cursor",
       where: "Add this to ~/.cursor/mcp.json.",
-      text: json({ mcpServers: { [name]: { url, headers: key && { Authorization: bearer } } } }),
+      text: json({ mcpServers: { [name]: remote } }),
+      link: `cursor://anysphere.cursor-deeplink/mcp/install?name=${name}&config=${encodeURIComponent(btoa(JSON.stringify(remote)))}`,
     },
     {
       host: "VS Code",
@@ -56,6 +112,25 @@ export function snippets(name: string, url: string, key: string | undefined): Sn
         inputs: key && [{ type: "promptString", id: input, description: `Key for ${name}`, password: true }],
         servers: { [name]: { type: "http", url, headers: key && { Authorization: `Bearer \${input:${input}}` } } },
       }),
+      link: `vscode:mcp/install?${encodeURIComponent(JSON.stringify({ name, type: "http", ...remote }))}`,
     },
+    {
+      host: "Codex",
+      where: `Add this to ~/.codex/config.toml${key ? `, and set ${variable} to the key` : ""}.`,
+      text: `[mcp_servers.${name}]\nurl = "${url}"${key ? `\nbearer_token_env_var = "${variable}"` : ""}`,
+    },
+    {
+      host: "Gemini CLI",
+      where: "Run this in a terminal.",
+      text: `gemini mcp add --transport http${header} ${name} ${shellUrl}`,
+    },
+    {
+      host: "claude.ai",
+      where: "Add a custom connector with this URL, in claude.ai's settings. It then works in Claude Desktop too.",
+      text: url,
+      cloud: true,
+    },
+    { host: "ChatGPT", where: "Add a connector with this URL, in ChatGPT's settings.", text: url, cloud: true },
+    ...sdkSnippets(url, programKey && `Bearer ${programKey}`),
   ];
 }

@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import { createContext, type ReactNode, use, useEffect, useMemo, useSyncExternalStore } from "react";
 import { type ApiError, api } from "@/components/api/client";
+import type { Role } from "@/components/api/types";
 import { Empty, Loaded } from "@/components/ui/states";
 import { useShortcut } from "@/components/ui/use-shortcut";
 import { type DraftState, DraftStore, type SavedDraft } from "./draft-store";
@@ -11,6 +12,8 @@ interface OpenServer {
   /** Its live endpoint. */
   url: string;
   store: DraftStore;
+  role: Role;
+  canEdit: boolean;
 }
 
 const ServerContext = createContext<OpenServer | undefined>(undefined);
@@ -24,7 +27,7 @@ export function useDraft(): DraftState {
   return useSyncExternalStore(store.subscribe, store.getState);
 }
 
-function Open({ name, url, store, children }: OpenServer & { children: ReactNode }): ReactNode {
+function Open({ name, url, store, role, children }: Omit<OpenServer, "canEdit"> & { children: ReactNode }): ReactNode {
   // A failure of either shows in the save status.
   useShortcut("s", () => store.flush().catch(() => {}));
   useEffect(() => {
@@ -32,11 +35,16 @@ function Open({ name, url, store, children }: OpenServer & { children: ReactNode
     addEventListener("focus", refresh);
     return () => removeEventListener("focus", refresh);
   }, [store]);
-  const server = useMemo(() => ({ name, url, store }), [name, url, store]);
+  const server = useMemo(() => ({ name, url, store, role, canEdit: role !== "viewer" }), [name, url, store, role]);
   return <ServerContext value={server}>{children}</ServerContext>;
 }
 
-export function DraftProvider({ name, url, children }: { name: string; url: string; children: ReactNode }): ReactNode {
+export function DraftProvider({
+  name,
+  url,
+  role,
+  children,
+}: Pick<OpenServer, "name" | "url" | "role"> & { children: ReactNode }): ReactNode {
   const query = useQuery<DraftStore, ApiError>({
     queryKey: ["/draft", name],
     queryFn: async () => new DraftStore(name, await api<SavedDraft>("GET", `/servers/${name}/rows`)),
@@ -55,7 +63,7 @@ export function DraftProvider({ name, url, children }: { name: string; url: stri
   return (
     <Loaded query={query}>
       {(store) => (
-        <Open name={name} url={url} store={store}>
+        <Open name={name} url={url} role={role} store={store}>
           {children}
         </Open>
       )}

@@ -6,12 +6,13 @@ import { useDraft, useServer } from "./draft-context";
 export function SaveStatus(): ReactNode {
   const { unsaved, failure, revision } = useDraft();
   const versions = useServerData("versions").data?.versions;
+  const paused = useServerData("settings").data?.paused;
   const live = versions?.find((version) => version.live);
   const edited = live && (unsaved || live.draftRevision !== revision);
   return (
     <p role="status" aria-label="Save status" className="mr-1 min-w-0 truncate text-muted">
       {failure ? <span className="text-bad">Not saved</span> : unsaved ? "Saving…" : "Saved"}
-      {versions && ` · ${live ? `live v${live.number}` : "not published"}`}
+      {versions && ` · ${live ? `${paused ? "paused at" : "live"} v${live.number}` : "not published"}`}
       {edited && " · unpublished changes"}
     </p>
   );

@@ -1,6 +1,7 @@
 import type { editor } from "monaco-editor";
 import { type ReactNode, useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
 import type { SourceLocation } from "@/components/api/types";
+import { useServer } from "@/components/draft/draft-context";
 import { Loaded } from "@/components/ui/states";
 import { editorFont, type Monaco, useMonaco } from "./monaco";
 import { syncedModel } from "./use-project";
@@ -20,7 +21,7 @@ interface CodeEditorProps {
   reveal?: SourceLocation;
 }
 
-const OPTIONS: editor.IStandaloneEditorConstructionOptions = {
+export const OPTIONS: editor.IStandaloneEditorConstructionOptions = {
   automaticLayout: true,
   fixedOverflowWidgets: true,
   minimap: { enabled: false },
@@ -73,7 +74,8 @@ function Editor({
     if (instance.getModel() !== model) instance.setModel(model);
   }, [monaco, instance, path, value]);
 
-  useEffect(() => instance?.updateOptions({ ariaLabel: label }), [instance, label]);
+  const { canEdit } = useServer();
+  useEffect(() => instance?.updateOptions({ ariaLabel: label, readOnly: !canEdit }), [instance, label, canEdit]);
 
   useEffect(() => {
     const model = instance && monaco.editor.getModel(monaco.Uri.file(path));

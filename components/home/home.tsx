@@ -1,18 +1,15 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import { Boxes, ChevronDown, Plus } from "lucide-react";
+import { Boxes, Plus } from "lucide-react";
 import Link from "next/link";
 import { type ReactNode, useState } from "react";
-import { toast } from "sonner";
-import { api, send } from "@/components/api/client";
-import type { ServerSummary } from "@/components/api/types";
+import { api } from "@/components/api/client";
+import type { Person, ServerSummary } from "@/components/api/types";
 import { Importer } from "@/components/import/importer";
-import { Logo } from "@/components/shell/logo";
-import { themeChoices } from "@/components/shell/theme";
+import { StudioShell } from "@/components/shell/studio-shell";
 import { Button } from "@/components/ui/button";
 import { List, Time } from "@/components/ui/layout";
-import { Menu } from "@/components/ui/menu";
 import { Badge, Empty, Loaded } from "@/components/ui/states";
 import { ITEM_LISTS, ITEM_NOUNS } from "@/runtime/definition/types";
 import { NewServerDialog } from "./new-server-dialog";
@@ -44,7 +41,13 @@ function ServerRow({ server }: { server: ServerSummary }): ReactNode {
           </div>
         </div>
         <div className="w-32 text-right">
-          {server.liveVersion === null ? <Badge>Draft</Badge> : <Badge tone="good">Live v{server.liveVersion}</Badge>}
+          {server.liveVersion === null ? (
+            <Badge>Draft</Badge>
+          ) : server.paused ? (
+            <Badge tone="warn">Paused</Badge>
+          ) : (
+            <Badge tone="good">Live v{server.liveVersion}</Badge>
+          )}
           {server.liveVersion !== null && server.edited && (
             <div className="text-muted text-xs">Unpublished changes</div>
           )}
@@ -54,14 +57,7 @@ function ServerRow({ server }: { server: ServerSummary }): ReactNode {
   );
 }
 
-function signOut(): void {
-  send("POST", "/api/auth/sign-out", {}).then(
-    () => location.assign("/sign-in"),
-    (error: Error) => toast.error(error.message),
-  );
-}
-
-export function Home({ personName }: { personName: string }): ReactNode {
+export function Home({ person }: { person: Person }): ReactNode {
   const query = useQuery({
     queryKey: ["/servers"],
     queryFn: () => api<{ servers: ServerSummary[] }>("GET", "/servers"),
@@ -70,23 +66,18 @@ export function Home({ personName }: { personName: string }): ReactNode {
   });
   const [creating, setCreating] = useState(false);
   return (
-    <>
-      <header className="flex h-11 items-center gap-2 border-b bg-panel px-4">
-        <Logo />
-        <span className="flex-1 font-semibold">Mortise</span>
-        <Menu choices={[...themeChoices(), { label: "Sign out", onSelect: signOut }]}>
-          <Button variant="quiet">
-            {personName} <ChevronDown size={14} />
-          </Button>
-        </Menu>
-      </header>
-      <main className="mx-auto max-w-4xl space-y-4 px-6 py-10">
+    <StudioShell person={person}>
+      <div className="space-y-4">
         <div className="flex items-center gap-2">
           <h1 className="flex-1 font-semibold text-lg">Servers</h1>
-          <Importer />
-          <Button variant="primary" icon={Plus} onClick={() => setCreating(true)}>
-            New server
-          </Button>
+          {person.role !== "viewer" && (
+            <>
+              <Importer />
+              <Button variant="primary" icon={Plus} onClick={() => setCreating(true)}>
+                New server
+              </Button>
+            </>
+          )}
         </div>
         <Loaded query={query}>
           {({ servers }) =>
@@ -106,10 +97,10 @@ export function Home({ personName }: { personName: string }): ReactNode {
             )
           }
         </Loaded>
-      </main>
+      </div>
       {creating && (
         <NewServerDialog taken={query.data?.servers.map(({ name }) => name) ?? []} onClose={() => setCreating(false)} />
       )}
-    </>
+    </StudioShell>
   );
 }

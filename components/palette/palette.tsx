@@ -96,7 +96,7 @@ export function Palette({ tabs }: { tabs: string[] }): ReactNode {
   };
   return (
     <Dialog.Root open={open} onOpenChange={setOpen}>
-      <IconButton icon={Search} label={`Search and commands (${modifierKey()}+K)`} onClick={toggle} />
+      <IconButton icon={Search} label={`Search and jump (${modifierKey()}+K)`} onClick={toggle} />
       <Dialog.Portal>
         <Dialog.Overlay className="fixed inset-0 z-40 bg-black/45" />
         <Dialog.Content

@@ -22,7 +22,7 @@ const FORMAT_EXAMPLES: Record<string, string> = {
 function placeholderOf({ control, schema }: FormField, value: ControlProps["value"]): string | undefined {
   if (value === null) return "null";
   if (value === "" && control === "text") return "empty text";
-  if (schema.default !== undefined) return `default: ${shown(schema.default)}`;
+  if (schema.default !== undefined) return `default: ${shown(schema.default) || "empty"}`;
   if (control === "json")
     return schema.type === "array" ? '["a", "b"]' : schema.type === "object" ? '{"key": "value"}' : "JSON";
   return own(FORMAT_EXAMPLES, String(schema.format));

@@ -2,7 +2,8 @@ import { FlaskConical, History, Terminal } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useServerData } from "@/components/api/server-data";
 import type { SourceLocation } from "@/components/api/types";
-import { SaveTestDialog } from "@/components/tests/save-test-dialog";
+import { useServer } from "@/components/draft/draft-context";
+import { type FinishedCall, SaveTestDialog } from "@/components/tests/save-test-dialog";
 import { Button, IconButton } from "@/components/ui/button";
 import { copyText } from "@/components/ui/copy";
 import { Select } from "@/components/ui/inputs";
@@ -11,6 +12,7 @@ import { Empty, Loading } from "@/components/ui/states";
 import type { ItemRow } from "@/components/workbench/item-edits";
 import { argumentSchema } from "@/runtime/definition/arguments";
 import type { JsonObject } from "@/runtime/definition/json";
+import { observe } from "@/runtime/definition/saved-test";
 import { ArgumentsForm } from "./arguments-form";
 import { curlCommand } from "./curl-command";
 import { REVISIONS, type Target } from "./mcp-client";
@@ -18,12 +20,24 @@ import { valueOfResult } from "./result-pane";
 import { lastResults, RunHistory, useRunHistory } from "./run-history";
 import { RunView } from "./run-view";
 import { useArguments } from "./use-arguments";
-import { useRun } from "./use-run";
+import { type Run, useRun } from "./use-run";
 import { type TargetChoice, useTarget } from "./use-target";
 
 interface PlaygroundProps {
   row: ItemRow;
   onShow(location: SourceLocation): void;
+}
+
+function finishedCall(row: ItemRow, { args, answers, sent, end }: Run): FinishedCall {
+  const observed = end?.result ? observe(end.result) : { error: true, value: end?.error };
+  return {
+    row,
+    observed,
+    arguments: args,
+    answers,
+    resource: JSON.parse(sent?.body ?? "{}").params?.uri,
+    callIds: end?.entries.map(({ id }) => id) ?? [],
+  };
 }
 
 function Runs({ row, target, onShow }: PlaygroundProps & { target: TargetChoice }): ReactNode {
@@ -88,12 +102,13 @@ function Runs({ row, target, onShow }: PlaygroundProps & { target: TargetChoice 
           Save as test
         </Button>
       </div>
-      {open === "test" && run && <SaveTestDialog row={row} run={run} onClose={() => setOpen(undefined)} />}
+      {open === "test" && run && <SaveTestDialog call={finishedCall(row, run)} onClose={() => setOpen(undefined)} />}
     </>
   );
 }
 
 export function Playground({ row: draftRow, onShow }: PlaygroundProps): ReactNode {
+  const { canEdit } = useServer();
   const target = useTarget(draftRow);
   const versions = useServerData("versions").data?.versions ?? [];
   const { row, source, revision, choose } = target;
@@ -129,7 +144,8 @@ export function Playground({ row: draftRow, onShow }: PlaygroundProps): ReactNod
       {row?.body.disabled && (
         <Empty title={`${row.body.name} is switched off`}>Clients do not see it. Switch it on to run it.</Empty>
       )}
-      {row && !row.body.disabled && <Runs row={row} target={target} onShow={onShow} />}
+      {!canEdit && <Empty title="Only editors can run things here">You are a viewer.</Empty>}
+      {row && canEdit && !row.body.disabled && <Runs row={row} target={target} onShow={onShow} />}
     </>
   );
 }

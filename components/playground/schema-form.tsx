@@ -22,6 +22,9 @@ interface RowProps extends Shared {
   onRemove?(): void;
 }
 
+/** As the schema builder calls them. */
+const TYPE_WORDS = { string: "text", array: "list", boolean: "yes / no" };
+
 /** Deeper than this, a required object is opened by hand, since a schema may refer to itself. */
 const OPEN_DEPTH = 4;
 
@@ -76,7 +79,8 @@ function FormRow(props: RowProps): ReactNode {
     [type]
       .flat()
       .filter((each) => typeof each === "string")
-      .join(" | "),
+      .map((each) => own(TYPE_WORDS, each) ?? each)
+      .join(" or "),
     field.required && !onRemove && "required",
     isNested && state,
   ];

@@ -1,5 +1,5 @@
 import { useState } from "react";
-import { useStored } from "@/components/ui/use-stored";
+import { store, useStored } from "@/components/ui/use-stored";
 import { isObject, type JsonObject } from "@/runtime/definition/json";
 import type { JsonSchema } from "@/runtime/definition/types";
 import { type FormField, type FormValues, fillForm, fitsForm, formFields, parseExactJson, readForm } from "./fields";
@@ -19,6 +19,16 @@ export interface Arguments extends Typed {
   setView(view: "Form" | "JSON"): void;
   /** Returns undefined, and shows why, if something cannot be parsed. */
   read(): JsonObject | undefined;
+}
+
+const asTyped = (fields: FormField[], args: JsonObject, asJson: boolean): Typed =>
+  asJson || !fitsForm(fields, args)
+    ? { values: {}, json: JSON.stringify(args, null, 2) }
+    : { values: fillForm(fields, args), json: undefined };
+
+/** Puts arguments where the playground will find them when it next opens this item. */
+export function offerArguments(rowId: string, schema: JsonSchema, args: JsonObject): void {
+  store(`arguments:${rowId}`, asTyped(formFields(schema), args, false));
 }
 
 /** What is typed into the playground for one item. This browser remembers it. */
@@ -46,12 +56,7 @@ export function useArguments(rowId: string, schema: JsonSchema): Arguments {
     }
     return undefined;
   };
-  const show = (args: JsonObject, asJson = typed.json !== undefined): void =>
-    type(
-      asJson || !fitsForm(fields, args)
-        ? { json: JSON.stringify(args, null, 2) }
-        : { values: fillForm(fields, args), json: undefined },
-    );
+  const show = (args: JsonObject, asJson = typed.json !== undefined): void => type(asTyped(fields, args, asJson));
   const setView = (view: "Form" | "JSON"): void => {
     const args = read();
     if (!args) return;

@@ -2,9 +2,10 @@ import { useMutation, useQueryClient } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { type ApiError, api } from "@/components/api/client";
 import { useServerAction } from "@/components/api/server-data";
-import type { KeyView, SettingsView } from "@/components/api/types";
+import type { DescriptionChange, KeyView, ReleaseReview, SettingsView } from "@/components/api/types";
 import { ConnectDetails } from "@/components/connect/connect-details";
 import { useDraft, useServer } from "@/components/draft/draft-context";
+import { DifferenceList } from "@/components/import/difference-list";
 import { Button } from "@/components/ui/button";
 import { ConfirmDialog, Dialog, DialogActions } from "@/components/ui/dialog";
 import { List } from "@/components/ui/layout";
@@ -13,6 +14,7 @@ import { partName } from "@/runtime/definition/rows";
 
 interface Published {
   number: number;
+  descriptions: DescriptionChange[];
   /** The first publish of a server that needs a key makes one. */
   key?: string;
 }
@@ -24,8 +26,18 @@ async function firstKey(name: string): Promise<string | undefined> {
   return (await api<{ key: string }>("POST", `/servers/${name}/keys`, { label: "First key" })).key;
 }
 
+function Descriptions({ changes = [] }: { changes: DescriptionChange[] | undefined }): ReactNode {
+  if (changes.length === 0) return null;
+  return (
+    <div>
+      <h3 className="mb-1 font-medium text-muted text-xs">Changed descriptions, which steer the model</h3>
+      <DifferenceList differences={changes} />
+    </div>
+  );
+}
+
 function PublishedDialog({
-  published: { number, key },
+  published: { number, key, descriptions },
   onClose,
 }: {
   published: Published;
@@ -33,7 +45,8 @@ function PublishedDialog({
 }): ReactNode {
   const create = useServerAction<{ key: string }>();
   const newKey = key ?? create.data?.key;
-  const onClick = (): void => create.mutate({ method: "POST", path: "keys", body: { label: `Made with v${number}` } });
+  const make = async (label: string): Promise<string> =>
+    (await create.mutateAsync({ method: "POST", path: "keys", body: { label } })).key;
   return (
     <Dialog
       title={`Version ${number} is live`}
@@ -42,7 +55,8 @@ function PublishedDialog({
       sticky={Boolean(newKey)}
       onClose={onClose}
     >
-      <ConnectDetails newKey={newKey} createKey={{ busy: create.isPending, onClick }} />
+      <Descriptions changes={descriptions} />
+      <ConnectDetails newKey={newKey} createKey={{ busy: create.isPending, create: make }} />
       <DialogActions>
         <Button variant="primary" autoFocus onClick={onClose}>
           Done
@@ -78,12 +92,21 @@ export function PublishButton(): ReactNode {
   const { mutate, reset, data, error, isPending } = useMutation<Published, ApiError, boolean>({
     async mutationFn(force) {
       await store.flush();
-      const { number } = await api<Published>("POST", `/servers/${name}/versions`, { force });
+      const published = await api<Published>("POST", `/servers/${name}/versions`, { force });
       // The version is live either way, and the dialog offers to make a key.
-      return { number, key: await firstKey(name).catch(() => undefined) };
+      return { ...published, key: await firstKey(name).catch(() => undefined) };
     },
     onSuccess: () => Promise.all([store.refresh().catch(() => {}), client.invalidateQueries({ queryKey: [name] })]),
   });
+  const { renames = [], descriptions } = (error?.details ?? {}) as Partial<ReleaseReview>;
+  const keepOldNames = (): void => {
+    for (const { from, to } of renames) {
+      const row = store.getState().rows.find((each) => each.kind === "tools" && each.body.name === to);
+      if (row?.kind === "tools")
+        store.edit({ ...row, body: { ...row.body, aliases: [...(row.body.aliases ?? []), from] } });
+    }
+    mutate(false);
+  };
   return (
     <>
       <Button variant="primary" data-command="Publish" busy={isPending} onClick={() => mutate(false)}>
@@ -97,8 +120,21 @@ export function PublishButton(): ReactNode {
           action="Publish anyway"
           onConfirm={() => mutate(true)}
           onClose={reset}
+          wide
         >
           <IssueList error={error} />
+          {renames.length > 0 && (
+            <div className="flex items-center gap-3">
+              <p className="min-w-0 flex-1 text-muted">
+                Hosts keep calling a tool by its old name: {renames.map(({ from, to }) => `${from} → ${to}`).join(", ")}
+                .
+              </p>
+              <Button variant="primary" onClick={keepOldNames}>
+                Keep the old {renames.length === 1 ? "name" : "names"} working
+              </Button>
+            </div>
+          )}
+          <Descriptions changes={descriptions} />
         </ConfirmDialog>
       ) : (
         error && (

@@ -1,10 +1,11 @@
 import clsx from "clsx";
 import { ArrowDown, ArrowUp, Plus, SlidersHorizontal, X } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, use, useState } from "react";
 import { Button, IconButton } from "@/components/ui/button";
 import { Checkbox, CheckedInput, Input, Select } from "@/components/ui/inputs";
 import { isObject, type JsonObject } from "@/runtime/definition/json";
 import { freeName, labelFault } from "@/runtime/definition/names";
+import { AnnounceLoss } from "./loss";
 import {
   isNullable,
   KINDS,
@@ -48,12 +49,18 @@ interface SchemaProps {
 
 function KindSelect({ label, schema, onChange }: SchemaProps & { label: string }): ReactNode {
   const kind = kindOf(schema);
+  const announceLoss = use(AnnounceLoss);
+  const change = (next: Kind): void => {
+    const isPlain = kind && JSON.stringify({ ...schema, description: undefined }) === JSON.stringify(KINDS[kind]);
+    if (!isPlain) announceLoss(`Changed the type to ${next}`);
+    onChange(withKind(schema, next));
+  };
   return (
     <Select
       aria-label={label}
       className="w-22 shrink-0"
       value={kind ?? ""}
-      onChange={({ target }) => onChange(withKind(schema, target.value as Kind))}
+      onChange={({ target }) => change(target.value as Kind)}
     >
       {!kind && (
         <option value="">{Object.keys(schema).every((key) => key === "description") ? "any" : "custom"}</option>
@@ -208,6 +215,11 @@ export function PropertyList({ noun, within, properties, onChange }: PropertyLis
     setKeys(order.map((index) => keys[index] as number));
     onChange(order.map((index) => properties[index] as Property));
   };
+  const announceLoss = use(AnnounceLoss);
+  const remove = (index: number): void => {
+    announceLoss(`Removed ${names[index]}`);
+    rearrange(places.toSpliced(index, 1));
+  };
   const places = [...properties.keys()];
   const swapper = (first: number): (() => void) | undefined =>
     first >= 0 && first + 1 < places.length ? () => rearrange(places.toSpliced(first, 2, first + 1, first)) : undefined;
@@ -225,7 +237,7 @@ export function PropertyList({ noun, within, properties, onChange }: PropertyLis
             property={property}
             taken={names}
             isNew={index === added}
-            onChange={(next) => (next ? onChange(properties.with(index, next)) : rearrange(places.toSpliced(index, 1)))}
+            onChange={(next) => (next ? onChange(properties.with(index, next)) : remove(index))}
             onUp={swapper(index - 1)}
             onDown={swapper(index)}
           />

@@ -2,10 +2,11 @@ import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import { useServerAction } from "@/components/api/server-data";
 import type { Settings, SettingsView } from "@/components/api/types";
-import { Field, FieldError, Input, Select } from "@/components/ui/inputs";
+import { Checkbox, Field, FieldError, Input, Select } from "@/components/ui/inputs";
 import { Section } from "@/components/ui/layout";
 import { Notice } from "@/components/ui/states";
 import { limits } from "@/runtime/definition/limits";
+import { Members, Origins } from "./audience";
 
 export function useChangeSettings(): (patch: Partial<Settings>) => void {
   const { mutate } = useServerAction();
@@ -63,6 +64,7 @@ export function AccessSection({ settings }: { settings: SettingsView }): ReactNo
               onChange={({ target }) => change({ access: target.value as Settings["access"] })}
             >
               <option value="key">Anyone with a key</option>
+              <option value="oauth">People who sign in, and keys</option>
               <option value="public">Anyone</option>
             </Select>
           )}
@@ -82,9 +84,25 @@ export function AccessSection({ settings }: { settings: SettingsView }): ReactNo
           onCommit={(calls) => change({ callsPerMinute: Math.ceil(calls) })}
         />
       </div>
+      {settings.access === "oauth" && (
+        <Members members={settings.members} onChange={(members) => change({ members })} />
+      )}
       {settings.access === "public" && (
         <Notice tone="warn">Anyone who can reach the URL can use every tool, with no key.</Notice>
       )}
+      <Origins
+        key={settings.allowedOrigins.join()}
+        origins={settings.allowedOrigins}
+        onChange={(allowedOrigins) => change({ allowedOrigins })}
+      />
+      <div className="flex flex-col">
+        <Checkbox checked={settings.logPayloads} onChange={({ target }) => change({ logPayloads: target.checked })}>
+          Keep arguments, results and upstream requests in the call log
+        </Checkbox>
+        <Checkbox checked={settings.paused} onChange={({ target }) => change({ paused: target.checked })}>
+          Pause this server, so that its URL refuses every call
+        </Checkbox>
+      </div>
     </Section>
   );
 }

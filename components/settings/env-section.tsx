@@ -1,92 +1,46 @@
-import { Lock, Trash2 } from "lucide-react";
+import { Lock, Split, Trash2, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { toast } from "sonner";
 import { useServerAction, useServerData } from "@/components/api/server-data";
 import type { EnvValueView } from "@/components/api/types";
 import { useDraft, useServer } from "@/components/draft/draft-context";
 import { Button, IconButton } from "@/components/ui/button";
 import { ConfirmDialog } from "@/components/ui/dialog";
-import { Checkbox, FieldError, Input, Textarea } from "@/components/ui/inputs";
+import { Checkbox, FieldError, Input } from "@/components/ui/inputs";
 import { List, Section } from "@/components/ui/layout";
 import { Badge, Loaded } from "@/components/ui/states";
 import { envNameFault } from "@/runtime/definition/names";
 import type { EnvVariable } from "@/runtime/definition/types";
-
-interface ValueBoxProps {
-  label: string;
-  secret: boolean;
-  placeholder: string;
-  value: string;
-  onChange(value: string): void;
-}
-
-/** A textarea, because a password field would drop the line breaks of a pasted private key. Enter still submits. */
-function ValueBox({ label, secret, onChange, ...box }: ValueBoxProps): ReactNode {
-  return (
-    <Textarea
-      {...box}
-      rows={1}
-      aria-label={label}
-      autoComplete="off"
-      spellCheck={false}
-      className={secret && box.value ? "font-mono [-webkit-text-security:disc]" : "font-mono"}
-      onChange={({ target }) => onChange(target.value)}
-      onKeyDown={(event) => {
-        if (event.key !== "Enter" || event.shiftKey) return;
-        event.preventDefault();
-        event.currentTarget.form?.requestSubmit();
-      }}
-    />
-  );
-}
-
-/** A copied token often brings a line break along. One of several lines, such as a private key, is kept whole. */
-const tidied = (value: string): string =>
-  value.trim().includes("\n") ? value : value.replace(/^[\r\n]+|[\r\n]+$/g, "");
+import { tidied, ValueBox, ValueForm } from "./value-form";
 
 interface VariableRowProps {
   name: string;
   /** Absent when only a value is left, which a published version may still use. */
   variable: EnvVariable | undefined;
-  stored: EnvValueView | undefined;
+  values: EnvValueView[];
 }
 
-function VariableRow({ name, variable, stored }: VariableRowProps): ReactNode {
+function VariableRow({ name, variable, values }: VariableRowProps): ReactNode {
   const { store } = useServer();
   const { env = [] } = useDraft().definition;
   const action = useServerAction();
-  const [typed, setTyped] = useState<string>();
   const [asking, setAsking] = useState(false);
-  const secret = Boolean(variable?.secret || stored?.secret);
-  const save = (): void => {
-    if (typed === undefined) return;
-    const request = typed === "" ? { method: "DELETE" } : { method: "PUT", body: { value: tidied(typed) } };
-    const onSuccess = (): void => {
-      setTyped(undefined);
-      toast(`${typed === "" ? "Cleared" : "Saved"} ${name}. It applies to the next call.`);
-    };
-    action.mutate({ ...request, path: `env/${name}` }, { onSuccess });
-  };
+  const [splitting, setSplitting] = useState(false);
+  const [stored, ofDraft] = [undefined, "draft"].map((side) => values.find((each) => each.side === side));
+  const isSplit = splitting || ofDraft !== undefined;
+  const secret = Boolean(variable?.secret || values.some((each) => each.secret));
+  const clear = (query: string): void => action.mutate({ method: "DELETE", path: `env/${name}${query}` });
   const remove = (): void => {
     if (variable) store.editHead({ env: env.filter((each) => each !== variable) });
     else setAsking(true);
   };
+  const join = (): void => {
+    setSplitting(false);
+    if (ofDraft) clear("?side=draft");
+  };
   const missing = variable && !stored && variable.default === undefined && !variable.optional;
-  const placeholder =
-    stored && secret
-      ? "Set. Type to replace it."
-      : variable?.default === undefined
-        ? "Not set"
-        : `default: ${variable.default}`;
   return (
-    <li>
-      <form
-        className="flex items-start gap-2 py-2 pr-2 pl-4"
-        onSubmit={(event) => {
-          event.preventDefault();
-          save();
-        }}
-      >
+    <li className="space-y-1.5 py-2 pr-2 pl-4">
+      <div className="flex items-start gap-2">
         <div className="w-56 shrink-0">
           <div className="flex h-7 items-center gap-1.5">
             <span className="truncate font-mono">{name}</span>
@@ -97,31 +51,42 @@ function VariableRow({ name, variable, stored }: VariableRowProps): ReactNode {
             {variable ? variable.description : "Not in the draft. A published version may still use it."}
           </p>
         </div>
-        <ValueBox
-          label={`Value of ${name}`}
+        <ValueForm
+          name={name}
           secret={secret}
-          placeholder={placeholder}
-          value={typed ?? stored?.value ?? ""}
-          onChange={setTyped}
+          stored={stored}
+          fallback={variable?.default === undefined ? "Not set" : `default: ${variable.default}`}
         />
-        {typed !== undefined && (
-          <Button type="submit" variant="primary" busy={action.isPending}>
-            {typed === "" ? "Clear" : "Save"}
-          </Button>
-        )}
+        <IconButton
+          icon={Split}
+          label={`Let the draft differ in ${name}`}
+          disabled={isSplit}
+          className="mt-0.5"
+          onClick={() => setSplitting(true)}
+        />
         <IconButton
           icon={Trash2}
           label={variable ? `Remove ${name}` : `Delete the value of ${name}`}
           className="mt-0.5"
           onClick={remove}
         />
-      </form>
+      </div>
+      {isSplit && (
+        <div className="flex items-start gap-2 pr-8">
+          <span className="w-56 shrink-0 pt-1 text-right text-muted text-xs">In the draft and the playground</span>
+          <ValueForm name={name} side="draft" secret={secret} stored={ofDraft} fallback="The same as above" />
+          <IconButton icon={X} label={`Use one ${name} everywhere`} className="mt-0.5" onClick={join} />
+        </div>
+      )}
       {asking && (
         <ConfirmDialog
           title={`Delete the value of ${name}?`}
           lead="A published version that uses it loses it from its next call."
           action="Delete value"
-          onConfirm={() => action.mutate({ method: "DELETE", path: `env/${name}` })}
+          onConfirm={() => {
+            clear("");
+            join();
+          }}
           onClose={() => setAsking(false)}
         />
       )}
@@ -195,7 +160,7 @@ export function EnvSection(): ReactNode {
                 key={name}
                 name={name}
                 variable={variables.find((each) => each.name === name)}
-                stored={values.find((each) => each.name === name)}
+                values={values.filter((each) => each.name === name)}
               />
             ))}
           </List>

@@ -16,7 +16,7 @@ function hostFrom(typed: string): string {
 }
 
 export function HostsSection({ settings }: { settings: SettingsView }): ReactNode {
-  const { store } = useServer();
+  const { store, role } = useServer();
   const { allowedHosts = [] } = useDraft().definition;
   const problems = useProblems();
   const change = useChangeSettings();
@@ -84,16 +84,17 @@ export function HostsSection({ settings }: { settings: SettingsView }): ReactNod
         <div className="flex-1">
           <Checkbox
             checked={settings.privateNetwork}
+            disabled={role !== "admin"}
             onChange={({ target }) => change({ privateNetwork: target.checked })}
           >
             Allow the private network
           </Checkbox>
           <p className="text-muted text-xs">
             Lets these hosts be on this machine or your internal network. It approves the list as it stands, and a host
-            that is added later stays blocked until you approve it.
+            that is added later stays blocked until it is approved. Only an admin can do either.
           </p>
         </div>
-        {unapproved && (
+        {unapproved && role === "admin" && (
           <Button variant="primary" onClick={() => change({ privateNetwork: true })}>
             Approve these hosts
           </Button>

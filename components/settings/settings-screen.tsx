@@ -7,6 +7,7 @@ import { toast } from "sonner";
 import { api } from "@/components/api/client";
 import { useServerData } from "@/components/api/server-data";
 import { useServer } from "@/components/draft/draft-context";
+import { EditorsOnly } from "@/components/draft/editors-only";
 import { ApisSection } from "@/components/http/apis-section";
 import { Button } from "@/components/ui/button";
 import { ConfirmDialog } from "@/components/ui/dialog";
@@ -51,17 +52,19 @@ function DeleteSection(): ReactNode {
 export function SettingsScreen(): ReactNode {
   return (
     <Screen>
-      <EnvSection />
-      <ApisSection />
-      <Loaded query={useServerData("settings")}>
-        {(settings) => (
-          <>
-            <HostsSection settings={settings} />
-            <AccessSection settings={settings} />
-          </>
-        )}
-      </Loaded>
-      <DeleteSection />
+      <EditorsOnly className="min-w-0 space-y-10">
+        <EnvSection />
+        <ApisSection />
+        <Loaded query={useServerData("settings")}>
+          {(settings) => (
+            <>
+              <HostsSection settings={settings} />
+              <AccessSection settings={settings} />
+            </>
+          )}
+        </Loaded>
+        <DeleteSection />
+      </EditorsOnly>
     </Screen>
   );
 }

@@ -4,6 +4,7 @@ import clsx from "clsx";
 import Link from "next/link";
 import { useSelectedLayoutSegment } from "next/navigation";
 import type { ReactNode } from "react";
+import type { Role } from "@/components/api/types";
 import { ConflictDialog } from "@/components/draft/conflict-dialog";
 import { DraftProvider, useServer } from "@/components/draft/draft-context";
 import { SaveStatus, UnsavedBanner } from "@/components/draft/save-status";
@@ -11,12 +12,13 @@ import { ExportButton } from "@/components/export/export-button";
 import { Importer } from "@/components/import/importer";
 import { Palette } from "@/components/palette/palette";
 import { PublishButton } from "@/components/publish/publish-button";
+import { Badge } from "@/components/ui/states";
 import { Logo } from "./logo";
 
 const TABS = ["Build", "Tests", "Calls", "Versions", "Store", "Connect", "Settings"];
 
 function TopBar(): ReactNode {
-  const { name, store } = useServer();
+  const { name, store, canEdit } = useServer();
   const segment = useSelectedLayoutSegment();
   return (
     <header className="flex h-11 shrink-0 items-center gap-2 border-b bg-panel px-3">
@@ -41,16 +43,26 @@ function TopBar(): ReactNode {
       </nav>
       <SaveStatus />
       <Palette tabs={TABS} />
-      <Importer into={name} beforeRead={() => store.flush()} afterUpdate={() => store.refresh()} />
+      {canEdit && <Importer into={name} beforeRead={() => store.flush()} afterUpdate={() => store.refresh()} />}
       <ExportButton />
-      <PublishButton />
+      {canEdit ? <PublishButton /> : <Badge>Read only</Badge>}
     </header>
   );
 }
 
-export function ServerShell({ name, url, children }: { name: string; url: string; children: ReactNode }): ReactNode {
+export function ServerShell({
+  name,
+  url,
+  role,
+  children,
+}: {
+  name: string;
+  url: string;
+  role: Role;
+  children: ReactNode;
+}): ReactNode {
   return (
-    <DraftProvider name={name} url={url}>
+    <DraftProvider name={name} url={url} role={role}>
       <div className="flex h-dvh min-w-[860px] flex-col">
         <TopBar />
         <UnsavedBanner />

@@ -26,8 +26,9 @@ export function ConnectForm({
   const [refusedHost, setRefusedHost] = useState<string>();
   const { host = "", hostname = "" } = URL.canParse(url) ? new URL(url) : {};
   const approve = PLAINLY_PRIVATE.test(hostname) || refusedHost === host;
-  const { mutate, reset, error, isPending } = useMutation<TablesView, ApiError, boolean>({
-    mutationFn: (force) => request(() => api("PUT", `/servers/${name}/databases/${variable}`, { url, approve, force })),
+  const { mutate, reset, error, isPending } = useMutation<TablesView, ApiError, { force?: boolean; side?: "draft" }>({
+    mutationFn: (consent) =>
+      request(() => api("PUT", `/servers/${name}/databases/${variable}`, { url, approve, ...consent })),
     onSuccess: onConnected,
     onError: ({ code }) => code === "needs_approval" && setRefusedHost(host),
   });
@@ -37,7 +38,7 @@ export function ConnectForm({
       className="space-y-4"
       onSubmit={(event) => {
         event.preventDefault();
-        mutate(warned);
+        mutate({ force: warned });
       }}
     >
       <Field
@@ -67,6 +68,7 @@ export function ConnectForm({
         <Notice tone={warned ? "warn" : "bad"}>{error.issues[0]?.message ?? error.message}</Notice>
       )}
       <DialogActions>
+        {warned && <Button onClick={() => mutate({ side: "draft" })}>Only for the draft</Button>}
         <Button type="submit" variant="primary" busy={isPending} disabled={url.trim() === ""}>
           {warned ? "Change it anyway" : approve ? "Approve and connect" : "Connect"}
         </Button>

@@ -5,7 +5,6 @@ import { type ApiError, api } from "@/components/api/client";
 import { useDraft, useServer } from "@/components/draft/draft-context";
 import { newRowId } from "@/components/draft/draft-store";
 import { parseExactJson } from "@/components/playground/fields";
-import type { Run } from "@/components/playground/use-run";
 import { Button } from "@/components/ui/button";
 import { Dialog, DialogActions } from "@/components/ui/dialog";
 import { Checkbox, Field, Input, Textarea } from "@/components/ui/inputs";
@@ -13,7 +12,7 @@ import { Notice } from "@/components/ui/states";
 import { Segments } from "@/components/ui/tabs";
 import { type ItemRow, namesOf } from "@/components/workbench/item-edits";
 import { freeName } from "@/runtime/definition/names";
-import { observe, type SavedTest, type TestResult } from "@/runtime/definition/saved-test";
+import type { Observed, SavedTest, TestResult } from "@/runtime/definition/saved-test";
 import { Difference, valueText } from "./difference";
 
 const CHECKS = ["Exactly this", "Includes this", "Any result"] as const;
@@ -23,19 +22,24 @@ interface Composed {
   result: TestResult;
 }
 
-export function SaveTestDialog({
-  row: { kind, body },
-  run,
-  onClose,
-}: {
+/** A call that has ended, in the playground or in the call log. */
+export interface FinishedCall extends Pick<SavedTest, "resource" | "arguments" | "answers"> {
   row: ItemRow;
-  run: Run;
-  onClose(): void;
-}): ReactNode {
+  observed: Observed;
+  /** One for each round. */
+  callIds: string[];
+}
+
+export function SaveTestDialog({ call, onClose }: { call: FinishedCall; onClose(): void }): ReactNode {
   const { name: server, store } = useServer();
   const { rows } = useDraft();
-  const { result, error: refusal, entries = [] } = run.end ?? {};
-  const observed = result ? observe(result) : { error: true, value: refusal };
+  const {
+    row: { kind, body },
+    observed,
+    callIds,
+    resource,
+    answers = [],
+  } = call;
   const [name, setName] = useState(() =>
     freeName(`${body.name} ${observed.error ? "fails" : "works"}`, namesOf(rows, "tests"), " "),
   );
@@ -53,21 +57,22 @@ export function SaveTestDialog({
       const value =
         check === "Any result" ? undefined : typeof observed.value === "string" ? text : parseExactJson(text);
       const subject =
-        kind === "resources"
-          ? { resource: JSON.parse(run.sent?.body ?? "{}").params?.uri }
-          : { [kind.slice(0, -1)]: body.name, arguments: run.args };
+        kind === "resources" ? { resource } : { [kind.slice(0, -1)]: body.name, arguments: call.arguments };
       const expect = { error: observed.error || undefined, [check === "Exactly this" ? "equals" : "includes"]: value };
       const test = {
         name,
         ...subject,
-        answers: run.answers.length > 0 ? run.answers : undefined,
+        answers: answers.length > 0 ? answers : undefined,
         live: live || undefined,
         expect,
       };
       await store.flush();
-      return api("POST", `/servers/${server}/test-recordings`, { test, callIds: entries.map(({ id }) => id) });
+      return api("POST", `/servers/${server}/test-recordings`, { test, callIds });
     },
-    onSuccess: (composed) => composed.result.status !== "failed" && save(composed),
+    onSuccess(composed) {
+      if (composed.result.status !== "failed") save(composed);
+      else if (composed.result.needsLive) setLive(true);
+    },
   });
   const failed = data?.result.status === "failed" && data;
   return (
@@ -105,6 +110,7 @@ export function SaveTestDialog({
           {check !== "Any result" && (
             <Textarea
               aria-label="Expected"
+              required={check === "Includes this"}
               spellCheck={false}
               className="font-mono text-xs"
               value={text}
@@ -126,7 +132,10 @@ export function SaveTestDialog({
         {failed && (
           <>
             <Notice tone="warn">
-              Its replay does not pass. {failed.result.message} Expect less, or run it only when asked.
+              Its replay does not pass. {failed.result.message}{" "}
+              {failed.result.needsLive
+                ? "It is now marked to run only when asked."
+                : "Expect less, or run it only when asked."}
             </Notice>
             <div className="max-h-48 overflow-y-auto empty:hidden">
               <Difference {...failed} />

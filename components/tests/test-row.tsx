@@ -65,7 +65,7 @@ export function TestRow({ row, result, busy, onRun }: TestRowProps): ReactNode {
           <>
             <p className="wrap-anywhere text-bad">{result.message}</p>
             <Difference test={test} result={result} />
-            {result.actual && !result.actual.error && <Button onClick={accept}>Expect this result</Button>}
+            {result.actual && !result.actual.error && <Button onClick={accept}>Expect exactly this</Button>}
           </>
         )}
         {editing && (

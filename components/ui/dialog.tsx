@@ -7,7 +7,7 @@ import { Button, IconButton } from "./button";
 interface DialogProps {
   title: string;
   lead: ReactNode;
-  wide?: boolean;
+  wide?: boolean | "very";
   /** For a dialog that shows something only once, which a stray click must not close. */
   sticky?: boolean;
   onClose(): void;
@@ -24,7 +24,7 @@ export function Dialog({ title, lead, wide, sticky, onClose, children }: DialogP
             onInteractOutside={(event) => sticky && event.preventDefault()}
             className={clsx(
               "relative flex w-full min-w-0 flex-col gap-4 rounded-xl border bg-raised p-5 shadow-2xl outline-none",
-              wide ? "max-w-2xl" : "max-w-md",
+              wide === "very" ? "max-w-5xl" : wide ? "max-w-2xl" : "max-w-md",
             )}
           >
             <div className="pr-8">

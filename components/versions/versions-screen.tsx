@@ -1,36 +1,70 @@
 "use client";
 
 import { History } from "lucide-react";
-import type { ReactNode } from "react";
-import { useServerAction, useServerData } from "@/components/api/server-data";
+import { type ReactNode, useState } from "react";
+import { toast } from "sonner";
+import { api } from "@/components/api/client";
+import { useDraftRequest, useServerAction, useServerData } from "@/components/api/server-data";
 import type { VersionView } from "@/components/api/types";
+import { useServer } from "@/components/draft/draft-context";
+import { EditorsOnly } from "@/components/draft/editors-only";
 import { Button } from "@/components/ui/button";
 import { List, Screen, Section, Time } from "@/components/ui/layout";
 import { Badge, Empty, Loaded } from "@/components/ui/states";
+import { CompareDialog } from "./compare-dialog";
 import { DraftHistory } from "./draft-history";
 
-function VersionRow({ version: { number, note, publishedBy, createdAt, live } }: { version: VersionView }): ReactNode {
+function VersionRow({
+  version: { number, note, publishedBy, createdAt, live },
+  sources,
+}: {
+  version: VersionView;
+  sources: string[];
+}): ReactNode {
+  const { name } = useServer();
   const action = useServerAction();
+  const request = useDraftRequest();
+  const [comparing, setComparing] = useState(false);
+  const restore = (): void =>
+    void request(() => api("POST", `/servers/${name}/versions/${number}/restore`)).then(
+      () => toast(`The draft is now v${number}. What it was before is under Earlier drafts.`),
+      (error: Error) => toast.error(error.message),
+    );
   return (
-    <li className="flex h-12 items-center gap-4 px-4">
+    <li className="flex h-12 items-center gap-2 px-4">
       <span className="w-8 font-medium font-mono">v{number}</span>
       <span className="min-w-0 flex-1 truncate">
         {note} <span className="text-muted">Published by {publishedBy}</span>
       </span>
       <Time at={createdAt} />
-      <span className="w-24 text-right">
-        {live ? (
-          <Badge tone="good">Live</Badge>
-        ) : (
-          <Button
-            aria-label={`Make v${number} live`}
-            busy={action.isPending}
-            onClick={() => action.mutate({ method: "PUT", path: "live", body: { number } })}
-          >
-            Make live
-          </Button>
-        )}
-      </span>
+      <Button variant="quiet" aria-label={`Compare v${number}`} onClick={() => setComparing(true)}>
+        Compare
+      </Button>
+      {comparing && (
+        <CompareDialog
+          sources={sources}
+          first={number > 1 ? [`v${number - 1}`, `v${number}`] : ["v1", "draft"]}
+          onClose={() => setComparing(false)}
+        />
+      )}
+      <EditorsOnly>
+        <Button variant="quiet" aria-label={`Restore v${number} into the draft`} onClick={restore}>
+          Restore
+        </Button>
+        <span className="w-20 shrink-0 text-right">
+          {live ? (
+            <Badge tone="good">Live</Badge>
+          ) : (
+            <Button
+              aria-label={`Make v${number} live`}
+              busy={action.isPending}
+              onClick={() => action.mutate({ method: "PUT", path: "live", body: { number } })}
+            >
+              Make live
+            </Button>
+          )}
+        </span>
+      </EditorsOnly>
     </li>
   );
 }
@@ -40,7 +74,7 @@ export function VersionsScreen(): ReactNode {
     <Screen>
       <Section
         title="Versions"
-        lead="Each Publish makes a version that never changes. Making an older one live leaves the draft alone."
+        lead="Each Publish makes a version that never changes. Making an older one live leaves the draft alone, and restoring one changes only the draft."
       >
         <Loaded query={useServerData("versions")}>
           {({ versions }) =>
@@ -51,7 +85,11 @@ export function VersionsScreen(): ReactNode {
             ) : (
               <List>
                 {versions.map((version) => (
-                  <VersionRow key={version.number} version={version} />
+                  <VersionRow
+                    key={version.number}
+                    version={version}
+                    sources={["draft", ...versions.map(({ number }) => `v${number}`)]}
+                  />
                 ))}
               </List>
             )

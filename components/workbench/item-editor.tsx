@@ -1,8 +1,9 @@
 import { Ellipsis, Trash2 } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useRef } from "react";
 import { Group, Panel, useDefaultLayout } from "react-resizable-panels";
 import type { SourceLocation } from "@/components/api/types";
 import { useDraft, useServer } from "@/components/draft/draft-context";
+import { AnnounceLoss } from "@/components/schema/loss";
 import { selectOnce } from "@/components/schema/property-list";
 import { IconButton } from "@/components/ui/button";
 import { CheckedInput, Field } from "@/components/ui/inputs";
@@ -36,7 +37,15 @@ export function ItemEditor({ row, reveal, isNew, actions }: ItemEditorProps): Re
   const undoable = useUndoableEdit();
   const { name, title, description } = row.body;
   const noun = ITEM_NOUNS[row.kind];
-  const set = (fields: object): void => store.edit(withFields(row, fields));
+  const loss = useRef<string>(undefined);
+  const announceLoss = (message: string): void => {
+    loss.current = message;
+  };
+  const set = (fields: object): void => {
+    if (loss.current) undoable(loss.current, [withFields(row, fields)]);
+    else store.edit(withFields(row, fields));
+    loss.current = undefined;
+  };
   const layout = useDefaultLayout({ id: `mortise-${row.kind}`, storage: localStorage });
   const renamed = (before: string): void =>
     offerUndo(store, `Renamed ${before} to ${name}`, () => {
@@ -68,7 +77,7 @@ export function ItemEditor({ row, reveal, isNew, actions }: ItemEditorProps): Re
         defaultLayout={layout.defaultLayout}
         onLayoutChanged={layout.onLayoutChanged}
       >
-        <Panel id="fields" defaultSize={row.kind === "tools" ? "48%" : "36%"} minSize={80}>
+        <Panel id="fields" defaultSize={row.kind === "tools" ? "54%" : "36%"} minSize={80}>
           <div className="h-full space-y-3 overflow-y-auto px-4 py-3">
             <div className="grid grid-cols-2 gap-3">
               <Field label="Name">
@@ -99,9 +108,11 @@ export function ItemEditor({ row, reveal, isNew, actions }: ItemEditorProps): Re
               value={description}
               onChange={(next) => set({ description: next })}
             />
-            {row.kind === "tools" && <ToolFields row={row} set={set} />}
-            {row.kind === "resources" && <ResourceFields row={row} set={set} />}
-            {row.kind === "prompts" && <PromptFields row={row} set={set} />}
+            <AnnounceLoss value={announceLoss}>
+              {row.kind === "tools" && <ToolFields row={row} set={set} />}
+              {row.kind === "resources" && <ResourceFields row={row} set={set} />}
+              {row.kind === "prompts" && <PromptFields row={row} set={set} />}
+            </AnnounceLoss>
           </div>
         </Panel>
         <Divider across />

@@ -1,5 +1,5 @@
 import { type Edit, newRowId } from "@/components/draft/draft-store";
-import type { JsonObject } from "@/runtime/definition/json";
+import { isObject, own } from "@/runtime/definition/json";
 import { freeName } from "@/runtime/definition/names";
 import { joinParts, type Part, partName, type Row, type RowKind } from "@/runtime/definition/rows";
 import {
@@ -139,8 +139,8 @@ const retyped = (source: string, { kind, body }: ItemRow, name: string): string 
 /** The copy's code is its own, in the same folder, so that its imports still hold. */
 export function duplicateItem(rows: Row[], row: ItemRow): Edit[] {
   const name = freeName(`${row.body.name.slice(0, 118)}_copy`, namesOf(rows, row.kind));
-  // A copy does not follow the description that its original was imported from.
-  const body = Object.assign({ ...row.body, name } as Resource, { "x-openapi": undefined });
+  // A copy has no former names, and does not follow the description that its original was imported from.
+  const body = Object.assign({ ...row.body, name } as Resource, { "x-openapi": undefined, aliases: undefined });
   const addresses = rows.flatMap((each) => (each.kind === "resources" ? [each.body.uri, each.body.uriTemplate] : []));
   for (const key of ["uri", "uriTemplate"] as const) {
     while (body[key] !== undefined && addresses.includes(body[key]))
@@ -187,7 +187,10 @@ const deletion = ({ id, kind }: Row): Edit => ({ id, kind, body: null });
 
 export function deleteRow(rows: Row[], row: Row): Edit[] {
   const file = isItemRow(row) && ownFile(rows, row);
-  return file ? [deletion(row), deletion(file)] : [deletion(row)];
+  const tests = rows.filter(
+    (each) => each.kind === "tests" && row.kind !== "resources" && each.body[row.kind.slice(0, -1)] === partName(row),
+  );
+  return [row, ...(file ? [file] : []), ...tests].map(deletion);
 }
 
 const EMPTY_HANDLERS = {
@@ -251,17 +254,28 @@ export function createMissingFile({ kind, body }: ItemRow, path: string): Edit[]
   return [codeFile(kind, body.name, path)];
 }
 
+/** `now`, without the change from `was` to `became`. */
+function reverted(was: unknown, became: unknown, now: unknown): unknown {
+  if (JSON.stringify(was) === JSON.stringify(became)) return now;
+  if (isObject(was) && isObject(became) && isObject(now)) {
+    const keys = Object.keys({ ...was, ...became, ...now });
+    return Object.fromEntries(keys.map((key) => [key, reverted(own(was, key), own(became, key), own(now, key))]));
+  }
+  const [before, after, later] = [was, became, now].map((list) => list ?? []) as [string[], string[], string[]];
+  if (![before, after, later].every((list) => Array.isArray(list) && list.every((each) => typeof each === "string")))
+    return was;
+  // A list of names, such as the required inputs, keeps those that were added since.
+  const since = later.filter((name) => !after.includes(name) && !before.includes(name));
+  return since.length > 0 ? [...before, ...since] : was;
+}
+
 /** Takes `edits` back, made when the rows were `before`. Fields that they did not change keep what was typed since. */
 export function undoEdits(before: Row[], edits: Edit[], now: Row[]): Edit[] {
   return edits.flatMap(({ id, kind, body }): Edit[] => {
     const [old, current] = [before, now].map((rows) => rows.find((row) => row.id === id));
     if (!old) return [{ id, kind, body: null }];
     if (body === null) return [old];
-    const [was, became] = [old.body, body] as JsonObject[];
-    const changed = Object.keys({ ...was, ...became })
-      .filter((key) => was?.[key] !== became?.[key])
-      .map((key) => [key, was?.[key]]);
-    return current ? [{ ...current, body: { ...current.body, ...Object.fromEntries(changed) } } as Edit] : [];
+    return current ? [{ ...current, body: reverted(old.body, body, current.body) } as Edit] : [];
   });
 }
 

@@ -1,9 +1,10 @@
 import type { ReactNode } from "react";
 import { useDraft } from "@/components/draft/draft-context";
 import type { Property } from "@/components/schema/properties";
-import { PropertyList } from "@/components/schema/property-list";
+import { PropertyList, splitChoices } from "@/components/schema/property-list";
 import { SchemaEditor } from "@/components/schema/schema-editor";
 import { Checkbox, CheckedInput, Field, Input } from "@/components/ui/inputs";
+import { toolNameFault } from "@/runtime/definition/names";
 import type { Row } from "@/runtime/definition/rows";
 import { completionsOf, type ItemList, type ItemOf, type PromptArgument } from "@/runtime/definition/types";
 import { CompletionFields } from "./completion-fields";
@@ -62,6 +63,17 @@ export function ToolFields({ row: { id, body: tool }, set }: FieldsProps<"tools"
             </Checkbox>
           ))}
         </div>
+        <Field label="Former names" hint="Clients that still use one get this tool. They are not listed.">
+          {(fieldId) => (
+            <CheckedInput
+              id={fieldId}
+              className="font-mono"
+              value={tool.aliases?.join(", ") ?? ""}
+              fault={(text) => splitChoices(text).map(toolNameFault).find(Boolean)}
+              onChange={(text) => set({ aliases: splitChoices(text).length > 0 ? splitChoices(text) : undefined })}
+            />
+          )}
+        </Field>
         <IconField icons={tool.icons} onChange={(icons) => set({ icons })} />
       </More>
     </>

@@ -5,6 +5,7 @@ import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from "rea
 import { useProblems } from "@/components/api/server-data";
 import type { Problem } from "@/components/api/types";
 import { useDraft, useServer } from "@/components/draft/draft-context";
+import { EditorsOnly } from "@/components/draft/editors-only";
 import { usePackages } from "@/components/packages/use-packages";
 import { SeverityIcon } from "@/components/problems/severity-icon";
 import { IconButton } from "@/components/ui/button";
@@ -119,7 +120,9 @@ export function Sidebar({ selection, onAdd }: { selection: Selection; onAdd(what
             return (
               <div key={key} className="absolute inset-x-0" style={{ top: start }}>
                 {typeof line === "string" ? (
-                  <Heading group={line} onAdd={add} />
+                  <EditorsOnly>
+                    <Heading group={line} onAdd={add} />
+                  </EditorsOnly>
                 ) : (
                   <RowLink row={line} selection={selection}>
                     <span className={clsx("flex-1 truncate font-mono text-xs", isOff && "text-muted line-through")}>

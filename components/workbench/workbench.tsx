@@ -5,6 +5,7 @@ import { useSearchParams } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { Group, Panel, useDefaultLayout } from "react-resizable-panels";
 import { useDraft, useServer } from "@/components/draft/draft-context";
+import { EditorsOnly } from "@/components/draft/editors-only";
 import { formatOpenFile } from "@/components/editor/format-button";
 import { useMonaco } from "@/components/editor/monaco";
 import { useDefinitionOpener } from "@/components/editor/use-definition-opener";
@@ -76,7 +77,7 @@ function Middle({
 }
 
 export function Workbench(): ReactNode {
-  const { name, store } = useServer();
+  const { name, store, canEdit } = useServer();
   const { rows } = useDraft();
   const selection = useSelection();
   const layout = useDefaultLayout({ id: "mortise-workbench", storage: localStorage });
@@ -109,19 +110,21 @@ export function Workbench(): ReactNode {
   };
   useScreenCommands({
     open: selection.select,
-    commands: [
-      ...actions.map((action) => ({ ...action, hint: row && partName(row) })),
-      ...(openFile ? [{ label: "Format the code", onSelect: () => formatOpenFile(monaco) }] : []),
-      ...Object.entries(ADDITIONS).flatMap(([group, choices]) =>
-        choices.map(({ what, label, hint }) => ({
-          label: group === "tools" ? `Add a tool: ${label}` : `Add a ${label.toLowerCase()}`,
-          hint,
-          onSelect: () => add(what),
-        })),
-      ),
-      { label: "What the model sees", onSelect: () => add("model") },
-      { label: "Packages", onSelect: () => add("packages") },
-    ],
+    commands: !canEdit
+      ? []
+      : [
+          ...actions.map((action) => ({ ...action, hint: row && partName(row) })),
+          ...(openFile ? [{ label: "Format the code", onSelect: () => formatOpenFile(monaco) }] : []),
+          ...Object.entries(ADDITIONS).flatMap(([group, choices]) =>
+            choices.map(({ what, label, hint }) => ({
+              label: group === "tools" ? `Add a tool: ${label}` : `Add a ${label.toLowerCase()}`,
+              hint,
+              onSelect: () => add(what),
+            })),
+          ),
+          { label: "What the model sees", onSelect: () => add("model") },
+          { label: "Packages", onSelect: () => add("packages") },
+        ],
   });
   return (
     <Group defaultLayout={layout.defaultLayout} onLayoutChanged={layout.onLayoutChanged}>
@@ -133,7 +136,9 @@ export function Workbench(): ReactNode {
       <Panel id="editor" defaultSize="53%" minSize={420}>
         <section aria-label="Editor" className="flex h-full flex-col">
           <div className="min-h-0 flex-1">
-            <Middle selection={selection} actions={actions} onAdd={add} />
+            <EditorsOnly>
+              <Middle selection={selection} actions={actions} onAdd={add} />
+            </EditorsOnly>
           </div>
           <ProblemList selection={selection} onPackages={() => setDialog("packages")} />
         </section>

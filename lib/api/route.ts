@@ -1,4 +1,4 @@
-import type { Person } from "@/lib/auth/auth";
+import { type Person, type Role, requireRole } from "@/lib/auth/roles";
 import type { ServerRecord } from "@/lib/db/servers";
 import { isStudioError, StudioError } from "@/lib/errors";
 import { currentStudio } from "@/lib/studio/current";
@@ -16,21 +16,19 @@ type NextHandler<Params> = (request: Request, context: { params: Promise<Params>
 
 function errorResponse(thrown: unknown, studio: Studio): Response {
   if (!isStudioError(thrown)) studio.log.error({ err: thrown }, "An API request failed");
-  const { status, code, message, issues } = isStudioError(thrown)
+  const { status, code, message, issues, details } = isStudioError(thrown)
     ? thrown
     : new StudioError("internal", "Mortise failed. Its log has the details.");
   const headers = status === 401 ? { "www-authenticate": "Bearer" } : undefined;
-  return Response.json({ error: { code, message, issues } }, { status, headers });
+  return Response.json({ error: { code, message, issues, ...details } }, { status, headers });
 }
 
-/** For routes that need no caller. Requests from other sites are still refused. */
-export function openRoute<Params = object>(handler: Handler<RouteInput<Params>>): NextHandler<Params> {
+/** For routes that any site may reach: they use no cookie, or only send a browser on to a page. */
+export function publicRoute<Params = object>(handler: Handler<RouteInput<Params>>): NextHandler<Params> {
   return async (request, context) => {
     const studio = currentStudio();
     let response: Response;
     try {
-      const fault = studio.address.originFault(request.headers.get("origin"), request.headers.get("sec-fetch-site"));
-      if (fault) throw new StudioError("forbidden", fault);
       const answer = await handler({ request, params: await context.params, studio });
       if (answer instanceof Response) response = answer;
       else response = answer === undefined ? new Response(null, { status: 204 }) : Response.json(answer);
@@ -42,20 +40,55 @@ export function openRoute<Params = object>(handler: Handler<RouteInput<Params>>)
   };
 }
 
-export function route<Params = object>(handler: Handler<RouteInput<Params> & { person: Person }>): NextHandler<Params> {
+/** A public route whose answers other sites' scripts may read, as an OAuth client in a browser must. */
+export function corsRoute<Params = object>(handler: Handler<RouteInput<Params>>): NextHandler<Params> {
+  const serve = publicRoute<Params>(async (input) => (input.request.method === "OPTIONS" ? undefined : handler(input)));
+  return async (request, context) => {
+    const response = await serve(request, context);
+    response.headers.set("access-control-allow-origin", "*");
+    response.headers.set("access-control-allow-headers", "authorization, content-type, mcp-protocol-version");
+    return response;
+  };
+}
+
+/** For routes that need no caller. Requests from other sites are still refused. */
+export function openRoute<Params = object>(handler: Handler<RouteInput<Params>>): NextHandler<Params> {
+  return publicRoute<Params>(async (input) => {
+    const { headers } = input.request;
+    const fault = input.studio.address.originFault(headers.get("origin"), headers.get("sec-fetch-site"));
+    if (fault) throw new StudioError("forbidden", fault);
+    return handler(input);
+  });
+}
+
+interface Signed {
+  person: Person;
+  /** Records that this person did something, once it has been done. */
+  audit(action: string, subject: string, server?: string): Promise<void>;
+}
+
+/** Unless `least` says otherwise, reading takes a viewer and anything else an editor. */
+export function route<Params = object>(
+  handler: Handler<RouteInput<Params> & Signed>,
+  least?: Role,
+): NextHandler<Params> {
   return openRoute<Params>(async (input) => {
-    const person = await input.studio.auth.identify(input.request.headers);
+    const { request, studio } = input;
+    const person = await studio.auth.identify(request.headers);
     if (!person)
       throw new StudioError("unauthenticated", "Sign in, or send a valid token as Authorization: Bearer <token>.");
-    return handler({ ...input, person });
+    requireRole(person, least ?? (request.method === "GET" || request.method === "HEAD" ? "viewer" : "editor"));
+    return handler({ ...input, person, audit: (...entry) => studio.audit.record(person, ...entry) });
   });
 }
 
 /** For routes under /servers/{name}, which answer 404 when there is no such server. */
 export function serverRoute<Params = object>(
-  handler: Handler<RouteInput<Params> & { person: Person; server: ServerRecord }>,
+  handler: Handler<RouteInput<Params> & Signed & { server: ServerRecord }>,
+  least?: Role,
 ): NextHandler<Params & { name: string }> {
-  return route<Params & { name: string }>(async (input) =>
-    handler({ ...input, server: await input.studio.servers.get(input.params.name) }),
-  );
+  return route<Params & { name: string }>(async (input) => {
+    const server = await input.studio.servers.get(input.params.name);
+    return handler({ ...input, server, audit: (action, subject) => input.audit(action, subject, server.name) });
+  }, least);
 }

@@ -33,8 +33,15 @@ export class Address {
     this.#trustsProxy = trustsProxy;
   }
 
-  endpoint(serverName: string): string {
-    return `${this.url}/mcp/${serverName}`;
+  /** With `host`, under that spelling of the address if it is one, since a client compares it with the URL that it was given. */
+  endpoint(serverName: string, host?: string | null): string {
+    return `${this.origins.find((origin) => new URL(origin).host === host) ?? this.url}/mcp/${serverName}`;
+  }
+
+  /** The name of the server whose live endpoint this is. */
+  serverAt(url: string): string | undefined {
+    const [, origin = "", name] = /^(.*)\/mcp\/([a-z0-9-]+)$/.exec(url) ?? [];
+    return this.origins.includes(origin) ? name : undefined;
   }
 
   /** Stops DNS rebinding, in which another site's name is pointed at this machine. */

@@ -1,92 +1,46 @@
-import { betterAuth } from "better-auth";
-import { hashPassword } from "better-auth/crypto";
 import type { Database } from "@/lib/db/database";
 import { StudioError } from "@/lib/errors";
-import type { Keyring } from "@/lib/studio/keyring";
-import { type Address, CLIENT_IP_HEADER } from "./address";
-import { bearerToken, newToken, sameToken } from "./tokens";
+import type { BetterAuth } from "./better-auth";
+import { type Person, toPerson } from "./roles";
+import { bearerToken, hashToken, sameToken } from "./tokens";
 
-/** Someone who may use the studio. Every one of them is an admin. */
-export interface Person {
-  id: string;
-  name: string;
-}
+export const ADMIN_TOKEN_PERSON: Person = { id: "admin-token", name: "Admin token", role: "admin" };
 
-export interface NewAdmin {
-  name: string;
-  email: string;
-  password: string;
-}
+/** How stale a "last used" time may be, so that using a token is not a write each time. */
+export const LAST_USED_MS = 60_000;
 
-// The return type is better-auth's, inferred from these options.
-function createBetterAuth(db: Database, address: Address, keyring: Keyring) {
-  return betterAuth({
-    baseURL: address.url,
-    trustedOrigins: address.origins,
-    secret: keyring.derive("sessions").toString("hex"),
-    database: db.authAdapter,
-    emailAndPassword: { enabled: true, disableSignUp: true },
-    user: { additionalFields: { role: { type: "string", input: false, required: false } } },
-    rateLimit: { enabled: true, customRules: { "/sign-in/email": { window: 60, max: 20 } } },
-    advanced: { cookiePrefix: "mortise", ipAddress: { ipAddressHeaders: [CLIENT_IP_HEADER] } },
-    telemetry: { enabled: false },
-    logger: { disabled: true },
-  });
-}
+/** better-auth has many more, which would change accounts with no check of roles and no audit. */
+const SERVED = ["/sign-in/email", "/sign-out", "/change-password", "/oauth2/consent"].map((path) => `/api/auth${path}`);
 
+/** Who is using the studio. */
 export class Auth {
   readonly #db: Database;
-  readonly #address: Address;
+  readonly #betterAuth: BetterAuth;
   readonly #adminToken: string | undefined;
-  readonly #betterAuth: ReturnType<typeof createBetterAuth>;
-  readonly #setupToken = newToken();
 
-  constructor(db: Database, address: Address, keyring: Keyring, adminToken: string | undefined) {
+  constructor(db: Database, betterAuth: BetterAuth, adminToken: string | undefined) {
     this.#db = db;
-    this.#address = address;
+    this.#betterAuth = betterAuth;
     this.#adminToken = adminToken;
-    this.#betterAuth = createBetterAuth(db, address, keyring);
   }
 
-  /** Serves /api/auth/*: signing in and out. */
+  /** Serves what the studio's own pages ask of /api/auth/*. */
   handle(request: Request): Promise<Response> {
-    return this.#betterAuth.handler(request);
+    if (SERVED.includes(new URL(request.url).pathname)) return this.#betterAuth.handler(request);
+    throw new StudioError("not_found", "There is no such route.");
   }
 
   /** By bearer token if the request has one, and otherwise by cookie. The caller checks the request's origin. */
   async identify(headers: Headers): Promise<Person | undefined> {
     const token = bearerToken(headers.get("authorization"));
-    if (token !== undefined) {
-      return sameToken(token, this.#adminToken) ? { id: "admin-token", name: "Admin token" } : undefined;
+    if (token === undefined) {
+      const user = (await this.#betterAuth.api.getSession({ headers }))?.user;
+      return user && toPerson(user);
     }
-    const user = (await this.#betterAuth.api.getSession({ headers }))?.user;
-    return user?.role === "admin" ? { id: user.id, name: user.name } : undefined;
-  }
-
-  async needsSetup(): Promise<boolean> {
-    return !(await this.#db.users.hasAdmin());
-  }
-
-  /** Good until an admin exists or the studio stops. */
-  async setupLink(): Promise<string | undefined> {
-    return (await this.needsSetup()) ? `${this.#address.url}/setup?token=${this.#setupToken}` : undefined;
-  }
-
-  isSetupToken(token: string): boolean {
-    return sameToken(token, this.#setupToken);
-  }
-
-  async createFirstAdmin(token: string, { name, email, password }: NewAdmin): Promise<void> {
-    if (!this.isSetupToken(token)) {
-      throw new StudioError(
-        "forbidden",
-        "This link is no longer valid. Use the one that Mortise printed at its last start.",
-      );
-    }
-    const passwordHash = await hashPassword(password);
-    await this.#db.transaction(async ({ users }) => {
-      if (await users.hasAdmin()) throw new StudioError("forbidden", "This link has been used. Sign in instead.");
-      await users.addAdmin(name, email, passwordHash);
-    });
+    if (sameToken(token, this.#adminToken)) return ADMIN_TOKEN_PERSON;
+    const found = await this.#db.apiTokens.find(hashToken(token));
+    if (!found) return undefined;
+    if (Date.now() - Number(found.lastUsedAt) > LAST_USED_MS) await this.#db.apiTokens.markUsed(found.id);
+    return toPerson(found.user);
   }
 }

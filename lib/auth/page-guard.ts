@@ -3,13 +3,15 @@ import { redirect } from "next/navigation";
 import { cache } from "react";
 import { currentStudio } from "@/lib/studio/current";
 import { PATH_HEADER } from "./address";
-import type { Person } from "./auth";
+import { hasRole, type Person, type Role } from "./roles";
+
+const identify = cache(async (): Promise<Person | undefined> => currentStudio().auth.identify(await headers()));
 
 /** Each page calls this as well as its layout, because Next can render a page alone. */
-export const requirePerson = cache(async (): Promise<Person> => {
-  const requestHeaders = await headers();
-  const person = await currentStudio().auth.identify(requestHeaders);
-  if (person) return person;
-  const path = requestHeaders.get(PATH_HEADER) ?? "/";
+export async function requirePerson(least: Role = "viewer"): Promise<Person> {
+  const person = await identify();
+  if (person && hasRole(person, least)) return person;
+  if (person) redirect("/account");
+  const path = (await headers()).get(PATH_HEADER) ?? "/";
   redirect(path === "/" ? "/sign-in" : `/sign-in?next=${encodeURIComponent(path)}`);
-});
+}

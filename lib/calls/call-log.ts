@@ -1,15 +1,17 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
-import type { StoredCall } from "@/lib/db/calls";
+import type { CallFilter, StoredCall } from "@/lib/db/calls";
 import type { Database } from "@/lib/db/database";
 import { StudioError } from "@/lib/errors";
 import { log } from "@/lib/studio/log";
 import type { ConsoleLine } from "@/runtime/entries/sandbox/messages";
-import { type CallEntry, firstIdAt, fromStored, toStored } from "./entry";
+import { type CallEntry, firstIdAt, fromStored, timeOfId, toStored } from "./entry";
 import { type CallFacts, OpenCall } from "./open-call";
+import { type CallStats, summarise, type Timing } from "./stats";
 
 const FLUSH_MS = 250;
 const BATCH = 200;
+const STATS_BATCH = 2_000;
 const MOST_QUEUED = 20_000;
 const KEPT_CALLS = 100_000;
 const KEPT_MS = 30 * 24 * 3_600_000;
@@ -21,6 +23,13 @@ export interface ServerLine extends ConsoleLine {
   endpoint: string;
 }
 
+const withoutPayloads = (entry: CallEntry): CallEntry => ({
+  ...entry,
+  arguments: undefined,
+  result: undefined,
+  requests: entry.recording === undefined ? undefined : entry.requests,
+});
+
 /** Entries are written in batches, so a call never waits for the database. Reading sees every finished call. */
 export class CallLog {
   readonly #db: Database;
@@ -31,29 +40,55 @@ export class CallLog {
     setInterval(() => void this.#prune(), PRUNE_MS).unref(),
   ];
   #queue: StoredCall[] = [];
-  #dropped = 0;
+  /** By server, until the count is written. */
+  readonly #dropped = new Map<string, number>();
   #writing: Promise<void> = Promise.resolve();
 
   constructor(db: Database) {
     this.#db = db;
   }
 
-  begin(serverId: string, facts: CallFacts): OpenCall {
+  /** Without `payloads`, what was sent and answered is left out, but for the requests of a run that the playground records. */
+  begin(serverId: string, facts: CallFacts, payloads = true): OpenCall {
     const call = new OpenCall(facts);
     this.#open.set(call.id, call);
     call.onFinish((entry) => {
       this.#open.delete(call.id);
-      if (this.#queue.length < MOST_QUEUED) this.#queue.push(toStored(serverId, entry));
-      else this.#dropped++;
+      if (this.#queue.length < MOST_QUEUED)
+        this.#queue.push(toStored(serverId, payloads ? entry : withoutPayloads(entry)));
+      else this.#dropped.set(serverId, (this.#dropped.get(serverId) ?? 0) + 1);
     });
     return call;
   }
 
-  async page(serverId: string, limit: number, cursor?: string): Promise<{ calls: CallEntry[]; nextCursor?: string }> {
+  async page(
+    serverId: string,
+    limit: number,
+    cursor?: string,
+    filter: CallFilter = {},
+  ): Promise<{ calls: CallEntry[]; nextCursor?: string }> {
     await this.#flush();
-    const rows = await this.#db.calls.page(serverId, limit + 1, cursor);
+    const rows = await this.#db.calls.page(serverId, limit + 1, cursor, filter);
     const calls = rows.slice(0, limit).map((row) => ({ ...fromStored(row), recording: undefined }));
     return { calls, nextCursor: rows.length > limit ? calls.at(-1)?.id : undefined };
+  }
+
+  async stats(serverId: string, hours: number, filter: CallFilter): Promise<CallStats> {
+    await this.#flush();
+    const [to, timings]: [number, Timing[]] = [Date.now(), []];
+    const from = to - hours * 3_600_000;
+    // A little at a time, since the driver is synchronous and calls must get a turn.
+    for (let before: string | undefined, more = true; more; await sleep(0)) {
+      const rows = await this.#db.calls.timings(serverId, STATS_BATCH, [firstIdAt(Math.ceil(from)), before], filter);
+      for (const { id, ...row } of rows) timings.push({ ...row, at: timeOfId(id) });
+      [before, more] = [rows.at(-1)?.id, rows.length === STATS_BATCH];
+    }
+    return summarise(timings, from, to);
+  }
+
+  async liveCounts(serverId: string, days: number): Promise<Map<string, number>> {
+    await this.#flush();
+    return this.#db.calls.liveCounts(serverId, firstIdAt(Date.now() - days * 24 * 3_600_000));
   }
 
   /** Waits a moment for a call that is still open, since its answer can reach the client before its trace is here. */
@@ -98,12 +133,17 @@ export class CallLog {
         // The driver is synchronous, so calls get a turn between batches.
         if (waiting.length > 0) await sleep(0);
       }
+      for (const [serverId, dropped] of [...this.#dropped]) {
+        await this.#db.servers.countDroppedCalls(serverId, dropped);
+        log.warn({ serverId, dropped }, "The call log fell behind and dropped entries");
+        const since = (this.#dropped.get(serverId) ?? 0) - dropped;
+        if (since > 0) this.#dropped.set(serverId, since);
+        else this.#dropped.delete(serverId);
+      }
     } catch (error) {
       log.error({ err: error }, "The call log could not be written, and will be tried again");
       this.#queue = [...waiting, ...this.#queue];
     }
-    if (this.#dropped > 0) log.warn({ dropped: this.#dropped }, "The call log fell behind and dropped entries");
-    this.#dropped = 0;
   }
 
   async #prune(): Promise<void> {

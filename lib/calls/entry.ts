@@ -43,6 +43,8 @@ export function firstIdAt(time: number): string {
   return time.toString(36).padStart(9, "0");
 }
 
+export const timeOfId = (id: string): number => Number.parseInt(id.slice(0, 9), 36);
+
 export function newCallId(): string {
   counter = (counter + 1) % 36 ** 5;
   return firstIdAt(Date.now()) + counter.toString(36).padStart(5, "0") + PROCESS;

@@ -4,6 +4,7 @@ import packageJson from "@/package.json" with { type: "json" };
 import { exportServer, list, publish } from "./commands";
 import { pull } from "./pull";
 import { push } from "./push";
+import { resetPassword } from "./reset-password";
 import { start } from "./start";
 
 const program = new Command("mortise")
@@ -23,6 +24,13 @@ program
   .action((command, flags) =>
     command ? program.error(`There is no command "${command}". See mortise --help.`) : start(flags),
   );
+
+program
+  .command("reset-password [email]")
+  .description("print a link that sets a new password; run it on the studio's machine")
+  .option("--url <url>", "the address that people use (MORTISE_URL)")
+  .option("--data-dir <folder>", "where the database is kept (MORTISE_DATA_DIR; default ~/.mortise)")
+  .action(resetPassword);
 
 function client(usage: string, description: string): Command {
   return program

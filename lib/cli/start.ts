@@ -18,7 +18,7 @@ export async function start(flags: Flags): Promise<void> {
     });
   }
 
-  const link = await studio.auth.setupLink();
+  const link = await studio.links.setupLink();
   const lines = [`Mortise is running at ${studio.address.url}`, `Data folder: ${config.dataDir}`];
   if (link) lines.push("", "Create the first admin with this one-time link:", `  ${link}`);
   console.log(`${lines.join("\n")}\n`);

@@ -1,14 +1,18 @@
 import type { BetterAuthOptions } from "better-auth";
 import { prismaAdapter } from "better-auth/adapters/prisma";
 import { isStudioError, StudioError } from "@/lib/errors";
+import { ApiTokenQueries } from "./api-tokens";
+import { AuditQueries } from "./audit";
 import { CallQueries } from "./calls";
 import { type Client, createPrisma } from "./client";
 import { DraftQueries } from "./drafts";
 import { EnvValueQueries } from "./env-values";
 import { HistoryQueries } from "./history";
 import { KeyQueries } from "./keys";
+import { LinkQueries } from "./links";
 import { LockfileQueries } from "./lockfiles";
 import { migrate } from "./migrate";
+import { OAuthQueries } from "./oauth";
 import { ServerQueries } from "./servers";
 import { SettingQueries } from "./settings";
 import { StoreQueries } from "./store";
@@ -26,6 +30,10 @@ export interface Queries {
   calls: CallQueries;
   store: StoreQueries;
   users: UserQueries;
+  links: LinkQueries;
+  apiTokens: ApiTokenQueries;
+  oauth: OAuthQueries;
+  audit: AuditQueries;
   settings: SettingQueries;
 }
 
@@ -48,6 +56,10 @@ function queries(client: Client): Queries {
     calls: new CallQueries(client),
     store: new StoreQueries(client),
     users: new UserQueries(client),
+    links: new LinkQueries(client),
+    apiTokens: new ApiTokenQueries(client),
+    oauth: new OAuthQueries(client),
+    audit: new AuditQueries(client),
     settings: new SettingQueries(client),
   };
 }

@@ -7,8 +7,12 @@ export class EnvValueQueries extends Table {
   }
 
   async set(value: Omit<EnvValue, "updatedAt">): Promise<void> {
-    const { serverId, name } = value;
-    await this.client.envValue.upsert({ where: { serverId_name: { serverId, name } }, create: value, update: value });
+    const { serverId, name, side } = value;
+    await this.client.envValue.upsert({
+      where: { serverId_name_side: { serverId, name, side } },
+      create: value,
+      update: value,
+    });
   }
 
   /** Returns whether any of these values was not a secret before. */
@@ -24,7 +28,7 @@ export class EnvValueQueries extends Table {
     return newlySecret.length > 0;
   }
 
-  async delete(serverId: string, name: string): Promise<void> {
-    await this.client.envValue.deleteMany({ where: { serverId, name } });
+  async delete(serverId: string, name: string, side: string): Promise<void> {
+    await this.client.envValue.deleteMany({ where: { serverId, name, side } });
   }
 }

@@ -6,8 +6,12 @@ export class KeyQueries extends Table {
     return this.client.serverKey.findMany({ where: { serverId }, orderBy: { createdAt: "asc" } });
   }
 
-  async add(data: Omit<ServerKey, "createdAt">): Promise<void> {
+  async add(data: Omit<ServerKey, "createdAt" | "lastUsedAt">): Promise<void> {
     await this.client.serverKey.create({ data });
+  }
+
+  async markUsed(id: string): Promise<void> {
+    await this.client.serverKey.updateMany({ where: { id }, data: { lastUsedAt: new Date() } });
   }
 
   /** Returns whether there was such a key. */

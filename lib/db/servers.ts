@@ -2,11 +2,13 @@ import { randomUUID } from "node:crypto";
 import type { Server } from "./generated/client";
 import { Table } from "./table";
 
-export type Access = "key" | "public";
+export type Access = "key" | "oauth" | "public";
 
-export interface ServerRecord extends Omit<Server, "access" | "approvedHosts"> {
+export interface ServerRecord extends Omit<Server, "access" | "approvedHosts" | "allowedOrigins" | "members"> {
   access: Access;
   approvedHosts: string[];
+  allowedOrigins: string[];
+  members: string[] | null;
 }
 
 export type ServerUpdate = Partial<Omit<ServerRecord, "id" | "createdAt" | "updatedAt">>;
@@ -15,6 +17,8 @@ const record = (row: Server): ServerRecord => ({
   ...row,
   access: row.access as Access,
   approvedHosts: JSON.parse(row.approvedHosts),
+  allowedOrigins: JSON.parse(row.allowedOrigins),
+  members: JSON.parse(row.members ?? "null"),
 });
 
 export class ServerQueries extends Table {
@@ -31,13 +35,22 @@ export class ServerQueries extends Table {
     return record(await this.client.server.create({ data: { id: randomUUID(), name } }));
   }
 
-  async update(id: string, { approvedHosts, ...rest }: ServerUpdate): Promise<ServerRecord> {
-    const data = { ...rest, approvedHosts: approvedHosts && JSON.stringify(approvedHosts) };
+  async update(id: string, { approvedHosts, allowedOrigins, members, ...rest }: ServerUpdate): Promise<ServerRecord> {
+    const data = {
+      ...rest,
+      approvedHosts: approvedHosts && JSON.stringify(approvedHosts),
+      allowedOrigins: allowedOrigins && JSON.stringify(allowedOrigins),
+      members: members && JSON.stringify(members),
+    };
     return record(await this.client.server.update({ where: { id }, data }));
   }
 
   async countRevision(id: string): Promise<void> {
     await this.client.server.update({ where: { id }, data: { revision: { increment: 1 } } });
+  }
+
+  async countDroppedCalls(id: string, count: number): Promise<void> {
+    await this.client.server.updateMany({ where: { id }, data: { droppedCalls: { increment: count } } });
   }
 
   async delete(id: string): Promise<void> {

@@ -1,17 +1,43 @@
 import { randomUUID } from "node:crypto";
+import type { User } from "./generated/client";
 import { Table } from "./table";
 
+export type StoredUser = User;
+
 export class UserQueries extends Table {
-  async hasAdmin(): Promise<boolean> {
-    return (await this.client.user.count({ where: { role: "admin" } })) > 0;
+  list(): Promise<User[]> {
+    return this.client.user.findMany({ orderBy: { name: "asc" } });
+  }
+
+  find(where: { id: string } | { email: string }): Promise<User | null> {
+    return this.client.user.findUnique({ where });
+  }
+
+  countAdmins(): Promise<number> {
+    return this.client.user.count({ where: { role: "admin" } });
   }
 
   /** Writes the two rows that better-auth's own sign-up would, in one step. */
-  async addAdmin(name: string, email: string, passwordHash: string): Promise<void> {
+  add({ name, email, role }: Pick<User, "name" | "email" | "role">, passwordHash: string): Promise<User> {
     const id = randomUUID();
     const account = { id: randomUUID(), providerId: "credential", accountId: id, password: passwordHash };
-    await this.client.user.create({
-      data: { id, name, email: email.toLowerCase(), role: "admin", accounts: { create: account } },
+    return this.client.user.create({
+      data: { id, name, email: email.toLowerCase(), role, accounts: { create: account } },
     });
+  }
+
+  async setRole(id: string, role: string): Promise<void> {
+    await this.client.user.update({ where: { id }, data: { role } });
+  }
+
+  /** Whoever knew the old one is signed out. */
+  async setPassword(userId: string, password: string): Promise<void> {
+    await this.client.account.updateMany({ where: { userId, providerId: "credential" }, data: { password } });
+    await this.client.session.deleteMany({ where: { userId } });
+  }
+
+  /** Their sessions, tokens and grants go with them. */
+  async delete(id: string): Promise<void> {
+    await this.client.user.delete({ where: { id } });
   }
 }

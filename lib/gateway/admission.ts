@@ -1,34 +1,96 @@
 import type { IncomingMessage } from "node:http";
 import type { Address } from "@/lib/auth/address";
-import type { Auth } from "@/lib/auth/auth";
+import { type Auth, LAST_USED_MS } from "@/lib/auth/auth";
+import { SCOPES } from "@/lib/auth/better-auth";
+import { admits, type Grants } from "@/lib/auth/grants";
+import { requireRole } from "@/lib/auth/roles";
 import { bearerToken, hashToken } from "@/lib/auth/tokens";
+import type { Database } from "@/lib/db/database";
 import { StudioError } from "@/lib/errors";
-import type { Caller } from "@/runtime/definition/authoring";
-import type { ServerState } from "./server-cache";
+import { log } from "@/lib/studio/log";
+import type { CallInfo } from "@/runtime/server/call";
+import type { KnownKey, ServerState } from "./server-cache";
 
-/** Who is calling a live endpoint. A public one still knows its keys, and ignores any other token. */
-export function liveCaller(request: IncomingMessage, { server, keys }: ServerState, address: Address): Caller {
-  const token = bearerToken(request.headers.authorization);
-  const caller = token === undefined ? undefined : keys.get(hashToken(token));
-  if (caller) return caller;
-  if (server.access === "public") return { type: "anonymous", id: address.clientIp(request) };
-  throw new StudioError(
-    "unauthenticated",
-    token === undefined
-      ? "This server needs a key. Send it as Authorization: Bearer <key>."
-      : "This key is not one of this server's, or has been revoked.",
-  );
+export type Pass = Pick<CallInfo, "caller" | "tools">;
+
+export interface AdmissionParts {
+  db: Database;
+  address: Address;
+  auth: Auth;
+  grants: Grants;
 }
 
-/** Who is calling a draft or a fixed version. A server's keys do not open these. */
-export async function editorCaller(
-  { headers: { authorization = "", cookie = "" } }: IncomingMessage,
-  auth: Auth,
-): Promise<Caller> {
-  const person = await auth.identify(new Headers({ authorization, cookie }));
-  if (person) return { type: "user", ...person };
-  throw new StudioError(
-    "unauthenticated",
-    "Only editors can call a draft or a fixed version. Sign in, or send an API token.",
-  );
+/** A refusal that tells an OAuth client where to sign in. */
+export class SignInNeeded extends StudioError {
+  readonly challenge: string;
+
+  constructor(endpoint: string, hadToken: boolean) {
+    super(
+      "unauthenticated",
+      hadToken
+        ? "This token has expired, has been revoked, or is for another server."
+        : "Sign in with OAuth, or send a key.",
+    );
+    const metadata = endpoint.replace("/mcp/", "/.well-known/oauth-protected-resource/mcp/");
+    this.challenge = `Bearer ${hadToken ? 'error="invalid_token", ' : ""}resource_metadata="${metadata}", scope="${SCOPES.join(" ")}"`;
+  }
+}
+
+/** Decides who may call an endpoint. */
+export class Admission {
+  readonly #parts: AdmissionParts;
+
+  constructor(parts: AdmissionParts) {
+    this.#parts = parts;
+  }
+
+  async live(request: IncomingMessage, state: ServerState): Promise<Pass> {
+    const admitted = await this.#liveCaller(request, state);
+    if (state.server.paused) throw new StudioError("unavailable", `The server "${state.server.name}" is paused.`);
+    return admitted;
+  }
+
+  /** For a draft or a fixed version. Neither a server's keys nor OAuth tokens open these. */
+  async editor({ headers: { authorization = "", cookie = "" } }: IncomingMessage): Promise<Pass> {
+    const person = await this.#parts.auth.identify(new Headers({ authorization, cookie }));
+    if (!person)
+      throw new StudioError(
+        "unauthenticated",
+        "Only editors can call a draft or a fixed version. Sign in, or send an API token.",
+      );
+    requireRole(person, "editor", "Calling a draft or a fixed version");
+    return { caller: { type: "user", id: person.id, name: person.name } };
+  }
+
+  /** A public server still knows its keys, and ignores any other token. */
+  async #liveCaller(request: IncomingMessage, { server, keys }: ServerState): Promise<Pass> {
+    const { address, grants } = this.#parts;
+    const token = bearerToken(request.headers.authorization);
+    const key = token === undefined ? undefined : keys.get(hashToken(token));
+    if (key && key.expiresAt > Date.now()) return this.#used(key);
+    if (server.access === "public") return { caller: { type: "anonymous", id: address.clientIp(request) } };
+    if (key) throw new StudioError("unauthenticated", "This key has expired.");
+    if (server.access === "key") {
+      const message =
+        token === undefined
+          ? "This server needs a key. Send it as Authorization: Bearer <key>."
+          : "This key is not one of this server's, or has been revoked.";
+      throw new StudioError("unauthenticated", message);
+    }
+    const person = token === undefined ? undefined : await grants.holder(token, server);
+    if (!person) throw new SignInNeeded(address.endpoint(server.name, request.headers.host), token !== undefined);
+    if (!admits(server, person))
+      throw new StudioError("forbidden", `${person.name} is not among the people that this server admits.`);
+    return { caller: { type: "user", id: person.id, name: person.name } };
+  }
+
+  #used(key: KnownKey): Pass {
+    if (Date.now() - key.notedAt > LAST_USED_MS) {
+      key.notedAt = Date.now();
+      this.#parts.db.keys
+        .markUsed(key.caller.id)
+        .catch((error) => log.error({ err: error }, "A key's use could not be noted"));
+    }
+    return { caller: key.caller, tools: key.tools };
+  }
 }

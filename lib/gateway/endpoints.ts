@@ -61,16 +61,16 @@ export class Endpoints {
     const only =
       revision === undefined ? undefined : this.#workingSets.choose(server.id, revision, calledTools(posted));
     const front = this.#front(server.id, label);
-    // Trying a fixed version in the playground must not touch what callers have stored.
+    // Trying a fixed version in the playground must not touch what callers have stored, or what the live values lead to.
     const side = label === "live" ? "live" : "draft";
     const wanted: Wanted = {
       slot: slotOf(server.id, finishing ? `live-v${version}` : label),
-      fingerprint: `${version ?? revision}/${only ? "some" : "all"}/${stamp}`,
+      fingerprint: `${version ?? revision}/${only ? "some" : "all"}/${stamp[side]}`,
       spec: async () => ({
         ...sandboxSpec(
           server,
           await this.#content(state, version, only),
-          env,
+          env[side],
           this.#parts.keyring.derive("state", server.id, side),
         ),
         edited: version === null,

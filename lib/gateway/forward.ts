@@ -28,6 +28,7 @@ export interface Admitted {
   state: ServerState;
   endpoint: Endpoint;
   caller: Caller;
+  tools: CallInfo["tools"];
   session: Session | undefined;
 }
 
@@ -72,7 +73,7 @@ export class Forwarder {
 
   /** A request is sent once and never again, since a handler that died may already have had its effect. */
   async call(admitted: Admitted, sessionId: string | undefined): Promise<void> {
-    const { request, response, posted, state, endpoint, caller, session } = admitted;
+    const { request, response, posted, state, endpoint, caller, tools, session } = admitted;
     const exchange = String(++this.#exchanges);
     const calls = this.#beginCalls(admitted, exchange);
     let lease: Lease | undefined;
@@ -86,6 +87,7 @@ export class Forwarder {
       for (const [key, call] of calls) watch(sandbox, key, call);
       const headers = inwardHeaders(request.headers, {
         caller,
+        tools,
         timeoutMs,
         session,
         exchange,
@@ -137,7 +139,11 @@ export class Forwarder {
       if (!facts) return [];
       const client = facts.client ?? session?.clientName ?? null;
       const { label, version } = endpoint;
-      const call = this.#calls.begin(state.server.id, { ...facts, client, caller, endpoint: label, version });
+      const call = this.#calls.begin(
+        state.server.id,
+        { ...facts, client, caller, endpoint: label, version },
+        state.server.logPayloads,
+      );
       response.setHeader(CALL_ID_HEADER, call.id);
       return [[callKey(exchange, request.id), call]];
     });

@@ -3,15 +3,14 @@ import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import type { ReadableStream } from "node:stream/web";
 import { PARSE_ERROR } from "@modelcontextprotocol/server";
-import type { Address } from "@/lib/auth/address";
-import type { Auth } from "@/lib/auth/auth";
 import { isStudioError, StudioError } from "@/lib/errors";
 import type { SandboxPool } from "@/lib/sandbox/pool";
 import type { EnvValues } from "@/lib/servers/env-values";
-import type { Change, Changes } from "@/lib/studio/changes";
+import { type Change, type Changes, EVERY_SERVER } from "@/lib/studio/changes";
 import { CALL_METHODS } from "@/runtime/server/call";
 import { REFUSED, rpcError } from "@/runtime/server/front/rpc";
-import { editorCaller, liveCaller } from "./admission";
+import { Admission, type AdmissionParts, type Pass, SignInNeeded } from "./admission";
+import { allowOrigin, answerPreflight } from "./cors";
 import { type EndpointParts, Endpoints, slotOf } from "./endpoints";
 import { Forwarder } from "./forward";
 import { ParseError, type Posted, readPosted } from "./messages";
@@ -23,10 +22,8 @@ const PATH = /^\/mcp\/([a-z0-9][a-z0-9-]{0,39})(?:\/(draft|v[1-9]\d{0,8}))?\/?$/
 const COUNTED: string[] = [...CALL_METHODS, "completion/complete"];
 const NO_BODY: Posted = { bytes: Buffer.alloc(0), body: undefined, requests: [] };
 
-interface Parts extends EndpointParts {
+interface Parts extends EndpointParts, AdmissionParts {
   changes: Changes;
-  address: Address;
-  auth: Auth;
   envValues: EnvValues;
   sandboxes: SandboxPool;
 }
@@ -41,6 +38,7 @@ async function send(response: ServerResponse, { status, headers, body }: Respons
 /** Serves /mcp/*: checks the origin, the caller and the rate, and hands the request to a sandbox. */
 export class Gateway {
   readonly #parts: Parts;
+  readonly #admission: Admission;
   readonly #servers: ServerCache;
   readonly #endpoints: Endpoints;
   readonly #forwarder: Forwarder;
@@ -50,6 +48,7 @@ export class Gateway {
 
   constructor(parts: Parts) {
     this.#parts = parts;
+    this.#admission = new Admission(parts);
     this.#servers = new ServerCache(parts.db, parts.envValues);
     this.#endpoints = new Endpoints(parts);
     this.#forwarder = new Forwarder(parts.sandboxes, parts.calls);
@@ -62,7 +61,11 @@ export class Gateway {
       await this.#serve(request, response, path);
     } catch (error) {
       if (!isStudioError(error)) throw error;
-      if (error.status === 401) response.setHeader("www-authenticate", 'Bearer realm="mortise"');
+      if (error.status === 401)
+        response.setHeader(
+          "www-authenticate",
+          error instanceof SignInNeeded ? error.challenge : 'Bearer realm="mortise"',
+        );
       if (error.status === 503) response.setHeader("retry-after", "1");
       response.writeHead(error.status, { "content-type": "application/json" });
       response.end(JSON.stringify(rpcError(error instanceof ParseError ? PARSE_ERROR : REFUSED, error.message)));
@@ -74,20 +77,25 @@ export class Gateway {
   }
 
   async #serve(request: IncomingMessage, response: ServerResponse, path: string): Promise<void> {
-    const { address, auth } = this.#parts;
     const { method = "GET", headers } = request;
-    const fault = address.originFault(headers.origin, headers["sec-fetch-site"]);
-    if (fault) throw new StudioError("forbidden", fault);
     const [, name, label = "live"] = PATH.exec(path) ?? [];
+    const fault = this.#parts.address.originFault(headers.origin, headers["sec-fetch-site"]);
+    if (fault) {
+      const listed = name && label === "live" ? await this.#servers.get(name).catch(() => undefined) : undefined;
+      if (!listed?.server.allowedOrigins.includes(headers.origin ?? "")) throw new StudioError("forbidden", fault);
+      allowOrigin(request, response);
+      if (method === "OPTIONS") return answerPreflight(request, response);
+    }
     if (!name) throw new StudioError("not_found", "Endpoints are /mcp/{name}, /mcp/{name}/draft and /mcp/{name}/v{n}.");
 
-    const editor = label === "live" ? undefined : await editorCaller(request, auth);
+    const admit = async (): Promise<Pass> =>
+      label === "live" ? this.#admission.live(request, await this.#servers.get(name)) : this.#admission.editor(request);
     // Before the body, so that a stranger cannot make us read one.
-    if (!editor) liveCaller(request, await this.#servers.get(name), address);
+    const first = await admit();
     const posted = method === "POST" ? await readPosted(request) : NO_BODY;
     // And again after it, since a slow body must not carry a revoked key or a replaced version past a change.
     const state = await this.#servers.get(name);
-    const caller = editor ?? liveCaller(request, state, address);
+    const { caller, tools } = label === "live" ? await this.#admission.live(request, state) : first;
     const endpoint = await this.#endpoints.resolve(state, label, posted);
 
     const { id, callsPerMinute } = state.server;
@@ -104,11 +112,10 @@ export class Gateway {
     const header = (key: string): string | undefined => headers[key] as string | undefined;
     const routing = endpoint.front.route({ method, header, body: posted.body, caller });
     if (routing.kind === "answer") {
-      if (!editor)
-        this.#watchStream(id, response, async () => liveCaller(request, await this.#servers.get(name), address));
+      this.#watchStream(id, response, admit);
       return send(response, await routing.response);
     }
-    const admitted = { request, response, posted, state, endpoint, caller, session: routing.session };
+    const admitted = { request, response, posted, state, endpoint, caller, tools, session: routing.session };
     return routing.kind === "relay" ? this.#forwarder.relay(admitted) : this.#forwarder.call(admitted, routing.issue);
   }
 
@@ -129,7 +136,7 @@ export class Gateway {
       void this.#endpoints.closeStreams(ofServer, true);
     } else if (what === "access") {
       for (const [response, stream] of this.#streams) {
-        if (stream.serverId === serverId) stream.admit().catch(() => response.destroy());
+        if (serverId === EVERY_SERVER || stream.serverId === serverId) stream.admit().catch(() => response.destroy());
       }
     }
   }

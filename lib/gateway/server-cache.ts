@@ -1,21 +1,29 @@
 import { createHash } from "node:crypto";
 import type { Database } from "@/lib/db/database";
 import type { ServerRecord } from "@/lib/db/servers";
-import { type EnvValues, maskFor, type StoredEnv } from "@/lib/servers/env-values";
+import { type EnvValues, maskFor, type Side, type StoredEnv } from "@/lib/servers/env-values";
 import { noSuchServer } from "@/lib/servers/servers";
 import type { Caller } from "@/runtime/definition/authoring";
 import type { Mask } from "@/runtime/definition/mask";
+
+export interface KnownKey {
+  caller: Caller;
+  tools: string[] | undefined;
+  expiresAt: number;
+  /** When its use was last written down. */
+  notedAt: number;
+}
 
 /** All that the gateway needs to admit and route a call. */
 export interface ServerState {
   /** Its `revision` may be old, since saving a draft does not drop this. */
   server: ServerRecord;
   /** By the hash of the key. */
-  keys: Map<string, Caller>;
-  env: StoredEnv;
+  keys: Map<string, KnownKey>;
+  env: Record<Side, StoredEnv>;
   mask: Mask;
   /** Changes with the settings and values that are fixed at a sandbox's start. */
-  stamp: string;
+  stamp: Record<Side, string>;
 }
 
 /** Keeps each server's state in memory until it changes, so that a warm call reads no database. */
@@ -50,15 +58,29 @@ export class ServerCache {
     const server = await this.#db.servers.find({ name });
     if (!server) throw noSuchServer(name);
     const keys = await this.#db.keys.list(server.id);
-    const env = await this.#envValues.open(server.id);
+    const [live, draft] = [
+      await this.#envValues.open(server.id, "live"),
+      await this.#envValues.open(server.id, "draft"),
+    ];
+    const stamp = (env: StoredEnv): string =>
+      createHash("sha256")
+        .update(JSON.stringify([server.privateNetwork, server.approvedHosts, [...env]]))
+        .digest("base64");
+    const known = keys.map(({ hash, id, label, tools, expiresAt, lastUsedAt }): [string, KnownKey] => [
+      hash,
+      {
+        caller: { type: "key", id, name: label },
+        tools: tools === null ? undefined : JSON.parse(tools),
+        expiresAt: expiresAt?.getTime() ?? Number.POSITIVE_INFINITY,
+        notedAt: Number(lastUsedAt),
+      },
+    ]);
     return {
       server,
-      keys: new Map(keys.map(({ hash, id, label }) => [hash, { type: "key", id, name: label }])),
-      env,
-      mask: maskFor(env),
-      stamp: createHash("sha256")
-        .update(JSON.stringify([server.privateNetwork, server.approvedHosts, [...env]]))
-        .digest("base64"),
+      keys: new Map(known),
+      env: { live, draft },
+      mask: maskFor(live, draft),
+      stamp: { live: stamp(live), draft: stamp(draft) },
     };
   }
 }

@@ -112,6 +112,19 @@ export class Packages {
     });
   }
 
+  /** Runs `save`, which gives the draft this lockfile's dependencies, with no install in between. */
+  pin<T>({ id }: ServerRecord, lockfile: string, save: () => Promise<T>): Promise<T> {
+    return this.#inTurn(id, async () => {
+      const saved = await save();
+      if ((await this.#db.lockfiles.get(id)) === lockfile) return saved;
+      await this.#db.lockfiles.set(id, lockfile);
+      await this.#installer.forget(id);
+      await this.#db.servers.countRevision(id);
+      this.#changes.announce(id, "draft");
+      return saved;
+    });
+  }
+
   async types({ id }: ServerRecord): Promise<Record<string, string>> {
     const installation = await this.ensure(id, await this.#declared(id));
     return installation ? declarationFiles(installation) : {};

@@ -89,7 +89,7 @@ export class Problems {
       const message = hostObstacle(host, server);
       return message ? [{ path: pointer("allowedHosts", index), message }] : [];
     });
-    const warnings = [...missingEnvIssues(definition, await this.#envValues.open(server.id)), ...hosts];
+    const warnings = [...missingEnvIssues(definition, await this.#envValues.open(server.id, "draft")), ...hosts];
     const { problems } = await this.analysis(draft);
     const all = [...warnings.map((issue): Problem => ({ severity: "warning", ...issue })), ...problems];
     return all.sort((a, b) => a.severity.localeCompare(b.severity));

@@ -57,7 +57,8 @@ const outbound: z.ZodType<Outbound> = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("tested"),
     result: z.object({
-      status: z.enum(["passed", "failed"]),
+      status: z.enum(["passed", "failed", "skipped"]),
+      needsLive: z.boolean().optional(),
       message: z.string().optional(),
       actual: z
         .object({ error: z.boolean(), value: z.unknown().refine((value) => !findTooDeep(value, limits.jsonDepth)) })

@@ -60,25 +60,41 @@ function identity(item: Item): string {
   return uri ?? uriTemplate?.replace(/\{[?&][^}]*\}/g, "").replace(/\{([+#./;]?)[^}]*\}/g, "{$1}") ?? item.name;
 }
 
+export interface Breakage extends Issue {
+  /** The names by which it has been called. A resource has none, since the log has its URIs. */
+  names: string[];
+}
+
 /** What would stop working for someone who calls `live` today. */
-export function breakingChanges(live: Definition, draft: Definition): Issue[] {
+export function breakingChanges(live: Definition, draft: Definition): Breakage[] {
   return ITEM_LISTS.flatMap((list) => {
     const items: Item[] = draft[list] ?? [];
-    const indexes = new Map(items.map((item, index) => [identity(item), index]));
-    return (withoutDisabled(live)[list] ?? []).flatMap((old): Issue[] => {
+    const aliases = items.flatMap((item, index) =>
+      ((item as Tool).aliases ?? []).map((alias) => [alias, index] as const),
+    );
+    const indexes = new Map([...aliases, ...items.map((item, index) => [identity(item), index] as const)]);
+    return (withoutDisabled(live)[list] ?? []).flatMap((old): Breakage[] => {
       const index = indexes.get(identity(old));
       const subject = `${ITEM_NOUNS[list]} ${old.name}`;
+      const oldAliases = (old as Tool).aliases ?? [];
+      const names = list === "resources" ? [] : [old.name, ...oldAliases];
       if (index === undefined) {
         const fate = list === "resources" ? "removed or has a new URI" : "removed or renamed";
-        return [{ path: pointer(list), message: `The ${subject} was ${fate}.` }];
+        return [{ path: pointer(list), message: `The ${subject} was ${fate}.`, names }];
       }
-      if (items[index]?.disabled) return [{ path: pointer(list, index), message: `The ${subject} was switched off.` }];
+      const [item, path] = [items[index] as Item, pointer(list, index)];
+      if (item.disabled) return [{ path, message: `The ${subject} was switched off.`, names }];
       if (list === "resources") return [];
-      const item = items[index] as Item;
-      return [
+      const changes = [
         ...narrowings(argumentSchema(old), argumentSchema(item), []),
         ...lostOutputs((old as Tool).outputSchema, (item as Tool).outputSchema, []),
-      ].map((change) => ({ path: pointer(list, index), message: `In the ${subject}, ${change}.` }));
+      ];
+      return [
+        ...changes.map((change) => ({ path, message: `In the ${subject}, ${change}.`, names })),
+        ...oldAliases
+          .filter((alias) => !indexes.has(alias))
+          .map((alias) => ({ path, message: `The ${subject} no longer answers to ${alias}.`, names: [alias] })),
+      ];
     });
   });
 }

@@ -68,7 +68,7 @@ export class Connections {
     server: ServerRecord,
     name: string,
     url: string,
-    { approve = false, force = false }: { approve?: boolean; force?: boolean },
+    { approve = false, force = false, side }: { approve?: boolean; force?: boolean; side?: "draft" },
   ): Promise<TablesView> {
     const { drafts, envValues, hosts, versions } = this.#parts;
     const fault = envNameFault(name);
@@ -78,10 +78,13 @@ export class Connections {
     const settings = await hosts.settingsFor(server, host, approve);
     const view = await this.#probe(url, [host], settings);
     const live =
-      server.liveVersion === null || force
+      server.liveVersion === null || force || side
         ? undefined
         : (await versions.content(server, server.liveVersion)).definition;
-    if (live?.env?.some((each) => each.name === name) && (await envValues.open(server.id)).get(name)?.value !== url) {
+    if (
+      live?.env?.some((each) => each.name === name) &&
+      (await envValues.open(server.id, "live")).get(name)?.value !== url
+    ) {
       const fate = live.allowedHosts?.includes(host)
         ? "moves to this database at once"
         : `cannot reach ${host} until you publish`;
@@ -96,13 +99,14 @@ export class Connections {
           : [...env, { name, description: "The database's URL", secret: true }],
       })),
     );
-    await envValues.set(server, name, url);
+    await envValues.set(server, name, url, side);
+    if (!side) await envValues.delete(server, name, "draft");
     return view;
   }
 
   async #draft(server: ServerRecord): Promise<{ values: Record<string, string>; allowedHosts: string[] }> {
     const { definition } = await this.#parts.drafts.read(server);
-    const stored = await this.#parts.envValues.open(server.id);
+    const stored = await this.#parts.envValues.open(server.id, "draft");
     return {
       values: resolveEnv(definition, (name) => stored.get(name)?.value).values,
       allowedHosts: definition.allowedHosts ?? [],

@@ -8,16 +8,24 @@ import { seal, unseal } from "@/runtime/server/seal";
 
 export type StoredEnv = Map<string, { value: string; secret: boolean }>;
 
+export type Side = "live" | "draft";
+
 export interface EnvValueView {
   name: string;
+  /** Set for a value that the draft uses in place of the other. */
+  side?: "draft";
   secret: boolean;
   /** Never given for a secret. */
   value?: string;
 }
 
-export function maskFor(env: StoredEnv): Mask {
-  return createMask([...env.values()].filter(({ secret }) => secret).map(({ value }) => value));
+export function maskFor(...sides: StoredEnv[]): Mask {
+  return createMask(sides.flatMap((env) => [...env.values()].filter(({ secret }) => secret).map(({ value }) => value)));
 }
+
+/** What a value is encrypted for, so that it cannot be moved to another place. */
+const placeOf = (serverId: string, name: string, side: string): string =>
+  `${serverId}/${name}${side === "all" ? "" : `/${side}`}`;
 
 /** The values of a server's `env` variables. They are kept apart from its definition, and encrypted. */
 export class EnvValues {
@@ -32,25 +40,26 @@ export class EnvValues {
   }
 
   /** In the clear, for a sandbox and for masking. */
-  async open(serverId: string): Promise<StoredEnv> {
-    const rows = await this.#db.envValues.list(serverId);
-    return new Map(
-      rows.map(({ name, sealed, secret }) => [
-        name,
-        { value: unseal(this.#key, `${serverId}/${name}`, sealed), secret },
-      ]),
-    );
+  async open(serverId: string, side: Side): Promise<StoredEnv> {
+    const rows = await this.#rows(serverId);
+    const used = [...rows.filter((row) => !row.side), ...rows.filter((row) => row.side === side)];
+    return new Map(used.map(({ name, value, secret }) => [name, { value, secret }]));
   }
 
   async mask(serverId: string): Promise<Mask> {
-    return maskFor(await this.open(serverId));
+    return maskFor(await this.open(serverId, "live"), await this.open(serverId, "draft"));
   }
 
   async list({ id }: ServerRecord): Promise<EnvValueView[]> {
-    return [...(await this.open(id))].map(([name, { value, secret }]) => ({ name, secret, ...(!secret && { value }) }));
+    return (await this.#rows(id)).map(({ value, ...row }) => ({ ...row, ...(!row.secret && { value }) }));
   }
 
-  async set({ id, liveVersion }: ServerRecord, name: string, value: string): Promise<void> {
+  async set(
+    { id, liveVersion }: ServerRecord,
+    name: string,
+    value: string,
+    side: "all" | "draft" = "all",
+  ): Promise<void> {
     await this.#db.transaction(async ({ drafts, versions, envValues }) => {
       const live = liveVersion === null ? undefined : await versions.content(id, liveVersion);
       const variables = [...((await drafts.head(id))?.env ?? []), ...(live?.definition.env ?? [])];
@@ -62,13 +71,28 @@ export class EnvValues {
         );
       }
       const secret = declared.some((variable) => variable.secret);
-      await envValues.set({ serverId: id, name, secret, sealed: seal(this.#key, `${id}/${name}`, value) });
+      await envValues.set({
+        serverId: id,
+        name,
+        side,
+        secret,
+        sealed: seal(this.#key, placeOf(id, name, side), value),
+      });
     });
     this.#changes.announce(id, "config");
   }
 
-  async delete({ id }: ServerRecord, name: string): Promise<void> {
-    await this.#db.envValues.delete(id, name);
+  async delete({ id }: ServerRecord, name: string, side: "all" | "draft" = "all"): Promise<void> {
+    await this.#db.envValues.delete(id, name, side);
     this.#changes.announce(id, "config");
+  }
+
+  async #rows(serverId: string): Promise<(EnvValueView & { value: string })[]> {
+    return (await this.#db.envValues.list(serverId)).map(({ name, side, sealed, secret }) => ({
+      name,
+      ...(side === "draft" && { side }),
+      secret,
+      value: unseal(this.#key, placeOf(serverId, name, side), sealed),
+    }));
   }
 }

@@ -11,6 +11,17 @@ export interface KeyView {
   /** The key's last four characters. */
   hint: string;
   createdAt: string;
+  expiresAt?: string;
+  /** To the minute. */
+  lastUsedAt?: string;
+  /** The only tools that it may list and call. */
+  tools?: string[];
+}
+
+export interface NewKey {
+  label: string;
+  expiresAt?: string | null;
+  tools?: string[] | null;
 }
 
 /** The keys that callers of a published server send. Only their hashes are stored. */
@@ -24,20 +35,30 @@ export class Keys {
   }
 
   async list(server: ServerRecord): Promise<KeyView[]> {
-    const keys = await this.#db.keys.list(server.id);
-    return keys.map(({ id, label, hint, createdAt }) => ({ id, label, hint, createdAt: createdAt.toISOString() }));
+    return (await this.#db.keys.list(server.id)).map(
+      ({ id, label, hint, createdAt, expiresAt, lastUsedAt, tools }) => ({
+        ...{ id, label, hint, createdAt: createdAt.toISOString() },
+        expiresAt: expiresAt?.toISOString(),
+        lastUsedAt: lastUsedAt?.toISOString(),
+        tools: tools === null ? undefined : JSON.parse(tools),
+      }),
+    );
   }
 
-  async create(server: ServerRecord, label: string): Promise<{ id: string; key: string }> {
+  async create(server: ServerRecord, { label, expiresAt, tools }: NewKey): Promise<{ id: string; key: string }> {
     const [id, key] = [randomUUID(), newToken("mk_")];
-    await this.#db.keys.add({ id, serverId: server.id, label, hash: hashToken(key), hint: key.slice(-4) });
+    const limits = { expiresAt: expiresAt ? new Date(expiresAt) : null, tools: tools ? JSON.stringify(tools) : null };
+    await this.#db.keys.add({ id, serverId: server.id, label, hash: hashToken(key), hint: key.slice(-4), ...limits });
     this.#changes.announce(server.id, "config");
     return { id, key };
   }
 
-  async revoke(server: ServerRecord, id: string): Promise<void> {
-    if (!(await this.#db.keys.delete(server.id, id)))
+  /** Returns its label. */
+  async revoke(server: ServerRecord, id: string): Promise<string> {
+    const key = (await this.list(server)).find((each) => each.id === id);
+    if (!key || !(await this.#db.keys.delete(server.id, id)))
       throw new StudioError("not_found", "This server has no such key.");
     this.#changes.announce(server.id, "access");
+    return key.label;
   }
 }

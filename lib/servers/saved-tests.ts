@@ -7,6 +7,7 @@ import { NOBODY, type SandboxOwner, StartFailure } from "@/lib/sandbox/sandbox";
 import { type SandboxSpec, sandboxSpec } from "@/lib/sandbox/spec";
 import { type Issue, type JsonObject, pointer } from "@/runtime/definition/json";
 import { type RecordedFetch, type SavedTest, type TestResult, testIssues } from "@/runtime/definition/saved-test";
+import type { UpstreamExchange } from "@/runtime/server/call";
 import { Placeholders } from "@/runtime/testing/placeholders";
 import { skipReason } from "@/runtime/testing/run-test";
 import type { Draft, Drafts } from "./drafts";
@@ -30,6 +31,27 @@ interface Parts {
 
 /** Each test loads the bundle again, and a module is never unloaded, so a sandbox takes only so much. */
 const CODE_PER_SANDBOX = 10_000_000;
+
+/** For a call that was not recorded. The log masks secrets and cuts long bodies, so only the replay can tell if this will do. */
+function fromLog(requests: UpstreamExchange[], placeholders: Placeholders): RecordedFetch[] {
+  return requests.flatMap(({ method, url, body, response }) => {
+    if (!response) return [];
+    const type = /^content-type: (.*)$/m.exec(response.headers)?.[1];
+    const answer = {
+      status: response.status,
+      headers: type ? { "content-type": type } : undefined,
+      body: placeholders.insert(response.body, "answer"),
+    };
+    return [
+      {
+        method: method.toUpperCase(),
+        url: placeholders.insert(url, "request"),
+        body: placeholders.insert(body, "request"),
+        response: answer,
+      },
+    ];
+  });
+}
 
 /** Runs a draft's saved tests, and makes them from playground runs. */
 export class SavedTests {
@@ -79,7 +101,7 @@ export class SavedTests {
     const { env, secrets } = sandboxSpec(
       server,
       { definition, code: "", sourceMap: "" },
-      await envValues.open(server.id),
+      await envValues.open(server.id, "draft"),
     ).load;
     const placeholders = new Placeholders(definition.env ?? [], env, secrets);
     const { expect, answers, arguments: args, resource, ...rest } = given as SavedTest;
@@ -93,17 +115,11 @@ export class SavedTests {
     };
     if (test.live) return { test, result: { status: "skipped" } };
 
-    const recordings = await Promise.all(callIds.map(async (id) => (await calls.find(server.id, id)).recording));
-    if (recordings.includes(undefined))
-      return {
-        test,
-        result: {
-          status: "failed",
-          message: "Its requests could not be recorded: an answer was too large or never ended.",
-        },
-      };
-    const fetches = recordings.flatMap((json): RecordedFetch[] => JSON.parse(json as string));
-    const standIns = placeholders.standIns();
+    const entries = await Promise.all(callIds.map((id) => calls.find(server.id, id)));
+    const fetches = entries.flatMap(({ recording, requests = [] }): RecordedFetch[] =>
+      recording ? JSON.parse(recording) : fromLog(requests, placeholders),
+    );
+    const standIns = placeholders.standIns(JSON.stringify([args, answers]));
     Object.assign(test, Object.keys(standIns).length > 0 && { env: standIns }, fetches.length > 0 && { fetches });
     const [result] = await this.#runs(draft, [[0, test]], false);
     return { test, result: result as TestResult };
@@ -135,7 +151,7 @@ export class SavedTests {
       const owner: SandboxOwner = { ...NOBODY, store: (request) => stores.serve(server.id, "draft", request) };
       await this.#inSandboxes(
         waiting.filter((test) => test.live),
-        sandboxSpec(server, content, await envValues.open(server.id)),
+        sandboxSpec(server, content, await envValues.open(server.id, "draft")),
         owner,
         results,
       );

@@ -1,17 +1,20 @@
-import type { Person } from "@/lib/auth/auth";
+import type { Person } from "@/lib/auth/roles";
+import type { CallLog } from "@/lib/calls/call-log";
 import type { Database } from "@/lib/db/database";
 import type { ServerRecord } from "@/lib/db/servers";
 import type { VersionContent } from "@/lib/db/versions";
 import { issuesError, StudioError } from "@/lib/errors";
+import type { Packages } from "@/lib/packages/packages";
 import { missingEnvIssues, type Problems } from "@/lib/problems/problems";
 import type { SandboxPool } from "@/lib/sandbox/pool";
 import { StartFailure } from "@/lib/sandbox/sandbox";
 import { sandboxSpec } from "@/lib/sandbox/spec";
 import type { Changes } from "@/lib/studio/changes";
 import { pointer } from "@/runtime/definition/json";
-import { breakingChanges } from "./breaking-changes";
-import type { Drafts } from "./drafts";
+import type { Draft, Drafts } from "./drafts";
 import type { EnvValues, StoredEnv } from "./env-values";
+import type { Precondition } from "./precondition";
+import { breakageIssues, type DescriptionChange, LATELY_DAYS, reviewRelease } from "./release-review";
 import type { SavedTests } from "./saved-tests";
 import { noSuchServer } from "./servers";
 
@@ -33,6 +36,8 @@ interface Parts {
   envValues: EnvValues;
   sandboxes: SandboxPool;
   savedTests: SavedTests;
+  calls: CallLog;
+  packages: Packages;
 }
 
 const noSuchVersion = (number: number): StudioError =>
@@ -64,27 +69,27 @@ export class Versions {
     target: ServerRecord,
     by: Person,
     { note, force }: { note?: string; force?: boolean },
-  ): Promise<number> {
-    const { db, changes, drafts, problems, envValues, savedTests } = this.#parts;
+  ): Promise<{ number: number; descriptions: DescriptionChange[] }> {
+    const { db, changes, drafts, problems, envValues, savedTests, calls } = this.#parts;
     const draft = await drafts.read(target);
     const { server, definition } = draft;
     const { code, sourceMap, lockfile, notices } = await problems.sound(draft);
     const content = { definition, code, sourceMap, lockfile, notices };
-    const env = await envValues.open(server.id);
+    const env = await envValues.open(server.id, "live");
     const missing = missingEnvIssues(definition, env);
     // A missing value is often why a server cannot start, and is the more useful thing to hear.
     if (force || missing.length === 0) await this.#tryStart(server, content, env);
 
-    const live = server.liveVersion === null ? undefined : await this.content(server, server.liveVersion);
-    const concerns = force
-      ? []
-      : [
-          ...missing,
-          ...(await savedTests.failures(draft)),
-          ...(live ? breakingChanges(live.definition, definition) : []),
-        ];
-    if (concerns.length > 0) {
-      throw issuesError("needs_force", "This could break callers; use force to publish anyway.", concerns);
+    const live = server.liveVersion === null ? undefined : (await this.content(server, server.liveVersion)).definition;
+    const review = reviewRelease(live ?? definition, definition);
+    if (!force) {
+      const breakages = live ? breakageIssues(live, definition, await calls.liveCounts(server.id, LATELY_DAYS)) : [];
+      const concerns = [...missing, ...(await savedTests.failures(draft)), ...breakages];
+      if (concerns.length > 0)
+        throw Object.assign(
+          issuesError("needs_force", "This could break callers; use force to publish anyway.", concerns),
+          { details: review },
+        );
     }
 
     const number = await db.transaction(async ({ servers, versions }) => {
@@ -95,13 +100,20 @@ export class Versions {
       return liveVersion;
     });
     changes.announce(server.id, "live");
-    return number;
+    return { number, descriptions: review.descriptions };
+  }
+
+  /** Makes the draft what this version was made from, with the packages that it was pinned to. */
+  async restore(server: ServerRecord, number: number, precondition: Precondition): Promise<Draft> {
+    const { definition, lockfile } = await this.content(server, number);
+    const save = (): Promise<Draft> => this.#parts.drafts.replace(server.name, definition, precondition);
+    return lockfile ? this.#parts.packages.pin(server, lockfile, save) : save();
   }
 
   /** Rolls back or forward. */
   async setLive(server: ServerRecord, number: number): Promise<void> {
     const { db, changes, envValues } = this.#parts;
-    await this.#tryStart(server, await this.content(server, number), await envValues.open(server.id));
+    await this.#tryStart(server, await this.content(server, number), await envValues.open(server.id, "live"));
     await db.servers.update(server.id, { liveVersion: number });
     changes.announce(server.id, "live");
   }

@@ -1,3 +1,6 @@
+/** For a change to a person, who may have had access to any server. */
+export const EVERY_SERVER = "*";
+
 export interface Change {
   serverId: string;
   /** "access" means that someone may no longer call. "config" is any other change to settings, keys or `env` values. */

@@ -1,7 +1,14 @@
 import { join } from "node:path";
+import { fetchClientMetadataResource } from "@better-auth/cimd/node";
 import type { Logger } from "pino";
 import { Address } from "@/lib/auth/address";
+import { Audit } from "@/lib/auth/audit";
 import { Auth } from "@/lib/auth/auth";
+import { createBetterAuth } from "@/lib/auth/better-auth";
+import { Grants } from "@/lib/auth/grants";
+import { Links } from "@/lib/auth/links";
+import { OAuth } from "@/lib/auth/oauth";
+import { People } from "@/lib/auth/people";
 import { CallLog } from "@/lib/calls/call-log";
 import { httpToCode } from "@/lib/convert/http-to-code";
 import { type Database, openDatabase } from "@/lib/db/database";
@@ -33,6 +40,11 @@ import { log } from "./log";
 export interface Studio {
   address: Address;
   auth: Auth;
+  oauth: OAuth;
+  grants: Grants;
+  links: Links;
+  people: People;
+  audit: Audit;
   servers: Servers;
   drafts: Drafts;
   problems: Problems;
@@ -74,7 +86,9 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
   const address = new Address(config.url ?? defaultUrl(config.host, port), port, config.trustsProxy);
   const changes = new Changes();
   const sandboxes = new SandboxPool(config.sandbox, port);
-  const auth = new Auth(db, address, keyring, config.adminToken);
+  const betterAuth = createBetterAuth(db, address, keyring, fetchClientMetadataResource);
+  const auth = new Auth(db, betterAuth, config.adminToken);
+  const grants = new Grants(db, changes, address);
   const drafts = new Drafts(db, changes);
   const envValues = new EnvValues(db, changes, keyring);
   const packages = new Packages(db, changes, drafts, join(config.dataDir, "cache/packages"));
@@ -83,12 +97,13 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
   const stores = new Stores(db);
   const calls = new CallLog(db);
   const savedTests = new SavedTests({ calls, drafts, envValues, problems, sandboxes, stores });
-  const versions = new Versions({ db, changes, drafts, problems, envValues, sandboxes, savedTests });
+  const versions = new Versions({ db, changes, drafts, problems, envValues, sandboxes, savedTests, calls, packages });
   const gateway = new Gateway({
     db,
     changes,
     address,
     auth,
+    grants,
     keyring,
     drafts,
     problems,
@@ -100,6 +115,11 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
   return {
     address,
     auth,
+    oauth: new OAuth(db, address, betterAuth, auth),
+    grants,
+    links: new Links(db, address.url),
+    people: new People(db, changes),
+    audit: new Audit(db),
     servers: new Servers(db, changes, address),
     drafts,
     problems,

@@ -3,7 +3,7 @@ import { describeBuildError } from "../bundle/interface";
 import type { Sources } from "../bundle/sources";
 import { own, pointer } from "../definition/json";
 import { testIssues } from "../definition/saved-test";
-import { type Definition, servedItems, type Tool } from "../definition/types";
+import { type Definition, itemsOf, servedItems, type Tool } from "../definition/types";
 import { annotationFaults } from "./annotation-faults";
 import { serverHostProblems, toolHostProblems } from "./host-problems";
 import { apiProblems, itemProblems } from "./item-problems";
@@ -32,7 +32,12 @@ export async function analyse(
   only?: string[],
 ): Promise<Analysis> {
   const { errors, ...bundle } = await buildBundle(
-    { ...definition, tools: definition.tools?.filter(({ name }) => only?.includes(name) ?? true) },
+    {
+      ...definition,
+      tools: definition.tools?.filter(
+        ({ name, aliases = [] }) => only?.some((each) => each === name || aliases.includes(each)) ?? true,
+      ),
+    },
     installed,
   );
   const analysis: Analysis = {
@@ -48,12 +53,16 @@ export async function analyse(
       if (problem.severity === "error") analysis.faults[pointer(list, index)] ??= problem.message;
     }
   }
+  const names = new Set(itemsOf(definition).flatMap(({ item }) => [item.name, ...((item as Tool).aliases ?? [])]));
   for (const [index, test] of (definition.tests ?? []).entries()) {
-    for (const { path, message } of testIssues(test).slice(0, 1))
+    const subject = test.tool ?? test.prompt;
+    const absent =
+      subject !== undefined && !names.has(subject as string) ? [{ path: "", message: `There is no ${subject}.` }] : [];
+    for (const { path, message } of [...testIssues(test), ...absent].slice(0, 1))
       analysis.problems.push({
         severity: "warning",
         path: pointer("tests", index) + path,
-        message: `This test cannot run. ${path.slice(1)} ${message}`,
+        message: `This test cannot run. ${`${path.slice(1)} ${message}`.trim()}`,
       });
   }
   for (const error of errors) {

@@ -4,7 +4,7 @@ import { type JsonObject, pointer, pointerSegments } from "../definition/json";
 import type { Definition, JsonSchema, Tool } from "../definition/types";
 import { SCHEMA_RULES, strictRule } from "./host-schema-rules";
 import type { Problem } from "./problem";
-import { subschemas } from "./schema-faults";
+import { fieldAt, subschemas } from "./schema-faults";
 
 // What MCP hosts refuse, from their docs and bug reports. Each is a warning, since the protocol allows all of it.
 
@@ -47,10 +47,8 @@ function* inputProblems(root: JsonSchema): Generator<Problem> {
         path + pointer("properties", key),
         `Claude refuses the input name "${key}". Use up to 64 letters, digits, _, - and dots.`,
       );
-    const segments = pointerSegments(path);
-    const name = segments.filter((_segment, index) => segments[index - 1] === "properties").join(".");
     for (const rule of rules) {
-      const found = rule(schema, name ? `"${name}"` : "the input schema", segments.at(-2) === "properties");
+      const found = rule(schema, fieldAt(path), pointerSegments(path).at(-2) === "properties");
       if (!found) continue;
       const changes = Object.entries(found.fix?.keywords ?? {}).map(([keyword, value]) => ({
         path: path + pointer(keyword),

@@ -18,7 +18,7 @@ const untyped: Rule = (schema, name, isProperty) => {
   const [type, ...others] = new Set(values.map(typeOf));
   return {
     message: `${name} has no type, so Claude Code sends its value as text: 8 as "8".`,
-    ...(type && others.length === 0 && { fix: { label: `Make it a ${type}`, keywords: { type } } }),
+    ...(type && others.length === 0 && { fix: { label: "Give it its values' type", keywords: { type } } }),
   };
 };
 

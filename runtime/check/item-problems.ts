@@ -5,7 +5,7 @@ import { completionsOf, type Definition, type Item, type Resource, type Tool } f
 import { UriTemplate } from "../definition/uri-template";
 import { headerFaults, httpFaults, stringsIn, urlFault } from "./http-problems";
 import type { Problem } from "./problem";
-import { schemaFaults } from "./schema-faults";
+import { impossibleRanges, schemaFaults } from "./schema-faults";
 import { sqlProblems } from "./sql-problems";
 
 const error = (path: string, message: string): Problem => ({ severity: "error", path, message });
@@ -75,6 +75,8 @@ export function* itemProblems(item: Item, definition: Definition): Generator<Pro
   const within = (field: string, issues: Issue[]): Problem[] =>
     issues.map(({ path, message }) => error(`/${field}${path}`, message));
   if (inputSchema) yield* within("inputSchema", schemaFaults(inputSchema, "input"));
+  for (const { path, message } of impossibleRanges(inputSchema ?? {}))
+    yield { severity: "warning", path: `/inputSchema${path}`, message };
   if (outputSchema) yield* within("outputSchema", schemaFaults(outputSchema, "output"));
   if (confirm !== undefined) yield* templateProblems(confirm, "/confirm", item, definition);
   yield* completionProblems(item, definition);

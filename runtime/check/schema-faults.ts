@@ -2,7 +2,7 @@ import { Ajv } from "ajv";
 import { Ajv2019 } from "ajv/dist/2019.js";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { resolveLocalRef } from "../definition/arguments";
-import { type Issue, isObject, type JsonObject, pointer } from "../definition/json";
+import { type Issue, isObject, type JsonObject, pointer, pointerSegments } from "../definition/json";
 import type { JsonSchema } from "../definition/types";
 
 // Ajv runs only the standard meta-schemas here. An author's schema is data to it, and is never compiled.
@@ -31,6 +31,30 @@ export function* subschemas(schema: unknown, path: string): Generator<[JsonObjec
   }
 }
 
+/** The field that a path within a schema leads to, as "address.city" in quotes. */
+export function fieldAt(path: string): string {
+  const segments = pointerSegments(path);
+  const name = segments.filter((_segment, index) => segments[index - 1] === "properties").join(".");
+  return name ? `"${name}"` : "the schema";
+}
+
+const RANGES = [
+  ["minimum", "maximum"],
+  ["minLength", "maxLength"],
+  ["minItems", "maxItems"],
+] as const;
+
+/** Valid, and yet no value can be meant by it. */
+export function* impossibleRanges(root: JsonSchema): Generator<Issue> {
+  for (const [schema, path] of subschemas(root, "")) {
+    const { minimum, maximum, default: fallback } = schema as Record<string, number>;
+    if (RANGES.some(([least, most]) => (schema[least] as number) > (schema[most] as number)))
+      yield { path, message: `Nothing fits ${fieldAt(path)}: its lower limit is above its upper one.` };
+    else if (typeof fallback === "number" && (fallback < (minimum as number) || fallback > (maximum as number)))
+      yield { path: `${path}/default`, message: `The default of ${fieldAt(path)} is outside its range.` };
+  }
+}
+
 /** Constructing a regular expression parses it and runs nothing. */
 export function patternFault(pattern: string): string | undefined {
   try {
@@ -53,7 +77,7 @@ function* unusableParts(root: JsonSchema): Generator<Issue> {
       };
     }
     if (Array.isArray(schema.enum) && schema.enum.length === 0) {
-      yield { path: `${path}/enum`, message: "A choice needs at least one value to choose." };
+      yield { path: `${path}/enum`, message: `The choice ${fieldAt(path)} needs at least one value to choose.` };
     }
     if ("$dynamicRef" in schema)
       yield { path: `${path}/$dynamicRef`, message: "$dynamicRef is not supported. Use $ref." };

@@ -53,6 +53,8 @@ export interface TestResult {
   status: "passed" | "failed" | "skipped";
   /** Why it failed or was skipped. */
   message?: string;
+  /** It failed for want of something that only a live test has. */
+  needsLive?: boolean;
   /** What the call gave, with variables' values as placeholders. Absent if it is too large to show. */
   actual?: Observed;
 }

@@ -75,6 +75,7 @@ const tool = z.strictObject({
   outputSchema: free.optional(),
   annotations: free.optional(),
   confirm: text,
+  aliases: z.array(ruled(toolNameFault)).max(100).optional(),
   handler: z.discriminatedUnion("type", [codeHandler, textHandler, httpHandler, sqlHandler]),
 });
 

@@ -116,6 +116,8 @@ export interface Tool extends Described {
   outputSchema?: JsonSchema;
   annotations?: JsonObject;
   confirm?: string;
+  /** Former names, which still work and are not listed. Hosts cache lists, and keep calling by an old name. */
+  aliases?: string[];
   handler: CodeHandler | TextHandler | HttpHandler | SqlHandler;
 }
 

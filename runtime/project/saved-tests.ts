@@ -34,7 +34,7 @@ for (const [index, given] of (definition.tests ?? []).entries()) {
       loadBundle,
       timeoutMs: limits.defaultTimeoutMs,
     });
-    if (status === "passed") return;
+    if (status !== "failed") return;
     const expected = saved.expect?.equals ?? saved.expect?.includes;
     assert.fail(
       `${message}\nExpected: ${JSON.stringify(expected, null, 2)}\nActual: ${JSON.stringify(actual?.value, null, 2)}`,

@@ -20,6 +20,8 @@ export interface CallInfo {
   version?: number;
   /** Names the HTTP exchange in traces. */
   exchange?: string;
+  /** The only tools that this caller may list and call, by their names or aliases. */
+  tools?: string[];
   /** Keep its `fetch` exchanges whole, for a test. */
   record?: boolean;
 }

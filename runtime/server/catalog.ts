@@ -32,7 +32,9 @@ export class Catalog {
 
   /** `faults` holds a draft's broken items. They are listed by name alone, since one bad entry fails a whole list. */
   constructor({ tools = [], resources = [], prompts = [] }: Definition, faults: ReadonlyMap<Item, string>) {
-    this.tools = new Map(tools.map((tool) => [tool.name, tool]));
+    // A tool's own name wins over another's alias.
+    const aliased = tools.flatMap((tool) => (tool.aliases ?? []).map((alias) => [alias, tool] as const));
+    this.tools = new Map([...aliased, ...tools.map((tool) => [tool.name, tool] as const)]);
     this.prompts = new Map(prompts.map((prompt) => [prompt.name, prompt]));
     this.byAddress = new Map(resources.map((resource) => [resource.uri ?? resource.uriTemplate, resource]));
     for (const resource of resources) {

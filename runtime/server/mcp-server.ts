@@ -5,23 +5,36 @@ import {
   type Server,
   type ServerContext,
 } from "@modelcontextprotocol/server";
-import type { JsonSchema } from "../definition/types";
+import type { JsonSchema, Tool } from "../definition/types";
 import type { CallInfo } from "./call";
 import type { Catalog } from "./catalog";
 import type { Exchange, HandlerContext } from "./context";
+import { CallFailure } from "./failure";
 import { CAPABILITIES, serverInfo } from "./identity";
 import { pageOf } from "./paging";
 import type { Runtime } from "./runtime";
 
-type Installer = (server: Server, runtime: Runtime, exchange: (context: ServerContext) => Exchange) => void;
+type Installer = (
+  server: Server,
+  runtime: Runtime,
+  exchange: (context: ServerContext) => Exchange,
+  info: CallInfo,
+) => void;
 
 type ListKey = keyof Catalog["lists"];
 
+const mayUse = ({ tools }: CallInfo, tool: Tool | undefined): boolean =>
+  !tools || (tool !== undefined && [tool.name, ...(tool.aliases ?? [])].some((name) => tools.includes(name)));
+
 const list =
   (method: "tools/list" | "resources/list" | "resources/templates/list" | "prompts/list", key: ListKey): Installer =>
-  (server, { items }) =>
+  (server, { items: { catalog } }, _exchange, info) =>
     server.setRequestHandler(method, ({ params }) => {
-      const { entries, ...rest } = pageOf(items.catalog.lists[key], params?.cursor);
+      const isLimited = key === "tools" && info.tools !== undefined;
+      const listed = isLimited
+        ? catalog.lists.tools.filter(({ name }) => mayUse(info, catalog.tools.get(name as string)))
+        : catalog.lists[key];
+      const { entries, ...rest } = pageOf(listed, params?.cursor);
       // They come from a definition that has been checked, so they have the SDK's types without saying so.
       return { [key]: entries, ...rest } as never;
     });
@@ -32,14 +45,17 @@ const METHODS: Record<string, Installer> = {
   "resources/templates/list": list("resources/templates/list", "resourceTemplates"),
   "prompts/list": list("prompts/list", "prompts"),
 
-  "tools/call": (server, runtime, exchange) =>
+  "tools/call": (server, runtime, exchange, info) =>
     server.setRequestHandler("tools/call", async ({ params: { name, arguments: args = {} } }, context) => {
       const tool = runtime.items.catalog.tools.get(name);
       try {
         const result = await runtime.call(exchange(context), {
           subject: [name, args],
           singleUse: tool?.confirm !== undefined,
-          work: (ctx) => runtime.items.callTool(name, args, ctx),
+          work: async (ctx) => {
+            if (!mayUse(info, tool)) throw new CallFailure("not_found", `Tool ${name} not found`);
+            return runtime.items.callTool(name, args, ctx);
+          },
         });
         return isInputRequiredResult(result) ? result : server.projectCallToolResult(result, tool?.outputSchema);
       } catch (error) {
@@ -84,8 +100,10 @@ const LISTINGS = ["server/discover", ...Object.keys(METHODS).filter((method) => 
 class DefinitionServer extends McpServer {
   readonly #runtime: Runtime;
 
-  constructor(runtime: Runtime) {
-    const { instructions, cache } = runtime.definition;
+  constructor(runtime: Runtime, { tools }: CallInfo) {
+    const { instructions, cache: given } = runtime.definition;
+    // A list that is cut for one caller must not be shared with others.
+    const cache = given && tools ? { ...given, cacheScope: "private" as const } : given;
     super(serverInfo(runtime.definition), {
       instructions,
       cacheHints: cache && Object.fromEntries(LISTINGS.map((method) => [method, cache])),
@@ -102,7 +120,7 @@ class DefinitionServer extends McpServer {
 
 /** Over HTTP a server is made for each request, so `method` names the only handler that is worth installing. */
 export function createMcpServer(runtime: Runtime, info: CallInfo, method?: string): McpServer {
-  const mcp = new DefinitionServer(runtime);
+  const mcp = new DefinitionServer(runtime, info);
   const { server } = mcp;
   const exchange = ({ mcpReq }: ServerContext): Exchange => ({
     server,
@@ -112,7 +130,7 @@ export function createMcpServer(runtime: Runtime, info: CallInfo, method?: strin
     modern: (server.getNegotiatedProtocolVersion() ?? "") >= "2026",
   });
   for (const [name, install] of Object.entries(METHODS)) {
-    if (method === undefined || method === name) install(server, runtime, exchange);
+    if (method === undefined || method === name) install(server, runtime, exchange, info);
   }
   return mcp;
 }

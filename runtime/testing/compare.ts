@@ -5,7 +5,7 @@ import type { Observed, SavedTest } from "../definition/saved-test";
 /** A text includes its pieces, an object some of its members, and a list some of its entries. */
 function includes(actual: unknown, part: unknown): boolean {
   if (typeof part === "string")
-    return (typeof actual === "string" ? actual : (JSON.stringify(actual) ?? "")).includes(part);
+    return part !== "" && (typeof actual === "string" ? actual : (JSON.stringify(actual) ?? "")).includes(part);
   if (Array.isArray(part))
     return Array.isArray(actual) && part.every((entry) => actual.some((each) => hasMember(each, entry)));
   if (isObject(part))

@@ -5,9 +5,11 @@ import type { EnvVariable } from "../definition/types";
 type Values = Readonly<Record<string, string>>;
 
 /** Below this length a value is replaced only where it stands alone. */
-const DISTINCTIVE = 6;
+export const DISTINCTIVE = 6;
 
-export function mapStrings<T>(value: T, change: (text: string) => string): T {
+/** A number is offered as text too, and stays a number unless that is changed. */
+function mapStrings<T>(value: T, change: (text: string) => string): T {
+  if (typeof value === "number") return (change(String(value)) === String(value) ? value : change(String(value))) as T;
   if (typeof value === "string") return change(value) as T;
   if (Array.isArray(value)) return value.map((entry) => mapStrings(entry, change)) as T;
   if (!isObject(value)) return value;
@@ -37,13 +39,14 @@ export class Placeholders {
     this.#secrets = secrets;
   }
 
-  /** Made-up values of the same kinds, for a replay. */
-  standIns(): Record<string, string> {
+  /** Made-up values of the same kinds, for a replay. One that the author also typed, as `typed` shows, stays as it is. */
+  standIns(typed = ""): Record<string, string> {
     const standIn = (name: string, value: string): string => {
+      if (!this.#secrets.includes(value) && typed.includes(JSON.stringify(value))) return value;
       const word = name.toLowerCase().replaceAll("_", "-");
       if (/^https?:\/\//i.test(value)) return `https://${word}.invalid${value.endsWith("/") ? "/" : ""}`;
       if (/^(true|false|)$/.test(value)) return value;
-      return /^\d+$/.test(value) ? "1" : `dummy-${word}`;
+      return /^\d+$/.test(value) ? "7".repeat(value.length) : `dummy-${word}`;
     };
     return Object.fromEntries(this.#values.map(([name, value]) => [name, standIn(name, value)]));
   }

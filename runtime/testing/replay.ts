@@ -12,8 +12,7 @@ export async function describeRequest(
   const request = input instanceof Request ? input : undefined;
   const fields = body instanceof FormData && [...body].map(([name, value]) => `${name}=${value}`).join("\n");
   const text =
-    fields ||
-    (typeof body === "string" || body instanceof URLSearchParams ? String(body) : await request?.clone().text());
+    fields || (await (body && !(body instanceof ReadableStream) ? new Response(body) : request?.clone())?.text());
   return {
     method: (method ?? request?.method ?? "GET").toUpperCase(),
     url: new URL(request?.url ?? String(input)).href,
@@ -21,26 +20,48 @@ export async function describeRequest(
   };
 }
 
-/** A `fetch` that answers from recordings, and notes each request that has none. */
-export function replayFetch(recordings: RecordedFetch[], unrecorded: string[]): typeof fetch {
-  const used = new Set<RecordedFetch>();
-  return async (input, init) => {
+const isRead = (method: string): boolean => method === "GET" || method === "HEAD";
+
+/** Answers `fetch` from recordings. A read may be repeated or left out. Any other request must come as often as it did. */
+export class Replay {
+  readonly #recordings: RecordedFetch[];
+  readonly #used = new Set<RecordedFetch>();
+  #stray: string | undefined;
+
+  constructor(recordings: RecordedFetch[]) {
+    this.#recordings = recordings;
+  }
+
+  readonly fetch: typeof fetch = async (input, init) => {
     const { method, url, body } = await describeRequest(input, init);
-    const sameAddress = recordings.filter(
+    const sameAddress = this.#recordings.filter(
       (each) => each.method === method && URL.canParse(each.url) && new URL(each.url).href === url,
     );
     const matching = sameAddress.filter((each) => each.body === undefined || each.body === body);
-    // In their order, and then the last one again.
-    const found = matching.find((each) => !used.has(each)) ?? matching.at(-1);
+    const found = matching.find((each) => !this.#used.has(each)) ?? (isRead(method) ? matching.at(-1) : undefined);
     if (!found) {
-      unrecorded.push(`${method} ${url}${sameAddress.length > 0 ? ` with the body ${shorten(body ?? "", 500)}` : ""}`);
+      const how =
+        matching.length > 0
+          ? ", once more"
+          : sameAddress.length > 0
+            ? ` with the body ${shorten(body ?? "", 500)}`
+            : "";
+      this.#stray ??= `It sent a request that is not recorded: ${method} ${url}${how}`;
       throw new TypeError(`No answer is recorded for ${method} ${url}.`);
     }
-    used.add(found);
+    this.#used.add(found);
     const { status, headers, base64, body: text } = found.response;
     const content = base64 === undefined ? Buffer.from(text ?? "") : Buffer.from(base64, "base64");
     return Object.defineProperty(new Response(content.length > 0 ? content : null, { status, headers }), "url", {
       value: url,
     });
   };
+
+  /** How the requests differed from the recorded ones, if they did. A replay signs in without asking for a token. */
+  fault(): string | undefined {
+    const missed = this.#recordings.find(
+      (each) => !this.#used.has(each) && !isRead(each.method) && !each.body?.includes("grant_type=client_credentials"),
+    );
+    return this.#stray ?? (missed && `It did not send the recorded request ${missed.method} ${missed.url}`);
+  }
 }

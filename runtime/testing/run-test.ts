@@ -6,15 +6,16 @@ import { isObject, type JsonObject, own } from "../definition/json";
 import { limits } from "../definition/limits";
 import { type Observed, observe, type SavedTest, type TestResult, testIssues } from "../definition/saved-test";
 import type { Definition } from "../definition/types";
-import type { CallMethod, Host } from "../server/call";
+import type { CallMethod, Host, Outcome } from "../server/call";
+import { Catalog } from "../server/catalog";
 import { createHttpServe } from "../server/http";
 import { Runtime, type RuntimeOptions } from "../server/runtime";
 import type { StoreBackend } from "../server/store";
 import { mismatch } from "./compare";
 import { localRequest, type Reply } from "./local-client";
 import { memoryStore } from "./memory-store";
-import { expand, Placeholders } from "./placeholders";
-import { replayFetch } from "./replay";
+import { DISTINCTIVE, expand, Placeholders } from "./placeholders";
+import { Replay } from "./replay";
 
 /** The server under test. `env`, `secrets` and `store` are the real ones, which only a live test gets. */
 export interface TestSubject extends Pick<RuntimeOptions, "definition" | "drivers" | "env" | "secrets" | "faults"> {
@@ -25,18 +26,11 @@ export interface TestSubject extends Pick<RuntimeOptions, "definition" | "driver
 }
 
 /** Why a test is not run, if it is not. */
-export function skipReason(
-  test: unknown,
-  { tools, prompts, resources }: Definition,
-  live: boolean,
-): string | undefined {
+export function skipReason(test: unknown, { tools, prompts }: Definition, live: boolean): string | undefined {
   const [issue] = testIssues(test);
   if (issue) return `It is not a test that can run. ${issue.path} ${issue.message}`;
   const saved = test as SavedTest;
-  const item =
-    tools?.find(({ name }) => name === saved.tool) ??
-    prompts?.find(({ name }) => name === saved.prompt) ??
-    resources?.find(({ uri }) => uri && uri === saved.resource);
+  const item = tools?.find(({ name }) => name === saved.tool) ?? prompts?.find(({ name }) => name === saved.prompt);
   if (item?.disabled) return `${item.name} is switched off.`;
   return saved.live && !live ? "It runs for real, so it runs only when asked." : undefined;
 }
@@ -92,31 +86,52 @@ export async function runTest(test: SavedTest, subject: TestSubject): Promise<Te
   const env = live ? subject.env : replayEnv(definition, test);
   const secrets = live
     ? subject.secrets
-    : (definition.env ?? []).flatMap(({ name, secret }) => (secret && own(env, name)) || []);
+    : (definition.env ?? [])
+        .flatMap(({ name, secret }) => (secret && own(env, name)) || [])
+        .filter(({ length }) => length >= DISTINCTIVE);
   const expanded = expand(test, env);
+  const store = (live && subject.store) || memoryStore();
+  const outcomes: Outcome[] = [];
   const host: Host = {
-    trace() {},
+    trace: (_key, { outcome }) => void outcomes.push(outcome),
     publish() {},
     claim: async () => true,
-    store: (live && subject.store) || memoryStore(),
+    store,
   };
-  const unrecorded: string[] = [];
+  const replay = new Replay(live ? [] : (expanded.fetches ?? []));
   const before = { fetch: globalThis.fetch, env: process.env };
-  if (!live) globalThis.fetch = replayFetch(expanded.fetches ?? [], unrecorded);
+  if (!live) globalThis.fetch = replay.fetch;
   process.env = { ...(live && before.env), ...env } as NodeJS.ProcessEnv;
   let runtime: Runtime | undefined;
   try {
+    // Here and not in skipReason, because matching a URI template is the runtime's work.
+    const resource =
+      test.resource === undefined
+        ? undefined
+        : new Catalog(definition, new Map()).findResource(expanded.resource as string)?.resource;
+    if (resource?.disabled) return { status: "skipped", message: `${resource.name} is switched off.` };
     const stateKey = randomBytes(32).toString("base64");
     runtime = new Runtime({ ...subject, definition, env, secrets, stateKey, host, bundle: await subject.loadBundle() });
     const observed = await call(runtime, expanded, subject.timeoutMs);
     const placeholders = new Placeholders(definition.env ?? [], env, secrets);
     const actual = { ...observed, value: placeholders.insert(observed.value, "answer") };
-    const message =
-      unrecorded.length > 0
-        ? `It sent a request that is not recorded: ${placeholders.insert(unrecorded[0], "request")}`
-        : mismatch(expanded.expect ?? {}, observed) && mismatch(test.expect ?? {}, actual);
+    // No expected error can mean that the item is gone or does not build.
+    const isBroken = outcomes.includes("build_error") || (outcomes.includes("not_found") && !resource);
+    const fault =
+      (isBroken && `It failed: ${actual.value}`) ||
+      placeholders.insert(replay.fault(), "request") ||
+      (mismatch(expanded.expect ?? {}, observed) && mismatch(test.expect ?? {}, actual));
+    const lack = outcomes.includes("blocked_host")
+      ? "It opens a connection of its own, which a replay cannot answer."
+      : "missed" in store && store.missed && "It reads the store, which is empty in a replay.";
+    const needsMore = fault && !live && lack;
     const fits = JSON.stringify(actual).length <= limits.recordingText;
-    return { status: message ? "failed" : "passed", message, ...(fits && { actual }) };
+    return {
+      status: fault ? "failed" : "passed",
+      message: needsMore ? `${fault} ${lack}` : fault,
+      ...(needsMore ? { needsLive: true } : {}),
+      ...(fits && { actual }),
+    };
   } catch (error) {
     return { status: "failed", message: (error as Error).message };
   } finally {

@@ -90,7 +90,7 @@ test("a replay signs in without the token that the recorded call had cached", as
   await server.must("PATCH", "/settings", { privateNetwork: true });
   const [first, second] = [await record(server, "list"), await record(server, "list")];
   expect([first.result.status, second.result.status, second.test.fetches.length]).toEqual(["passed", "passed", 1]);
-  expect(first.test.fetches[0].response.body).toContain('"access_token":"[secret]"');
+  expect(first.test.fetches[0].response.body).toContain('"access_token":"dummy-token"');
 });
 
 test("a replay has no network, no values and no store, and a live test runs only when asked", async () => {
@@ -141,7 +141,7 @@ test("each kind of expectation, and a test that ends its sandbox fails alone", a
     [{ tool: "exit" }, "failed"],
     [{ tool: "ask", answers: [{ action: "accept", content: { who: "me" } }], expect: { equals: "me" } }, "passed"],
     [{ tool: "ask" }, "failed"],
-    [{ tool: "absent" }, "failed"],
+    [{ tool: "absent", expect: { error: true } }, "failed"],
     [{ resource: "a://é b", expect: { equals: "Text" } }, "passed"],
     [{ tool: "off" }, "skipped"],
     [{ tool: "data", prompt: "both" }, "skipped"],
@@ -153,10 +153,62 @@ test("each kind of expectation, and a test that ends its sandbox fails alone", a
     tests: cases.map(([each], index) => ({ name: `t${index}`, ...each })),
   });
   expect((await run(server)).map(({ status }) => status)).toEqual(cases.map(([, status]) => status));
-  expect((await server.must("GET", "/problems")).problems).toMatchObject([{ severity: "warning", path: "/tests/10" }]);
+  expect((await server.must("GET", "/problems")).problems).toMatchObject([
+    { severity: "warning", path: "/tests/7" },
+    { path: "/tests/10" },
+  ]);
   const { status, body } = await server.call("POST", "/versions");
   expect([status, body.error.issues.map(({ path }) => path)]).toEqual([
     409,
     [1, 2, 3, 4, 6, 7].map((index) => `/tests/${index}`),
+  ]);
+});
+
+test("no value gets into a test as bytes, as a number, or as a token that was handed out", async () => {
+  const upstream = await loopbackServer(({ url, headers }, response) =>
+    url === "/token"
+      ? response.setHeader("x-auth-token", "HEADERTOKEN1").end('{"access_token": "MINTED/TOKEN+1"}')
+      : response
+          .setHeader("content-type", "text/plain; charset=iso-8859-1")
+          .end(Buffer.from(`clé ${headers["x-key"]}`, "latin1")),
+  );
+  const source = `const { access_token } = await (await fetch("${upstream.url}/token")).json();
+    const answer = await fetch("${upstream.url}/data?" + new URLSearchParams({ access_token, lang: args.lang }), { headers: { "x-key": ctx.env.KEY } });
+    return { echoed: Buffer.from(await answer.arrayBuffer()).includes(ctx.env.KEY), account: Number(ctx.env.ACCOUNT) };`;
+  const inputSchema = { type: "object", properties: { lang: { type: "string", enum: ["en", "de"] } } };
+  const server = await createServer(studio, {
+    ...codeTools({ get: { source, inputSchema } }),
+    env: [{ name: "KEY", secret: true }, { name: "ACCOUNT", secret: true }, { name: "LANG" }],
+    allowedHosts: [upstream.host],
+  });
+  await server.must("PATCH", "/settings", { privateNetwork: true });
+  for (const [name, value] of Object.entries({ KEY: "sk_SECRET99", ACCOUNT: "48151623", LANG: "en" }))
+    await server.must("PUT", `/env/${name}`, { value });
+  const { test: saved, result } = await record(server, "get", { lang: "en" });
+  expect([result.message, saved.expect.equals]).toEqual([undefined, { echoed: true, account: "{{env.ACCOUNT}}" }]);
+  expect(JSON.stringify(saved) + atob(saved.fetches[1].response.base64)).not.toMatch(
+    /SECRET99|48151623|MINTED|HEADERTOKEN/,
+  );
+});
+
+test("a write must be sent exactly as it was, and a read of the store is pointed out", async () => {
+  const pay = (amount) =>
+    `await fetch("https://example.invalid/pay", { method: "POST", body: new TextEncoder().encode("amount=${amount}") }).catch(() => {});`;
+  const sources = { same: pay(1), other: pay(999), never: "", twice: pay(1) + pay(1) };
+  const fetches = [{ method: "POST", url: "https://example.invalid/pay", body: "amount=1", response: { status: 200 } }];
+  const tests = [
+    ...Object.keys(sources).map((tool) => ({ name: tool, tool, fetches })),
+    { name: "stored", tool: "stored", expect: { equals: "1" } },
+  ];
+  const server = await createServer(studio, {
+    ...codeTools({ ...sources, stored: 'return String(await ctx.store.get("n"));' }),
+    tests,
+  });
+  expect(await run(server)).toMatchObject([
+    { status: "passed" },
+    { message: expect.stringContaining("with the body amount=999") },
+    { message: expect.stringContaining("did not send") },
+    { message: expect.stringContaining("once more") },
+    { needsLive: true, message: expect.stringContaining("reads the store") },
   ]);
 });

@@ -44,8 +44,10 @@ test("items are duplicated, renamed, switched off and deleted from the keyboard,
   await page.keyboard.press("ControlOrMeta+k");
   await shot(page, "palette");
   await page.keyboard.press("Escape");
+  await saved();
   await command(page, "delete");
   await expect(names()).toHaveCount(0);
+  await saved();
   for (const _step of [1, 2]) await command(page, "undo");
   await saved();
   const { tools, files } = await server.must("GET", "");

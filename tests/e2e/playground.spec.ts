@@ -103,6 +103,6 @@ test("a run is saved as a test, which shows a difference, stops Publish and take
   await expect(results).toHaveText("1 passed · 1 failed");
   await expect(page.getByRole("region", { name: "Difference" })).toContainText('-  "mark": 1+  "mark": 2');
   await shot(page, "tests");
-  await page.getByRole("button", { name: "Expect this result" }).click();
+  await page.getByRole("button", { name: "Expect exactly this" }).click();
   await expect(results).toHaveText("2 passed");
 });

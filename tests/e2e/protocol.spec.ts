@@ -49,7 +49,7 @@ for (const revision of ["2026-07-28", "2025-11-25"]) {
     await playground.getByLabel("The model's answer").fill("Drink up");
     await card("A slogan?").getByRole("button", { name: "Send" }).click();
     await card("folders").getByRole("button", { name: "Send" }).click();
-    await expect(result).toHaveText(
+    await expect(result.locator("pre")).toHaveText(
       JSON.stringify([revision, { size: "l", extras: ["lime"] }, "Drink up", "file:///project"], null, 2),
     );
     await expect(playground.getByRole("tab", { name: "Console" })).toHaveText("Console4");

@@ -80,7 +80,7 @@ test("a rename moves the handler, a taken name is refused, and a deletion can be
   await page.keyboard.type(" // typed quickly, with nothing lost");
   await editor.getByRole("button", { name: "Delete tool" }).click();
   expect(await paths()).toEqual(["tools/two.ts"]);
-  await page.getByRole("button", { name: "Undo" }).click();
+  await page.getByRole("button", { name: "Undo" }).first().click();
   expect(await paths()).toEqual(["tools/first.ts", "tools/two.ts"]);
   expect((await server.must("GET", "/files/tools/first.ts")).source).toMatch(
     /return 1; }; \/\/ typed quickly, with nothing lost$/,
@@ -91,7 +91,7 @@ test("changing a handler's type loses no code, and undoing it loses no later edi
   const { server, editor, code, description, saved } = await open(page, studio);
   await editor.getByLabel("Handler type").selectOption("Text");
   await description.fill("Typed afterwards");
-  await page.getByRole("button", { name: "Undo" }).click();
+  await page.getByRole("button", { name: "Undo" }).first().click();
   await expect(code).toContainText("return 1;");
   await editor.getByLabel("Handler type").selectOption("Text");
   await editor.getByLabel("Handler type").selectOption("Code");
@@ -117,7 +117,7 @@ test("an undo that would make a duplicate waits, and Back follows a rename", asy
 
   await editor.getByRole("button", { name: "Delete tool" }).click();
   await name.fill("renamed");
-  await page.getByRole("button", { name: "Undo" }).click();
+  await page.getByRole("button", { name: "Undo" }).first().click();
   await expect(page.getByText("renamed is in use again")).toBeVisible();
   await saved();
 });

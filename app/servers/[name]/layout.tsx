@@ -13,10 +13,10 @@ export async function generateMetadata({ params }: Props): Promise<Metadata> {
 }
 
 export default async function ServerLayout({ params, children }: Props & { children: ReactNode }): Promise<ReactNode> {
-  await requirePerson();
+  const { role } = await requirePerson();
   const { name } = await params;
   return (
-    <ServerShell key={name} name={name} url={currentStudio().address.endpoint(name)}>
+    <ServerShell key={name} name={name} role={role} url={currentStudio().address.endpoint(name)}>
       {children}
     </ServerShell>
   );

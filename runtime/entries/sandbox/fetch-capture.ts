@@ -7,7 +7,6 @@ import { isTextual, readSome } from "../../server/upstream/answer";
 const CREDENTIAL_HEADER = /^(authorization|proxy-authorization|cookie|set-cookie)$/;
 /** Tokens that an API hands out are secrets too, though no variable holds them. */
 const TOKEN_FIELD = /("(?:access|refresh|id)_token"\s*:\s*")[^"]*/g;
-export const hideTokens = (text: string): string => text.replace(TOKEN_FIELD, "$1[secret]");
 const MEASURED_BYTES = 1024 * 1024;
 
 /** Records what each call sends with `fetch`, and what comes back, for the call log. */
@@ -51,7 +50,7 @@ export class FetchCapture {
   }
 
   #safe(text: string): string {
-    return shorten(hideTokens(this.#mask(text)), limits.loggedBody);
+    return shorten(this.#mask(text).replace(TOKEN_FIELD, "$1[secret]"), limits.loggedBody);
   }
 
   #headers(headers: Headers): string {

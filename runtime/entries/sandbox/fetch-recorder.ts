@@ -1,16 +1,19 @@
 import { AsyncLocalStorage } from "node:async_hooks";
+import { Buffer } from "node:buffer";
 import { setTimeout as sleep } from "node:timers/promises";
 import { limits } from "../../definition/limits";
 import type { RecordedFetch } from "../../definition/saved-test";
 import { isTextual, readSome } from "../../server/upstream/answer";
-import type { Placeholders } from "../../testing/placeholders";
+import { expand, type Placeholders } from "../../testing/placeholders";
 import { describeRequest } from "../../testing/replay";
-import { hideTokens } from "./fetch-capture";
 
 /** About the connection, caching or the browser, or a credential. */
 const DROPPED_HEADER =
   /^(set-cookie|authorization|date|server|via|vary|age|expires|connection|keep-alive|alt-svc|transfer-encoding|cache-control|content-(length|encoding|security-policy)|strict-transport-security|referrer-policy|retry-after|access-control-.*|cf-.*|x-(frame-options|xss-protection|content-type-options|powered-by))$/;
 
+const TOKEN_HEADER = /auth|secret|session|api-?key|csrf/;
+const TOKEN_FIELD = /"(?:access|refresh|id)_token"\s*:\s*"([^"\\]{8,})"/g;
+const MOST_TOKENS = 100;
 const LAST_BYTES_MS = 2_000;
 
 /** Records a playground run's `fetch` exchanges whole, so that it can be saved as a test. */
@@ -18,6 +21,8 @@ export class FetchRecorder {
   readonly #call = new AsyncLocalStorage<Promise<RecordedFetch | undefined>[]>();
   readonly #done = new Map<string, string>();
   readonly #placeholders: Placeholders;
+  /** That an API has handed out. No variable holds them, and a later call may still send one. */
+  #tokens: string[] = [];
 
   constructor(placeholders: Placeholders) {
     this.#placeholders = placeholders;
@@ -40,7 +45,8 @@ export class FetchRecorder {
       // An answer that is too large, or that never ends, leaves the call with no recording.
       const all =
         exchanges.length === 0 ? [] : await Promise.race([Promise.all(exchanges), sleep(LAST_BYTES_MS, [undefined])]);
-      const json = JSON.stringify(all);
+      const forms = this.#tokens.flatMap((token) => [token, encodeURIComponent(token)]);
+      const json = forms.reduce((text, form) => text.replaceAll(form, "dummy-token"), JSON.stringify(all));
       if (all.every(Boolean) && json.length <= limits.recordingText) this.#done.set(key, json);
     }
   }
@@ -62,6 +68,14 @@ export class FetchRecorder {
     const isText = isTextual(response.headers.get("content-type")?.toLowerCase() ?? "") && !text.includes("\uFFFD");
     const headers = [...response.headers].filter(([name]) => !DROPPED_HEADER.test(name));
     const answer = (value: string): string => this.#placeholders.insert(value, "answer");
+    const minted = [
+      ...Array.from(text.matchAll(TOKEN_FIELD), ([, token]) => token as string),
+      ...headers.flatMap(([name, value]) => (TOKEN_HEADER.test(name) && /^[^"\\]{8,}$/.test(value) ? [value] : [])),
+    ];
+    this.#tokens = [...new Set([...minted, ...this.#tokens])].slice(0, MOST_TOKENS);
+    // Base64 cannot hold a placeholder, so a value in it becomes its stand-in at once.
+    const binary = (): string =>
+      Buffer.from(expand(answer(bytes.toString("latin1")), this.#placeholders.standIns()), "latin1").toString("base64");
     return {
       method,
       url: this.#placeholders.insert(request.url, "request"),
@@ -71,7 +85,7 @@ export class FetchRecorder {
         headers: Object.fromEntries(
           headers.map(([name, value]) => [name, name === "content-type" ? value : answer(value)]),
         ),
-        ...(isText ? { body: hideTokens(answer(text)) } : { base64: bytes.toString("base64") }),
+        ...(isText ? { body: answer(text) } : { base64: binary() }),
       },
     };
   }

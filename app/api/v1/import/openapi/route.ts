@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { readBytes, readQuery } from "@/lib/api/body";
 import { route } from "@/lib/api/route";
+import { requireRole } from "@/lib/auth/roles";
 
 const query = z.object({
   url: z.string().optional(),
@@ -8,12 +9,14 @@ const query = z.object({
   approve: z.stringbool().default(false),
 });
 
-export const POST = route(async ({ request, studio }) => {
+export const POST = route(async ({ request, studio, person, audit }) => {
   const { url, server: name, approve } = readQuery(request, query);
+  if (approve) requireRole(person, "admin", "Approving a private host");
   const server = name === undefined ? undefined : await studio.servers.get(name);
   const imported =
     url === undefined
       ? await studio.openApi.fromBytes(await readBytes(request), server)
       : await studio.openApi.fromUrl(url, server, approve);
+  if (approve && url !== undefined && server) await audit("host.approve", new URL(url).host, server.name);
   return new Response(imported, { headers: { "content-type": "application/json" } });
 });

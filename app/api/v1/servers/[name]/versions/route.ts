@@ -13,7 +13,9 @@ const body = z.strictObject({
 
 export const GET = serverRoute(async ({ studio, server }) => ({ versions: await studio.versions.list(server) }));
 
-export const POST = serverRoute(async ({ request, studio, server, person }) => {
-  const number = await studio.versions.publish(server, person, await readBody(request, body));
-  return Response.json({ number, url: studio.address.endpoint(server.name) }, { status: 201 });
+export const POST = serverRoute(async ({ request, studio, server, person, audit }) => {
+  const given = await readBody(request, body);
+  const { number, descriptions } = await studio.versions.publish(server, person, given);
+  await audit("version.publish", `v${number}${given.force ? ", forced" : ""}`);
+  return Response.json({ number, url: studio.address.endpoint(server.name), descriptions }, { status: 201 });
 });

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { readBody } from "@/lib/api/body";
 import { serverRoute } from "@/lib/api/route";
+import { requireRole } from "@/lib/auth/roles";
 
 type Params = { variable: string };
 
@@ -8,13 +9,19 @@ const body = z.strictObject({
   url: z.string().max(4_096),
   approve: z.boolean().optional(),
   force: z.boolean().optional(),
+  side: z.literal("draft").optional(),
 });
 
-export const GET = serverRoute<Params>(({ params, studio, server }) =>
-  studio.connections.tables(server, params.variable),
+export const GET = serverRoute<Params>(
+  ({ params, studio, server }) => studio.connections.tables(server, params.variable),
+  "editor",
 );
 
-export const PUT = serverRoute<Params>(async ({ request, params, studio, server }) => {
+export const PUT = serverRoute<Params>(async ({ request, params, studio, server, person, audit }) => {
   const { url, ...consent } = await readBody(request, body);
-  return studio.connections.connect(server, params.variable, url.trim(), consent);
+  if (consent.approve) requireRole(person, "admin", "Approving a private host");
+  const view = await studio.connections.connect(server, params.variable, url.trim(), consent);
+  await audit("env.set", `${params.variable}${consent.side ? ", for the draft" : ""}`);
+  if (consent.approve) await audit("host.approve", new URL(url).host);
+  return view;
 });

@@ -1,0 +1,9 @@
+import type { ReactNode } from "react";
+import { AccountScreen } from "@/components/people/account-screen";
+import { requirePerson } from "@/lib/auth/page-guard";
+
+export const metadata = { title: "Account" };
+
+export default async function Page(): Promise<ReactNode> {
+  return <AccountScreen person={await requirePerson("member")} />;
+}

@@ -1,0 +1,3 @@
+import { publicRoute } from "@/lib/api/route";
+
+export const GET = publicRoute(({ request, studio }) => studio.oauth.authorize(request));

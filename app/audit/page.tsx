@@ -1,0 +1,9 @@
+import type { ReactNode } from "react";
+import { AuditScreen } from "@/components/people/audit-screen";
+import { requirePerson } from "@/lib/auth/page-guard";
+
+export const metadata = { title: "Audit trail" };
+
+export default async function Page(): Promise<ReactNode> {
+  return <AuditScreen person={await requirePerson("admin")} />;
+}

@@ -1,0 +1,37 @@
+import type { ReactNode } from "react";
+import { ConsentForm } from "@/components/auth/consent-form";
+import { Card } from "@/components/shell/card";
+import { requirePerson } from "@/lib/auth/page-guard";
+import { currentStudio } from "@/lib/studio/current";
+
+export const metadata = { title: "Connect a client" };
+
+// By their codes, since anyone can write a link with any description in it.
+const REASONS = new Map([
+  [
+    "invalid_target",
+    "The client did not name a server here that uses OAuth. Check the URL that you gave it, and the server's access setting.",
+  ],
+  ["invalid_client", "The studio does not know this client. Remove the connection in the client, and add it again."],
+  ["invalid_redirect", "The client asked to return to an address that it has not registered."],
+]);
+
+export default async function Page({
+  searchParams,
+}: {
+  searchParams: Promise<Record<string, string | string[]>>;
+}): Promise<ReactNode> {
+  const query = new URLSearchParams(
+    Object.entries(await searchParams).flatMap(([key, values]) => [values].flat().map((value) => [key, value])),
+  );
+  const refusal = (
+    <Card
+      title="This client cannot connect"
+      lead={REASONS.get(query.get("error") ?? "") ?? "Its request is not valid. Connect again from the client."}
+    />
+  );
+  if (query.has("error")) return refusal;
+  const person = await requirePerson("member");
+  const request = await currentStudio().oauth.consentRequest(query, person);
+  return request ? <ConsentForm request={request} personName={person.name} /> : refusal;
+}

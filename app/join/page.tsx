@@ -1,0 +1,20 @@
+import type { ReactNode } from "react";
+import { JoinForm } from "@/components/auth/join-form";
+import { Card } from "@/components/shell/card";
+import { currentStudio } from "@/lib/studio/current";
+
+export const metadata = { title: "Join" };
+
+export default async function Page({
+  searchParams,
+}: {
+  searchParams: Promise<{ token?: string }>;
+}): Promise<ReactNode> {
+  const token = String((await searchParams).token ?? "");
+  const link = await currentStudio().links.find(token);
+  if (link?.role)
+    return <JoinForm route="join" token={token} lead={`You are invited, with the role of ${link.role}.`} />;
+  return (
+    <Card title="This link is no longer valid" lead="It has expired or has been used. Ask an admin for another." />
+  );
+}

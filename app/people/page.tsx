@@ -1,0 +1,9 @@
+import type { ReactNode } from "react";
+import { PeopleScreen } from "@/components/people/people-screen";
+import { requirePerson } from "@/lib/auth/page-guard";
+
+export const metadata = { title: "People" };
+
+export default async function Page(): Promise<ReactNode> {
+  return <PeopleScreen person={await requirePerson("admin")} />;
+}

@@ -1,0 +1,33 @@
+import {
+  type UseMutationResult,
+  type UseQueryResult,
+  useMutation,
+  useQuery,
+  useQueryClient,
+} from "@tanstack/react-query";
+import { toast } from "sonner";
+import { api } from "./client";
+import type { ServerRequest } from "./server-data";
+import type { ApiTokenView, GrantView, InvitationView, PersonView } from "./types";
+
+interface Answers {
+  me: { servers: { name: string; url: string }[] };
+  "me/tokens": { tokens: ApiTokenView[] };
+  "me/grants": { grants: GrantView[] };
+  people: { people: PersonView[] };
+  invitations: { invitations: InvitationView[] };
+}
+
+/** What belongs to the studio, and to no one server. */
+export function useStudioData<Path extends keyof Answers>(path: Path): UseQueryResult<Answers[Path]> {
+  return useQuery({ queryKey: ["/studio", path], queryFn: () => api<Answers[Path]>("GET", `/${path}`) });
+}
+
+export function useStudioAction<T = void>(): UseMutationResult<T, Error, ServerRequest> {
+  const client = useQueryClient();
+  return useMutation({
+    mutationFn: ({ method, path, body }: ServerRequest) => api<T>(method, `/${path}`, body),
+    onSuccess: () => void client.invalidateQueries({ queryKey: ["/studio"] }),
+    onError: (error) => void toast.error(error.message),
+  });
+}

@@ -1,0 +1,59 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { type ApiError, send } from "@/components/api/client";
+import type { ConsentRequest } from "@/components/api/types";
+import { Card } from "@/components/shell/card";
+import { Button } from "@/components/ui/button";
+import { Notice } from "@/components/ui/states";
+
+export function ConsentForm({ request, personName }: { request: ConsentRequest; personName: string }): ReactNode {
+  const { client, clientHost, redirectHost, server, admitted } = request;
+  const { mutate, error, isPending, isSuccess } = useMutation<{ url: string }, ApiError, boolean>({
+    mutationFn: (accept) => send("POST", "/api/auth/oauth2/consent", { accept, oauth_query: location.search.slice(1) }),
+    onSuccess: ({ url }) => location.assign(url),
+  });
+  const facts = [
+    ["Client", client],
+    ...(clientHost ? [["Published by", clientHost]] : []),
+    ["Returns to", redirectHost],
+    ["Server", server],
+    ["As", personName],
+  ];
+  return (
+    <Card title={`Connect to ${server}?`} lead="This client asks to use the server's tools in your name.">
+      <div className="space-y-3">
+        <dl className="divide-y rounded-md border">
+          {facts.map(([term, value]) => (
+            <div key={term} className="flex gap-3 px-3 py-1.5">
+              <dt className="w-24 shrink-0 text-muted">{term}</dt>
+              <dd className="wrap-anywhere line-clamp-3 min-w-0 font-medium">{value}</dd>
+            </div>
+          ))}
+        </dl>
+        {admitted ? (
+          <p className="text-muted text-xs">
+            A client chooses its own name. Approve only if you have just asked it to connect, and you know the address
+            that it returns to.
+          </p>
+        ) : (
+          <Notice tone="warn">
+            This server admits only chosen people, and you are not among them. Ask one of its editors.
+          </Notice>
+        )}
+        {error && <Notice tone="bad">This request has expired or was changed. Connect again from your client.</Notice>}
+        <div className="flex gap-2 *:h-8 *:flex-1">
+          <Button disabled={isPending || isSuccess} onClick={() => mutate(false)}>
+            Deny
+          </Button>
+          {admitted && (
+            <Button variant="primary" busy={isPending || isSuccess} onClick={() => mutate(true)}>
+              Approve
+            </Button>
+          )}
+        </div>
+      </div>
+    </Card>
+  );
+}

@@ -1,0 +1,76 @@
+import { FlaskConical, Play } from "lucide-react";
+import { useRouter } from "next/navigation";
+import { type ReactNode, useState } from "react";
+import type { CallEntry } from "@/components/api/types";
+import { useDraft, useServer } from "@/components/draft/draft-context";
+import { offerArguments } from "@/components/playground/use-arguments";
+import { SaveTestDialog } from "@/components/tests/save-test-dialog";
+import { Button } from "@/components/ui/button";
+import { type ItemRow, isItemRow } from "@/components/workbench/item-edits";
+import { rowHref } from "@/components/workbench/links";
+import { argumentSchema } from "@/runtime/definition/arguments";
+import type { JsonObject } from "@/runtime/definition/json";
+import type { Row } from "@/runtime/definition/rows";
+import { observe } from "@/runtime/definition/saved-test";
+import { UriTemplate } from "@/runtime/definition/uri-template";
+
+/** Undefined where the log has cut it short, or where a draft's template is broken. */
+function attempt<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
+/** The draft's item that a call was made to, with the call's arguments if the log has them whole. */
+function subjectOf(
+  { method, name, arguments: text = "{}" }: CallEntry,
+  rows: Row[],
+): { row: ItemRow; args: JsonObject | undefined } | undefined {
+  for (const row of rows.filter(isItemRow).filter(({ kind }) => method.startsWith(kind))) {
+    if (row.kind === "resources") {
+      const args = row.body.uri === name ? {} : attempt(() => new UriTemplate(row.body.uriTemplate ?? "").match(name));
+      if (args) return { row, args };
+    } else if (row.body.name === name || (row.kind === "tools" && row.body.aliases?.includes(name)))
+      return { row, args: attempt(() => JSON.parse(text)) };
+  }
+  return undefined;
+}
+
+export function CallActions({ call }: { call: CallEntry }): ReactNode {
+  const router = useRouter();
+  const { name, canEdit } = useServer();
+  const { row, args } = subjectOf(call, useDraft().rows) ?? {};
+  const [saving, setSaving] = useState(false);
+  if (!row || !canEdit) return null;
+  const result = attempt((): JsonObject => JSON.parse(call.result as string));
+  const observed = call.error
+    ? { error: true, value: call.error.message }
+    : call.outcome !== "asked" && result && observe(result);
+  const open = (): void => {
+    if (args) offerArguments(row.id, argumentSchema(row.body), args);
+    router.push(rowHref(name, row));
+  };
+  return (
+    <div className="flex flex-wrap gap-2">
+      <Button icon={Play} onClick={open}>
+        Open in playground
+      </Button>
+      <Button
+        icon={FlaskConical}
+        disabled={!args || !observed}
+        title={args && observed ? undefined : "The log does not have the whole of this call"}
+        onClick={() => setSaving(true)}
+      >
+        Save as test
+      </Button>
+      {saving && observed && (
+        <SaveTestDialog
+          call={{ row, observed, arguments: args, resource: call.name, callIds: [call.id] }}
+          onClose={() => setSaving(false)}
+        />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,49 @@
+import type { ReactNode } from "react";
+import type { CallEntry } from "@/components/api/types";
+import { indented, TextBlock } from "@/components/playground/result-view";
+import { PaneHeader } from "@/components/ui/layout";
+import { CallActions } from "./call-actions";
+import { ConsoleLines } from "./console-lines";
+import { Failure } from "./failure";
+import { Requests } from "./requests";
+
+function Part({ title, children }: { title: string; children: ReactNode }): ReactNode {
+  return (
+    <div>
+      <h3 className="mb-1 font-medium text-muted text-xs">{title}</h3>
+      <div className="overflow-hidden rounded-md border bg-page">{children}</div>
+    </div>
+  );
+}
+
+export function CallDetail({ call }: { call: CallEntry }): ReactNode {
+  const json = (title: string, text: string | undefined): ReactNode =>
+    text && (
+      <Part title={title}>
+        <div className="px-4 py-2">
+          <TextBlock text={indented(text)} />
+        </div>
+      </Part>
+    );
+  return (
+    <>
+      <PaneHeader title={<span className="font-mono">{call.name}</span>}>
+        <span className="truncate text-muted text-xs">{[call.method, call.client].filter(Boolean).join(" · ")}</span>
+      </PaneHeader>
+      <div className="space-y-3 overflow-y-auto p-4">
+        <CallActions call={call} />
+        {call.error && <Failure entry={call} />}
+        {json("Arguments", call.arguments)}
+        {json("Result", call.result)}
+        {call.requests && (
+          <Part title="Requests">
+            <Requests requests={call.requests} />
+          </Part>
+        )}
+        <Part title="Console">
+          <ConsoleLines lines={call.console} />
+        </Part>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,150 @@
+"use client";
+
+import { type ReactNode, useState } from "react";
+import { useStudioAction, useStudioData } from "@/components/api/studio-data";
+import type { Person, PersonView, Role } from "@/components/api/types";
+import { StudioShell } from "@/components/shell/studio-shell";
+import { Button } from "@/components/ui/button";
+import { ConfirmButton } from "@/components/ui/confirm-button";
+import { Input, Select } from "@/components/ui/inputs";
+import { List, Section, Time } from "@/components/ui/layout";
+import { ShownOnce } from "@/components/ui/shown-once";
+import { Badge, Loaded } from "@/components/ui/states";
+
+const ROLES: Record<Role, string> = {
+  member: "A member only signs in to servers that use OAuth.",
+  viewer: "A viewer also reads every server, with its calls and its store.",
+  editor: "An editor also changes and publishes every server, and so can get at its secrets.",
+  admin: "An admin also manages people, and approves private hosts.",
+};
+
+function RoleSelect({ label, value, onChange }: { label: string; value: Role; onChange(role: Role): void }): ReactNode {
+  return (
+    <Select
+      aria-label={label}
+      className="shrink-0"
+      value={value}
+      onChange={({ target }) => onChange(target.value as Role)}
+    >
+      {Object.keys(ROLES).map((role) => (
+        <option key={role}>{role}</option>
+      ))}
+    </Select>
+  );
+}
+
+function PersonRow({ person: { id, name, email, role } }: { person: PersonView }): ReactNode {
+  const action = useStudioAction();
+  const link = useStudioAction<{ url: string }>();
+  return (
+    <li className="flex h-12 items-center gap-2 pr-3 pl-4">
+      <span className="min-w-0 flex-1 truncate">
+        <span className="font-medium">{name}</span> <span className="ml-1 text-muted">{email}</span>
+      </span>
+      <RoleSelect
+        label={`Role of ${name}`}
+        value={role}
+        onChange={(next) => action.mutate({ method: "PATCH", path: `people/${id}`, body: { role: next } })}
+      />
+      <Button
+        aria-label={`Reset the password of ${name}`}
+        busy={link.isPending}
+        onClick={() => link.mutate({ method: "POST", path: `people/${id}/reset-link` })}
+      >
+        Reset password
+      </Button>
+      <ConfirmButton
+        verb="Remove"
+        subject={name}
+        lead="Their sessions, API tokens and connected clients stop working at once. Keys that they made for servers do not."
+        onConfirm={() => action.mutate({ method: "DELETE", path: `people/${id}` })}
+      />
+      {link.data && (
+        <ShownOnce
+          title="Reset link"
+          lead={`Send it to ${name}. It works once, for a day.`}
+          text={link.data.url}
+          onClose={link.reset}
+        />
+      )}
+    </li>
+  );
+}
+
+function Invitations(): ReactNode {
+  const [label, setLabel] = useState("");
+  const [role, setRole] = useState<Role>("editor");
+  const invite = useStudioAction<{ url: string }>();
+  const withdraw = useStudioAction();
+  return (
+    <Section title="Invite someone" lead="You get a link to send them. Mortise sends no mail.">
+      <form
+        className="flex gap-2"
+        onSubmit={(event) => {
+          event.preventDefault();
+          invite.mutate(
+            { method: "POST", path: "invitations", body: { role, label: label.trim() || undefined } },
+            { onSuccess: () => setLabel("") },
+          );
+        }}
+      >
+        <Input
+          aria-label="Who it is for"
+          placeholder="Who it is for"
+          value={label}
+          onChange={({ target }) => setLabel(target.value)}
+        />
+        <RoleSelect label="Their role" value={role} onChange={setRole} />
+        <Button type="submit" variant="primary" busy={invite.isPending}>
+          Make a link
+        </Button>
+      </form>
+      <p className="text-muted text-xs">{ROLES[role]}</p>
+      <Loaded query={useStudioData("invitations")}>
+        {({ invitations }) => (
+          <List>
+            {invitations.map((each) => (
+              <li key={each.id} className="flex h-12 items-center gap-3 pr-3 pl-4">
+                <span className="min-w-0 flex-1 truncate">{each.label || "Someone"}</span>
+                <Badge>{each.role}</Badge>
+                <span className="text-muted">
+                  Until <Time at={each.expiresAt} />
+                </span>
+                <Button onClick={() => withdraw.mutate({ method: "DELETE", path: `invitations/${each.id}` })}>
+                  Withdraw
+                </Button>
+              </li>
+            ))}
+          </List>
+        )}
+      </Loaded>
+      {invite.data && (
+        <ShownOnce
+          title="Invitation link"
+          lead="It works once, for a week."
+          text={invite.data.url}
+          onClose={invite.reset}
+        />
+      )}
+    </Section>
+  );
+}
+
+export function PeopleScreen({ person }: { person: Person }): ReactNode {
+  return (
+    <StudioShell person={person}>
+      <Section title="People" lead="A role holds for every server, and a change applies at once.">
+        <Loaded query={useStudioData("people")}>
+          {({ people }) => (
+            <List>
+              {people.map((each) => (
+                <PersonRow key={each.id} person={each} />
+              ))}
+            </List>
+          )}
+        </Loaded>
+      </Section>
+      <Invitations />
+    </StudioShell>
+  );
+}

@@ -1,0 +1,78 @@
+import { type ReactNode, useState } from "react";
+import { useStudioData } from "@/components/api/studio-data";
+import { Checkbox, Field, Input } from "@/components/ui/inputs";
+import { Loaded } from "@/components/ui/states";
+
+export function Members({
+  members,
+  onChange,
+}: {
+  members: string[] | null;
+  onChange(members: string[] | null): void;
+}): ReactNode {
+  const query = useStudioData("people");
+  return (
+    <div>
+      <Checkbox checked={members !== null} onChange={({ target }) => onChange(target.checked ? [] : null)}>
+        Admit only chosen people
+      </Checkbox>
+      {members !== null && (
+        <Loaded query={query}>
+          {({ people }) => (
+            <div className="grid max-h-56 grid-cols-2 overflow-y-auto pl-5">
+              {people.map(({ id, name, email }) => (
+                <Checkbox
+                  key={id}
+                  className="min-w-0"
+                  checked={members.includes(id)}
+                  onChange={({ target }) =>
+                    onChange(target.checked ? [...members, id] : members.filter((each) => each !== id))
+                  }
+                >
+                  {name} <span className="truncate text-muted">{email}</span>
+                </Checkbox>
+              ))}
+            </div>
+          )}
+        </Loaded>
+      )}
+    </div>
+  );
+}
+
+/** People paste a page's address, so one gives its origin. */
+const originOf = (typed: string): string =>
+  /^https?:\/\//i.test(typed) && URL.canParse(typed) ? new URL(typed).origin : typed;
+
+export function Origins({ origins, onChange }: { origins: string[]; onChange(origins: string[]): void }): ReactNode {
+  const [text, setText] = useState(origins.join(", "));
+  const commit = (): void => {
+    const next = [
+      ...new Set(
+        text
+          .split(/[\s,]+/)
+          .filter(Boolean)
+          .map(originOf),
+      ),
+    ];
+    if (next.join() !== origins.join()) onChange(next);
+  };
+  return (
+    <Field
+      label="Web pages that may call it"
+      hint="Their origins, with commas between. Only a client that runs in a browser needs this."
+    >
+      {(id) => (
+        <Input
+          id={id}
+          className="font-mono"
+          placeholder="https://app.example.com"
+          value={text}
+          onChange={({ target }) => setText(target.value)}
+          onBlur={commit}
+          onKeyDown={({ key, currentTarget }) => key === "Enter" && currentTarget.blur()}
+        />
+      )}
+    </Field>
+  );
+}

@@ -1,0 +1,82 @@
+import { type ReactNode, useState } from "react";
+import { toast } from "sonner";
+import { useServerAction } from "@/components/api/server-data";
+import type { EnvValueView } from "@/components/api/types";
+import { Button } from "@/components/ui/button";
+import { Textarea } from "@/components/ui/inputs";
+
+interface ValueBoxProps {
+  label: string;
+  secret: boolean;
+  placeholder: string;
+  value: string;
+  onChange(value: string): void;
+}
+
+/** A textarea, because a password field would drop the line breaks of a pasted private key. Enter still submits. */
+export function ValueBox({ label, secret, onChange, ...box }: ValueBoxProps): ReactNode {
+  return (
+    <Textarea
+      {...box}
+      rows={1}
+      aria-label={label}
+      autoComplete="off"
+      spellCheck={false}
+      className={secret && box.value ? "font-mono [-webkit-text-security:disc]" : "font-mono"}
+      onChange={({ target }) => onChange(target.value)}
+      onKeyDown={(event) => {
+        if (event.key !== "Enter" || event.shiftKey) return;
+        event.preventDefault();
+        event.currentTarget.form?.requestSubmit();
+      }}
+    />
+  );
+}
+
+/** A copied token often brings a line break along. One of several lines, such as a private key, is kept whole. */
+export const tidied = (value: string): string =>
+  value.trim().includes("\n") ? value : value.replace(/^[\r\n]+|[\r\n]+$/g, "");
+
+interface ValueFormProps extends Pick<EnvValueView, "name" | "side" | "secret"> {
+  stored: EnvValueView | undefined;
+  /** What applies while it has no value. */
+  fallback: string;
+}
+
+/** One value of a variable: its own, or the draft's. */
+export function ValueForm({ name, side, secret, stored, fallback }: ValueFormProps): ReactNode {
+  const action = useServerAction();
+  const [typed, setTyped] = useState<string>();
+  const subject = side ? `${name} for the draft` : name;
+  const save = (): void => {
+    if (typed === undefined) return;
+    const request = typed === "" ? { method: "DELETE" } : { method: "PUT", body: { value: tidied(typed) } };
+    const onSuccess = (): void => {
+      setTyped(undefined);
+      toast(`${typed === "" ? "Cleared" : "Saved"} ${subject}. It applies to the next call.`);
+    };
+    action.mutate({ ...request, path: `env/${name}${side ? "?side=draft" : ""}` }, { onSuccess });
+  };
+  return (
+    <form
+      className="flex min-w-0 flex-1 items-start gap-2"
+      onSubmit={(event) => {
+        event.preventDefault();
+        save();
+      }}
+    >
+      <ValueBox
+        label={side ? `The draft's own ${name}` : `Value of ${name}`}
+        secret={secret}
+        placeholder={stored && secret ? "Set. Type to replace it." : fallback}
+        value={typed ?? stored?.value ?? ""}
+        onChange={setTyped}
+      />
+      {typed !== undefined && (
+        <Button type="submit" variant="primary" busy={action.isPending}>
+          {typed === "" ? "Clear" : "Save"}
+        </Button>
+      )}
+    </form>
+  );
+}

@@ -1,0 +1,90 @@
+import { LRUCache } from "lru-cache";
+import type { Database } from "@/lib/db/database";
+import type { ServerRecord } from "@/lib/db/servers";
+import { StudioError } from "@/lib/errors";
+import { type Changes, EVERY_SERVER } from "@/lib/studio/changes";
+import type { Address } from "./address";
+import { ACCESS_TOKEN_PREFIX } from "./better-auth";
+import { type Person, toPerson } from "./roles";
+import { hashToken } from "./tokens";
+
+/** One client's leave to use one server in a person's name. */
+export interface GrantView {
+  id: string;
+  clientId: string;
+  client: string;
+  server: string;
+  /** When it last got a token. */
+  renewedAt: string;
+}
+
+interface Bearer {
+  person: Person;
+  server: string | undefined;
+  expiresAt: number;
+}
+
+/** A change that this process does not hear of, such as a client's own revocation, is seen within this time. */
+const FRESH_MS = 2_000;
+
+export const admits = ({ members }: ServerRecord, { id }: Person): boolean => members?.includes(id) ?? true;
+
+/** What OAuth tokens stand for. */
+export class Grants {
+  readonly #db: Database;
+  readonly #changes: Changes;
+  readonly #address: Address;
+  /** By the token's hash. */
+  readonly #bearers = new LRUCache<string, Promise<Bearer | undefined>>({ max: 10_000, ttl: FRESH_MS });
+
+  constructor(db: Database, changes: Changes, address: Address) {
+    this.#db = db;
+    this.#changes = changes;
+    this.#address = address;
+    changes.subscribe(({ what }) => (what === "access" || what === "deleted") && this.#bearers.clear());
+  }
+
+  /** Whose token this is, if it is good for this server and no other. */
+  async holder(token: string, server: ServerRecord): Promise<Person | undefined> {
+    if (!token.startsWith(ACCESS_TOKEN_PREFIX)) return undefined;
+    const hash = hashToken(token.slice(ACCESS_TOKEN_PREFIX.length));
+    if (!this.#bearers.has(hash)) this.#bearers.set(hash, this.#read(hash));
+    const bearer = await (this.#bearers.get(hash) ?? this.#read(hash));
+    return bearer?.server === server.name && bearer.expiresAt > Date.now() ? bearer.person : undefined;
+  }
+
+  async list(person: Person): Promise<GrantView[]> {
+    const tokens = (await this.#db.oauth.held(person.id)).sort((a, b) => Number(a.createdAt) - Number(b.createdAt));
+    const names = await this.#db.oauth.clientNames([...new Set(tokens.map(({ clientId }) => clientId))]);
+    const grants = tokens.flatMap(({ clientId, resources, createdAt }): [string, GrantView][] => {
+      const server = this.#serverOf(resources);
+      const id = hashToken(`${server} ${clientId}`).slice(0, 16);
+      return server
+        ? [[id, { id, clientId, client: names.get(clientId) ?? clientId, server, renewedAt: createdAt.toISOString() }]]
+        : [];
+    });
+    return [...new Map(grants).values()];
+  }
+
+  async revoke(person: Person, id: string): Promise<GrantView> {
+    const grant = (await this.list(person)).find((each) => each.id === id);
+    if (!grant) throw new StudioError("not_found", "You have no such grant.");
+    await this.#db.transaction(({ oauth }) =>
+      oauth.revoke(grant.server, { userId: person.id, clientId: grant.clientId }),
+    );
+    this.#changes.announce(EVERY_SERVER, "access");
+    return grant;
+  }
+
+  #serverOf(resources: string | null): string | undefined {
+    const [only, ...others]: string[] = JSON.parse(resources ?? "[]") ?? [];
+    return only !== undefined && others.length === 0 ? this.#address.serverAt(only) : undefined;
+  }
+
+  async #read(hash: string): Promise<Bearer | undefined> {
+    const row = await this.#db.oauth.accessToken(hash);
+    // A token that is bound to a key of the client's needs a proof with each request, which is not checked here.
+    if (!row?.user || JSON.parse(row.confirmation ?? "null")) return undefined;
+    return { person: toPerson(row.user), server: this.#serverOf(row.resources), expiresAt: row.expiresAt.getTime() };
+  }
+}

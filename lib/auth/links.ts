@@ -1,0 +1,137 @@
+import { randomUUID } from "node:crypto";
+import { hashPassword } from "better-auth/crypto";
+import type { Database, Queries } from "@/lib/db/database";
+import type { StoredLink } from "@/lib/db/links";
+import { StudioError } from "@/lib/errors";
+import { type Person, type Role, toPerson } from "./roles";
+import { hashToken, newToken, sameToken } from "./tokens";
+
+export interface NewAccount {
+  name: string;
+  email: string;
+  password: string;
+}
+
+export interface InvitationView {
+  id: string;
+  label: string;
+  role: Role;
+  expiresAt: string;
+}
+
+const DAY_MS = 24 * 3_600_000;
+
+const spent = (): StudioError =>
+  new StudioError("forbidden", "This link has expired or has been used. Ask an admin for another.");
+
+/** The one-time links by which people get in: the first admin's, invitations and password resets. No mail is sent. */
+export class Links {
+  readonly #db: Database;
+  readonly #url: string;
+  readonly #setupToken = newToken();
+
+  constructor(db: Database, studioUrl: string) {
+    this.#db = db;
+    this.#url = studioUrl;
+  }
+
+  async needsSetup(): Promise<boolean> {
+    return (await this.#db.users.countAdmins()) === 0;
+  }
+
+  /** Good until an admin exists or the studio stops. */
+  async setupLink(): Promise<string | undefined> {
+    return (await this.needsSetup()) ? `${this.#url}/setup?token=${this.#setupToken}` : undefined;
+  }
+
+  isSetupToken(token: string): boolean {
+    return sameToken(token, this.#setupToken);
+  }
+
+  async createFirstAdmin(token: string, account: NewAccount): Promise<Person> {
+    if (!this.isSetupToken(token))
+      throw new StudioError(
+        "forbidden",
+        "This link is no longer valid. Use the one that Mortise printed at its last start.",
+      );
+    return this.#addAccount(account, async ({ users }) => {
+      if ((await users.countAdmins()) > 0)
+        throw new StudioError("forbidden", "This link has been used. Sign in instead.");
+      return "admin";
+    });
+  }
+
+  async invitations(): Promise<InvitationView[]> {
+    return (await this.#db.links.invitations()).map(({ id, label, role, expiresAt }) => ({
+      id,
+      label,
+      role: role as Role,
+      expiresAt: expiresAt.toISOString(),
+    }));
+  }
+
+  invite(role: Role, label: string): Promise<{ id: string; url: string }> {
+    return this.#issue("join", { label, role, userId: null }, 7 * DAY_MS);
+  }
+
+  async withdraw(id: string): Promise<InvitationView> {
+    const invitation = (await this.invitations()).find((each) => each.id === id);
+    if (!invitation || !(await this.#db.links.delete(id)))
+      throw new StudioError("not_found", "There is no such invitation.");
+    return invitation;
+  }
+
+  resetLink({ id, email }: { id: string; email: string }): Promise<{ id: string; url: string }> {
+    return this.#issue("reset", { label: email, role: null, userId: id }, DAY_MS);
+  }
+
+  find(token: string): Promise<StoredLink | null> {
+    return this.#db.links.find(hashToken(token));
+  }
+
+  async join(token: string, account: NewAccount): Promise<Person> {
+    // Before the password is hashed too, so that a stranger cannot make us do that.
+    const link = await this.find(token);
+    if (!link?.role) throw spent();
+    return this.#addAccount(account, async ({ links }) => {
+      if (!(await links.delete(link.id))) throw spent();
+      return link.role as Role;
+    });
+  }
+
+  async resetPassword(token: string, password: string): Promise<Person> {
+    const link = await this.find(token);
+    if (!link?.userId) throw spent();
+    const [id, hash] = [link.userId, await hashPassword(password)];
+    return this.#db.transaction(async ({ links, users }) => {
+      const user = await users.find({ id });
+      if (!user || !(await links.delete(link.id))) throw spent();
+      await users.setPassword(id, hash);
+      return toPerson(user);
+    });
+  }
+
+  async #issue(
+    page: string,
+    fields: Pick<StoredLink, "label" | "role" | "userId">,
+    lastsMs: number,
+  ): Promise<{ id: string; url: string }> {
+    const [id, token] = [randomUUID(), newToken()];
+    await this.#db.links.add({ ...fields, id, hash: hashToken(token), expiresAt: new Date(Date.now() + lastsMs) });
+    return { id, url: `${this.#url}/${page}?token=${token}` };
+  }
+
+  /** `admit` runs in the same transaction, so a link is spent only if the account is made. */
+  async #addAccount(
+    { name, email, password }: NewAccount,
+    admit: (queries: Queries) => Promise<Role>,
+  ): Promise<Person> {
+    const hash = await hashPassword(password);
+    return this.#db.transaction(async (queries) => {
+      const role = await admit(queries);
+      if (await queries.users.find({ email: email.toLowerCase() }))
+        throw new StudioError("conflict", "Someone already has this email address. Sign in instead.");
+      return toPerson(await queries.users.add({ name, email, role }, hash));
+    });
+  }
+}

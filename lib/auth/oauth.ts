@@ -1,0 +1,110 @@
+import type { Database } from "@/lib/db/database";
+import type { ServerRecord } from "@/lib/db/servers";
+import { StudioError } from "@/lib/errors";
+import type { JsonObject } from "@/runtime/definition/json";
+import type { Address } from "./address";
+import type { Auth } from "./auth";
+import { type BetterAuth, SCOPES } from "./better-auth";
+import { admits } from "./grants";
+import type { Person } from "./roles";
+
+/** What the consent page says. */
+export interface ConsentRequest {
+  /** The client's own word for itself. */
+  client: string;
+  /** For a client that is known by its metadata's URL, that URL's host, which it cannot make up. */
+  clientHost?: string;
+  redirectHost: string;
+  server: string;
+  admitted: boolean;
+}
+
+const UNAPPROVED_MS = 7 * 24 * 3_600_000;
+
+const redirect = (location: string): Response => new Response(null, { status: 302, headers: { location } });
+
+/** The authorization server: better-auth's provider, held to one server and one approval for each grant. */
+export class OAuth {
+  readonly #db: Database;
+  readonly #address: Address;
+  readonly #betterAuth: BetterAuth;
+  readonly #auth: Auth;
+
+  constructor(db: Database, address: Address, betterAuth: BetterAuth, auth: Auth) {
+    this.#db = db;
+    this.#address = address;
+    this.#betterAuth = betterAuth;
+    this.#auth = auth;
+  }
+
+  /** RFC 8414. */
+  async serverMetadata(): Promise<JsonObject> {
+    const metadata = Object.entries(await this.#betterAuth.api.getOAuthServerConfig());
+    return Object.fromEntries(metadata.filter(([key]) => !/^(introspection|dpop|backchannel|jwks)/.test(key)));
+  }
+
+  /** RFC 9728. Only for a server that uses OAuth, since a host that finds it will demand a sign-in. */
+  async resourceMetadata(host: string | null, name: string): Promise<JsonObject> {
+    const resource = this.#address.endpoint(name, host);
+    if (!(await this.#serverFor([resource])))
+      throw new StudioError("not_found", "No server with this name uses OAuth.");
+    return {
+      resource,
+      resource_name: name,
+      authorization_servers: [`${this.#address.url}/api/auth`],
+      scopes_supported: SCOPES,
+      bearer_methods_supported: ["header"],
+    };
+  }
+
+  /** A browser comes here from the client. */
+  async authorize({ url, headers }: Request): Promise<Response> {
+    const { pathname, search, searchParams: query } = new URL(url);
+    const server = await this.#serverFor(query.getAll("resource"));
+    if (!server) return redirect("/consent?error=invalid_target");
+    if (!(await this.#auth.identify(new Headers({ cookie: headers.get("cookie") ?? "" }))))
+      return redirect(`/sign-in?next=${encodeURIComponent(pathname + search)}`);
+    await this.#db.oauth.ensureResource(query.get("resource") as string);
+    // Anyone can register under any name, so a person approves every time. Scopes are not the client's to choose.
+    query.set("prompt", "consent");
+    query.set("scope", SCOPES.join(" "));
+    query.delete("max_age");
+    return this.#betterAuth.handler(new Request(`${this.#address.url}${pathname}?${query}`, { headers }));
+  }
+
+  /** The token, registration and revocation endpoints. Any site may call them, so they get no cookie. */
+  async serveClient(request: Request, body: Buffer): Promise<Response> {
+    const { pathname } = new URL(request.url);
+    const headers = new Headers(
+      [...request.headers].filter(([name]) => !/^(cookie|origin|referer|sec-fetch-|dpop)/.test(name)),
+    );
+    if (pathname.endsWith("/register")) await this.#db.oauth.prune(new Date(Date.now() - UNAPPROVED_MS));
+    return this.#betterAuth.handler(
+      new Request(this.#address.url + pathname, { method: "POST", headers, body: body as BodyInit }),
+    );
+  }
+
+  /** The query is signed, and the provider checks that when the person answers. */
+  async consentRequest(query: URLSearchParams, person: Person): Promise<ConsentRequest | undefined> {
+    const [clientId, target] = [query.get("client_id") ?? "", query.get("redirect_uri") ?? ""];
+    const [server, names] = [
+      await this.#serverFor(query.getAll("resource")),
+      await this.#db.oauth.clientNames([clientId]),
+    ];
+    if (!server || !names.has(clientId) || !URL.canParse(target)) return undefined;
+    const { protocol, host } = new URL(target);
+    return {
+      client: names.get(clientId) || "An unnamed client",
+      clientHost: clientId.startsWith("https://") ? new URL(clientId).host : undefined,
+      redirectHost: protocol.startsWith("http") ? host : `${protocol}//${host}`,
+      server: server.name,
+      admitted: admits(server, person),
+    };
+  }
+
+  async #serverFor(resources: string[]): Promise<ServerRecord | undefined> {
+    const name = resources.length === 1 && this.#address.serverAt(resources[0] as string);
+    const server = name ? await this.#db.servers.find({ name }) : undefined;
+    return server?.access === "oauth" ? server : undefined;
+  }
+}
