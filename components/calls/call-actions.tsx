@@ -25,7 +25,7 @@ function attempt<T>(read: () => T): T | undefined {
 
 /** The draft's item that a call was made to, with the call's arguments if the log has them whole. */
 function subjectOf(
-  { method, name, arguments: text = "{}" }: CallEntry,
+  { method, name, arguments: text, withoutPayloads }: CallEntry,
   rows: Row[],
 ): { row: ItemRow; args: JsonObject | undefined } | undefined {
   for (const row of rows.filter(isItemRow).filter(({ kind }) => method.startsWith(kind))) {
@@ -33,7 +33,7 @@ function subjectOf(
       const args = row.body.uri === name ? {} : attempt(() => new UriTemplate(row.body.uriTemplate ?? "").match(name));
       if (args) return { row, args };
     } else if (row.body.name === name || (row.kind === "tools" && row.body.aliases?.includes(name)))
-      return { row, args: attempt(() => JSON.parse(text)) };
+      return { row, args: withoutPayloads ? undefined : attempt(() => JSON.parse(text ?? "{}")) };
   }
   return undefined;
 }

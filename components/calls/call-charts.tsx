@@ -58,7 +58,7 @@ export default function CallCharts({ filter, onItem }: { filter: string; onItem(
     queryKey: [name, "call-stats", period, filter],
     queryFn: () => api<CallStats>("GET", `/servers/${name}/call-stats?hours=${HOURS[period]}&${filter}`),
     placeholderData: keepPreviousData,
-    refetchInterval: 15_000,
+    refetchInterval: 5_000,
   });
   const line = { strokeWidth: 1.5, isAnimationActive: false, dot: { r: 1.5 } };
   return (

@@ -34,6 +34,10 @@ const VERBS: Record<string, string> = {
   "password.reset": "reset the password of",
 };
 
+/** `{"timeoutMs":5000}` as "timeoutMs to 5000". A long entry is cut short, and so is not parsed. */
+const settingsInWords = (json: string): string =>
+  json.replace(/^\{|\}$/g, "").replace(/(^|,)"(\w+)":/g, (_all, comma, key) => `${comma && ", "}${key} to `);
+
 export function AuditScreen({ person }: { person: Person }): ReactNode {
   const query = useInfiniteQuery({
     queryKey: ["/studio", "audit"],
@@ -54,7 +58,7 @@ export function AuditScreen({ person }: { person: Person }): ReactNode {
                   <li key={id} className="flex items-baseline gap-3 px-4 py-2">
                     <span className="wrap-anywhere min-w-0 flex-1">
                       <span className="font-medium">{actor.name}</span>{" "}
-                      <span className="text-muted">{own(VERBS, action) ?? action}</span> {subject}
+                      <span className="text-muted">{own(VERBS, action) ?? action}</span>{" "}{action === "settings.change" ? settingsInWords(subject) : subject}
                     </span>
                     {server && <Badge>{server}</Badge>}
                     <Time at={at} />

@@ -24,6 +24,7 @@ function VariableRow({ name, variable, values }: VariableRowProps): ReactNode {
   const { env = [] } = useDraft().definition;
   const action = useServerAction();
   const [asking, setAsking] = useState(false);
+  const [joining, setJoining] = useState(false);
   const [splitting, setSplitting] = useState(false);
   const [stored, ofDraft] = [undefined, "draft"].map((side) => values.find((each) => each.side === side));
   const isSplit = splitting || ofDraft !== undefined;
@@ -75,8 +76,17 @@ function VariableRow({ name, variable, values }: VariableRowProps): ReactNode {
         <div className="flex items-start gap-2 pr-8">
           <span className="w-56 shrink-0 pt-1 text-right text-muted text-xs">In the draft and the playground</span>
           <ValueForm name={name} side="draft" secret={secret} stored={ofDraft} fallback="The same as above" />
-          <IconButton icon={X} label={`Use one ${name} everywhere`} className="mt-0.5" onClick={join} />
+          <IconButton icon={X} label={`Use one ${name} everywhere`} className="mt-0.5" onClick={() => (ofDraft ? setJoining(true) : join())} />
         </div>
+      )}
+      {joining && (
+        <ConfirmDialog
+          title={`Delete the draft's value of ${name}?`}
+          lead="The playground then uses the value that the live server uses."
+          action="Delete value"
+          onConfirm={join}
+          onClose={() => setJoining(false)}
+        />
       )}
       {asking && (
         <ConfirmDialog

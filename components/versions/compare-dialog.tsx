@@ -26,12 +26,13 @@ function DiffEditor({ subject, before = "", after = "" }: Difference): ReactNode
       fontFamily: editorFont(),
       readOnly: true,
       wordWrap: "on",
-      originalAriaLabel: "Before",
-      modifiedAriaLabel: "After",
     } as const;
     const editor = monaco.editor.createDiffEditor(host.current as HTMLElement, options);
     const model = editor.createViewModel({ original, modified });
     editor.setModel(model);
+    // The options of the same purpose are lost when the model is set.
+    editor.getOriginalEditor().updateOptions({ ariaLabel: "Before" });
+    editor.getModifiedEditor().updateOptions({ ariaLabel: "After" });
     return () => {
       editor.dispose();
       // A comparison that is under way fails if its models go first.

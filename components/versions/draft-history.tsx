@@ -1,3 +1,4 @@
+import { EditorsOnly } from "@/components/draft/editors-only";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
@@ -75,7 +76,7 @@ export function DraftHistory(): ReactNode {
                     {state.changed.length > 3 && ` and ${state.changed.length - 3} more`}
                   </span>
                   <Time at={state.until} />
-                  <Button onClick={() => setChosen(state)}>Restore…</Button>
+                  <EditorsOnly><Button onClick={() => setChosen(state)}>Restore…</Button></EditorsOnly>
                 </li>
               ))}
             </List>

@@ -1,5 +1,6 @@
 "use client";
 
+import type { Issue } from "@/runtime/definition/json";
 import { History } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
@@ -22,9 +23,19 @@ function VersionRow({
   sources: string[];
 }): ReactNode {
   const { name } = useServer();
-  const action = useServerAction();
+  const action = useServerAction<{ warnings: Issue[] }>();
   const request = useDraftRequest();
   const [comparing, setComparing] = useState(false);
+  const makeLive = (): void =>
+    action.mutate(
+      { method: "PUT", path: "live", body: { number } },
+      {
+        onSuccess({ warnings }) {
+          const missing = warnings.map(({ message }) => message).join(" ");
+          if (missing) toast.warning(`v${number} is live, but ${missing}`, { duration: 30_000 });
+        },
+      },
+    );
   const restore = (): void =>
     void request(() => api("POST", `/servers/${name}/versions/${number}/restore`)).then(
       () => toast(`The draft is now v${number}. What it was before is under Earlier drafts.`),
@@ -58,7 +69,7 @@ function VersionRow({
             <Button
               aria-label={`Make v${number} live`}
               busy={action.isPending}
-              onClick={() => action.mutate({ method: "PUT", path: "live", body: { number } })}
+              onClick={makeLive}
             >
               Make live
             </Button>

@@ -48,8 +48,9 @@ export class Grants {
   async holder(token: string, server: ServerRecord): Promise<Person | undefined> {
     if (!token.startsWith(ACCESS_TOKEN_PREFIX)) return undefined;
     const hash = hashToken(token.slice(ACCESS_TOKEN_PREFIX.length));
-    if (!this.#bearers.has(hash)) this.#bearers.set(hash, this.#read(hash));
-    const bearer = await (this.#bearers.get(hash) ?? this.#read(hash));
+    const reading = this.#bearers.get(hash) ?? this.#read(hash);
+    if (!this.#bearers.has(hash)) this.#bearers.set(hash, reading);
+    const bearer = await reading;
     return bearer?.server === server.name && bearer.expiresAt > Date.now() ? bearer.person : undefined;
   }
 
@@ -70,7 +71,7 @@ export class Grants {
     const grant = (await this.list(person)).find((each) => each.id === id);
     if (!grant) throw new StudioError("not_found", "You have no such grant.");
     await this.#db.transaction(({ oauth }) =>
-      oauth.revoke(grant.server, { userId: person.id, clientId: grant.clientId }),
+      oauth.revoke({ server: grant.server, userId: person.id, clientId: grant.clientId }),
     );
     this.#changes.announce(EVERY_SERVER, "access");
     return grant;

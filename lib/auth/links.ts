@@ -70,8 +70,8 @@ export class Links {
     }));
   }
 
-  invite(role: Role, label: string): Promise<{ id: string; url: string }> {
-    return this.#issue("join", { label, role, userId: null }, 7 * DAY_MS);
+  invite(issuerId: string, role: Role, label: string): Promise<{ id: string; url: string }> {
+    return this.#issue("join", { issuerId, label, role, userId: null }, 7 * DAY_MS);
   }
 
   async withdraw(id: string): Promise<InvitationView> {
@@ -81,8 +81,8 @@ export class Links {
     return invitation;
   }
 
-  resetLink({ id, email }: { id: string; email: string }): Promise<{ id: string; url: string }> {
-    return this.#issue("reset", { label: email, role: null, userId: id }, DAY_MS);
+  resetLink(issuerId: string, { id, email }: { id: string; email: string }): Promise<{ id: string; url: string }> {
+    return this.#issue("reset", { issuerId, label: email, role: null, userId: id }, DAY_MS);
   }
 
   find(token: string): Promise<StoredLink | null> {
@@ -103,17 +103,20 @@ export class Links {
     const link = await this.find(token);
     if (!link?.userId) throw spent();
     const [id, hash] = [link.userId, await hashPassword(password)];
-    return this.#db.transaction(async ({ links, users }) => {
+    return this.#db.transaction(async ({ links, users, apiTokens, oauth }) => {
       const user = await users.find({ id });
       if (!user || !(await links.delete(link.id))) throw spent();
       await users.setPassword(id, hash);
+      // Whoever had the old password could have made these.
+      await apiTokens.deleteAll(id);
+      await oauth.revoke({ userId: id });
       return toPerson(user);
     });
   }
 
   async #issue(
     page: string,
-    fields: Pick<StoredLink, "label" | "role" | "userId">,
+    fields: Pick<StoredLink, "issuerId" | "label" | "role" | "userId">,
     lastsMs: number,
   ): Promise<{ id: string; url: string }> {
     const [id, token] = [randomUUID(), newToken()];

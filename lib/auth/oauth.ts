@@ -69,7 +69,11 @@ export class OAuth {
     query.set("prompt", "consent");
     query.set("scope", SCOPES.join(" "));
     query.delete("max_age");
-    return this.#betterAuth.handler(new Request(`${this.#address.url}${pathname}?${query}`, { headers }));
+    const answer = await this.#betterAuth.handler(new Request(`${this.#address.url}${pathname}?${query}`, { headers }));
+    // Some refusals, such as that of a client's metadata document, come as JSON, and a person is looking.
+    if (answer.status !== 400) return answer;
+    const { error = "invalid_request" } = await answer.json();
+    return redirect(`/consent?${new URLSearchParams({ error })}`);
   }
 
   /** The token, registration and revocation endpoints. Any site may call them, so they get no cookie. */

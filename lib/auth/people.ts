@@ -80,6 +80,7 @@ export class People {
     const before = await this.#db.transaction(async (queries) => {
       const person = view(await queries.users.find({ id }));
       await change(queries);
+      if ((await queries.users.find({ id }))?.role !== "admin") await queries.links.deleteIssuedBy(id);
       if (person.role === "admin" && (await queries.users.countAdmins()) === 0)
         throw new StudioError("conflict", `${person.name} is the only admin. Make someone else one first.`);
       return person;

@@ -7,7 +7,7 @@ import { log } from "@/lib/studio/log";
 import type { ConsoleLine } from "@/runtime/entries/sandbox/messages";
 import { type CallEntry, firstIdAt, fromStored, timeOfId, toStored } from "./entry";
 import { type CallFacts, OpenCall } from "./open-call";
-import { type CallStats, summarise, type Timing } from "./stats";
+import { type CallStats, periodOf, summarise, type Timing } from "./stats";
 
 const FLUSH_MS = 250;
 const BATCH = 200;
@@ -25,6 +25,7 @@ export interface ServerLine extends ConsoleLine {
 
 const withoutPayloads = (entry: CallEntry): CallEntry => ({
   ...entry,
+  withoutPayloads: true,
   arguments: undefined,
   result: undefined,
   requests: entry.recording === undefined ? undefined : entry.requests,
@@ -75,8 +76,7 @@ export class CallLog {
 
   async stats(serverId: string, hours: number, filter: CallFilter): Promise<CallStats> {
     await this.#flush();
-    const [to, timings]: [number, Timing[]] = [Date.now(), []];
-    const from = to - hours * 3_600_000;
+    const [[from, to], timings]: [[number, number], Timing[]] = [periodOf(hours), []];
     // A little at a time, since the driver is synchronous and calls must get a turn.
     for (let before: string | undefined, more = true; more; await sleep(0)) {
       const rows = await this.#db.calls.timings(serverId, STATS_BATCH, [firstIdAt(Math.ceil(from)), before], filter);

@@ -22,6 +22,8 @@ export interface CallEntry {
   /** JSON text, which is cut short when it is long. So is `result`. */
   arguments?: string;
   result?: string;
+  /** The server's log was set to leave out arguments, results and requests. */
+  withoutPayloads?: true;
   console: ConsoleLine[];
   requests?: UpstreamExchange[];
   /** Only for a call that asked for one. See Trace. */

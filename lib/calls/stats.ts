@@ -23,7 +23,7 @@ export interface Timing {
   durationMs: number;
 }
 
-const SPANS = 48;
+const SPANS = 60;
 const MOST_ITEMS = 50;
 
 function figures(timings: Timing[]): Figures {
@@ -36,6 +36,13 @@ function figures(timings: Timing[]): Figures {
     p50: percentile(0.5),
     p95: percentile(0.95),
   };
+}
+
+/** Ends with the span that has this moment, so that spans begin at round times and stay put between readings. */
+export function periodOf(hours: number): [from: number, to: number] {
+  const width = (hours * 3_600_000) / SPANS;
+  const to = (Math.floor(Date.now() / width) + 1) * width;
+  return [to - SPANS * width, to];
 }
 
 export function summarise(timings: Timing[], from: number, to: number): CallStats {

@@ -28,7 +28,7 @@ export async function resetPassword(email: string | undefined, flags: Flags): Pr
         "not_found",
         `Give an account's email address. The admins are: ${admins.map((each) => each.email).join(", ") || "none yet"}.`,
       );
-    const link = await new Links(db, url ?? defaultUrl(host, port)).resetLink(person);
+    const link = await new Links(db, url ?? defaultUrl(host, port)).resetLink("command-line", person);
     await new Audit(db).record({ id: "command-line", name: "The command line" }, "password.link", person.email);
     console.log(`Open this within a day to set a new password for ${person.email}:\n  ${link.url}`);
   } finally {

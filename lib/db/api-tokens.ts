@@ -18,6 +18,10 @@ export class ApiTokenQueries extends Table {
     await this.client.apiToken.updateMany({ where: { id }, data: { lastUsedAt: new Date() } });
   }
 
+  async deleteAll(userId: string): Promise<void> {
+    await this.client.apiToken.deleteMany({ where: { userId } });
+  }
+
   async delete(userId: string, id: string): Promise<boolean> {
     return (await this.client.apiToken.deleteMany({ where: { userId, id } })).count > 0;
   }

@@ -23,6 +23,10 @@ export class LinkQueries extends Table {
     await this.client.link.create({ data });
   }
 
+  async deleteIssuedBy(issuerId: string): Promise<void> {
+    await this.client.link.deleteMany({ where: { issuerId } });
+  }
+
   async delete(id: string): Promise<boolean> {
     return (await this.client.link.deleteMany({ where: { id } })).count > 0;
   }

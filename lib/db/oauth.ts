@@ -35,9 +35,12 @@ export class OAuthQueries extends Table {
     ];
   }
 
-  /** Of everyone, unless `of` says whose. */
-  async revoke(serverName: string, of: { userId?: string; clientId?: string } = {}): Promise<void> {
-    const where = { ...of, resources: { contains: `/mcp/${serverName}"` } };
+  /** Takes away the tokens that match all that is given, and the codes that could still become such tokens. */
+  async revoke({ server, userId, clientId }: { server?: string; userId?: string; clientId?: string }): Promise<void> {
+    const resource = server && `/mcp/${server}"`;
+    const marks = ['"type":"authorization_code"', resource, userId].filter((mark) => mark !== undefined);
+    await this.client.verification.deleteMany({ where: { AND: marks.map((contains) => ({ value: { contains } })) } });
+    const where = { userId, clientId, resources: resource === undefined ? undefined : { contains: resource } };
     await this.client.oauthRefreshToken.deleteMany({ where });
     await this.client.oauthAccessToken.deleteMany({ where });
   }

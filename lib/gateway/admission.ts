@@ -36,6 +36,12 @@ export class SignInNeeded extends StudioError {
   }
 }
 
+export class Paused extends StudioError {
+  constructor(name: string) {
+    super("unavailable", `The server "${name}" is paused.`);
+  }
+}
+
 /** Decides who may call an endpoint. */
 export class Admission {
   readonly #parts: AdmissionParts;
@@ -46,7 +52,7 @@ export class Admission {
 
   async live(request: IncomingMessage, state: ServerState): Promise<Pass> {
     const admitted = await this.#liveCaller(request, state);
-    if (state.server.paused) throw new StudioError("unavailable", `The server "${state.server.name}" is paused.`);
+    if (state.server.paused) throw new Paused(state.server.name);
     return admitted;
   }
 

@@ -116,6 +116,11 @@ export class Forwarder {
     for (const [, call] of calls) settle(call, delivery, state);
   }
 
+  /** Logs a request that was turned away. */
+  refuse(turnedAway: Omit<Admitted, "request" | "tools">, message: string): void {
+    for (const [, call] of this.#beginCalls(turnedAway, "")) call.finish({ outcome: "refused", message });
+  }
+
   /** Passes a 2025-era client's notification or reply to whichever sandbox has the call that it concerns. */
   async relay({ request, response, posted, state, endpoint, caller, session }: Admitted): Promise<void> {
     const info: CallInfo = { caller, session, timeoutMs: state.server.timeoutMs };
@@ -131,7 +136,7 @@ export class Forwarder {
   }
 
   #beginCalls(
-    { response, posted, state, endpoint, caller, session }: Admitted,
+    { response, posted, state, endpoint, caller, session }: Omit<Admitted, "request" | "tools">,
     exchange: string,
   ): [string, OpenCall][] {
     return posted.requests.flatMap((request): [string, OpenCall][] => {

@@ -1,3 +1,4 @@
+import { Streams } from "./streams";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
@@ -6,10 +7,10 @@ import { PARSE_ERROR } from "@modelcontextprotocol/server";
 import { isStudioError, StudioError } from "@/lib/errors";
 import type { SandboxPool } from "@/lib/sandbox/pool";
 import type { EnvValues } from "@/lib/servers/env-values";
-import { type Change, type Changes, EVERY_SERVER } from "@/lib/studio/changes";
+import { type Change, type Changes } from "@/lib/studio/changes";
 import { CALL_METHODS } from "@/runtime/server/call";
 import { REFUSED, rpcError } from "@/runtime/server/front/rpc";
-import { Admission, type AdmissionParts, type Pass, SignInNeeded } from "./admission";
+import { Admission, type AdmissionParts, type Pass, Paused, SignInNeeded } from "./admission";
 import { allowOrigin, answerPreflight } from "./cors";
 import { type EndpointParts, Endpoints, slotOf } from "./endpoints";
 import { Forwarder } from "./forward";
@@ -42,8 +43,7 @@ export class Gateway {
   readonly #servers: ServerCache;
   readonly #endpoints: Endpoints;
   readonly #forwarder: Forwarder;
-  /** A stream outlives its admission, so it is checked again when someone loses access. */
-  readonly #streams = new Map<ServerResponse, { serverId: string; admit(): Promise<unknown> }>();
+  readonly #streams = new Streams();
   readonly #rates = new RateLimiter();
 
   constructor(parts: Parts) {
@@ -66,13 +66,14 @@ export class Gateway {
           "www-authenticate",
           error instanceof SignInNeeded ? error.challenge : 'Bearer realm="mortise"',
         );
-      if (error.status === 503) response.setHeader("retry-after", "1");
+      if (error.status === 503) response.setHeader("retry-after", error instanceof Paused ? 60 : 1);
       response.writeHead(error.status, { "content-type": "application/json" });
       response.end(JSON.stringify(rpcError(error instanceof ParseError ? PARSE_ERROR : REFUSED, error.message)));
     }
   }
 
   closeStreams(): Promise<void> {
+    this.#streams.close();
     return this.#endpoints.closeStreams(() => true);
   }
 
@@ -100,29 +101,24 @@ export class Gateway {
 
     const { id, callsPerMinute } = state.server;
     const calls = posted.requests.filter((each) => COUNTED.includes(each.method)).length;
-    const waitSeconds = this.#rates.take(`${id}/${caller.id}`, callsPerMinute, calls);
+    const bucket = `${id}/${caller.id}`;
+    const waitSeconds = this.#rates.take(bucket, callsPerMinute, calls);
     if (waitSeconds > 0) {
+      const message = `The limit is ${callsPerMinute} calls a minute. Try again in ${waitSeconds} s.`;
+      if (this.#rates.isFreshRefusal(bucket))
+        this.#forwarder.refuse({ response, posted, state, endpoint, caller, session: undefined }, message);
       response.setHeader("retry-after", waitSeconds);
-      throw new StudioError(
-        "rate_limited",
-        `The limit is ${callsPerMinute} calls a minute. Try again in ${waitSeconds} s.`,
-      );
+      throw new StudioError("rate_limited", message);
     }
 
     const header = (key: string): string | undefined => headers[key] as string | undefined;
     const routing = endpoint.front.route({ method, header, body: posted.body, caller });
     if (routing.kind === "answer") {
-      this.#watchStream(id, response, admit);
+      this.#streams.watch(id, response, admit);
       return send(response, await routing.response);
     }
     const admitted = { request, response, posted, state, endpoint, caller, tools, session: routing.session };
     return routing.kind === "relay" ? this.#forwarder.relay(admitted) : this.#forwarder.call(admitted, routing.issue);
-  }
-
-  #watchStream(serverId: string, response: ServerResponse, admit: () => Promise<unknown>): void {
-    if (response.destroyed) return;
-    this.#streams.set(response, { serverId, admit });
-    response.once("close", () => this.#streams.delete(response));
   }
 
   #onChange({ serverId, what }: Change): void {
@@ -134,10 +130,6 @@ export class Gateway {
     } else if (what === "deleted") {
       this.#parts.sandboxes.retire(ofServer);
       void this.#endpoints.closeStreams(ofServer, true);
-    } else if (what === "access") {
-      for (const [response, stream] of this.#streams) {
-        if (serverId === EVERY_SERVER || stream.serverId === serverId) stream.admit().catch(() => response.destroy());
-      }
-    }
+    } else if (what === "access") this.#streams.recheck(serverId);
   }
 }

@@ -1,4 +1,5 @@
-import type { Issue } from "@/runtime/definition/json";
+import { argumentSchema, propertiesOf } from "@/runtime/definition/arguments";
+import { type Issue, isObject, own } from "@/runtime/definition/json";
 import {
   type Definition,
   ITEM_LISTS,
@@ -26,20 +27,27 @@ export interface ReleaseReview {
   renames: { from: string; to: string }[];
 }
 
-function descriptionChanges(live: Definition, draft: Definition): DescriptionChange[] {
+function itemDescriptions(subject: string, was: Item, item: Item): DescriptionChange[] {
+  const text = (described: unknown): string => String((isObject(described) && described.description) || "");
+  const oldInputs = propertiesOf(argumentSchema(was));
+  const inputs = Object.entries(propertiesOf(argumentSchema(item))).filter(([name]) => own(oldInputs, name));
+  return [
+    { subject, before: text(was), after: text(item) },
+    ...inputs.map(([name, input]) => ({
+      subject: `${subject}, input ${name}`,
+      before: text(oldInputs[name]),
+      after: text(input),
+    })),
+  ];
+}
+
+function descriptionChanges(live: Definition, draft: Definition, renamed: ReleaseReview["renames"]): DescriptionChange[] {
   const items = ITEM_LISTS.flatMap((list) => {
-    const old = new Map<string, Item>(live[list]?.map((item) => [item.name, item]));
+    const old = new Map<string | undefined, Item>(live[list]?.map((item) => [item.name, item]));
     return (draft[list] ?? []).flatMap((item) => {
-      const was = [item.name, ...((item as Tool).aliases ?? [])].map((name) => old.get(name)).find(Boolean);
-      return was
-        ? [
-            {
-              subject: `${ITEM_NOUNS[list]} ${item.name}`,
-              before: was.description ?? "",
-              after: item.description ?? "",
-            },
-          ]
-        : [];
+      const former = list === "tools" ? renamed.find(({ to }) => to === item.name)?.from : undefined;
+      const was = [item.name, ...((item as Tool).aliases ?? []), former].map((name) => old.get(name)).find(Boolean);
+      return was ? itemDescriptions(`${ITEM_NOUNS[list]} ${item.name}`, was, item) : [];
     });
   });
   const instructions = { subject: "instructions", before: live.instructions ?? "", after: draft.instructions ?? "" };
@@ -54,15 +62,22 @@ function renames({ tools: before = [] }: Definition, { tools: after = [] }: Defi
   const [gone, added] = [before.filter(({ name }) => !has.has(name)), after.filter(({ name }) => !had.has(name))];
   const look = ({ description, inputSchema }: Tool): string => JSON.stringify([description, inputSchema]);
   const looks = new Map(added.map((tool) => [look(tool), tool]));
+  const inputs = (tool: Tool): string => Object.keys(propertiesOf(argumentSchema(tool))).join();
+  const [only] = gone.length === 1 && added.length === 1 ? added : [];
+  const resembles = (old: Tool, tool: Tool): boolean =>
+    JSON.stringify(old.handler) === JSON.stringify(tool.handler) ||
+    Boolean(old.description && old.description === tool.description) ||
+    Boolean(inputs(old) && inputs(old) === inputs(tool));
   return gone.flatMap((old) => {
-    const same = looks.get(look(old)) ?? (gone.length === 1 && added.length === 1 ? added[0] : undefined);
+    const same = looks.get(look(old)) ?? (only && resembles(old, only) ? only : undefined);
     return same ? [{ from: old.name, to: same.name }] : [];
   });
 }
 
 export function reviewRelease(live: Definition, draft: Definition): ReleaseReview {
   const [before, after] = [withoutDisabled(live), withoutDisabled(draft)];
-  return { descriptions: descriptionChanges(before, after), renames: renames(before, after) };
+  const renamed = renames(before, after);
+  return { descriptions: descriptionChanges(before, after, renamed), renames: renamed };
 }
 
 /** What would break, each with how often callers have used it lately. `counts` is by name. */

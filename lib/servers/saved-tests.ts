@@ -1,3 +1,4 @@
+import { MASK } from "@/runtime/definition/mask";
 import type { CallLog } from "@/lib/calls/call-log";
 import type { ServerRecord } from "@/lib/db/servers";
 import { issuesError, StudioError } from "@/lib/errors";
@@ -33,7 +34,9 @@ interface Parts {
 const CODE_PER_SANDBOX = 10_000_000;
 
 /** For a call that was not recorded. The log masks secrets and cuts long bodies, so only the replay can tell if this will do. */
-function fromLog(requests: UpstreamExchange[], placeholders: Placeholders): RecordedFetch[] {
+function fromLog(requests: UpstreamExchange[], placeholders: Placeholders, secretName?: string): RecordedFetch[] {
+  const sent = <T extends string | undefined>(text: T): T =>
+    placeholders.insert(secretName ? text?.replaceAll(MASK, `{{env.${secretName}}}`) : text, "request") as T;
   return requests.flatMap(({ method, url, body, response }) => {
     if (!response) return [];
     const type = /^content-type: (.*)$/m.exec(response.headers)?.[1];
@@ -45,8 +48,8 @@ function fromLog(requests: UpstreamExchange[], placeholders: Placeholders): Reco
     return [
       {
         method: method.toUpperCase(),
-        url: placeholders.insert(url, "request"),
-        body: placeholders.insert(body, "request"),
+        url: sent(url),
+        body: sent(body),
         response: answer,
       },
     ];
@@ -98,10 +101,12 @@ export class SavedTests {
     if (issues.length > 0) throw issuesError("invalid", "This is not a test.", issues);
     const draft = await drafts.read(server);
     const { definition } = draft;
+    const entries = given.live ? [] : await Promise.all(callIds.map((id) => calls.find(server.id, id)));
+    const side = entries.some(({ endpoint }) => endpoint === "live") ? "live" : "draft";
     const { env, secrets } = sandboxSpec(
       server,
       { definition, code: "", sourceMap: "" },
-      await envValues.open(server.id, "draft"),
+      await envValues.open(server.id, side),
     ).load;
     const placeholders = new Placeholders(definition.env ?? [], env, secrets);
     const { expect, answers, arguments: args, resource, ...rest } = given as SavedTest;
@@ -115,14 +120,24 @@ export class SavedTests {
     };
     if (test.live) return { test, result: { status: "skipped" } };
 
-    const entries = await Promise.all(callIds.map((id) => calls.find(server.id, id)));
-    const fetches = entries.flatMap(({ recording, requests = [] }): RecordedFetch[] =>
-      recording ? JSON.parse(recording) : fromLog(requests, placeholders),
-    );
     const standIns = placeholders.standIns(JSON.stringify([args, answers]));
-    Object.assign(test, Object.keys(standIns).length > 0 && { env: standIns }, fetches.length > 0 && { fetches });
-    const [result] = await this.#runs(draft, [[0, test]], false);
-    return { test, result: result as TestResult };
+    const replay = async (secretName?: string): Promise<{ test: SavedTest; result: TestResult }> => {
+      const fetches = entries.flatMap(({ recording, requests = [] }): RecordedFetch[] =>
+        recording ? JSON.parse(recording) : fromLog(requests, placeholders, secretName),
+      );
+      const whole = { ...test, ...(Object.keys(standIns).length > 0 && { env: standIns }), ...(fetches.length > 0 && { fetches }) };
+      const [result] = await this.#runs(draft, [[0, whole]], false);
+      return { test: whole, result: result as TestResult };
+    };
+    // The log does not say which secret it masked in a request, so the replay is tried with each.
+    const sent = entries.flatMap(({ recording, requests = [] }) => (recording ? [] : requests));
+    if (sent.some(({ url, body }) => `${url} ${body}`.includes(MASK))) {
+      for (const name of Object.keys(env).filter((each) => secrets.includes(env[each] as string))) {
+        const attempt = await replay(name);
+        if (attempt.result.status === "passed") return attempt;
+      }
+    }
+    return replay();
   }
 
   async #runs(draft: Draft, tests: [number, JsonObject][], live: boolean): Promise<TestRun[]> {

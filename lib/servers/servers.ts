@@ -128,7 +128,7 @@ export class Servers {
       checkPrecondition(precondition, await servers.find({ id }));
       await servers.delete(id);
       // A token names its server by URL, and must not open a later one of the same name.
-      await oauth.revoke(name);
+      await oauth.revoke({ server: name });
     });
     this.#changes.announce(id, "deleted");
   }

@@ -10,7 +10,7 @@ import type { SandboxPool } from "@/lib/sandbox/pool";
 import { StartFailure } from "@/lib/sandbox/sandbox";
 import { sandboxSpec } from "@/lib/sandbox/spec";
 import type { Changes } from "@/lib/studio/changes";
-import { pointer } from "@/runtime/definition/json";
+import { type Issue, pointer } from "@/runtime/definition/json";
 import type { Draft, Drafts } from "./drafts";
 import type { EnvValues, StoredEnv } from "./env-values";
 import type { Precondition } from "./precondition";
@@ -110,12 +110,14 @@ export class Versions {
     return lockfile ? this.#parts.packages.pin(server, lockfile, save) : save();
   }
 
-  /** Rolls back or forward. */
-  async setLive(server: ServerRecord, number: number): Promise<void> {
+  /** Rolls back or forward. That is often urgent, so missing values are returned and do not stop it. */
+  async setLive(server: ServerRecord, number: number): Promise<Issue[]> {
     const { db, changes, envValues } = this.#parts;
-    await this.#tryStart(server, await this.content(server, number), await envValues.open(server.id, "live"));
+    const [content, env] = [await this.content(server, number), await envValues.open(server.id, "live")];
+    await this.#tryStart(server, content, env);
     await db.servers.update(server.id, { liveVersion: number });
     changes.announce(server.id, "live");
+    return missingEnvIssues(content.definition, env);
   }
 
   async #tryStart(server: ServerRecord, content: VersionContent, env: StoredEnv): Promise<void> {

@@ -1,6 +1,6 @@
 export type Mask = (text: string) => string;
 
-const HIDDEN = "[secret]";
+export const MASK = "[secret]";
 
 /** Pieces and encodings shorter than this would hide ordinary words. A whole value is hidden at any length. */
 const SHORTEST_PIECE = 6;
@@ -46,7 +46,7 @@ export function createMask(secrets: readonly string[]): Mask {
     let output = "";
     let done = 0;
     for (const [start, end] of spans.sort((a, b) => a[0] - b[0])) {
-      if (start >= done) output += text.slice(done, start) + HIDDEN;
+      if (start >= done) output += text.slice(done, start) + MASK;
       done = Math.max(done, end);
     }
     return output + text.slice(done);

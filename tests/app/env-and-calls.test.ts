@@ -131,6 +131,10 @@ test("settings are checked", async () => {
     ]);
   }
   expect(await server.must("GET", "/settings")).toEqual({
+    members: null,
+    paused: false,
+    allowedOrigins: [],
+    logPayloads: true,
     access: "key",
     privateNetwork: false,
     approvedHosts: [],

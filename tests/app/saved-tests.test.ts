@@ -212,3 +212,22 @@ test("a write must be sent exactly as it was, and a read of the store is pointed
     { needsLive: true, message: expect.stringContaining("reads the store") },
   ]);
 });
+
+test("a live call becomes a test with the live values taken out, and its masked secret as a placeholder", async () => {
+  const upstream = await loopbackServer();
+  const server = await createServer(studio, {
+    env: [{ name: "BASE_URL" }, { name: "OTHER", secret: true }, { name: "KEY", secret: true }],
+    allowedHosts: [upstream.host],
+    ...codeTools({ get: 'return (await fetch(ctx.env.BASE_URL + "/items?key=" + ctx.env.KEY)).text();' }),
+  });
+  await server.must("PATCH", "/settings", { privateNetwork: true });
+  const values = { BASE_URL: upstream.url, "BASE_URL?side=draft": "https://staging.invalid", OTHER: "other-123456", KEY: "key-12345678" };
+  for (const [name, value] of Object.entries(values)) await server.must("PUT", `/env/${name}`, { value });
+  const response = await post(await server.publish(), rpc("tools/call", { name: "get" }));
+  await response.text();
+  const { test: made, result } = await server.must("POST", "/test-recordings", {
+    test: { name: "get", tool: "get", expect: { equals: "upstream" } },
+    callIds: [response.headers.get("mortise-call-id")],
+  });
+  expect([made.fetches[0].url, result.status]).toEqual(["{{env.BASE_URL}}/items?key={{env.KEY}}", "passed"]);
+});

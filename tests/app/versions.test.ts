@@ -1,7 +1,7 @@
 import { expect, inject, onTestFinished, test } from "vitest";
 import { breakingChanges } from "@/lib/servers/breaking-changes";
 import { codeTools, createServer } from "../support/api";
-import { callOnce, post, rpc, textOf } from "../support/clients";
+import { callOnce, connect, ERAS, post, rpc, textOf } from "../support/clients";
 import { loopbackServer } from "../support/loopback";
 import { ADMIN_TOKEN, startStudio } from "../support/studio";
 
@@ -15,7 +15,7 @@ test("edits leave the live version alone until the next publish, and it can be r
   await server.save(saying("two"));
   expect([await said(live), await said(server.draft)]).toEqual(["one", "two"]);
   const published = await server.call("POST", "/versions", { note: "Second" });
-  expect([published.status, published.body]).toEqual([201, { number: 2, url: server.url }]);
+  expect([published.status, published.body]).toEqual([201, { number: 2, url: server.url, descriptions: [] }]);
   expect([await said(live), await said({ url: `${server.url}/v1`, token: ADMIN_TOKEN })]).toEqual(["two", "one"]);
   await server.must("PUT", "/live", { number: 1 });
   expect(await said(live)).toBe("one");
@@ -81,7 +81,7 @@ test("a missing value or a breaking change needs force", async () => {
   expect(await refusal()).toEqual([409, [{ path: "/env/0", message: "TOKEN has no value." }]]);
   await server.must("POST", "/versions", { force: true });
   await server.save({});
-  expect(await refusal()).toEqual([409, [{ path: "/tools", message: "The tool say was removed or renamed." }]]);
+  expect(await refusal()).toEqual([409, [{ path: "/tools", calls: 0, message: "The tool say was removed or renamed. It was not called in the last 7 days." }]]);
 });
 
 const tool = (inputs, required = [], outputs = {}) => ({
@@ -93,6 +93,11 @@ const tool = (inputs, required = [], outputs = {}) => ({
     },
   ],
 });
+const tree = (required) => {
+  const node = { type: "object", properties: { name: {}, next: { $ref: "#/$defs/node" } }, required };
+  const inputSchema = { type: "object", properties: { root: { $ref: "#/$defs/node" } }, $defs: { node } };
+  return { tools: [{ name: "t", inputSchema }] };
+};
 const template = (uriTemplate) => ({ resources: [{ name: uriTemplate, uriTemplate }] });
 test.each([
   [tool({}), tool({ a: {} }, ["a"]), ['In the tool t, the input "a" is now required.']],
@@ -114,6 +119,23 @@ test.each([
     [],
   ],
   [template("a://x/{id}"), template("a://x/{key}{?page}"), []],
+  ...[
+    [{ anyOf: [{ const: "x" }, { const: "y" }] }, { anyOf: [{ const: "x" }] }, '"a" now accepts only "x"'],
+    [{ type: "string" }, { anyOf: [{ type: "number" }, { type: "null" }] }, '"a" must now be number or null'],
+    [{ oneOf: [{ type: "string" }, { type: "number" }] }, { type: "string" }, '"a" must now be string'],
+    [{ type: "integer", maximum: 9 }, { type: "integer", maximum: 5 }, '"a" now has the maximum 5'],
+    [{ type: "string" }, { type: "string", pattern: "^a" }, '"a" now has the pattern "^a"'],
+    [{ type: "array" }, { type: "array", items: { type: "string" } }, '"a.*" must now be string'],
+    [{ anyOf: [{ type: "string" }, { type: "null" }] }, { type: ["string", "null"] }],
+    [{ enum: ["x"] }, { type: "string", enum: ["x", "y"] }],
+    [{ type: "string", maxLength: 5 }, { type: "string", maxLength: 9, minLength: 0 }],
+  ].map(([a, b, text]) => [tool({ a }), tool({ a: b }), text ? [`In the tool t, the input ${text}.`] : []]),
+  [tree([]), tree(["name"]), ['In the tool t, the input "root.name" is now required.', 'In the tool t, the input "root.next.name" is now required.']],
+  [
+    tool({}, [], { a: { type: "string" } }),
+    tool({}, [], { a: { type: "array" } }),
+    ['In the tool t, the output field "a" is now array.'],
+  ],
 ])("breaking changes, case %#", (live, draft, messages) => {
   expect(breakingChanges(live, draft).map(({ message }) => message)).toEqual(messages);
 });
@@ -144,4 +166,85 @@ test("everything acknowledged is there after kill -9", async () => {
   const second = await first.restart("SIGKILL");
   onTestFinished(() => second.remove());
   expect([await said(live), await said(server.draft)]).toEqual(["kept", "draft"]);
+});
+
+test("a rename is asked about with its calls and changed descriptions, and an alias settles it", async () => {
+  const tools = (name, fields, description) =>
+    codeTools({ [name]: { source: 'return "found";', ...fields }, other: { source: "return 1;", description } });
+  const server = await createServer(studio, tools("find", {}, "Before."));
+  const live = await server.publish();
+  for (const endpoint of [live, live, server.draft]) await callOnce(endpoint, "find");
+  await expect.poll(async () => (await server.must("GET", "/calls")).calls.length).toBe(3);
+  await server.save(tools("search", {}, "After."));
+  const descriptions = [{ before: "Before.", after: "After." }];
+  expect((await server.call("POST", "/versions", {})).body.error).toMatchObject({
+    code: "needs_force",
+    issues: [{ calls: 2, message: expect.stringMatching(/find.*in the last 7 days/) }],
+    renames: [{ from: "find", to: "search" }],
+    descriptions,
+  });
+  await server.save(tools("search", { aliases: ["find"] }, "After."));
+  expect(await server.must("POST", "/versions", {})).toMatchObject({ number: 2, descriptions });
+  expect(textOf(await callOnce(live, "find"))).toBe("found");
+  await server.save(tools("search", {}, "After."));
+  expect((await server.call("POST", "/versions", {})).body.error.code).toBe("needs_force");
+});
+
+test("a version is restored into the draft, and the live one stays", async () => {
+  const server = await createServer(studio, saying("one"));
+  await server.publish();
+  await server.save(saying("two"));
+  const live = await server.publish();
+  await server.must("POST", "/versions/1/restore");
+  expect([await said(server.draft), await said(live)]).toEqual(["one", "two"]);
+});
+
+test("publishing and rolling back under load fail no call", async () => {
+  const server = await createServer(studio, saying("v1"));
+  await server.must("PATCH", "/settings", { callsPerMinute: 0 });
+  const live = await server.publish();
+  const heard = new Set();
+  let loading = true;
+  onTestFinished(() => {
+    loading = false;
+  });
+  const callers = [...ERAS, ...ERAS].map(async (era) => {
+    const client = await connect(era, live);
+    while (loading) heard.add(await client.callTool({ name: "say" }).then(textOf, String));
+    await client.close();
+  });
+  const words = ["v1", "v2", "v3", "v4"];
+  await expect.poll(() => heard.has("v1")).toBe(true);
+  for (const word of words.slice(1)) {
+    await server.save(saying(word));
+    await server.must("POST", "/versions", {});
+    await expect.poll(() => heard.has(word)).toBe(true);
+    await server.must("PUT", "/live", { number: 1 });
+  }
+  loading = false;
+  await Promise.all(callers);
+  expect([...heard]).toEqual(words);
+});
+
+test("a rollback names the values that its version lacks", async () => {
+  const server = await createServer(studio, { ...saying("a"), env: [{ name: "OLD" }] });
+  await server.publish();
+  await server.save(saying("b"));
+  await server.publish();
+  const { warnings } = await server.must("PUT", "/live", { number: 1 });
+  expect(warnings).toEqual([{ path: "/env/0", message: "OLD has no value." }]);
+});
+
+test("a tool that replaces an unlike one is no rename, and a renamed one's changed descriptions are shown", async () => {
+  const named = (name, input, description) =>
+    codeTools({ [name]: { source: "return 1;", inputSchema: { type: "object", properties: { [input]: { description } } } } });
+  const server = await createServer(studio, named("find", "id", "Old"));
+  await server.publish();
+  await server.save(named("wipe", "all", "Other"));
+  expect((await server.call("POST", "/versions")).body.error.renames).toEqual([]);
+  await server.save(named("get", "id", "New"));
+  expect((await server.call("POST", "/versions")).body.error).toMatchObject({
+    renames: [{ from: "find", to: "get" }],
+    descriptions: [{ subject: "tool get, input id", before: "Old", after: "New" }],
+  });
 });

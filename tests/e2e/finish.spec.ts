@@ -1,29 +1,10 @@
-import AxeBuilder from "@axe-core/playwright";
+import { audit } from "./axe";
 import { expect } from "@playwright/test";
 import { STARTERS } from "../../components/starters/starters";
 import { createServer } from "../support/api";
-import { shot, tab, test, workbench } from "./workbench";
+import { tab, test, workbench } from "./workbench";
 
 const starter = (name) => STARTERS.find(({ definition }) => definition.name === name).definition;
-
-async function audit(page, screen) {
-  await expect(page.getByRole("status", { name: "Loading" })).toHaveCount(0);
-  for (const colorScheme of ["dark", "light"]) {
-    await page.emulateMedia({ colorScheme });
-    const { violations } = await new AxeBuilder({ page }).analyze();
-    const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-    expect
-      .soft(
-        serious.flatMap(({ id, nodes }) =>
-          nodes.map(
-            ({ html, any }) => `${screen}, ${colorScheme}: ${id} ${html.slice(0, 160)} ${any[0]?.message ?? ""}`,
-          ),
-        ),
-      )
-      .toEqual([]);
-  }
-  await shot(page, screen);
-}
 
 test("no screen has a serious axe finding, in either theme", async ({ page, studio }) => {
   test.slow();

@@ -71,7 +71,7 @@ test("publishing stops for errors and asks about breaks; versions, calls and key
 
   await tab(page, "Connect");
   await page.getByRole("button", { name: "Revoke test" }).click();
-  await page.getByRole("button", { name: "Revoke key" }).click();
+  await page.getByRole("dialog").getByRole("button", { name: "Revoke" }).click();
   await expect.poll(async () => (await post(live, rpc("tools/list"))).status).toBe(401);
 
   await tab(page, "Settings");

@@ -102,12 +102,22 @@ export async function listeningClient(era, transport, uris = []) {
   return { client, heard };
 }
 
-/** One modern request with no client, so that a test can play each round itself. */
-export async function modernCall(endpoint, params) {
+/** The body and headers of a request at revision 2026-07-28. */
+export function modernRequest(method, params, capabilities = {}) {
   const _meta = {
     "io.modelcontextprotocol/protocolVersion": "2026-07-28",
-    "io.modelcontextprotocol/clientCapabilities": { elicitation: {}, sampling: {} },
+    "io.modelcontextprotocol/clientCapabilities": capabilities,
+    ...params._meta,
   };
-  const headers = { "mcp-protocol-version": "2026-07-28", "mcp-method": "tools/call", "mcp-name": params.name };
-  return (await post(endpoint, rpc("tools/call", { ...params, _meta }), headers)).json();
+  const headers = { "mcp-protocol-version": "2026-07-28", "mcp-method": method, ...(params.name && { "mcp-name": params.name }) };
+  return [rpc(method, { ...params, _meta }), headers];
 }
+
+/** One modern request with no client, so that a test can play each round itself. */
+export async function modernCall(endpoint, params) {
+  return (await post(endpoint, ...modernRequest("tools/call", params, { elicitation: {}, sampling: {} }))).json();
+}
+
+/** The response to a `subscriptions/listen`, with its body still open. */
+export const openStream = (endpoint) =>
+  post(endpoint, ...modernRequest("subscriptions/listen", { notifications: { toolsListChanged: true } }));

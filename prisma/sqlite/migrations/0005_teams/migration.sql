@@ -10,6 +10,7 @@ CREATE TABLE "Link" (
     "label" TEXT NOT NULL,
     "role" TEXT,
     "userId" TEXT,
+    "issuerId" TEXT NOT NULL,
     "expiresAt" DATETIME NOT NULL,
     CONSTRAINT "Link_userId_fkey" FOREIGN KEY ("userId") REFERENCES "User" ("id") ON DELETE CASCADE ON UPDATE CASCADE
 );

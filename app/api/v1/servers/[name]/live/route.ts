@@ -6,7 +6,7 @@ const body = z.strictObject({ number: z.int32().positive() });
 
 export const PUT = serverRoute(async ({ request, studio, server, audit }) => {
   const { number } = await readBody(request, body);
-  await studio.versions.setLive(server, number);
+  const warnings = await studio.versions.setLive(server, number);
   await audit("version.live", `v${number}`);
-  return { number, url: studio.address.endpoint(server.name) };
+  return { number, url: studio.address.endpoint(server.name), warnings };
 });

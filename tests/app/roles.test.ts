@@ -1,0 +1,179 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { codeTools, createServer } from "../support/api";
+import { post, rpc } from "../support/clients";
+import { fromPage, signedInPerson } from "../support/people";
+import { ROOT, startStudio } from "../support/studio";
+
+const ROLES = ["member", "viewer", "editor", "admin"];
+const READ = { GET: "viewer" };
+const EDIT = { GET: "viewer", PUT: "editor", DELETE: "editor" };
+const under = (prefix, table) => Object.fromEntries(Object.entries(table).map(([path, row]) => [prefix + path, row]));
+
+/** The least role for each method of each route and page. "anyone" is what is used before signing in. */
+const TABLE = {
+  ...under("/api", {
+    "/setup": { POST: "anyone" },
+    "/join": { POST: "anyone" },
+    "/reset": { POST: "anyone" },
+    "/auth/[...all]": { GET: "anyone", POST: "anyone" },
+    "/auth/oauth2/authorize": { GET: "anyone" },
+    "/auth/oauth2/register": { POST: "anyone" },
+    "/auth/oauth2/revoke": { POST: "anyone" },
+    "/auth/oauth2/token": { POST: "anyone" },
+    "/well-known/oauth-authorization-server/[[...issuer]]": { GET: "anyone" },
+    "/well-known/oauth-protected-resource/mcp/[name]": { GET: "anyone" },
+  }),
+  ...under("/api/v1", {
+    "/[...unknown]": { ...EDIT, POST: "editor", PATCH: "editor" },
+    "/me": { GET: "member" },
+    "/me/grants": { GET: "member" },
+    "/me/grants/[id]": { DELETE: "member" },
+    "/me/tokens": { GET: "member", POST: "member" },
+    "/me/tokens/[id]": { DELETE: "member" },
+    "/audit": { GET: "admin" },
+    "/invitations": { GET: "admin", POST: "admin" },
+    "/invitations/[id]": { DELETE: "admin" },
+    "/people": READ,
+    "/people/[id]": { PATCH: "admin", DELETE: "admin" },
+    "/people/[id]/reset-link": { POST: "admin" },
+    "/import/curl": { POST: "editor" },
+    "/import/openapi": { POST: "editor" },
+    "/import/package": { POST: "editor" },
+    "/servers": READ,
+  }),
+  ...under("/api/v1/servers/[name]", {
+    "": EDIT,
+    "/call-stats": READ,
+    "/calls": READ,
+    "/calls/[id]": READ,
+    "/console": READ,
+    "/databases": READ,
+    "/databases/[variable]": { GET: "editor", PUT: "editor" },
+    "/env": READ,
+    "/env/[variable]": { PUT: "editor", DELETE: "editor" },
+    "/export": READ,
+    "/files/[...path]": EDIT,
+    "/history": READ,
+    "/history/[revision]": { ...READ, POST: "editor" },
+    "/keys": { ...READ, POST: "editor" },
+    "/keys/[id]": { DELETE: "editor" },
+    "/live": { PUT: "editor" },
+    "/package-types": READ,
+    "/packages": { ...READ, POST: "editor" },
+    "/packages/[...package]": { PUT: "editor", DELETE: "editor" },
+    "/problems": READ,
+    "/prompts/[item]": EDIT,
+    "/resources/[item]": EDIT,
+    "/resources/[item]/code": READ,
+    "/rows": { ...READ, PATCH: "editor" },
+    "/settings": { ...READ, PATCH: "editor" },
+    "/store/[side]": { ...READ, DELETE: "editor" },
+    "/test-recordings": { POST: "editor" },
+    "/test-runs": { POST: "editor" },
+    "/tools/[item]": EDIT,
+    "/tools/[item]/code": READ,
+    "/versions": { ...READ, POST: "editor" },
+    "/versions/[number]": READ,
+    "/versions/[number]/restore": { POST: "editor" },
+  }),
+  "/": READ,
+  "/account": { GET: "member" },
+  "/audit": { GET: "admin" },
+  "/consent": { GET: "member" },
+  "/join": { GET: "anyone" },
+  "/people": { GET: "admin" },
+  "/reset": { GET: "anyone" },
+  "/setup": { GET: "anyone" },
+  "/sign-in": { GET: "anyone" },
+  ...under("/servers/[name]", {
+    "": READ,
+    "/build/[[...item]]": READ,
+    "/calls": READ,
+    "/connect": READ,
+    "/settings": READ,
+    "/store": READ,
+    "/tests": READ,
+    "/versions": READ,
+  }),
+};
+
+const people = {};
+let studio;
+let server;
+let key;
+
+const allowed = (least) => ROLES.slice(ROLES.indexOf(least));
+const cases = (pattern) =>
+  Object.entries(TABLE)
+    .filter(([route]) => pattern.test(route))
+    .flatMap(([route, row]) => Object.entries(row).map(([method, least]) => [method, route, least]))
+    .filter(([, , least]) => least !== "anyone");
+const pathOf = (route, name) => route.replace("[name]", name).replace(/\[+[^/]+\]+/g, "1");
+
+beforeAll(async () => {
+  studio = await startStudio();
+  for (const role of ROLES) people[role] = await signedInPerson(studio, role);
+  server = await createServer(studio, codeTools({ a: "return 1;" }));
+  key = (await server.publish()).token;
+});
+afterAll(() => studio.remove());
+
+test("the table has every route and page on disk, with every method", () => {
+  const onDisk = readdirSync(join(ROOT, "app"), { recursive: true })
+    .filter((file) => /(route\.ts|page\.tsx)$/.test(file))
+    .map((file) => {
+      const source = file.endsWith("page.tsx") ? "GET" : readFileSync(join(ROOT, "app", file), "utf8");
+      return [`/${file.replace(/\/?[^/]+$/, "")}`, new Set(source.match(/\b(GET|PUT|POST|PATCH|DELETE)\b/g))];
+    });
+  const listed = Object.entries(TABLE).map(([route, row]) => [route, new Set(Object.keys(row))]);
+  expect(Object.fromEntries(listed)).toEqual(Object.fromEntries(onDisk));
+});
+
+test.each(cases(/^\/api/))("%s %s needs a %s", async (method, route, least) => {
+  const status = async (headers) => {
+    // What an editor may delete is gone for the next one, who then gets a 404 and no refusal.
+    const name = method === "DELETE" && route.endsWith("[name]") ? (await createServer(studio)).name : server.name;
+    return (await fromPage(studio, method, pathOf(route, name), undefined, headers)).status;
+  };
+  const strangers = [{}, { authorization: "Bearer wrong" }, { authorization: `Bearer ${key}` }];
+  for (const headers of [...strangers, { cookie: `${people.admin.cookie}x` }]) expect(await status(headers)).toBe(401);
+  for (const role of ROLES) {
+    for (const headers of [{ cookie: people[role].cookie }, { authorization: `Bearer ${people[role].token}` }]) {
+      const got = await status(headers);
+      const verdict = got === 401 || got === 403 || got >= 500 ? got : "let in";
+      expect([role, verdict]).toEqual([role, allowed(least).includes(role) ? "let in" : 403]);
+    }
+  }
+});
+
+test.each(cases(/^(?!\/api)/))("the page %s %s needs a %s", async (method, route, least) => {
+  const sentTo = async (headers) => {
+    const response = await fromPage(studio, method, pathOf(route, server.name), undefined, headers);
+    expect(response.status).toBeLessThan(500);
+    return response.headers.get("location") ?? "";
+  };
+  expect(await sentTo({})).toMatch(/^\/sign-in/);
+  for (const role of ROLES) {
+    const turnedAway = /^\/(account|sign-in.*)?$/.test(await sentTo({ cookie: people[role].cookie }));
+    expect([role, turnedAway]).toEqual([role, !allowed(least).includes(role)]);
+  }
+});
+
+test("a draft and a fixed version need an editor, and no role stands in for a key", async () => {
+  for (const role of ROLES) {
+    const statuses = ["/draft", "/v1", ""].map(
+      async (path) => (await post({ url: server.url + path, token: people[role].token }, rpc("tools/list"))).status,
+    );
+    const edits = allowed("editor").includes(role) ? 200 : 403;
+    expect([role, ...(await Promise.all(statuses))]).toEqual([role, edits, edits, 401]);
+  }
+});
+
+test("only an admin opens the private network", async () => {
+  const [settings, database] = [`/servers/${server.name}/settings`, `/servers/${server.name}/databases/DB`];
+  expect((await people.editor.call("PATCH", settings, { privateNetwork: true })).status).toBe(403);
+  expect((await people.editor.call("PUT", database, { url: "postgres://", approve: true })).status).toBe(403);
+  expect((await people.admin.call("PATCH", settings, { privateNetwork: true })).status).toBe(200);
+});

@@ -1,0 +1,23 @@
+import AxeBuilder from "@axe-core/playwright";
+import { expect } from "@playwright/test";
+import { shot } from "./workbench";
+
+/** Checks the screen with axe, in both themes. */
+export async function audit(page, screen) {
+  await expect(page.getByRole("status", { name: "Loading" })).toHaveCount(0);
+  for (const colorScheme of ["dark", "light"]) {
+    await page.emulateMedia({ colorScheme });
+    const { violations } = await new AxeBuilder({ page }).analyze();
+    const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+    expect
+      .soft(
+        serious.flatMap(({ id, nodes }) =>
+          nodes.map(
+            ({ html, any }) => `${screen}, ${colorScheme}: ${id} ${html.slice(0, 160)} ${any[0]?.message ?? ""}`,
+          ),
+        ),
+      )
+      .toEqual([]);
+  }
+  await shot(page, screen);
+}
