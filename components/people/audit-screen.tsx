@@ -58,7 +58,8 @@ export function AuditScreen({ person }: { person: Person }): ReactNode {
                   <li key={id} className="flex items-baseline gap-3 px-4 py-2">
                     <span className="wrap-anywhere min-w-0 flex-1">
                       <span className="font-medium">{actor.name}</span>{" "}
-                      <span className="text-muted">{own(VERBS, action) ?? action}</span>{" "}{action === "settings.change" ? settingsInWords(subject) : subject}
+                      <span className="text-muted">{own(VERBS, action) ?? action}</span>{" "}
+                      {action === "settings.change" ? settingsInWords(subject) : subject}
                     </span>
                     {server && <Badge>{server}</Badge>}
                     <Time at={at} />

@@ -76,7 +76,12 @@ function VariableRow({ name, variable, values }: VariableRowProps): ReactNode {
         <div className="flex items-start gap-2 pr-8">
           <span className="w-56 shrink-0 pt-1 text-right text-muted text-xs">In the draft and the playground</span>
           <ValueForm name={name} side="draft" secret={secret} stored={ofDraft} fallback="The same as above" />
-          <IconButton icon={X} label={`Use one ${name} everywhere`} className="mt-0.5" onClick={() => (ofDraft ? setJoining(true) : join())} />
+          <IconButton
+            icon={X}
+            label={`Use one ${name} everywhere`}
+            className="mt-0.5"
+            onClick={() => (ofDraft ? setJoining(true) : join())}
+          />
         </div>
       )}
       {joining && (

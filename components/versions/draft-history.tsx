@@ -1,4 +1,3 @@
-import { EditorsOnly } from "@/components/draft/editors-only";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
@@ -6,6 +5,7 @@ import { api } from "@/components/api/client";
 import { useDraftRequest, useServerData } from "@/components/api/server-data";
 import type { EarlierState } from "@/components/api/types";
 import { useDraft, useServer } from "@/components/draft/draft-context";
+import { EditorsOnly } from "@/components/draft/editors-only";
 import { DifferenceList } from "@/components/import/difference-list";
 import { differences } from "@/components/import/differences";
 import { Button } from "@/components/ui/button";
@@ -76,7 +76,9 @@ export function DraftHistory(): ReactNode {
                     {state.changed.length > 3 && ` and ${state.changed.length - 3} more`}
                   </span>
                   <Time at={state.until} />
-                  <EditorsOnly><Button onClick={() => setChosen(state)}>Restore…</Button></EditorsOnly>
+                  <EditorsOnly>
+                    <Button onClick={() => setChosen(state)}>Restore…</Button>
+                  </EditorsOnly>
                 </li>
               ))}
             </List>

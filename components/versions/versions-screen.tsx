@@ -1,6 +1,5 @@
 "use client";
 
-import type { Issue } from "@/runtime/definition/json";
 import { History } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
@@ -12,6 +11,7 @@ import { EditorsOnly } from "@/components/draft/editors-only";
 import { Button } from "@/components/ui/button";
 import { List, Screen, Section, Time } from "@/components/ui/layout";
 import { Badge, Empty, Loaded } from "@/components/ui/states";
+import type { Issue } from "@/runtime/definition/json";
 import { CompareDialog } from "./compare-dialog";
 import { DraftHistory } from "./draft-history";
 
@@ -66,11 +66,7 @@ function VersionRow({
           {live ? (
             <Badge tone="good">Live</Badge>
           ) : (
-            <Button
-              aria-label={`Make v${number} live`}
-              busy={action.isPending}
-              onClick={makeLive}
-            >
+            <Button aria-label={`Make v${number} live`} busy={action.isPending} onClick={makeLive}>
               Make live
             </Button>
           )}

@@ -1,4 +1,3 @@
-import { Streams } from "./streams";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
@@ -7,7 +6,7 @@ import { PARSE_ERROR } from "@modelcontextprotocol/server";
 import { isStudioError, StudioError } from "@/lib/errors";
 import type { SandboxPool } from "@/lib/sandbox/pool";
 import type { EnvValues } from "@/lib/servers/env-values";
-import { type Change, type Changes } from "@/lib/studio/changes";
+import type { Change, Changes } from "@/lib/studio/changes";
 import { CALL_METHODS } from "@/runtime/server/call";
 import { REFUSED, rpcError } from "@/runtime/server/front/rpc";
 import { Admission, type AdmissionParts, type Pass, Paused, SignInNeeded } from "./admission";
@@ -17,6 +16,7 @@ import { Forwarder } from "./forward";
 import { ParseError, type Posted, readPosted } from "./messages";
 import { RateLimiter } from "./rate-limiter";
 import { ServerCache } from "./server-cache";
+import { Streams } from "./streams";
 
 const PATH = /^\/mcp\/([a-z0-9][a-z0-9-]{0,39})(?:\/(draft|v[1-9]\d{0,8}))?\/?$/;
 /** The methods that can run an author's code. */

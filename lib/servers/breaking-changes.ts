@@ -1,4 +1,3 @@
-import { lostOutputs, narrowedInputs } from "./schema-changes";
 import { argumentSchema } from "@/runtime/definition/arguments";
 import { type Issue, pointer } from "@/runtime/definition/json";
 import {
@@ -10,6 +9,7 @@ import {
   type Tool,
   withoutDisabled,
 } from "@/runtime/definition/types";
+import { lostOutputs, narrowedInputs } from "./schema-changes";
 
 /** Callers know a resource by its address, whatever its variables are called, and anything else by its name. */
 function identity(item: Item): string {

@@ -41,7 +41,11 @@ function itemDescriptions(subject: string, was: Item, item: Item): DescriptionCh
   ];
 }
 
-function descriptionChanges(live: Definition, draft: Definition, renamed: ReleaseReview["renames"]): DescriptionChange[] {
+function descriptionChanges(
+  live: Definition,
+  draft: Definition,
+  renamed: ReleaseReview["renames"],
+): DescriptionChange[] {
   const items = ITEM_LISTS.flatMap((list) => {
     const old = new Map<string | undefined, Item>(live[list]?.map((item) => [item.name, item]));
     return (draft[list] ?? []).flatMap((item) => {

@@ -1,4 +1,3 @@
-import { MASK } from "@/runtime/definition/mask";
 import type { CallLog } from "@/lib/calls/call-log";
 import type { ServerRecord } from "@/lib/db/servers";
 import { issuesError, StudioError } from "@/lib/errors";
@@ -7,6 +6,7 @@ import type { SandboxPool } from "@/lib/sandbox/pool";
 import { NOBODY, type SandboxOwner, StartFailure } from "@/lib/sandbox/sandbox";
 import { type SandboxSpec, sandboxSpec } from "@/lib/sandbox/spec";
 import { type Issue, type JsonObject, pointer } from "@/runtime/definition/json";
+import { MASK } from "@/runtime/definition/mask";
 import { type RecordedFetch, type SavedTest, type TestResult, testIssues } from "@/runtime/definition/saved-test";
 import type { UpstreamExchange } from "@/runtime/server/call";
 import { Placeholders } from "@/runtime/testing/placeholders";
@@ -125,7 +125,11 @@ export class SavedTests {
       const fetches = entries.flatMap(({ recording, requests = [] }): RecordedFetch[] =>
         recording ? JSON.parse(recording) : fromLog(requests, placeholders, secretName),
       );
-      const whole = { ...test, ...(Object.keys(standIns).length > 0 && { env: standIns }), ...(fetches.length > 0 && { fetches }) };
+      const whole = {
+        ...test,
+        ...(Object.keys(standIns).length > 0 && { env: standIns }),
+        ...(fetches.length > 0 && { fetches }),
+      };
       const [result] = await this.#runs(draft, [[0, whole]], false);
       return { test: whole, result: result as TestResult };
     };

@@ -93,7 +93,10 @@ test("a listed origin gets CORS on the live URL alone", async () => {
 });
 
 test("the log is filtered and summed, and can leave payloads out", async () => {
-  const server = await createServer(studio, codeTools({ fine: 'return "result-text";', bad: 'throw new Error("No");' }));
+  const server = await createServer(
+    studio,
+    codeTools({ fine: 'return "result-text";', bad: 'throw new Error("No");' }),
+  );
   const live = await server.publish();
   for (const name of ["fine", "fine", "bad"]) await callOnce(live, name);
   await callOnce(server.draft, "fine");

@@ -21,8 +21,15 @@ afterAll(() => studio.remove());
 test("an invitation gives its role once, is not spent by a mistake, and can be withdrawn", async () => {
   const invite = async () => (await admin.call("POST", "/invitations", { role: "viewer", label: "Support" })).body;
   const accept = async ({ url }, email, more) =>
-    (await fromPage(studio, "POST", "/api/join", { token: tokenIn(url), name: "V", email, password: PASSWORD, ...more }))
-      .status;
+    (
+      await fromPage(studio, "POST", "/api/join", {
+        token: tokenIn(url),
+        name: "V",
+        email,
+        password: PASSWORD,
+        ...more,
+      })
+    ).status;
   const [first, second] = [await invite(), await invite()];
   expect(await accept(first, admin.email.toUpperCase())).toBe(409);
   expect(await accept(first, "v@example.com", { role: "admin" })).toBe(422);
@@ -50,15 +57,18 @@ test("a new role applies at once, a removal ends sessions and tokens, and the la
   expect((await admin.call("GET", "/me")).body.role).toBe("admin");
 });
 
-test.each([["PATCH", { role: "editor" }], ["DELETE"]])("links end when their admin stops being one (%s)", async (method, body) => {
-  const leaving = await signedInPerson(studio, "admin");
-  const invitation = (await leaving.call("POST", "/invitations", { role: "admin" })).body;
-  const resetLink = (await leaving.call("POST", `/people/${admin.id}/reset-link`)).body;
-  await admin.call(method, `/people/${leaving.id}`, body);
-  const account = { token: tokenIn(invitation.url), name: "B", email: "back@example.com", password: PASSWORD };
-  expect((await fromPage(studio, "POST", "/api/join", account)).status).toBe(403);
-  expect(await reset(tokenIn(resetLink.url), "taken over now")).toBe(403);
-});
+test.each([["PATCH", { role: "editor" }], ["DELETE"]])(
+  "links end when their admin stops being one (%s)",
+  async (method, body) => {
+    const leaving = await signedInPerson(studio, "admin");
+    const invitation = (await leaving.call("POST", "/invitations", { role: "admin" })).body;
+    const resetLink = (await leaving.call("POST", `/people/${admin.id}/reset-link`)).body;
+    await admin.call(method, `/people/${leaving.id}`, body);
+    const account = { token: tokenIn(invitation.url), name: "B", email: "back@example.com", password: PASSWORD };
+    expect((await fromPage(studio, "POST", "/api/join", account)).status).toBe(403);
+    expect(await reset(tokenIn(resetLink.url), "taken over now")).toBe(403);
+  },
+);
 
 test("an API token is its owner's to see and revoke, and is not stored", async () => {
   const person = await signedInPerson(studio, "viewer");
@@ -85,7 +95,8 @@ test("a reset link sets a password once, and signs the person out", async () => 
 });
 
 test("a locked-out admin gets a link from the command line", async () => {
-  const command = (...args) => spawnMortise(["reset-password", ...args, "--data-dir", studio.dataDir, "--url", studio.url]);
+  const command = (...args) =>
+    spawnMortise(["reset-password", ...args, "--data-dir", studio.dataDir, "--url", studio.url]);
   const wrong = command("nobody@example.com");
   expect([await wrong.exited, wrong.stderr]).toEqual([1, expect.stringContaining(admin.email)]);
   const run = command();

@@ -221,7 +221,12 @@ test("a live call becomes a test with the live values taken out, and its masked 
     ...codeTools({ get: 'return (await fetch(ctx.env.BASE_URL + "/items?key=" + ctx.env.KEY)).text();' }),
   });
   await server.must("PATCH", "/settings", { privateNetwork: true });
-  const values = { BASE_URL: upstream.url, "BASE_URL?side=draft": "https://staging.invalid", OTHER: "other-123456", KEY: "key-12345678" };
+  const values = {
+    BASE_URL: upstream.url,
+    "BASE_URL?side=draft": "https://staging.invalid",
+    OTHER: "other-123456",
+    KEY: "key-12345678",
+  };
   for (const [name, value] of Object.entries(values)) await server.must("PUT", `/env/${name}`, { value });
   const response = await post(await server.publish(), rpc("tools/call", { name: "get" }));
   await response.text();

@@ -81,7 +81,16 @@ test("a missing value or a breaking change needs force", async () => {
   expect(await refusal()).toEqual([409, [{ path: "/env/0", message: "TOKEN has no value." }]]);
   await server.must("POST", "/versions", { force: true });
   await server.save({});
-  expect(await refusal()).toEqual([409, [{ path: "/tools", calls: 0, message: "The tool say was removed or renamed. It was not called in the last 7 days." }]]);
+  expect(await refusal()).toEqual([
+    409,
+    [
+      {
+        path: "/tools",
+        calls: 0,
+        message: "The tool say was removed or renamed. It was not called in the last 7 days.",
+      },
+    ],
+  ]);
 });
 
 const tool = (inputs, required = [], outputs = {}) => ({
@@ -128,9 +137,19 @@ test.each([
     [{ type: "array" }, { type: "array", items: { type: "string" } }, '"a.*" must now be string'],
     [{ anyOf: [{ type: "string" }, { type: "null" }] }, { type: ["string", "null"] }],
     [{ enum: ["x"] }, { type: "string", enum: ["x", "y"] }],
-    [{ type: "string", maxLength: 5 }, { type: "string", maxLength: 9, minLength: 0 }],
+    [
+      { type: "string", maxLength: 5 },
+      { type: "string", maxLength: 9, minLength: 0 },
+    ],
   ].map(([a, b, text]) => [tool({ a }), tool({ a: b }), text ? [`In the tool t, the input ${text}.`] : []]),
-  [tree([]), tree(["name"]), ['In the tool t, the input "root.name" is now required.', 'In the tool t, the input "root.next.name" is now required.']],
+  [
+    tree([]),
+    tree(["name"]),
+    [
+      'In the tool t, the input "root.name" is now required.',
+      'In the tool t, the input "root.next.name" is now required.',
+    ],
+  ],
   [
     tool({}, [], { a: { type: "string" } }),
     tool({}, [], { a: { type: "array" } }),
@@ -237,7 +256,9 @@ test("a rollback names the values that its version lacks", async () => {
 
 test("a tool that replaces an unlike one is no rename, and a renamed one's changed descriptions are shown", async () => {
   const named = (name, input, description) =>
-    codeTools({ [name]: { source: "return 1;", inputSchema: { type: "object", properties: { [input]: { description } } } } });
+    codeTools({
+      [name]: { source: "return 1;", inputSchema: { type: "object", properties: { [input]: { description } } } },
+    });
   const server = await createServer(studio, named("find", "id", "Old"));
   await server.publish();
   await server.save(named("wipe", "all", "Other"));

@@ -1,7 +1,7 @@
-import { audit } from "./axe";
 import { expect } from "@playwright/test";
 import { STARTERS } from "../../components/starters/starters";
 import { createServer } from "../support/api";
+import { audit } from "./axe";
 import { tab, test, workbench } from "./workbench";
 
 const starter = (name) => STARTERS.find(({ definition }) => definition.name === name).definition;

@@ -109,7 +109,11 @@ export function modernRequest(method, params, capabilities = {}) {
     "io.modelcontextprotocol/clientCapabilities": capabilities,
     ...params._meta,
   };
-  const headers = { "mcp-protocol-version": "2026-07-28", "mcp-method": method, ...(params.name && { "mcp-name": params.name }) };
+  const headers = {
+    "mcp-protocol-version": "2026-07-28",
+    "mcp-method": method,
+    ...(params.name && { "mcp-name": params.name }),
+  };
   return [rpc(method, { ...params, _meta }), headers];
 }
 
