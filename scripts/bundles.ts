@@ -5,10 +5,15 @@ import { bundleDrivers } from "@/runtime/project/bundle-drivers";
 import { bundleRuntime } from "@/runtime/project/bundle-runtime";
 import { packageNotices, runtimeNotice } from "@/runtime/project/notices";
 import { run } from "./ensure.mjs";
+import { schemaFor } from "./schema";
 
 /** The `mortise` command and the studio's server. */
 export const serverBundle: BuildOptions = {
-  entryPoints: { cli: "lib/cli/main.ts", "openapi-worker": "lib/import/openapi/worker.ts" },
+  entryPoints: {
+    cli: "lib/cli/main.ts",
+    "openapi-worker": "lib/import/openapi/worker.ts",
+    "call-writer": "lib/db/call-writer.ts",
+  },
   outdir: "dist",
   bundle: true,
   splitting: true,
@@ -57,7 +62,12 @@ export async function buildExportKit(): Promise<void> {
 export function generatePrismaClient(): void {
   // Naming any executable stops Prisma from downloading a schema engine that `generate` never runs.
   Object.assign(process.env, { PRISMA_SCHEMA_ENGINE_BINARY: process.execPath, CHECKPOINT_DISABLE: "1" });
-  run(process.execPath, ["node_modules/prisma/build/index.js", "generate", "--no-hints"]);
+  const generate = ["node_modules/prisma/build/index.js", "generate", "--no-hints"];
+  rmSync("lib/db/generated", { recursive: true, force: true });
+  run(process.execPath, generate);
+  const derived = "lib/db/generated/postgres.prisma";
+  writeFileSync(derived, schemaFor("postgresql").replace("../lib/db/generated", "./postgres"));
+  run(process.execPath, [...generate, "--schema", derived]);
 }
 
 /** Served from public/. Next's own bundler is many times slower at Monaco, and breaks one of its workers. */

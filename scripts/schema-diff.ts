@@ -1,10 +1,14 @@
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { PGlite } from "@electric-sql/pglite";
 import { PrismaLibSql } from "@prisma/adapter-libsql";
 import { bindMigrationAwareSqlAdapterFactory } from "@prisma/driver-adapter-utils";
-import { readMigrations } from "@/lib/db/migrate";
+import { PrismaPGlite } from "pglite-prisma-adapter";
+import type { Provider } from "@/lib/db/engine";
+import { readMigrations } from "@/lib/db/migrations";
 import { packageRoot } from "@/lib/studio/package-root";
+import { schemaFor } from "./schema";
 
 const ENGINE = join(packageRoot, "node_modules/@prisma/schema-engine-wasm/schema_engine_bg");
 
@@ -34,15 +38,16 @@ async function loadEngine(): Promise<EngineModule> {
 }
 
 /** The SQL that takes the committed migrations to `schema`, or "" if they agree. It uses Prisma's WASM engine. */
-export async function schemaDiff(
-  schema = readFileSync(join(packageRoot, "prisma/schema.prisma"), "utf8"),
-): Promise<string> {
+export async function schemaDiff(provider: Provider, schema = schemaFor(provider)): Promise<string> {
+  const postgres = provider === "postgresql" ? new PGlite() : undefined;
   const dir = mkdtempSync(join(tmpdir(), "mortise-diff-"));
   try {
     // The migrations are replayed here, because the engine's own "from migrations" diff is wrong on libsql.
-    const factory = new PrismaLibSql({ url: `file:${join(dir, "scratch.db")}` });
+    const factory = postgres
+      ? new PrismaPGlite(postgres)
+      : new PrismaLibSql({ url: `file:${join(dir, "scratch.db")}` });
     const scratch = await factory.connect();
-    for (const { sql } of readMigrations()) await scratch.executeScript(sql);
+    for (const { sql } of readMigrations(provider)) await scratch.executeScript(sql);
     await scratch.dispose();
 
     engineModule ??= loadEngine();
@@ -57,8 +62,11 @@ export async function schemaDiff(
       exitCode: true,
       filters: { externalTables: [], externalEnums: [] },
     });
-    return exitCode === 0 ? "" : stdout;
+    if (exitCode === 0) return "";
+    // Text must sort by its bytes, as in SQLite, whatever the database's locale: the store pages by ranges of keys.
+    return postgres ? stdout.replaceAll('" TEXT', '" TEXT COLLATE "C"') : stdout;
   } finally {
+    await postgres?.close();
     rmSync(dir, { recursive: true, force: true });
   }
 }

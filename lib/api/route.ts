@@ -1,4 +1,5 @@
 import { type Person, type Role, requireRole } from "@/lib/auth/roles";
+import { explained } from "@/lib/db/faults";
 import type { ServerRecord } from "@/lib/db/servers";
 import { isStudioError, StudioError } from "@/lib/errors";
 import { currentStudio } from "@/lib/studio/current";
@@ -16,9 +17,7 @@ type NextHandler<Params> = (request: Request, context: { params: Promise<Params>
 
 function errorResponse(thrown: unknown, studio: Studio): Response {
   if (!isStudioError(thrown)) studio.log.error({ err: thrown }, "An API request failed");
-  const { status, code, message, issues, details } = isStudioError(thrown)
-    ? thrown
-    : new StudioError("internal", "Mortise failed. Its log has the details.");
+  const { status, code, message, issues, details } = isStudioError(thrown) ? thrown : explained(thrown);
   const headers = status === 401 ? { "www-authenticate": "Bearer" } : undefined;
   return Response.json({ error: { code, message, issues, ...details } }, { status, headers });
 }

@@ -28,9 +28,11 @@ const spent = (): StudioError =>
 export class Links {
   readonly #db: Database;
   readonly #url: string;
-  readonly #setupToken = newToken();
+  readonly #setupToken: string;
 
-  constructor(db: Database, studioUrl: string) {
+  /** Replicas share `setupToken`, since the link may lead to any of them. */
+  constructor(db: Database, studioUrl: string, setupToken = newToken()) {
+    this.#setupToken = setupToken;
     this.#db = db;
     this.#url = studioUrl;
   }
@@ -39,7 +41,7 @@ export class Links {
     return (await this.#db.users.countAdmins()) === 0;
   }
 
-  /** Good until an admin exists or the studio stops. */
+  /** Good until an admin exists or, on SQLite, the studio stops. */
   async setupLink(): Promise<string | undefined> {
     return (await this.needsSetup()) ? `${this.#url}/setup?token=${this.#setupToken}` : undefined;
   }

@@ -64,7 +64,7 @@ export class OAuth {
     if (!server) return redirect("/consent?error=invalid_target");
     if (!(await this.#auth.identify(new Headers({ cookie: headers.get("cookie") ?? "" }))))
       return redirect(`/sign-in?next=${encodeURIComponent(pathname + search)}`);
-    await this.#db.oauth.ensureResource(query.get("resource") as string);
+    await this.#db.transaction(({ oauth }) => oauth.ensureResource(query.get("resource") as string));
     // Anyone can register under any name, so a person approves every time. Scopes are not the client's to choose.
     query.set("prompt", "consent");
     query.set("scope", SCOPES.join(" "));

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
-import type { CallFilter, StoredCall } from "@/lib/db/calls";
+import type { CallFilter, NewCall } from "@/lib/db/calls";
 import type { Database } from "@/lib/db/database";
 import { StudioError } from "@/lib/errors";
 import { log } from "@/lib/studio/log";
@@ -31,6 +31,9 @@ const withoutPayloads = (entry: CallEntry): CallEntry => ({
   requests: entry.recording === undefined ? undefined : entry.requests,
 });
 
+const finishing = (call: OpenCall): Promise<unknown> =>
+  Promise.race([new Promise((resolve) => call.onFinish(resolve)), sleep(3_000, null, { ref: false })]);
+
 /** Entries are written in batches, so a call never waits for the database. Reading sees every finished call. */
 export class CallLog {
   readonly #db: Database;
@@ -40,13 +43,22 @@ export class CallLog {
     setInterval(() => void this.#flush(), FLUSH_MS).unref(),
     setInterval(() => void this.#prune(), PRUNE_MS).unref(),
   ];
-  #queue: StoredCall[] = [];
+  #queue: NewCall[] = [];
   /** By server, until the count is written. */
   readonly #dropped = new Map<string, number>();
   #writing: Promise<void> = Promise.resolve();
+  droppedSinceStart = 0;
 
   constructor(db: Database) {
     this.#db = db;
+  }
+
+  get inFlight(): number {
+    return this.#open.size;
+  }
+
+  get queued(): number {
+    return this.#queue.length;
   }
 
   /** Without `payloads`, what was sent and answered is left out, but for the requests of a run that the playground records. */
@@ -55,9 +67,14 @@ export class CallLog {
     this.#open.set(call.id, call);
     call.onFinish((entry) => {
       this.#open.delete(call.id);
+      // The playground will ask for it at once, perhaps through another replica.
+      if (facts.endpoint !== "live" && this.#db.notices) queueMicrotask(() => void this.#flush());
       if (this.#queue.length < MOST_QUEUED)
         this.#queue.push(toStored(serverId, payloads ? entry : withoutPayloads(entry)));
-      else this.#dropped.set(serverId, (this.#dropped.get(serverId) ?? 0) + 1);
+      else {
+        this.#dropped.set(serverId, (this.#dropped.get(serverId) ?? 0) + 1);
+        this.droppedSinceStart++;
+      }
     });
     return call;
   }
@@ -94,10 +111,14 @@ export class CallLog {
   /** Waits a moment for a call that is still open, since its answer can reach the client before its trace is here. */
   async find(serverId: string, id: string): Promise<CallEntry> {
     const open = this.#open.get(id);
-    if (open)
-      await Promise.race([new Promise((resolve) => open.onFinish(resolve)), sleep(3_000, null, { ref: false })]);
+    if (open) await finishing(open);
     await this.#flush();
-    const row = await this.#db.calls.find(serverId, id);
+    let row = await this.#db.calls.find(serverId, id);
+    // Another replica may have served it, and not have written it yet.
+    for (let tries = this.#db.notices ? 30 : 0; !row && tries > 0; tries--) {
+      await sleep(50);
+      row = await this.#db.calls.find(serverId, id);
+    }
     if (!row) throw new StudioError("not_found", "The log has no finished call with this id.");
     return fromStored(row);
   }
@@ -112,6 +133,11 @@ export class CallLog {
 
   serverLines(serverId: string): ServerLine[] {
     return this.#serverLines.get(serverId) ?? [];
+  }
+
+  /** Waits a moment for the calls that are still open. */
+  async settled(): Promise<void> {
+    await Promise.all([...this.#open.values()].map(finishing));
   }
 
   async close(): Promise<void> {
@@ -130,8 +156,6 @@ export class CallLog {
       while (waiting.length > 0) {
         await this.#db.calls.addMany(waiting.slice(0, BATCH));
         waiting.splice(0, BATCH);
-        // The driver is synchronous, so calls get a turn between batches.
-        if (waiting.length > 0) await sleep(0);
       }
       for (const [serverId, dropped] of [...this.#dropped]) {
         await this.#db.servers.countDroppedCalls(serverId, dropped);

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import type { StoredCall } from "@/lib/db/calls";
+import type { NewCall, StoredCall } from "@/lib/db/calls";
 import type { Frame } from "@/lib/sandbox/stack";
 import type { Caller } from "@/runtime/definition/authoring";
 import type { ConsoleLine } from "@/runtime/entries/sandbox/messages";
@@ -52,13 +52,20 @@ export function newCallId(): string {
   return firstIdAt(Date.now()) + counter.toString(36).padStart(5, "0") + PROCESS;
 }
 
-/** SQLite would cut a string at NUL, and a caller chooses some of these. */
+/** SQLite would cut a string at NUL, PostgreSQL would refuse it, and a caller chooses some of these. */
 const storable = (text: string): string => text.replace(/[\0\p{Cs}]/gu, "\uFFFD");
 
-export function toStored(serverId: string, entry: CallEntry): StoredCall {
+export function toStored(serverId: string, entry: CallEntry): NewCall {
   const { id, at, endpoint, version, method, name, caller, client, outcome, durationMs, ...detail } = entry;
   return {
-    ...{ id, serverId, at: new Date(at), endpoint, version, method, outcome, durationMs },
+    id,
+    serverId,
+    at,
+    endpoint,
+    version,
+    method,
+    outcome,
+    durationMs,
     name: storable(name),
     callerType: caller.type,
     callerId: caller.id,

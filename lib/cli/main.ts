@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import { isStudioError } from "@/lib/errors";
 import packageJson from "@/package.json" with { type: "json" };
+import { backup, restore } from "./backup";
 import { exportServer, list, publish } from "./commands";
 import { pull } from "./pull";
 import { push } from "./push";
@@ -25,12 +26,18 @@ program
     command ? program.error(`There is no command "${command}". See mortise --help.`) : start(flags),
   );
 
-program
-  .command("reset-password [email]")
-  .description("print a link that sets a new password; run it on the studio's machine")
+function local(usage: string, description: string): Command {
+  return program
+    .command(usage)
+    .description(`${description}; run it on the studio's machine`)
+    .option("--data-dir <folder>", "where the database is kept (MORTISE_DATA_DIR; default ~/.mortise)");
+}
+
+local("reset-password [email]", "print a link that sets a new password")
   .option("--url <url>", "the address that people use (MORTISE_URL)")
-  .option("--data-dir <folder>", "where the database is kept (MORTISE_DATA_DIR; default ~/.mortise)")
   .action(resetPassword);
+local("backup <file>", "copy everything but the secret key to a file, even while the studio runs").action(backup);
+local("restore <file>", "load a backup into a new data folder or database").action(restore);
 
 function client(usage: string, description: string): Command {
   return program

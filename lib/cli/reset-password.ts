@@ -1,21 +1,18 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { StudioError } from "@/lib/errors";
 import { defaultUrl, type Flags, readConfig } from "@/lib/studio/config";
-import { DATABASE_FILE } from "@/lib/studio/data-dir";
+import { existingDatabase } from "@/lib/studio/data-dir";
 
-/** For an admin who is locked out. It needs the data folder and no account, and works while the studio runs. */
+/** For an admin who is locked out. It needs the database and no account, and works while the studio runs. */
 export async function resetPassword(email: string | undefined, flags: Flags): Promise<void> {
-  const { dataDir, url, host, port } = readConfig(flags, process.env);
-  const file = join(dataDir, DATABASE_FILE);
-  if (!existsSync(file))
-    throw new StudioError("not_found", `There is no studio's database in ${dataDir}. Name its folder with --data-dir.`);
+  const config = readConfig(flags, process.env);
+  const { url, host, port } = config;
+  const location = existingDatabase(config);
   const [{ openDatabase }, { Links }, { Audit }] = await Promise.all([
     import("@/lib/db/database"),
     import("@/lib/auth/links"),
     import("@/lib/auth/audit"),
   ]);
-  const db = await openDatabase(file);
+  const db = await openDatabase(location);
   try {
     const people = await db.users.list();
     const admins = people.filter(({ role }) => role === "admin");

@@ -1,3 +1,4 @@
+import { shownLocation } from "@/lib/db/location";
 import { type Flags, readConfig } from "@/lib/studio/config";
 
 export async function start(flags: Flags): Promise<void> {
@@ -20,6 +21,7 @@ export async function start(flags: Flags): Promise<void> {
 
   const link = await studio.links.setupLink();
   const lines = [`Mortise is running at ${studio.address.url}`, `Data folder: ${config.dataDir}`];
+  if (config.databaseUrl) lines.push(`Database: ${shownLocation(config.databaseUrl)}`);
   if (link) lines.push("", "Create the first admin with this one-time link:", `  ${link}`);
   console.log(`${lines.join("\n")}\n`);
 }

@@ -1,7 +1,11 @@
+import { setImmediate } from "node:timers/promises";
+import type { Client } from "./client";
+import type { Engine } from "./engine";
 import type { Call, Prisma } from "./generated/client";
 import { Table } from "./table";
 
 export type StoredCall = Call;
+export type NewCall = Omit<Call, "at"> & { at: string };
 
 export interface CallFilter {
   /** A part of the item's name. */
@@ -16,25 +20,26 @@ export interface CallFilter {
 /** The outcomes that are nobody's fault. */
 export const SOUND_OUTCOMES = ["ok", "asked", "declined", "cancelled"];
 
-function matching(serverId: string, { name, outcome, endpoint, caller }: CallFilter): Prisma.CallWhereInput {
-  return {
-    serverId,
-    endpoint,
-    name: name ? { contains: name } : undefined,
-    outcome: outcome === "failed" ? { notIn: SOUND_OUTCOMES } : outcome,
-    OR: caller ? [{ callerName: { contains: caller } }, { callerId: caller }] : undefined,
-  };
-}
+/** Rows that pruning deletes at once. SQLite's driver is synchronous, so calls need a turn in between. */
+const PRUNED_AT_ONCE = 2_000;
 
 export class CallQueries extends Table {
-  async addMany(calls: StoredCall[]): Promise<void> {
-    await this.client.call.createMany({ data: calls });
+  readonly #engine: Engine;
+
+  constructor(client: Client, engine: Engine) {
+    super(client);
+    this.#engine = engine;
+  }
+
+  /** Never as a part of a transaction. */
+  addMany(calls: NewCall[]): Promise<void> {
+    return this.#engine.addCalls(calls);
   }
 
   /** Newest first. `before` is the id of the last call of the previous page. */
   page(serverId: string, take: number, before: string | undefined, filter: CallFilter): Promise<StoredCall[]> {
     return this.client.call.findMany({
-      where: { ...matching(serverId, filter), id: { lt: before } },
+      where: { ...this.#matching(serverId, filter), id: { lt: before } },
       orderBy: { id: "desc" },
       take,
     });
@@ -48,7 +53,7 @@ export class CallQueries extends Table {
     filter: CallFilter,
   ): Promise<Pick<Call, "id" | "name" | "outcome" | "durationMs">[]> {
     return this.client.call.findMany({
-      where: { ...matching(serverId, filter), id: { gte: firstId, lt: before } },
+      where: { ...this.#matching(serverId, filter), id: { gte: firstId, lt: before } },
       select: { id: true, name: true, outcome: true, durationMs: true },
       orderBy: { id: "desc" },
       take,
@@ -87,7 +92,7 @@ export class CallQueries extends Table {
 
   /** Keeps each server's `most` newest calls, none with an id below `oldestId`, and none of a deleted server. */
   async prune(most: number, oldestId: string): Promise<void> {
-    await this.client.call.deleteMany({ where: { id: { lt: oldestId } } });
+    await this.#deleteGently({ id: { lt: oldestId } });
     for (const { serverId, _count } of await this.client.call.groupBy({ by: ["serverId"], _count: true })) {
       const keep = (await this.client.server.count({ where: { id: serverId } })) > 0 ? most : 0;
       if (_count <= keep) continue;
@@ -98,7 +103,32 @@ export class CallQueries extends Table {
         skip: keep,
         select: { id: true },
       });
-      if (first) await this.client.call.deleteMany({ where: { serverId, id: { lte: first.id } } });
+      if (first) await this.#deleteGently({ serverId, id: { lte: first.id } });
     }
+  }
+
+  async #deleteGently(where: Prisma.CallWhereInput): Promise<void> {
+    for (let more = true; more; await setImmediate()) {
+      const end = await this.client.call.findFirst({
+        where,
+        orderBy: { id: "asc" },
+        skip: PRUNED_AT_ONCE,
+        select: { id: true },
+      });
+      await this.client.call.deleteMany({ where: end ? { ...where, id: { lt: end.id } } : where });
+      more = end !== null;
+    }
+  }
+
+  #matching(serverId: string, { name, outcome, endpoint, caller }: CallFilter): Prisma.CallWhereInput {
+    // SQLite ignores case unasked.
+    const caseless = this.#engine.provider === "postgresql" ? { mode: "insensitive" } : {};
+    return {
+      serverId,
+      endpoint,
+      name: name ? { contains: name, ...caseless } : undefined,
+      outcome: outcome === "failed" ? { notIn: SOUND_OUTCOMES } : outcome,
+      OR: caller ? [{ callerName: { contains: caller, ...caseless } }, { callerId: caller }] : undefined,
+    };
   }
 }

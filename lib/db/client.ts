@@ -1,3 +1,4 @@
+import { TRANSACTION_OPTIONS } from "./engine";
 import { type Prisma, PrismaClient } from "./generated/client";
 import { SafeLibSql, sqliteConfig } from "./sqlite";
 
@@ -8,6 +9,6 @@ export type Client = Prisma.TransactionClient;
 export function createPrisma(file: string, busyTimeoutMs?: number): PrismaClient {
   return new PrismaClient({
     adapter: new SafeLibSql(sqliteConfig(file, busyTimeoutMs)),
-    transactionOptions: { maxWait: 30_000, timeout: 60_000 },
+    transactionOptions: TRANSACTION_OPTIONS,
   });
 }

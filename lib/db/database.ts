@@ -4,14 +4,16 @@ import { isStudioError, StudioError } from "@/lib/errors";
 import { ApiTokenQueries } from "./api-tokens";
 import { AuditQueries } from "./audit";
 import { CallQueries } from "./calls";
-import { type Client, createPrisma } from "./client";
+import type { Client } from "./client";
 import { DraftQueries } from "./drafts";
+import type { Engine } from "./engine";
 import { EnvValueQueries } from "./env-values";
 import { HistoryQueries } from "./history";
 import { KeyQueries } from "./keys";
 import { LinkQueries } from "./links";
+import { isPostgres, shownLocation } from "./location";
 import { LockfileQueries } from "./lockfiles";
-import { migrate } from "./migrate";
+import type { Notices } from "./notices";
 import { OAuthQueries } from "./oauth";
 import { ServerQueries } from "./servers";
 import { SettingQueries } from "./settings";
@@ -38,13 +40,19 @@ export interface Queries {
 }
 
 export interface Database extends Queries {
-  /** Inside `work`, use only its argument: any other query waits for the transaction to end. */
-  transaction<T>(work: (queries: Queries) => Promise<T>): Promise<T>;
+  /**
+   * Transactions of one `scope` run one at a time, on all replicas together. Inside `work`, use only its argument: any
+   * other query may wait for the transaction to end.
+   */
+  transaction<T>(work: (queries: Queries) => Promise<T>, scope?: string): Promise<T>;
+  /** Only where other replicas may share the database. */
+  notices: Notices | undefined;
+  address: Engine["address"];
   authAdapter: BetterAuthOptions["database"];
   close(): Promise<void>;
 }
 
-function queries(client: Client): Queries {
+function queries(client: Client, engine: Engine): Queries {
   return {
     servers: new ServerQueries(client),
     drafts: new DraftQueries(client),
@@ -53,7 +61,7 @@ function queries(client: Client): Queries {
     lockfiles: new LockfileQueries(client),
     keys: new KeyQueries(client),
     envValues: new EnvValueQueries(client),
-    calls: new CallQueries(client),
+    calls: new CallQueries(client, engine),
     store: new StoreQueries(client),
     users: new UserQueries(client),
     links: new LinkQueries(client),
@@ -64,19 +72,33 @@ function queries(client: Client): Queries {
   };
 }
 
-export async function openDatabase(file: string): Promise<Database> {
+async function openEngine(location: string): Promise<Engine> {
   try {
-    migrate(file);
+    if (isPostgres(location)) return await (await import("./postgres-engine")).openPostgres(location);
+    return await (await import("./sqlite-engine")).openSqlite(location);
   } catch (error) {
     if (isStudioError(error)) throw error;
-    throw new StudioError("unavailable", `Mortise cannot open its database ${file} (${(error as Error).message}).`);
+    const { message, code } = error as NodeJS.ErrnoException;
+    throw new StudioError(
+      "unavailable",
+      `Mortise cannot open its database ${shownLocation(location)} (${message || code}).`,
+    );
   }
-  const prisma = createPrisma(file);
-  await prisma.$connect();
+}
+
+export async function openDatabase(location: string): Promise<Database> {
+  const engine = await openEngine(location);
+  const { prisma, provider, notices, address, close } = engine;
   return {
-    ...queries(prisma),
-    transaction: (work) => prisma.$transaction((client) => work(queries(client))),
-    authAdapter: prismaAdapter(prisma, { provider: "sqlite" }),
-    close: () => prisma.$disconnect(),
+    ...queries(prisma, engine),
+    transaction: (work, scope = "") =>
+      prisma.$transaction(async (client) => {
+        await engine.lock(client, scope);
+        return work(queries(client, engine));
+      }),
+    notices,
+    address,
+    authAdapter: prismaAdapter(prisma, { provider }),
+    close,
   };
 }

@@ -1,7 +1,6 @@
 import { type Client, type Config, createClient, type InArgs, type InStatement } from "@libsql/client";
 import { PrismaLibSql } from "@prisma/adapter-libsql";
-
-const BUSY_TIMEOUT_MS = 5_000;
+import { BUSY_TIMEOUT_MS } from "./raw";
 
 /** libsql percent-decodes the path and treats ? and # in it as URL syntax. */
 export function sqliteConfig(file: string, timeout = BUSY_TIMEOUT_MS): Config {

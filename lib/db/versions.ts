@@ -14,6 +14,9 @@ export interface VersionContent {
 
 const SUMMARY = { number: true, note: true, publishedBy: true, draftRevision: true, createdAt: true } as const;
 
+/** PostgreSQL fails a query for a number that its column could not hold. */
+const isInt = (number: number): boolean => (number | 0) === number;
+
 export class VersionQueries extends Table {
   list(serverId: string): Promise<VersionSummary[]> {
     return this.client.version.findMany({ where: { serverId }, select: SUMMARY, orderBy: { number: "desc" } });
@@ -24,11 +27,13 @@ export class VersionQueries extends Table {
     return this.client.version.findMany({ select: { serverId: true, number: true, draftRevision: true } });
   }
 
-  summary(serverId: string, number: number): Promise<VersionSummary | null> {
+  async summary(serverId: string, number: number): Promise<VersionSummary | null> {
+    if (!isInt(number)) return null;
     return this.client.version.findUnique({ where: { serverId_number: { serverId, number } }, select: SUMMARY });
   }
 
   async content(serverId: string, number: number): Promise<VersionContent | undefined> {
+    if (!isInt(number)) return undefined;
     const row = await this.client.version.findUnique({ where: { serverId_number: { serverId, number } } });
     if (!row) return undefined;
     const { definition, bundle: code, sourceMap, lockfile, notices } = row;

@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 
-const MCP_HEADER = /^(accept|authorization|content-type|last-event-id|mcp-[\w-]+)$/i;
+const MCP_HEADER = /^(accept|authorization|content-type|last-event-id|traceparent|tracestate|mcp-[\w-]+)$/i;
 
 /** Lets a page at the request's origin read the answer. Never with cookies: a browser client sends a key or a token. */
 export function allowOrigin({ headers }: IncomingMessage, response: ServerResponse): void {

@@ -1,3 +1,4 @@
+import type { ServerEvent } from "@modelcontextprotocol/server";
 import { LRUCache } from "lru-cache";
 import type { CallLog } from "@/lib/calls/call-log";
 import type { Database } from "@/lib/db/database";
@@ -9,6 +10,7 @@ import { sandboxSpec } from "@/lib/sandbox/spec";
 import type { Drafts } from "@/lib/servers/drafts";
 import { noSuchServer } from "@/lib/servers/servers";
 import type { Stores } from "@/lib/servers/stores";
+import type { Changes } from "@/lib/studio/changes";
 import type { Keyring } from "@/lib/studio/keyring";
 import { limits } from "@/runtime/definition/limits";
 import { ITEM_LISTS } from "@/runtime/definition/types";
@@ -29,6 +31,7 @@ export interface Endpoint {
 
 export interface EndpointParts {
   db: Database;
+  changes: Changes;
   keyring: Keyring;
   drafts: Drafts;
   problems: Problems;
@@ -57,7 +60,6 @@ export class Endpoints {
     const current = await this.#locate(state, label);
     const finishing = label === "live" && asking !== current.version && this.#latelyLive.has(`${server.id}/${asking}`);
     const { version, revision } = finishing ? { version: asking as number, revision: undefined } : current;
-    if (label === "live" && !finishing) this.#latelyLive.set(`${server.id}/${version}`, true);
     const only =
       revision === undefined ? undefined : this.#workingSets.choose(server.id, revision, calledTools(posted));
     const front = this.#front(server.id, label);
@@ -78,15 +80,23 @@ export class Endpoints {
       owner: {
         print: (line) => this.#parts.calls.print(server.id, label, line),
         store: (request) => this.#parts.stores.serve(server.id, side, request),
-        publish: (event) => front.bus.publish(event),
+        publish: (event) => this.#parts.changes.announce(server.id, "event", { event: [label, event] }),
       },
     };
     return { label, version, front, wanted };
   }
 
   announceNewLists(serverId: string, label: string): void {
-    const front = this.#fronts.get(slotOf(serverId, label));
-    for (const list of ITEM_LISTS) front?.bus.publish({ kind: `${list}_list_changed` });
+    for (const list of ITEM_LISTS) this.publish(serverId, label, { kind: `${list}_list_changed` });
+  }
+
+  publish(serverId: string, label: string, event: ServerEvent): void {
+    this.#fronts.get(slotOf(serverId, label))?.bus.publish(event);
+  }
+
+  /** For a version that was live until now. */
+  noteLive(serverId: string, version: number): void {
+    this.#latelyLive.set(`${serverId}/${version}`, true);
   }
 
   async closeStreams(isSlot: (slot: string) => boolean, forget = false): Promise<void> {

@@ -1,8 +1,11 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { CallLog } from "@/lib/calls/call-log";
+import type { CallEntry } from "@/lib/calls/entry";
 import type { OpenCall } from "@/lib/calls/open-call";
 import type { Lease, SandboxPool } from "@/lib/sandbox/pool";
 import { type Ending, type Sandbox, StartFailure } from "@/lib/sandbox/sandbox";
+import { log } from "@/lib/studio/log";
+import type { Metrics } from "@/lib/studio/metrics";
 import type { Caller } from "@/runtime/definition/authoring";
 import { shorten } from "@/runtime/definition/mask";
 import { type CallInfo, callKey, type Session } from "@/runtime/server/call";
@@ -64,9 +67,11 @@ function settle(call: OpenCall, delivery: Delivery, { mask }: ServerState): void
 export class Forwarder {
   readonly #sandboxes: SandboxPool;
   readonly #calls: CallLog;
+  readonly #metrics: Metrics;
   #exchanges = 0;
 
-  constructor(sandboxes: SandboxPool, calls: CallLog) {
+  constructor(sandboxes: SandboxPool, calls: CallLog, metrics: Metrics) {
+    this.#metrics = metrics;
     this.#sandboxes = sandboxes;
     this.#calls = calls;
   }
@@ -135,6 +140,14 @@ export class Forwarder {
     response.writeHead(202, { "content-length": 0 }).end();
   }
 
+  /** For the operator, who gets no arguments, results or messages. */
+  #report(server: string, entry: CallEntry): void {
+    this.#metrics.countCall(server, entry);
+    const { id, endpoint, version, method, name, outcome, durationMs } = entry;
+    const level = outcome === "crashed" || outcome === "out_of_memory" ? "warn" : "info";
+    log[level]({ call: id, server, endpoint, version, method, name, outcome, durationMs }, "A call ended");
+  }
+
   #beginCalls(
     { response, posted, state, endpoint, caller, session }: Omit<Admitted, "request" | "tools">,
     exchange: string,
@@ -149,6 +162,7 @@ export class Forwarder {
         { ...facts, client, caller, endpoint: label, version },
         state.server.logPayloads,
       );
+      call.onFinish((entry) => this.#report(state.server.name, entry));
       response.setHeader(CALL_ID_HEADER, call.id);
       return [[callKey(exchange, request.id), call]];
     });

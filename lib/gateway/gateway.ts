@@ -3,10 +3,13 @@ import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import type { ReadableStream } from "node:stream/web";
 import { PARSE_ERROR } from "@modelcontextprotocol/server";
+import { explained } from "@/lib/db/faults";
 import { isStudioError, StudioError } from "@/lib/errors";
 import type { SandboxPool } from "@/lib/sandbox/pool";
 import type { EnvValues } from "@/lib/servers/env-values";
-import type { Change, Changes } from "@/lib/studio/changes";
+import type { Change } from "@/lib/studio/changes";
+import { log } from "@/lib/studio/log";
+import type { Metrics } from "@/lib/studio/metrics";
 import { CALL_METHODS } from "@/runtime/server/call";
 import { REFUSED, rpcError } from "@/runtime/server/front/rpc";
 import { Admission, type AdmissionParts, type Pass, Paused, SignInNeeded } from "./admission";
@@ -24,8 +27,8 @@ const COUNTED: string[] = [...CALL_METHODS, "completion/complete"];
 const NO_BODY: Posted = { bytes: Buffer.alloc(0), body: undefined, requests: [] };
 
 interface Parts extends EndpointParts, AdmissionParts {
-  changes: Changes;
   envValues: EnvValues;
+  metrics: Metrics;
   sandboxes: SandboxPool;
 }
 
@@ -49,9 +52,9 @@ export class Gateway {
   constructor(parts: Parts) {
     this.#parts = parts;
     this.#admission = new Admission(parts);
-    this.#servers = new ServerCache(parts.db, parts.envValues);
+    this.#servers = new ServerCache(parts.db, parts.envValues, parts.changes);
     this.#endpoints = new Endpoints(parts);
-    this.#forwarder = new Forwarder(parts.sandboxes, parts.calls);
+    this.#forwarder = new Forwarder(parts.sandboxes, parts.calls, parts.metrics);
     parts.changes.subscribe((change) => this.#onChange(change));
   }
 
@@ -59,8 +62,11 @@ export class Gateway {
     response.setHeader("x-content-type-options", "nosniff");
     try {
       await this.#serve(request, response, path);
-    } catch (error) {
-      if (!isStudioError(error)) throw error;
+    } catch (thrown) {
+      if (response.headersSent) throw thrown;
+      if (!isStudioError(thrown)) log.error({ err: thrown, path }, "A request failed");
+      const error = isStudioError(thrown) ? thrown : explained(thrown);
+      this.#parts.metrics.countRefusal(error.status);
       if (error.status === 401)
         response.setHeader(
           "www-authenticate",
@@ -121,7 +127,13 @@ export class Gateway {
     return routing.kind === "relay" ? this.#forwarder.relay(admitted) : this.#forwarder.call(admitted, routing.issue);
   }
 
-  #onChange({ serverId, what }: Change): void {
+  #onChange({ serverId, what, replaced, event }: Change): void {
+    if (event) return this.#endpoints.publish(serverId, ...event);
+    if (what === "unknown") {
+      this.#servers.doubt();
+      return this.#streams.recheck(serverId);
+    }
+    if (replaced) this.#endpoints.noteLive(serverId, replaced);
     if (what !== "draft") this.#servers.drop(serverId);
     const ofServer = (slot: string): boolean => slot.startsWith(slotOf(serverId, ""));
     if (what === "draft" || what === "live") {

@@ -15,11 +15,13 @@ export type Delivery =
   /** The response is still open, and the caller must be told. */
   | { kind: "failed"; ending: Ending };
 
+const PASSED_HEADERS = new Set(["accept", "content-type", "traceparent", "tracestate"]);
+
 /** MCP's own headers, and never a cookie or a token. */
 export function inwardHeaders(headers: IncomingHttpHeaders, info: CallInfo): Record<string, string> {
   const passed: Record<string, string> = { [CALL_HEADER]: encodeURIComponent(JSON.stringify(info)) };
   for (const name in headers) {
-    if (name === "accept" || name === "content-type" || (name.startsWith("mcp-") && name !== "mcp-session-id")) {
+    if (PASSED_HEADERS.has(name) || (name.startsWith("mcp-") && name !== "mcp-session-id")) {
       passed[name] = String(headers[name]);
     }
   }

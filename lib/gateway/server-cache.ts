@@ -1,8 +1,11 @@
 import { createHash } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Database } from "@/lib/db/database";
 import type { ServerRecord } from "@/lib/db/servers";
+import { isStudioError } from "@/lib/errors";
 import { type EnvValues, maskFor, type Side, type StoredEnv } from "@/lib/servers/env-values";
 import { noSuchServer } from "@/lib/servers/servers";
+import type { Changes } from "@/lib/studio/changes";
 import type { Caller } from "@/runtime/definition/authoring";
 import type { Mask } from "@/runtime/definition/mask";
 
@@ -26,32 +29,71 @@ export interface ServerState {
   stamp: Record<Side, string>;
 }
 
+/** Where replicas share the database, a state is read again at this age, so that a missed notice heals itself. */
+const FRESH_MS = 3_000;
+/** The longest that calls wait for that. While the database is away they go on with the state as it was. */
+const RECHECK_WAIT_MS = 500;
+
+interface Cached {
+  state: ServerState;
+  freshUntil: number;
+  rechecking?: Promise<unknown>;
+}
+
 /** Keeps each server's state in memory until it changes, so that a warm call reads no database. */
 export class ServerCache {
   readonly #db: Database;
   readonly #envValues: EnvValues;
-  readonly #states = new Map<string, ServerState>();
+  readonly #changes: Changes;
+  readonly #byName = new Map<string, Cached>();
   #drops = 0;
 
-  constructor(db: Database, envValues: EnvValues) {
+  constructor(db: Database, envValues: EnvValues, changes: Changes) {
     this.#db = db;
     this.#envValues = envValues;
+    this.#changes = changes;
   }
 
   async get(name: string): Promise<ServerState> {
-    const cached = this.#states.get(name);
-    if (cached) return cached;
+    const cached = this.#byName.get(name);
+    if (cached && cached.freshUntil > performance.now()) return cached.state;
+    if (cached) {
+      cached.rechecking ??= this.#recheck(name, cached);
+      await cached.rechecking;
+      return this.get(name);
+    }
     const drops = this.#drops;
     const state = await this.#read(name);
     // Something changed during the read, and it may have been this server.
     if (drops !== this.#drops) return this.get(name);
-    this.#states.set(name, state);
+    this.#byName.set(name, { state, freshUntil: this.#db.notices ? performance.now() + FRESH_MS : Infinity });
     return state;
   }
 
   drop(serverId: string): void {
     this.#drops++;
-    for (const [name, { server }] of this.#states) if (server.id === serverId) this.#states.delete(name);
+    for (const [name, { state }] of this.#byName) if (state.server.id === serverId) this.#byName.delete(name);
+  }
+
+  /** Each state is read again before it is next used. */
+  doubt(): void {
+    for (const cached of this.#byName.values()) cached.freshUntil = 0;
+  }
+
+  async #recheck(name: string, cached: Cached): Promise<void> {
+    const { id: serverId, liveVersion: replaced } = cached.state.server;
+    const reading = this.#read(name).then(
+      (state) => {
+        if (this.#byName.get(name) !== cached) return;
+        if (state.server.id !== serverId) this.#changes.tell({ serverId, what: "deleted" });
+        else if (state.server.liveVersion !== replaced) this.#changes.tell({ serverId, what: "live", replaced });
+        else cached.state = state;
+      },
+      (error) =>
+        isStudioError(error) && error.code === "not_found" && this.#changes.tell({ serverId, what: "deleted" }),
+    );
+    await Promise.race([reading, sleep(RECHECK_WAIT_MS, null, { ref: false })]);
+    Object.assign(cached, { freshUntil: performance.now() + FRESH_MS, rechecking: undefined });
   }
 
   async #read(name: string): Promise<ServerState> {

@@ -2,15 +2,15 @@ import { lookup } from "node:dns/promises";
 import type { LookupFunction } from "node:net";
 import { Agent, fetch } from "undici";
 import { isStudioError, StudioError } from "@/lib/errors";
-import { addressReach, unbracketed } from "@/lib/sandbox/network-policy";
-import { ownAddresses } from "@/lib/sandbox/surroundings";
+import { addressReach, type Listener, unbracketed } from "@/lib/sandbox/network-policy";
+import { covers } from "@/lib/sandbox/surroundings";
 import { limits, mebibytes } from "@/runtime/definition/limits";
 import { readSome } from "@/runtime/server/upstream/answer";
 
 export interface DownloadRules {
   /** The entries of `allowedHosts` that may be private. */
   approvedHosts: string[];
-  studioPort: number;
+  ownListeners: Listener[];
 }
 
 const MOST_MS = 30_000;
@@ -20,14 +20,13 @@ const MOST_REDIRECTS = 5;
 export function addressFault(
   url: URL,
   address: string,
-  { approvedHosts, studioPort }: DownloadRules,
+  { approvedHosts, ownListeners }: DownloadRules,
 ): StudioError | undefined {
   const port = Number(url.port) || (url.protocol === "https:" ? 443 : 80);
-  const isThisMachine = /^(127|0)\.|^::1?$/.test(address) || ownAddresses().includes(address);
-  if (addressReach(address) === "never" || (isThisMachine && port === studioPort))
+  if (addressReach(address) === "never" || ownListeners.some((own) => own.port === port && covers(own, address)))
     return new StudioError(
       "forbidden",
-      `${url.host} is the studio itself, or a link-local or metadata address, and is never reached.`,
+      `${url.host} is the studio itself, its database, or a link-local or metadata address, and is never reached.`,
     );
   if (
     addressReach(address) === "public" ||

@@ -29,6 +29,9 @@ export const keyOf = (dependencies: Dependencies): string =>
     .digest("hex")
     .slice(0, 16);
 
+export const pins = (lockfile: string, dependencies: Dependencies): boolean =>
+  keyOf(JSON.parse(lockfile).packages[""].dependencies ?? {}) === keyOf(dependencies);
+
 const remove = (path: string): Promise<void> => rm(path, { recursive: true, force: true });
 
 /** Keeps each server's node_modules in a folder named for its dependencies. All of it is a cache, and can be deleted. */
@@ -80,8 +83,7 @@ export class Installer {
   ): Promise<Omit<Installation, "dir">> {
     await writeFile(join(dir, "package.json"), JSON.stringify({ name: "server", private: true, dependencies }));
     if (lockfile) await writeFile(join(dir, "package-lock.json"), lockfile);
-    const isPinned =
-      !add && lockfile && keyOf(JSON.parse(lockfile).packages[""].dependencies ?? {}) === keyOf(dependencies);
+    const isPinned = !add && lockfile && pins(lockfile, dependencies);
     const args = isPinned ? ["ci", "--prefer-offline"] : ["install", ...(add ? [add] : [])];
     await runNpm(args, dir, onFetch, this.#closing.signal);
     const written = await readFile(join(dir, "package-lock.json"), "utf8");

@@ -7,7 +7,7 @@ import type { Drafts } from "@/lib/servers/drafts";
 import type { Changes } from "@/lib/studio/changes";
 import { own, pointer } from "@/runtime/definition/json";
 import { declarationFiles } from "./declaration-files";
-import { type Dependencies, type Installation, Installer, keyOf } from "./installer";
+import { type Dependencies, type Installation, Installer, keyOf, pins } from "./installer";
 import { dependencyFault, type Lockfile } from "./rules";
 
 export interface PackagesView {
@@ -50,7 +50,12 @@ export class Packages {
   async ensure(serverId: string, dependencies: Dependencies = {}): Promise<Installation | undefined> {
     if (Object.keys(dependencies).length === 0) return undefined;
     checkDependencies(dependencies);
-    const find = (): Promise<Installation | undefined> => this.#installer.find(serverId, dependencies);
+    const find = async (): Promise<Installation | undefined> => {
+      const found = await this.#installer.find(serverId, dependencies);
+      // Another replica, or a restore, may have pinned other versions since this folder was made.
+      const pinned = found && (await this.#db.lockfiles.get(serverId));
+      return pinned && pinned !== found?.lockfile && pins(pinned, dependencies) ? undefined : found;
+    };
     return (
       (await find()) ??
       this.#inTurn(serverId, async () => {
@@ -107,7 +112,7 @@ export class Packages {
       checkDependencies(declared);
       await this.#install(id, declared, { unpinned: true });
       // The definition is as it was, but what is built from it is not.
-      await this.#db.servers.countRevision(id);
+      await this.#db.transaction(({ servers }) => servers.countRevision(id));
       this.#changes.announce(id, "draft");
     });
   }
@@ -119,7 +124,7 @@ export class Packages {
       if ((await this.#db.lockfiles.get(id)) === lockfile) return saved;
       await this.#db.lockfiles.set(id, lockfile);
       await this.#installer.forget(id);
-      await this.#db.servers.countRevision(id);
+      await this.#db.transaction(({ servers }) => servers.countRevision(id));
       this.#changes.announce(id, "draft");
       return saved;
     });

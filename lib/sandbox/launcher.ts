@@ -6,7 +6,7 @@ import type { SandboxLimits } from "@/lib/studio/config";
 import { grantedHosts, networkPolicy } from "./network-policy";
 import { type Ending, Sandbox } from "./sandbox";
 import type { SandboxSpec } from "./spec";
-import { surroundings } from "./surroundings";
+import { type OwnServices, surroundings } from "./surroundings";
 
 export const STOPPED: Ending = { outcome: "crashed", message: "The server was stopped." };
 
@@ -26,15 +26,15 @@ const permissionsOf = (spec: SandboxSpec): string => JSON.stringify([hostsOf(spe
 /** Starts sandbox processes, and keeps a few empty ones ready so that an edit need not wait for one. */
 export class Launcher {
   readonly #memoryBytes: number;
-  readonly #studioPort: number;
+  readonly #own: OwnServices;
   readonly #socketDir = makeSocketDir();
   readonly #spares: LRUCache<string, Sandbox>;
   #serial = 0;
   #closed = false;
 
-  constructor({ memoryBytes, idleMs }: SandboxLimits, studioPort: number) {
+  constructor({ memoryBytes, idleMs }: SandboxLimits, own: OwnServices) {
     this.#memoryBytes = memoryBytes;
-    this.#studioPort = studioPort;
+    this.#own = own;
     this.#spares = new LRUCache({
       max: MOST_SPARES,
       ttl: idleMs,
@@ -68,7 +68,7 @@ export class Launcher {
 
   async #launch(spec: SandboxSpec): Promise<Sandbox> {
     const hosts = hostsOf(spec);
-    const policy = networkPolicy(hosts, spec.network, await surroundings(hosts, this.#studioPort));
+    const policy = networkPolicy(hosts, spec.network, await surroundings(hosts, this.#own));
     // Systems clear old folders out of /tmp.
     mkdirSync(this.#socketDir, { recursive: true, mode: 0o700 });
     const path = join(this.#socketDir, String(++this.#serial));

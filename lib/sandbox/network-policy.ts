@@ -7,10 +7,15 @@ export interface NetworkSettings {
   approvedHosts: string[];
 }
 
+/** A port, and every address at which it may answer. An IPv4 address may be a range. */
+export interface Listener {
+  addresses: string[];
+  port: number;
+}
+
 export interface Surroundings {
-  studioPort: number;
-  /** The addresses of this machine's interfaces, on any of which the studio may answer. */
-  ownAddresses: string[];
+  /** The studio and its database. */
+  ownListeners: Listener[];
   /** The IPv6 addresses that the allowed names have now. Deno's flags take no IPv6 range, only single addresses. */
   resolved: string[];
 }
@@ -80,12 +85,11 @@ export function networkPolicy(allowedHosts: string[], settings: NetworkSettings,
   });
   const refused = (address: string): boolean =>
     addressReach(address) === "never" || (addressReach(address) === "private" && !settings.privateNetwork);
-  const thisMachine = ["127.0.0.0/8", "0.0.0.0/8", ...["::1", "::", ...around.ownAddresses].map(flagged)];
   const deny = [
     LINK_LOCAL,
     ...(settings.privateNetwork ? [] : PRIVATE_RANGES),
     ...[...METADATA, "::1", "::", ...around.resolved].filter(refused).map(flagged),
-    ...thisMachine.map((address) => `${address}:${around.studioPort}`),
+    ...around.ownListeners.flatMap(({ addresses, port }) => addresses.map((address) => `${flagged(address)}:${port}`)),
   ];
   return { allow: [...new Set(allow)], deny: [...new Set(deny)] };
 }

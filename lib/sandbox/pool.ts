@@ -8,6 +8,7 @@ import { denoBinary } from "./launch";
 import { Launcher, STOPPED } from "./launcher";
 import { type Ending, NOBODY, outOfMemory, type Sandbox, type SandboxOwner } from "./sandbox";
 import type { SandboxSpec } from "./spec";
+import type { OwnServices } from "./surroundings";
 
 const TICK_MS = 250;
 /** A replaced sandbox lingers this long after its last call, so that the call's trace arrives. */
@@ -47,10 +48,14 @@ export class SandboxPool {
   readonly #timer = setInterval(() => this.#tick(), TICK_MS).unref();
   #measuring = false;
 
-  constructor(limits: SandboxLimits, studioPort: number) {
+  constructor(limits: SandboxLimits, own: OwnServices) {
     denoBinary(); // Fails at the studio's start, not at its first call.
     this.#limits = limits;
-    this.#launcher = new Launcher(limits, studioPort);
+    this.#launcher = new Launcher(limits, own);
+  }
+
+  get size(): number {
+    return this.#entries.size;
   }
 
   /** A sandbox with another fingerprint gets no new calls, and finishes the ones that it has. */

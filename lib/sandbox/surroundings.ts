@@ -3,7 +3,13 @@ import { isIP } from "node:net";
 import { networkInterfaces } from "node:os";
 import { setTimeout } from "node:timers/promises";
 import { parseAllowedHost } from "@/runtime/definition/hosts";
-import type { Surroundings } from "./network-policy";
+import { type Listener, type Surroundings, unbracketed } from "./network-policy";
+
+/** What no sandbox may reach, whatever an admin approves. */
+export interface OwnServices {
+  studioPort: number;
+  database?: { host: string; port: number };
+}
 
 const LOOKUP_MS = 2_000;
 
@@ -18,14 +24,29 @@ async function ipv6Addresses(entry: string): Promise<string[]> {
   return answers.map(({ address }) => address.replace(/%.*/, ""));
 }
 
-export function ownAddresses(): string[] {
-  return Object.values(networkInterfaces()).flatMap((addresses) => addresses?.map(({ address }) => address) ?? []);
+function thisMachine(): string[] {
+  const interfaces = Object.values(networkInterfaces()).flatMap((each) => each?.map(({ address }) => address) ?? []);
+  return ["127.0.0.0/8", "0.0.0.0/8", "::1", "::", ...interfaces];
 }
 
-export async function surroundings(hosts: string[], studioPort: number): Promise<Surroundings> {
+export function covers({ addresses }: Pick<Listener, "addresses">, address: string): boolean {
+  return addresses.includes(/^(127|0)\./.test(address) ? "127.0.0.0/8" : address);
+}
+
+/** Looked up each time, since a database's name may move. If it cannot be, nothing starts. */
+export async function ownListeners({ studioPort, database }: OwnServices): Promise<Listener[]> {
+  const studio = { addresses: thisMachine(), port: studioPort };
+  if (!database) return [studio];
+  const { host, port } = database;
+  // One that is reached by a Unix socket usually listens on its port as well.
+  const found = host.startsWith("/") ? [{ address: "::1" }] : await lookup(unbracketed(host), { all: true });
+  const addresses = found.flatMap(({ address }) => (covers(studio, address) ? studio.addresses : [address]));
+  return [studio, { addresses, port }];
+}
+
+export async function surroundings(hosts: string[], own: OwnServices): Promise<Surroundings> {
   return {
-    studioPort,
-    ownAddresses: ownAddresses(),
+    ownListeners: await ownListeners(hosts.length > 0 ? own : { studioPort: own.studioPort }),
     resolved: (await Promise.all(hosts.map(ipv6Addresses))).flat(),
   };
 }

@@ -17,6 +17,8 @@ export interface StoreView {
   usage: { keys: number; bytes: number };
 }
 
+const lockOf = ({ serverId, side }: StoreScope): string => `store/${serverId}/${side}`;
+
 /** `ctx.store` for hosted servers, in the studio's database. */
 export class Stores {
   readonly #db: Database;
@@ -55,7 +57,7 @@ export class Stores {
 
   /** Without a key, the whole side. */
   clear(serverId: string, side: Side, key: string | undefined): Promise<void> {
-    return this.#db.store.remove({ serverId, side }, key);
+    return this.#remove({ serverId, side }, key);
   }
 
   #run(scope: StoreScope, request: StoreRequest): Promise<unknown> {
@@ -63,7 +65,7 @@ export class Stores {
       case "read":
         return this.#db.store.read(scope, request.key);
       case "remove":
-        return this.#db.store.remove(scope, request.key);
+        return this.#remove(scope, request.key);
       case "page":
         return this.#db.store.page(scope, request.prefix, request.after, STORE_PAGE + 1);
       case "write":
@@ -75,6 +77,11 @@ export class Stores {
           { key: request.id, value: "true", expiresAt: Date.now() + request.forMs, ifVersion: null },
         );
     }
+  }
+
+  /** In turn with writes, or an update that had read the entry could bring it back. */
+  #remove(scope: StoreScope, key: string | undefined): Promise<void> {
+    return this.#db.transaction(({ store }) => store.remove(scope, key), lockOf(scope));
   }
 
   #write(scope: StoreScope, { ifVersion, ...entry }: StoreWrite): Promise<boolean> {
@@ -90,6 +97,6 @@ export class Stores {
         );
       await store.put(scope, { ...entry, version: randomUUID() }, entryBytes(entry));
       return true;
-    });
+    }, lockOf(scope));
   }
 }

@@ -59,7 +59,7 @@ export class Versions {
   }
 
   async content(server: ServerRecord, number: number): Promise<VersionContent> {
-    const content = Number.isSafeInteger(number) && (await this.#parts.db.versions.content(server.id, number));
+    const content = await this.#parts.db.versions.content(server.id, number);
     if (!content) throw noSuchVersion(number);
     return content;
   }
@@ -92,14 +92,15 @@ export class Versions {
         );
     }
 
-    const number = await db.transaction(async ({ servers, versions }) => {
-      if (!(await servers.find({ id: server.id }))) throw noSuchServer(server.name);
+    const [number, replaced] = await db.transaction(async ({ servers, versions }) => {
+      const before = await servers.find({ id: server.id });
+      if (!before) throw noSuchServer(server.name);
       const about = { note: note ?? null, publishedBy: by.name, draftRevision: server.revision };
       const liveVersion = await versions.add(server.id, content, about);
       await servers.update(server.id, { liveVersion });
-      return liveVersion;
+      return [liveVersion, before.liveVersion] as const;
     });
-    changes.announce(server.id, "live");
+    changes.announce(server.id, "live", { replaced });
     return { number, descriptions: review.descriptions };
   }
 
@@ -116,7 +117,7 @@ export class Versions {
     const [content, env] = [await this.content(server, number), await envValues.open(server.id, "live")];
     await this.#tryStart(server, content, env);
     await db.servers.update(server.id, { liveVersion: number });
-    changes.announce(server.id, "live");
+    changes.announce(server.id, "live", { replaced: server.liveVersion });
     return missingEnvIssues(content.definition, env);
   }
 

@@ -2,6 +2,7 @@ import { isIP } from "node:net";
 import { homedir, totalmem } from "node:os";
 import { join, resolve } from "node:path";
 import proxyAddr from "proxy-addr";
+import { isPostgres } from "@/lib/db/location";
 import { StudioError } from "@/lib/errors";
 
 export interface SandboxLimits {
@@ -18,8 +19,12 @@ export interface Config {
   url: string | undefined;
   trustsProxy: (address: string, hop: number) => boolean;
   dataDir: string;
+  /** Unset, the database is a SQLite file in the data folder. */
+  databaseUrl: string | undefined;
   secretKey: string | undefined;
   adminToken: string | undefined;
+  metricsToken: string | undefined;
+  logLevel: string;
   sandbox: SandboxLimits;
 }
 
@@ -40,9 +45,23 @@ function publicUrl(text: string): string {
   throw refuse(`MORTISE_URL must be an address with no path, such as https://mortise.example.com, not "${text}".`);
 }
 
+/** The message does not repeat it, since it holds a password. */
+function databaseUrl(text: string | undefined): string | undefined {
+  if (!text || (isPostgres(text) && URL.canParse(text) && !text.includes("#"))) return text || undefined;
+  throw refuse(
+    "MORTISE_DATABASE_URL must be postgres://user:password@host:port/database, with any / ? or # in the password percent-encoded.",
+  );
+}
+
 function longSecret(name: string, value: string | undefined): string | undefined {
   if (value && value.length < 32) throw refuse(`${name} must have 32 characters or more; try: openssl rand -hex 32`);
   return value || undefined;
+}
+
+function logLevel(text: string): string {
+  const level = text.trim().toLowerCase();
+  if (["error", "warn", "info"].includes(level)) return level;
+  throw refuse(`MORTISE_LOG_LEVEL must be error, warn or info, not "${text}".`);
 }
 
 function trustedProxies(text: string): Config["trustsProxy"] {
@@ -55,9 +74,6 @@ function trustedProxies(text: string): Config["trustsProxy"] {
 
 /** A flag wins over its variable. An empty variable counts as unset. */
 export function readConfig(flags: Flags, env: NodeJS.ProcessEnv): Config {
-  if (env.MORTISE_DATABASE_URL) {
-    throw refuse("MORTISE_DATABASE_URL is set, but this release stores its data only in SQLite, so unset it.");
-  }
   const number = (name: string, fallback: number, least: number): number =>
     wholeNumber(name, env[name] || String(fallback), least, 1_000_000);
   const url = flags.url || env.MORTISE_URL;
@@ -69,8 +85,11 @@ export function readConfig(flags: Flags, env: NodeJS.ProcessEnv): Config {
     trustsProxy: trustedProxies(flags.trustProxy || env.MORTISE_TRUST_PROXY || ""),
     // No shell expands a ~ that comes from a service file.
     dataDir: /^~(\/|$)/.test(dataDir) ? join(homedir(), dataDir.slice(1)) : resolve(dataDir),
+    databaseUrl: databaseUrl(env.MORTISE_DATABASE_URL?.trim()),
     secretKey: longSecret("MORTISE_SECRET_KEY", env.MORTISE_SECRET_KEY),
     adminToken: longSecret("MORTISE_ADMIN_TOKEN", env.MORTISE_ADMIN_TOKEN),
+    metricsToken: longSecret("MORTISE_METRICS_TOKEN", env.MORTISE_METRICS_TOKEN),
+    logLevel: logLevel(env.MORTISE_LOG_LEVEL || "warn"),
     sandbox: {
       memoryBytes: number("MORTISE_SANDBOX_MEMORY_MB", 512, 128) * MiB,
       totalMemoryBytes: Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY) / 2,

@@ -1,23 +1,34 @@
 import { randomBytes } from "node:crypto";
-import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { getSystemErrorMap } from "node:util";
 import { StudioError } from "@/lib/errors";
+import type { Config } from "./config";
 
 export const DATABASE_FILE = "mortise.db";
+export const KEY_FILE = "secret.key";
+
+export const databaseOf = ({ dataDir, databaseUrl }: Config): string => databaseUrl ?? join(dataDir, DATABASE_FILE);
+
+/** For a command that works on a studio's data, and must not make a new database where a folder is mistyped. */
+export function existingDatabase({ dataDir: dir, databaseUrl }: Config): string {
+  if (databaseUrl) return databaseUrl;
+  const file = join(dir, DATABASE_FILE);
+  if (statSync(file, { throwIfNoEntry: false })?.size) return file;
+  throw new StudioError("not_found", `There is no studio's database in ${dir}. Name its folder with --data-dir.`);
+}
 
 /** Makes the folder, private to this user, and proves that it can be written to. */
-export function prepareDataDir(dir: string): void {
+export function prepareDataDir({ dataDir: dir, databaseUrl }: Config): void {
   try {
     mkdirSync(dir, { recursive: true, mode: 0o700 });
     const probe = join(dir, `.probe-${process.pid}`);
     writeFileSync(probe, "");
     rmSync(probe);
     // SQLite gives its other files the database's mode.
-    writeFileSync(join(dir, DATABASE_FILE), "", { flag: "a", mode: 0o600 });
+    if (!databaseUrl) writeFileSync(join(dir, DATABASE_FILE), "", { flag: "a", mode: 0o600 });
     // A folder with other things in it, such as /tmp, is not ours to lock.
-    if (readdirSync(dir).every((name) => name.startsWith(DATABASE_FILE) || name === "secret.key"))
-      chmodSync(dir, 0o700);
+    if (readdirSync(dir).every((name) => name.startsWith(DATABASE_FILE) || name === KEY_FILE)) chmodSync(dir, 0o700);
   } catch (error) {
     const { errno = 0, code, message } = error as NodeJS.ErrnoException;
     const reason = code === "EEXIST" ? "it is a file" : (getSystemErrorMap().get(errno)?.[1] ?? message);
@@ -30,7 +41,7 @@ export function prepareDataDir(dir: string): void {
 
 /** The key that is generated at the first start when the operator gives none. */
 export function storedSecretKey(dir: string): string {
-  const file = join(dir, "secret.key");
+  const file = join(dir, KEY_FILE);
   if (!existsSync(file)) writeFileSync(file, `${randomBytes(32).toString("hex")}\n`, { mode: 0o600, flush: true });
   return readFileSync(file, "utf8").trim();
 }

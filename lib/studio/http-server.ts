@@ -4,7 +4,8 @@ import type { AddressInfo } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import next from "next";
 import { CLIENT_IP_HEADER, PATH_HEADER } from "@/lib/auth/address";
-import { StudioError } from "@/lib/errors";
+import { explained } from "@/lib/db/faults";
+import { isStudioError, StudioError } from "@/lib/errors";
 import type { Config } from "./config";
 import { contentPolicy } from "./content-policy";
 import { setCurrentStudio } from "./current";
@@ -40,13 +41,20 @@ function sendError(response: ServerResponse, { status, code, message }: StudioEr
 }
 
 function router(
-  { address, gateway, log }: Studio,
+  { address, gateway, metrics, log }: Studio,
   pages: (...exchange: Parameters<RequestListener>) => Promise<void>,
   dev: boolean,
 ): RequestListener {
   return (request: IncomingMessage, response: ServerResponse): void => {
     const path = request.url?.split("?", 1)[0] ?? "";
-    // Before the Host check, because a load balancer asks by address.
+    const fail = (error: unknown): void => {
+      if (isStudioError(error) && !response.headersSent) return sendError(response, error);
+      log.error({ err: error, path }, "A request failed");
+      if (response.headersSent) response.destroy();
+      else sendError(response, explained(error));
+    };
+    // Before the Host check, because a load balancer and Prometheus ask by address.
+    if (path === "/metrics") return void metrics.serve(request, response).catch(fail);
     if (path === "/healthz") return void response.writeHead(200, { "content-type": "text/plain" }).end("ok\n");
     const hostFault = address.hostFault(request.headers.host);
     if (hostFault) return sendError(response, new StudioError("forbidden", hostFault));
@@ -62,11 +70,7 @@ function router(
       response.setHeader("content-security-policy", request.headers["content-security-policy"]);
       serving = pages(request, response);
     }
-    serving.catch((error) => {
-      log.error({ err: error, path }, "A request failed");
-      if (response.headersSent) response.destroy();
-      else sendError(response, new StudioError("internal", "Mortise failed. Its log has the details."));
-    });
+    serving.catch(fail);
   };
 }
 
@@ -79,7 +83,7 @@ function turnAway(message: string): RequestListener {
 
 /** One process for both halves: /mcp/* goes to the gateway and never enters Next. */
 export async function startStudio(config: Config, dev: boolean): Promise<RunningStudio> {
-  prepareDataDir(config.dataDir);
+  prepareDataDir(config);
   let handle = turnAway("Mortise is starting.");
   // Counted here, because Node takes a connection that has never sent a request for a busy one.
   let inFlight = 0;
@@ -95,11 +99,13 @@ export async function startStudio(config: Config, dev: boolean): Promise<Running
   const app = next({ dev, dir: packageRoot, hostname: "localhost", port, httpServer: server, quiet: !dev });
   await app.prepare();
   handle = router(studio, app.getRequestHandler(), dev);
+  studio.log.info({ url: studio.address.url }, "Mortise started");
 
   return {
     studio,
     async stop() {
       handle = turnAway("Mortise is stopping.");
+      studio.log.info({ inFlight }, "Mortise is stopping");
       server.close();
       await studio.gateway.closeStreams();
       const deadline = Date.now() + SHUTDOWN_GRACE_MS;

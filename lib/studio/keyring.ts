@@ -8,6 +8,11 @@ export class Keyring {
     this.#secretKey = secretKey;
   }
 
+  /** Stored with the data, so that the wrong key is noticed. It reveals nothing of the key. */
+  get fingerprint(): string {
+    return this.derive("fingerprint").toString("hex");
+  }
+
   derive(...purpose: string[]): Buffer {
     return Buffer.from(hkdfSync("sha256", this.#secretKey, "mortise", JSON.stringify(purpose), 32));
   }

@@ -33,9 +33,10 @@ import { Stores } from "@/lib/servers/stores";
 import { Versions } from "@/lib/servers/versions";
 import { Changes } from "./changes";
 import { type Config, defaultUrl } from "./config";
-import { DATABASE_FILE, storedSecretKey } from "./data-dir";
+import { databaseOf, storedSecretKey } from "./data-dir";
 import { Keyring } from "./keyring";
 import { log } from "./log";
+import { Metrics } from "./metrics";
 
 export interface Studio {
   address: Address;
@@ -63,14 +64,14 @@ export interface Studio {
   calls: CallLog;
   stores: Stores;
   gateway: Gateway;
+  metrics: Metrics;
   log: Logger;
   close(): Promise<void>;
 }
 
 /** With another key every stored secret would fail to open, one call at a time. Better to say so once, at the start. */
-async function checkSecretKey(db: Database, keyring: Keyring): Promise<void> {
-  const fingerprint = keyring.derive("fingerprint").toString("hex");
-  if ((await db.settings.setOnce("keyFingerprint", fingerprint)) === fingerprint) return;
+async function checkSecretKey(db: Database, { fingerprint }: Keyring): Promise<void> {
+  if ((await db.transaction(({ settings }) => settings.setOnce("keyFingerprint", fingerprint))) === fingerprint) return;
   throw new StudioError(
     "unavailable",
     "This database was made with another secret key, so restore MORTISE_SECRET_KEY or the data folder's secret.key.",
@@ -79,13 +80,15 @@ async function checkSecretKey(db: Database, keyring: Keyring): Promise<void> {
 
 /** Opens the database and puts the parts together. `port` is the one that was bound. */
 export async function openStudio(config: Config, port: number): Promise<Studio> {
+  log.level = config.logLevel;
   const keyring = new Keyring(config.secretKey ?? storedSecretKey(config.dataDir));
-  const db = await openDatabase(join(config.dataDir, DATABASE_FILE));
+  const db = await openDatabase(databaseOf(config));
   await checkSecretKey(db, keyring);
 
   const address = new Address(config.url ?? defaultUrl(config.host, port), port, config.trustsProxy);
-  const changes = new Changes();
-  const sandboxes = new SandboxPool(config.sandbox, port);
+  const own = { studioPort: port, database: db.address };
+  const changes = new Changes(db.notices);
+  const sandboxes = new SandboxPool(config.sandbox, own);
   const betterAuth = createBetterAuth(db, address, keyring, fetchClientMetadataResource);
   const auth = new Auth(db, betterAuth, config.adminToken);
   const grants = new Grants(db, changes, address);
@@ -96,6 +99,7 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
   const problems = new Problems(drafts, envValues, packages);
   const stores = new Stores(db);
   const calls = new CallLog(db);
+  const metrics = new Metrics(config.metricsToken, sandboxes, calls);
   const savedTests = new SavedTests({ calls, drafts, envValues, problems, sandboxes, stores });
   const versions = new Versions({ db, changes, drafts, problems, envValues, sandboxes, savedTests, calls, packages });
   const gateway = new Gateway({
@@ -111,13 +115,14 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
     sandboxes,
     calls,
     stores,
+    metrics,
   });
   return {
     address,
     auth,
     oauth: new OAuth(db, address, betterAuth, auth),
     grants,
-    links: new Links(db, address.url),
+    links: new Links(db, address.url, db.notices && keyring.derive("setup").toString("hex")),
     people: new People(db, changes),
     audit: new Audit(db),
     servers: new Servers(db, changes, address),
@@ -133,14 +138,17 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
     exports: new Exports(drafts, versions, problems),
     importPackage,
     importCurl,
-    openApi: new OpenApiImports(drafts, hosts, port),
+    openApi: new OpenApiImports(drafts, hosts, own),
     httpToCode,
     calls,
     stores,
     gateway,
+    metrics,
     log,
     async close() {
       packages.close();
+      // An answer can reach its client before its trace is here, and stopping the sandbox would lose the trace.
+      await calls.settled();
       await sandboxes.close();
       await calls.close();
       await db.close();

@@ -1,6 +1,7 @@
 import type { ServerEvent } from "@modelcontextprotocol/server";
 import type { Caller, ClientCapabilities, LoggingLevel } from "../definition/authoring";
 import type { StoreBackend } from "./store";
+import type { TraceContext } from "./trace-context";
 
 /** What a 2025-era client said in its handshake. It comes with each request, so any process can serve the session. */
 export interface Session {
@@ -24,6 +25,8 @@ export interface CallInfo {
   tools?: string[];
   /** Keep its `fetch` exchanges whole, for a test. */
   record?: boolean;
+  /** From the HTTP headers. One in the request's `_meta` wins. */
+  traceContext?: TraceContext;
 }
 
 /** The methods that run a handler. */

@@ -4,6 +4,7 @@ import type { CallInfo } from "./call";
 import { LegacyExchanges } from "./legacy-exchanges";
 import { createMcpServer } from "./mcp-server";
 import type { Runtime } from "./runtime";
+import { traceContextOf } from "./trace-context";
 
 export type HttpServe = (request: Request, body: unknown, info: CallInfo) => Promise<Response>;
 
@@ -21,7 +22,9 @@ export function createHttpServe(runtime: Runtime): HttpServe {
     },
     { legacy: "reject" },
   );
-  return async (request, body, info) => {
+  return async (request, body, given) => {
+    const { headers } = request;
+    const info = { ...given, traceContext: traceContextOf(headers.get("traceparent"), headers.get("tracestate")) };
     const method = methodOf(body);
     if (await isLegacyRequest(request, body)) {
       return legacy.serve(request, body, info.session, createMcpServer(runtime, info, method));

@@ -20,6 +20,7 @@ import { Unsupported } from "./questions/round";
 import { Databases } from "./sql/databases";
 import type { Drivers } from "./sql/driver";
 import { createStore } from "./store";
+import { traceContextOf, withTraceContext } from "./trace-context";
 import { Upstream } from "./upstream/upstream";
 
 export interface RuntimeOptions {
@@ -91,8 +92,10 @@ export class Runtime {
   ): Promise<T | InputRequiredResult> {
     const key = callKey(exchange.info.exchange, exchange.request.id);
     const run: Conversation<T>["run"] = (round, signal) => work(createContext(exchange, round, signal, this));
+    const meta: Record<string, unknown> = exchange.request._meta ?? {};
+    const traceContext = traceContextOf(meta.traceparent, meta.tracestate) ?? exchange.info.traceContext;
     const talk = (): Promise<T | InputRequiredResult> =>
-      converse({ exchange, subject, singleUse, run }, this.#stateKey, this.host);
+      withTraceContext(traceContext, () => converse({ exchange, subject, singleUse, run }, this.#stateKey, this.host));
     try {
       const result = await (this.host.around ? this.host.around(key, talk, exchange.info) : talk());
       const asked = isInputRequiredResult(result);

@@ -1,8 +1,7 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import { expect, inject, test } from "vitest";
 import { codeTools, createServer } from "../support/api";
 import { callOnce, connect, post, rpc, textOf } from "../support/clients";
+import { storedText } from "../support/studio";
 
 const studio = inject("studio");
 const SECRET = "tok_9f8e7d/6c5b4a";
@@ -64,10 +63,7 @@ test("secrets are masked in errors and the log, and neither they nor keys are on
     console: [{ text: "{ TOKEN: '[secret]', REGION: 'us' }" }, { level: "error" }],
   });
   expect(text).not.toContain("tok_");
-  const disk = readdirSync(studio.dataDir, { withFileTypes: true })
-    .filter((entry) => entry.isFile())
-    .map(({ name }) => readFileSync(join(studio.dataDir, name), "latin1"))
-    .join("");
+  const disk = await storedText(studio);
   expect(disk).toContain(server.name);
   for (const hidden of [SECRET, live.token]) expect(disk).not.toContain(hidden);
 });

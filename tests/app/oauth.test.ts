@@ -147,7 +147,7 @@ test("a code for a deleted server opens no later one of its name", async () => {
 // The studio fetches a client's document only from public addresses, so this opens its parts with a fetcher of its own.
 test("a client can be known by the URL of its metadata", async () => {
   const id = "https://host.example/client.json";
-  const db = await openDatabase(join(studio.dataDir, DATABASE_FILE));
+  const db = await openDatabase(studio.databaseUrl ?? join(studio.dataDir, DATABASE_FILE));
   onTestFinished(() => db.close());
   const address = new Address(studio.url, Number(new URL(studio.url).port), () => false);
   const betterAuth = createBetterAuth(db, address, new Keyring(storedSecretKey(studio.dataDir)), async () =>

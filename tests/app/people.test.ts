@@ -1,9 +1,7 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { api, codeTools, uniqueName } from "../support/api";
 import { cookieOf, fromPage, PASSWORD, signedInPerson, signInAs, tokenIn } from "../support/people";
-import { spawnMortise, startStudio } from "../support/studio";
+import { spawnMortise, startStudio, storedText } from "../support/studio";
 
 let studio;
 let admin;
@@ -75,8 +73,7 @@ test("an API token is its owner's to see and revoke, and is not stored", async (
   expect((await person.call("GET", "/me/tokens")).body.tokens).toEqual([
     { id: person.tokenId, label: "script", createdAt: expect.any(String), lastUsedAt: expect.any(String) },
   ]);
-  const files = readdirSync(studio.dataDir, { withFileTypes: true }).filter((entry) => entry.isFile());
-  const stored = Buffer.concat(files.map(({ name }) => readFileSync(join(studio.dataDir, name))));
+  const stored = await storedText(studio);
   expect([stored.includes(person.tokenId), stored.includes(person.token)]).toEqual([true, false]);
   expect((await admin.call("DELETE", `/me/tokens/${person.tokenId}`)).status).toBe(404);
   await person.call("DELETE", `/me/tokens/${person.tokenId}`);
@@ -96,7 +93,9 @@ test("a reset link sets a password once, and signs the person out", async () => 
 
 test("a locked-out admin gets a link from the command line", async () => {
   const command = (...args) =>
-    spawnMortise(["reset-password", ...args, "--data-dir", studio.dataDir, "--url", studio.url]);
+    spawnMortise(["reset-password", ...args, "--data-dir", studio.dataDir, "--url", studio.url], {
+      env: { MORTISE_DATABASE_URL: studio.databaseUrl },
+    });
   const wrong = command("nobody@example.com");
   expect([await wrong.exited, wrong.stderr]).toEqual([1, expect.stringContaining(admin.email)]);
   const run = command();

@@ -14,3 +14,18 @@ export function figure(what, value, unit, { baseline, target } = {}) {
   const verdict = target === undefined ? "" : `target ${target} ${unit}: ${value < target ? "met" : "MISSED"}`;
   console.log([`${what}: ${value.toFixed(0)} ${unit}`, ratio, verdict].filter(Boolean).join("; "));
 }
+
+/** One line of the report, for a target that is a ratio: at `least` or at `most` so many times the baseline. */
+export function compared(
+  what,
+  [value, baseline],
+  unit,
+  { least = 0, most = Infinity, to = "the hand-written server" },
+) {
+  const [ratio, shown] = [value / baseline, (number) => number.toFixed(number < 100 ? 1 : 0)];
+  const target = least ? `at least ${least}` : `at most ${most.toFixed(2)}`;
+  const verdict = ratio >= least && ratio <= most ? "met" : "MISSED";
+  console.log(
+    `${what}: ${shown(value)} ${unit}; ${ratio.toFixed(2)} × ${to} (${shown(baseline)}); target ${target} ×: ${verdict}`,
+  );
+}

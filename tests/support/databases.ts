@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import mysql from "mysql2/promise";
 import pg from "pg";
+import { queryPostgres } from "./postgres";
 import { removeDir, tempDir } from "./studio";
 
 export const PASSWORD = "p@ss/w0rd#1";
@@ -16,7 +17,7 @@ const FOLDERS = [
   "/usr/sbin",
   ...(existsSync(DEBIAN) ? readdirSync(DEBIAN).map((version) => join(DEBIAN, version, "bin")) : []),
 ];
-const find = (program) => FOLDERS.map((folder) => join(folder, program)).find(existsSync);
+export const find = (program) => FOLDERS.map((folder) => join(folder, program)).find(existsSync);
 
 // TEST_MYSQLD names a MySQL server to run the tests against, in place of MariaDB.
 const SERVERS = { postgres: find("postgres"), mysql: process.env.TEST_MYSQLD ?? find("mariadbd") };
@@ -26,11 +27,11 @@ export function hasDatabase(dialect) {
   if (SERVERS[dialect]) return true;
   const missing = `${dialect === "postgres" ? "PostgreSQL" : "MariaDB"} is not installed`;
   if (process.env.REQUIRE_DATABASES) throw new Error(missing);
-  console.warn(`Skipping the SQL tests for ${dialect}: ${missing}.`);
+  console.warn(`${missing}, so the tests that need it are skipped.`);
   return false;
 }
 
-async function freePort() {
+export async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   const { port } = server.address();
@@ -76,7 +77,9 @@ const SETUPS = {
       async connect() {
         const client = new pg.Client({ host: dir, port, user: "admin", database: "postgres" });
         await client.connect();
-        await client.query(`create user app password '${PASSWORD}'; grant all on schema public to app; set role app`);
+        await client.query(
+          `create user app createdb password '${PASSWORD}'; grant all on schema public to app; set role app`,
+        );
         return {
           query: async (text) => (await client.query(text)).rows,
           end: () => client.end(),
@@ -136,24 +139,36 @@ export async function startDatabase(dialect, { tls = false } = {}) {
     "cert.pem",
   ]);
   const { args, signal, connect } = SETUPS[dialect](dir, port, run, tls);
-  const child = spawn(SERVERS[dialect], args, { ...options, stdio: "ignore" });
-  const exited = once(child, "exit");
-  let client;
-  for (let tries = 0; !client; tries++) {
-    await sleep(100);
-    client = await connect().catch((error) =>
-      tries < 300 && child.exitCode === null ? undefined : Promise.reject(error),
-    );
+  let child, exited, client;
+  async function launch(reach) {
+    child = spawn(SERVERS[dialect], args, { ...options, stdio: "ignore" });
+    exited = once(child, "exit");
+    for (let tries = 0; ; tries++) {
+      await sleep(100);
+      const reached = await reach().catch((error) =>
+        tries < 300 && child.exitCode === null ? undefined : Promise.reject(error),
+      );
+      if (reached) return reached;
+    }
   }
+  async function halt(how = signal) {
+    await client?.end();
+    client = undefined;
+    child.kill(how);
+    await exited;
+  }
+  client = await launch(connect);
   const host = `127.0.0.1:${port}`;
+  const url = `${dialect}://app:${encodeURIComponent(PASSWORD)}@${host}/${client.database}`;
   return {
     host,
-    url: `${dialect}://app:${encodeURIComponent(PASSWORD)}@${host}/${client.database}`,
+    url,
     query: client.query,
+    /** With `resume`, for PostgreSQL only. `query` does not work afterwards. */
+    halt,
+    resume: () => launch(() => queryPostgres(url, "select 1")),
     async stop() {
-      await client.end();
-      child.kill(signal);
-      await exited;
+      await halt();
       removeDir(dir);
     },
   };

@@ -1,8 +1,14 @@
+import { startDatabase } from "./databases";
 import { startStudio } from "./studio";
 
 /** One studio for the tests that need no settings or restarts of their own. Each makes its own servers in it. */
-export default async function setup({ provide }) {
-  const studio = await startStudio();
-  provide("studio", { url: studio.url, dataDir: studio.dataDir });
-  return () => studio.remove();
+export default async function setup({ provide, config }) {
+  const postgres = config.mode === "postgres" ? await startDatabase("postgres") : undefined;
+  if (postgres) process.env.TEST_POSTGRES = postgres.url;
+  const { url, dataDir, databaseUrl, remove } = await startStudio();
+  provide("studio", { url, dataDir, databaseUrl });
+  return async () => {
+    await remove();
+    await postgres?.stop();
+  };
 }

@@ -1,9 +1,10 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { dumpPostgres, postgresDatabase } from "./postgres";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const ADMIN_TOKEN = "test-admin-token-0123456789abcdef0123456789";
@@ -32,8 +33,13 @@ export function spawnMortise(
   return run;
 }
 
-/** The built studio in a process of its own, on a free port. `stop` keeps its data and `remove` does not. */
+/**
+ * The built studio in a process of its own, on a free port. `stop` keeps its data and `remove` does not. Under
+ * `vitest --mode postgres`, each data folder has a PostgreSQL database in place of its file.
+ */
 export async function startStudio({ dataDir = tempDir(), port = 0, env = {}, ...options } = {}) {
+  const { TEST_POSTGRES } = process.env;
+  if (TEST_POSTGRES) env = { MORTISE_DATABASE_URL: await postgresDatabase(TEST_POSTGRES, dataDir), ...env };
   const settings = { PORT: String(port), MORTISE_DATA_DIR: dataDir, MORTISE_ADMIN_TOKEN: ADMIN_TOKEN, ...env };
   const run = spawnMortise([], { env: settings, ...options });
   await new Promise((resolve, reject) => {
@@ -49,6 +55,7 @@ export async function startStudio({ dataDir = tempDir(), port = 0, env = {}, ...
     run,
     url,
     dataDir,
+    databaseUrl: env.MORTISE_DATABASE_URL,
     setupLink: /http\S+\/setup\S+/.exec(run.stdout)?.[0],
     stop,
     async restart(signal) {
@@ -60,4 +67,11 @@ export async function startStudio({ dataDir = tempDir(), port = 0, env = {}, ...
       removeDir(dataDir);
     },
   };
+}
+
+/** All that a studio has stored, to search for what must not be there. */
+export async function storedText({ dataDir, databaseUrl }) {
+  const files = readdirSync(dataDir, { withFileTypes: true }).filter((entry) => entry.isFile());
+  const texts = files.map(({ name }) => readFileSync(join(dataDir, name), "latin1"));
+  return texts.join("") + (databaseUrl ? await dumpPostgres(databaseUrl) : "");
 }

@@ -5,6 +5,7 @@ import pLimit from "p-limit";
 import type { ServerRecord } from "@/lib/db/servers";
 import { issuesError, StudioError } from "@/lib/errors";
 import { download, webUrl } from "@/lib/import/download";
+import { type OwnServices, ownListeners } from "@/lib/sandbox/surroundings";
 import type { Drafts } from "@/lib/servers/drafts";
 import type { Hosts } from "@/lib/servers/hosts";
 import { packageRoot } from "@/lib/studio/package-root";
@@ -32,12 +33,12 @@ async function convertInWorker(task: WorkerTask): Promise<WorkerAnswer> {
 export class OpenApiImports {
   readonly #drafts: Drafts;
   readonly #hosts: Hosts;
-  readonly #studioPort: number;
+  readonly #own: OwnServices;
 
-  constructor(drafts: Drafts, hosts: Hosts, studioPort: number) {
+  constructor(drafts: Drafts, hosts: Hosts, own: OwnServices) {
     this.#drafts = drafts;
     this.#hosts = hosts;
-    this.#studioPort = studioPort;
+    this.#own = own;
   }
 
   /** A large file takes seconds, so it is read off the gateway's thread. */
@@ -59,7 +60,7 @@ export class OpenApiImports {
     const approval = server && approve ? await this.#hosts.settingsFor(server, url.host, true) : undefined;
     const network = approval ?? server;
     const approvedHosts = network?.privateNetwork ? network.approvedHosts : [];
-    const file = await download(url, { approvedHosts, studioPort: this.#studioPort });
+    const file = await download(url, { approvedHosts, ownListeners: await ownListeners(this.#own) });
     const imported = await this.fromBytes(file.bytes, server, file.url.href);
     if (server && approval) await this.#hosts.allow(server, url.host, approval);
     return imported;

@@ -11,6 +11,7 @@ import type { Runtime } from "../../server/runtime";
 import { type Environment, LOCAL, openRuntime, type PackagedServer } from "./server";
 
 export const TOKEN_VARIABLE = "MCP_BEARER_TOKEN";
+export const TOO_LARGE = `A request can be ${mebibytes(limits.requestBytes)} at most.`;
 export const LOOPBACK_NAMES = ["localhost", "127.0.0.1", "[::1]"];
 
 export interface HandlerOptions {
@@ -49,7 +50,7 @@ function refusal(request: Request, { token, allowsHost, allowedOrigins = [] }: H
 
 async function readBody(request: Request): Promise<{ body: unknown } | Response> {
   const read = await readRequestBody(request, limits.requestBytes);
-  if (read.tooLarge) return refuse(413, `A request can be ${mebibytes(limits.requestBytes)} at most.`);
+  if (read.tooLarge) return refuse(413, TOO_LARGE);
   try {
     const body: unknown = JSON.parse(read.text);
     return findTooDeep(body, limits.jsonDepth)

@@ -4,8 +4,10 @@ import { type AddressInfo, isIP } from "node:net";
 import process from "node:process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { toNodeHandler } from "@modelcontextprotocol/node";
+import { limits } from "../../definition/limits";
 import { InputError } from "../../definition/text";
-import { createFetchHandler, LOOPBACK_NAMES, TOKEN_VARIABLE } from "./fetch-handler";
+import { REFUSED, rpcError } from "../../server/front/rpc";
+import { createFetchHandler, LOOPBACK_NAMES, TOKEN_VARIABLE, TOO_LARGE } from "./fetch-handler";
 import { type PackagedServer, report, surviveStrayErrors } from "./server";
 
 export interface ListenOptions {
@@ -39,6 +41,11 @@ export async function listen(packaged: PackagedServer, options: ListenOptions): 
   let inFlight = 0;
   const server = createServer((request, response) => {
     if (request.url === "/healthz") return void response.end("ok\n");
+    // The SDK would close the connection, and a client that is still sending would never read why.
+    if (Number(request.headers["content-length"]) > limits.requestBytes)
+      return void response
+        .writeHead(413, { "content-type": "application/json" })
+        .end(JSON.stringify(rpcError(REFUSED, TOO_LARGE)));
     inFlight++;
     response.once("close", () => inFlight--);
     void serve(request, response);

@@ -35,7 +35,9 @@ test.each([
   [{ MORTISE_URL: "mortise.example.com" }, /MORTISE_URL must be/],
   [{ MORTISE_ADMIN_TOKEN: "short" }, /32 characters/],
   [{ MORTISE_TRUST_PROXY: "nginx" }, /IP addresses/],
-  [{ MORTISE_DATABASE_URL: "postgres://localhost/a" }, /only in SQLite/],
+  [{ MORTISE_DATABASE_URL: "mysql://localhost/a" }, /must be postgres:/],
+  [{ MORTISE_DATABASE_URL: "postgres://app:pass/word@localhost/a" }, /percent-encoded/],
+  [{ MORTISE_DATABASE_URL: "postgres://app:12#34@localhost/a" }, /percent-encoded/],
 ])("%j gets one sentence", async (env, message) => expect(await refusal([], env)).toMatch(message));
 
 test("the data folder is private and printed, and another secret key stops the start", async () => {

@@ -6,6 +6,7 @@ import { beforeAll, expect, inject, onTestFinished, test } from "vitest";
 import { RateLimiter } from "@/lib/gateway/rate-limiter";
 import { codeTools, createServer } from "../../support/api";
 import { callOnce, connect, ERAS, post, rpc, textOf } from "../../support/clients";
+import { queryPostgres } from "../../support/postgres";
 import { ADMIN_TOKEN, startStudio } from "../../support/studio";
 
 const studio = inject("studio");
@@ -102,9 +103,12 @@ test("a warm call reads no database", async () => {
   onTestFinished(() => own.remove());
   const endpoint = await (await createServer(own, tools)).publish();
   await callOnce(endpoint, "who");
-  const db = new Sqlite(join(own.dataDir, "mortise.db"), { timeout: 5_000 });
+  const run = (sql) =>
+    own.databaseUrl
+      ? queryPostgres(own.databaseUrl, sql)
+      : new Sqlite(join(own.dataDir, "mortise.db"), { timeout: 5_000 }).exec(sql);
   for (const table of ["Server", "ServerKey", "EnvValue", "Version", "DraftRow", "User", "Session"]) {
-    db.exec(`ALTER TABLE ${table} RENAME TO Gone${table}`);
+    await run(`ALTER TABLE "${table}" RENAME TO Gone${table}`);
   }
   expect((await callOnce(endpoint, "who")).structuredContent.type).toBe("key");
   expect(await statusOf({ url: endpoint.url, token: "wrong" }, LIST)).toBe(401);

@@ -128,7 +128,7 @@ test.each([
   ["169.254.169.254", "forbidden"],
   ["::ffff:10.0.0.1", "forbidden"],
 ])("by the rule alone, a name that leads to %s gives %s", (address, code) => {
-  expect(addressFault(new URL("https://example.com"), address, { approvedHosts: [], studioPort: 3000 })?.code).toBe(
+  expect(addressFault(new URL("https://example.com"), address, { approvedHosts: [], ownListeners: [] })?.code).toBe(
     code,
   );
 });

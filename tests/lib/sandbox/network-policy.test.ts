@@ -5,7 +5,10 @@ import { parseAllowedHost } from "@/runtime/definition/hosts";
 
 const OFF = { privateNetwork: false, approvedHosts: [] };
 const on = (approvedHosts) => ({ privateNetwork: true, approvedHosts });
-const around = (resolved = []) => ({ studioPort: 3000, ownAddresses: ["192.168.1.5", "fe80::1"], resolved });
+const around = (resolved = []) => ({
+  ownListeners: [{ addresses: ["127.0.0.0/8", "0.0.0.0/8", "::1", "::", "192.168.1.5", "fe80::1"], port: 3000 }],
+  resolved,
+});
 
 test("a host gets ports 80 and 443, or its own, and never all", () => {
   const { allow } = networkPolicy(["API.example.com", "*.example.org", "db.example.com:5432"], OFF, around());

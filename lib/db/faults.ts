@@ -1,0 +1,40 @@
+import { StudioError } from "@/lib/errors";
+
+interface DriverFault {
+  kind?: string;
+  originalCode?: string;
+  originalMessage?: string;
+}
+
+const AWAY = "Mortise cannot reach its database. Try again in a moment.";
+
+/** By what SQLite, PostgreSQL and their drivers say. The first that matches wins. */
+const CAUSES: [RegExp, StudioError["code"], string][] = [
+  [
+    /SQLITE_(FULL|IOERR)|^53100 /,
+    "unavailable",
+    "The database cannot be written to, so nothing changed. Its disk may be full.",
+  ],
+  [
+    /SQLITE_BUSY/,
+    "unavailable",
+    "The database is locked by another program, so nothing changed. Try again in a moment.",
+  ],
+  [/^22021 /, "invalid", "A text cannot hold a NUL character."],
+  [/^(08...|57P0.|53300) |DatabaseNotReachable|ConnectionClosed|SocketTimeout/, "unavailable", AWAY],
+  [
+    /Connection terminated|timeout exceeded when trying to connect|and is not queryable|Unable to start a transaction/,
+    "unavailable",
+    AWAY,
+  ],
+];
+
+/** Words for an error that is nobody's to catch. A fault of the database's is named, and anything else is ours. */
+export function explained(error: unknown): StudioError {
+  const { message, meta, cause } = Object(error) as Error & { meta?: { driverAdapterError?: Error } };
+  const { kind, originalCode, originalMessage } = Object(meta?.driverAdapterError?.cause ?? cause) as DriverFault;
+  const said = `${originalCode} ${kind} ${originalMessage ?? message}`;
+  const [, code = "internal", words = "Mortise failed. Its log has the details."] =
+    CAUSES.find(([pattern]) => pattern.test(said)) ?? [];
+  return new StudioError(code, words);
+}

@@ -1,0 +1,56 @@
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import Sqlite from "libsql";
+import { expect, onTestFinished, test } from "vitest";
+import { callOnce, textOf } from "../support/clients";
+import { hasDatabase, startDatabase } from "../support/databases";
+import { markOf, published, saying } from "./marks";
+
+/** While the fault lasts, a save is refused with its cause and calls go on. Afterwards nothing is missing. */
+async function survives(fault, cause, options) {
+  const running = await published(options);
+  const { server, live } = running;
+  await callOnce(live, "say");
+  await expect.poll(server.lastCall).toBeDefined();
+  const mend = await fault(running.studio);
+  const refused = await server.call("PUT", "", { format: 1, name: server.name, ...saying(1) });
+  expect([refused.status, refused.body.error.message]).toEqual([503, expect.stringMatching(cause)]);
+  expect(textOf(await callOnce(live, "say"))).toBe("mark 0");
+  await expect.poll(() => running.studio.run.stderr).toContain("The call log could not be written");
+  await mend();
+  expect(markOf(await server.must("GET", ""))).toBe(0);
+  await server.save(saying(2));
+  await expect.poll(async () => (await server.must("GET", "/calls")).calls.length).toBe(2);
+  running.studio = await running.studio.restart("SIGKILL");
+  expect(markOf(await server.must("GET", ""))).toBe(2);
+  expect((await server.must("GET", "/calls")).calls).toHaveLength(2);
+}
+
+// A limit on file size fails writes as a full disk does, and needs no right to mount one.
+test.runIf(process.platform === "linux")("a disk that takes no more writes", () =>
+  survives(({ run }) => {
+    const limit = (bytes) => execFileSync("prlimit", ["--pid", String(run.child.pid), `--fsize=${bytes}:`]);
+    limit(0);
+    return () => limit("unlimited");
+  }, /disk/),
+);
+
+test("a database that another program has locked", () =>
+  survives(({ dataDir }) => {
+    const other = new Sqlite(join(dataDir, "mortise.db"));
+    other.exec("PRAGMA busy_timeout = 5000; BEGIN IMMEDIATE");
+    return () => {
+      other.exec("ROLLBACK");
+      other.close();
+    };
+  }, /locked/));
+
+test.runIf(hasDatabase("postgres"))("a PostgreSQL that crashes and comes back", async () => {
+  const postgres = await startDatabase("postgres");
+  onTestFinished(postgres.stop);
+  const crash = async () => {
+    await postgres.halt("SIGQUIT");
+    return postgres.resume;
+  };
+  await survives(crash, /cannot reach its database/, { env: { MORTISE_DATABASE_URL: postgres.url } });
+});
