@@ -27,6 +27,7 @@ export function StudioShell({ person: { name, role }, children }: { person: Pers
       ? [
           ["People", "/people"],
           ["Audit trail", "/audit"],
+          ["System", "/system"],
         ]
       : []),
     ["Account", "/account"],

@@ -1,4 +1,4 @@
-import { createHash, randomBytes, timingSafeEqual } from "node:crypto";
+import { hash, randomBytes, timingSafeEqual } from "node:crypto";
 
 export function newToken(prefix = ""): string {
   return prefix + randomBytes(24).toString("hex");
@@ -6,7 +6,7 @@ export function newToken(prefix = ""): string {
 
 /** Tokens are long and random, so a fast hash is enough. */
 export function hashToken(token: string): string {
-  return createHash("sha256").update(token).digest("hex");
+  return hash("sha256", token);
 }
 
 export function sameToken(given: string, expected: string | undefined): boolean {

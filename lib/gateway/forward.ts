@@ -10,8 +10,11 @@ import type { Caller } from "@/runtime/definition/authoring";
 import { shorten } from "@/runtime/definition/mask";
 import { type CallInfo, callKey, type Session } from "@/runtime/server/call";
 import { REFUSED, rpcError, sseFrame } from "@/runtime/server/front/rpc";
+import { traceContextOf } from "@/runtime/server/trace-context";
 import type { Endpoint } from "./endpoints";
 import { describeCall, failureReply, type Posted } from "./messages";
+import { deliverPlain } from "./plain-delivery";
+import { isPlainCall } from "./plain-request";
 import { type Delivery, inwardHeaders, proxy } from "./proxy";
 import type { ServerState } from "./server-cache";
 
@@ -90,7 +93,7 @@ export class Forwarder {
       // A lowered limit must not cut short the calls that began under the old one.
       sandbox.timeoutMs = sandbox.watchers.size > 0 ? Math.max(sandbox.timeoutMs, timeoutMs) : timeoutMs;
       for (const [key, call] of calls) watch(sandbox, key, call);
-      const headers = inwardHeaders(request.headers, {
+      const info: CallInfo = {
         caller,
         tools,
         timeoutMs,
@@ -98,13 +101,16 @@ export class Forwarder {
         exchange,
         version: endpoint.version ?? undefined,
         record: (endpoint.label !== "live" && RECORD_HEADER in request.headers) || undefined,
+        traceContext: traceContextOf(request.headers.traceparent, request.headers.tracestate),
+      };
+      const plainKey = sandbox.takesPlainCalls && isPlainCall(request.headers, posted.body, session) && calls[0]?.[0];
+      const inward = (): Parameters<typeof proxy>[1] => ({
+        headers: inwardHeaders(request.headers, info),
+        body: posted.text,
       });
-      delivery = await proxy(
-        sandbox,
-        { headers, body: posted.bytes },
-        response,
-        sessionId ? { "mcp-session-id": sessionId } : {},
-      );
+      delivery = await (plainKey
+        ? deliverPlain(sandbox, plainKey, info, posted.text, response)
+        : proxy(sandbox, inward(), response, sessionId ? { "mcp-session-id": sessionId } : {}));
     } catch (error) {
       if (!(error instanceof StartFailure)) {
         for (const [, call] of calls) call.finish({ outcome: "refused", message: (error as Error).message });
@@ -129,7 +135,7 @@ export class Forwarder {
   /** Passes a 2025-era client's notification or reply to whichever sandbox has the call that it concerns. */
   async relay({ request, response, posted, state, endpoint, caller, session }: Admitted): Promise<void> {
     const info: CallInfo = { caller, session, timeoutMs: state.server.timeoutMs };
-    const options = { path: "/", method: "POST", headers: inwardHeaders(request.headers, info), body: posted.bytes };
+    const options = { path: "/", method: "POST", headers: inwardHeaders(request.headers, info), body: posted.text };
     for (const { http } of this.#sandboxes.busy(endpoint.wanted.slot)) {
       // Not awaited: a stuck sandbox must not hold the client up, and one that has died has no call left to concern.
       http.request(options).then(

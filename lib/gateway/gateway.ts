@@ -24,7 +24,7 @@ import { Streams } from "./streams";
 const PATH = /^\/mcp\/([a-z0-9][a-z0-9-]{0,39})(?:\/(draft|v[1-9]\d{0,8}))?\/?$/;
 /** The methods that can run an author's code. */
 const COUNTED: string[] = [...CALL_METHODS, "completion/complete"];
-const NO_BODY: Posted = { bytes: Buffer.alloc(0), body: undefined, requests: [] };
+const NO_BODY: Posted = { text: "", body: undefined, requests: [] };
 
 interface Parts extends EndpointParts, AdmissionParts {
   envValues: EnvValues;

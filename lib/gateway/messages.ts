@@ -16,7 +16,7 @@ export interface RpcRequest {
 }
 
 export interface Posted {
-  bytes: Buffer;
+  text: string;
   body: unknown;
   /** The messages in the body that expect an answer. Only the 2025-03-26 revision sends more than one. */
   requests: RpcRequest[];
@@ -27,6 +27,8 @@ export class ParseError extends StudioError {
     super("bad_request", "The body is not valid JSON.");
   }
 }
+
+const decoder = new TextDecoder();
 
 function readBytes(request: IncomingMessage): Promise<Buffer> {
   return new Promise((resolve, reject) => {
@@ -46,10 +48,10 @@ function readBytes(request: IncomingMessage): Promise<Buffer> {
 }
 
 export async function readPosted(request: IncomingMessage): Promise<Posted> {
-  const bytes = await readBytes(request);
+  const text = decoder.decode(await readBytes(request));
   let body: unknown;
   try {
-    body = JSON.parse(new TextDecoder().decode(bytes));
+    body = JSON.parse(text);
   } catch {
     throw new ParseError();
   }
@@ -58,13 +60,13 @@ export async function readPosted(request: IncomingMessage): Promise<Posted> {
   }
   if (Array.isArray(body) && body.length > 100)
     throw new StudioError("bad_request", "A batch can have 100 messages at most.");
-  const requests = [body].flat().flatMap((message): RpcRequest[] => {
+  const requests = (Array.isArray(body) ? body : [body]).flatMap((message): RpcRequest[] => {
     if (!isObject(message)) return [];
     const { id, method, params } = message;
     if (typeof method !== "string" || (typeof id !== "string" && typeof id !== "number")) return [];
     return [{ id, method, params: isObject(params) ? params : {} }];
   });
-  return { bytes, body, requests };
+  return { text, body, requests };
 }
 
 const metaOf = ({ params }: RpcRequest): JsonObject => (isObject(params._meta) ? params._meta : {});

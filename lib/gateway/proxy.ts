@@ -1,27 +1,25 @@
 import type { IncomingHttpHeaders, ServerResponse } from "node:http";
 import type { Dispatcher } from "undici";
+import { MOST_ANSWER_BYTES } from "@/lib/sandbox/control";
 import type { Ending, Sandbox } from "@/lib/sandbox/sandbox";
 import { limits, mebibytes } from "@/runtime/definition/limits";
 import { CALL_HEADER } from "@/runtime/entries/sandbox/messages";
 import type { CallInfo } from "@/runtime/server/call";
 import { SSE_HEADERS } from "@/runtime/server/front/rpc";
 
-/** The runtime refuses a larger result itself. This bound is for code that gets around it. */
-const MOST_ANSWER_BYTES = 2 * limits.resultBytes;
+export const TOO_LARGE = `The answer is larger than the limit of ${mebibytes(limits.resultBytes)}.`;
 
 export type Delivery =
-  | { kind: "answered"; status: number; json: Buffer | undefined }
+  | { kind: "answered"; status: number; json: Buffer | string | undefined }
   | { kind: "abandoned" }
   /** The response is still open, and the caller must be told. */
   | { kind: "failed"; ending: Ending };
-
-const PASSED_HEADERS = new Set(["accept", "content-type", "traceparent", "tracestate"]);
 
 /** MCP's own headers, and never a cookie or a token. */
 export function inwardHeaders(headers: IncomingHttpHeaders, info: CallInfo): Record<string, string> {
   const passed: Record<string, string> = { [CALL_HEADER]: encodeURIComponent(JSON.stringify(info)) };
   for (const name in headers) {
-    if (PASSED_HEADERS.has(name) || (name.startsWith("mcp-") && name !== "mcp-session-id")) {
+    if (name === "accept" || name === "content-type" || (name.startsWith("mcp-") && name !== "mcp-session-id")) {
       passed[name] = String(headers[name]);
     }
   }
@@ -34,7 +32,7 @@ export function inwardHeaders(headers: IncomingHttpHeaders, info: CallInfo): Rec
  */
 export function proxy(
   sandbox: Sandbox,
-  request: { headers: Record<string, string>; body: Buffer },
+  request: { headers: Record<string, string>; body: string },
   response: ServerResponse,
   successHeaders: Record<string, string>,
 ): Promise<Delivery> {
@@ -69,7 +67,7 @@ export function proxy(
         onResponseData(controller, chunk) {
           size += chunk.length;
           if (size > MOST_ANSWER_BYTES) {
-            fail(controller, `The answer is larger than the limit of ${mebibytes(limits.resultBytes)}.`);
+            fail(controller, TOO_LARGE);
           } else if (streaming) response.write(chunk);
           else if (isJson) chunks.push(chunk);
         },

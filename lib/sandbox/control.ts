@@ -3,9 +3,11 @@ import * as z from "zod";
 import { findTooDeep } from "@/runtime/definition/json";
 import { limits } from "@/runtime/definition/limits";
 import { CONSOLE_LEVELS, type Inbound, type Outbound } from "@/runtime/entries/sandbox/messages";
-import { OUTCOMES } from "@/runtime/server/call";
+import { type CallInfo, OUTCOMES } from "@/runtime/server/call";
 
-const MOST_LINE_CHARACTERS = 4 * limits.storeValueBytes;
+const MOST_MESSAGE_CHARACTERS = 4 * limits.storeValueBytes;
+/** The runtime refuses a larger result itself. This bound is for code that gets around it. */
+export const MOST_ANSWER_BYTES = 2 * limits.resultBytes;
 
 const text = z.string().max(limits.loggedText + 100);
 const exchange = z.object({
@@ -54,6 +56,8 @@ const storeRequest = z.union([
 const outbound: z.ZodType<Outbound> = z.discriminatedUnion("type", [
   z.object({ type: z.literal("ready") }),
   z.object({ type: z.literal("pong") }),
+  z.object({ type: z.literal("say"), call: text }),
+  z.object({ type: z.literal("answer"), call: text, status: z.literal([200, 400]) }),
   z.object({
     type: z.literal("tested"),
     result: z.object({
@@ -84,7 +88,7 @@ const outbound: z.ZodType<Outbound> = z.discriminatedUnion("type", [
 
 function parse(line: string): Outbound | undefined {
   try {
-    return outbound.parse(JSON.parse(line));
+    return line.length > MOST_MESSAGE_CHARACTERS ? undefined : outbound.parse(JSON.parse(line));
   } catch {
     return undefined;
   }
@@ -93,9 +97,10 @@ function parse(line: string): Outbound | undefined {
 /** The gateway's end of a control connection. The author's code shares the other end's process, so nothing is trusted. */
 export class Control {
   readonly #socket: Socket;
+  readonly #queued: string[] = [];
   #storing = false;
 
-  constructor(socket: Socket, onMessage: (message: Outbound) => void, onViolation: () => void) {
+  constructor(socket: Socket, onMessage: (message: Outbound, forClient: string) => void, onViolation: () => void) {
     this.#socket = socket;
     let partial = "";
     socket.setEncoding("utf8").on("error", () => {}); // The process's exit says what happened.
@@ -104,18 +109,30 @@ export class Control {
       lines[0] = partial + lines[0];
       partial = lines.pop() as string;
       for (const line of lines) {
-        const message = parse(line);
+        const tab = line.indexOf("\t");
+        const message = parse(tab === -1 ? line : line.slice(0, tab));
         // A second store request before the first is answered would let a sandbox queue work without bound.
         if (!message || (message.type === "store" && this.#storing)) return onViolation();
         if (message.type === "store") this.#storing = true;
-        onMessage(message);
+        onMessage(message, tab === -1 ? "" : line.slice(tab + 1));
       }
-      if (partial.length > MOST_LINE_CHARACTERS) onViolation();
+      if (partial.length > MOST_ANSWER_BYTES) onViolation();
     });
   }
 
   send(message: Inbound): void {
     if (message.type === "stored") this.#storing = false;
-    this.#socket.write(`${JSON.stringify(message)}\n`);
+    this.#write(JSON.stringify(message));
+  }
+
+  /** `body` is valid JSON, so a line break in it is only white space. It goes as it came, with every number as written. */
+  sendCall(info: CallInfo, body: string): void {
+    this.#write(`{"type":"call","info":${JSON.stringify(info)},"body":${body.replaceAll("\n", " ")}}`);
+  }
+
+  /** What one turn of the event loop sends goes in one write. */
+  #write(line: string): void {
+    if (this.#queued.push(line) > 1) return;
+    setImmediate(() => this.#socket.write(`${this.#queued.splice(0).join("\n")}\n`));
   }
 }

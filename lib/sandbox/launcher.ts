@@ -7,6 +7,7 @@ import { grantedHosts, networkPolicy } from "./network-policy";
 import { type Ending, Sandbox } from "./sandbox";
 import type { SandboxSpec } from "./spec";
 import { type OwnServices, surroundings } from "./surroundings";
+import { findWalls, type Walls } from "./walls";
 
 export const STOPPED: Ending = { outcome: "crashed", message: "The server was stopped." };
 
@@ -25,6 +26,7 @@ const permissionsOf = (spec: SandboxSpec): string => JSON.stringify([hostsOf(spe
 
 /** Starts sandbox processes, and keeps a few empty ones ready so that an edit need not wait for one. */
 export class Launcher {
+  readonly walls: Walls;
   readonly #memoryBytes: number;
   readonly #own: OwnServices;
   readonly #socketDir = makeSocketDir();
@@ -32,12 +34,13 @@ export class Launcher {
   #serial = 0;
   #closed = false;
 
-  constructor({ memoryBytes, idleMs }: SandboxLimits, own: OwnServices) {
-    this.#memoryBytes = memoryBytes;
+  constructor(limits: SandboxLimits, own: OwnServices) {
+    this.walls = findWalls(limits);
+    this.#memoryBytes = limits.memoryBytes;
     this.#own = own;
     this.#spares = new LRUCache({
       max: MOST_SPARES,
-      ttl: idleMs,
+      ttl: limits.idleMs,
       ttlAutopurge: true,
       dispose: (spare, _key, reason) => void (reason === "delete" || spare.kill(STOPPED)),
     });
@@ -69,9 +72,10 @@ export class Launcher {
   async #launch(spec: SandboxSpec): Promise<Sandbox> {
     const hosts = hostsOf(spec);
     const policy = networkPolicy(hosts, spec.network, await surroundings(hosts, this.#own));
-    // Systems clear old folders out of /tmp.
-    mkdirSync(this.#socketDir, { recursive: true, mode: 0o700 });
-    const path = join(this.#socketDir, String(++this.#serial));
-    return new Sandbox({ httpSocket: `${path}.h`, controlSocket: `${path}.c`, policy, memoryBytes: this.#memoryBytes });
+    const folder = join(this.#socketDir, String(++this.#serial));
+    // Its parent too, since systems clear old folders out of /tmp.
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    const [httpSocket, controlSocket] = [join(folder, "h"), join(folder, "c")];
+    return new Sandbox({ httpSocket, controlSocket, policy, memoryBytes: this.#memoryBytes, walls: this.walls });
   }
 }

@@ -4,11 +4,11 @@ import pLimit from "p-limit";
 import pidusage from "pidusage";
 import { StudioError } from "@/lib/errors";
 import type { SandboxLimits } from "@/lib/studio/config";
-import { denoBinary } from "./launch";
 import { Launcher, STOPPED } from "./launcher";
 import { type Ending, NOBODY, outOfMemory, type Sandbox, type SandboxOwner } from "./sandbox";
 import type { SandboxSpec } from "./spec";
 import type { OwnServices } from "./surroundings";
+import type { Walls } from "./walls";
 
 const TICK_MS = 250;
 /** A replaced sandbox lingers this long after its last call, so that the call's trace arrives. */
@@ -49,9 +49,12 @@ export class SandboxPool {
   #measuring = false;
 
   constructor(limits: SandboxLimits, own: OwnServices) {
-    denoBinary(); // Fails at the studio's start, not at its first call.
     this.#limits = limits;
     this.#launcher = new Launcher(limits, own);
+  }
+
+  get walls(): Walls {
+    return this.#launcher.walls;
   }
 
   get size(): number {

@@ -1,15 +1,15 @@
-import { once } from "node:events";
 import { rm } from "node:fs/promises";
 import { createServer } from "node:net";
+import { dirname } from "node:path";
 import type { ServerEvent } from "@modelcontextprotocol/server";
 import { Pool } from "undici";
 import type { SourceLocation } from "@/runtime/bundle/interface";
 import { createMask } from "@/runtime/definition/mask";
 import type { SavedTest, TestResult } from "@/runtime/definition/saved-test";
 import type { ConsoleLine, Inbound, Outbound, StoreReply, StoreRequest } from "@/runtime/entries/sandbox/messages";
-import type { Outcome, Trace } from "@/runtime/server/call";
+import type { CallInfo, Outcome, Trace } from "@/runtime/server/call";
 import { Control } from "./control";
-import { type DenoProcess, type Launch, launchDeno } from "./launch";
+import { DenoProcess, type Launch } from "./process";
 import type { SandboxSpec } from "./spec";
 import { StackResolver } from "./stack";
 
@@ -26,6 +26,14 @@ export interface Ending {
 export interface CallWatcher {
   print(line: ConsoleLine): void;
   finish(trace: Trace, stacks?: StackResolver): void;
+}
+
+/** Hears what a plain call has for its client. Each `json` is one JSON-RPC message, as untrusted as the sandbox. */
+export interface CallListener {
+  say(json: string): void;
+  /** `json` is empty for a call that was cancelled. */
+  answer(status: number, json: string): void;
+  fail(ending: Ending): void;
 }
 
 /** Where a sandbox's messages go when they belong to no call. */
@@ -72,9 +80,12 @@ export class Sandbox {
   /** The time limit of its calls, and so the longest that it may go without answering a ping. */
   timeoutMs = 0;
   ending: Ending | undefined;
+  /** Not if a tool repeats its arguments in headers, which the SDK must check. */
+  takesPlainCalls = false;
 
   readonly #child: DenoProcess;
   readonly #connected: Promise<Control>;
+  readonly #listeners = new Map<string, CallListener>();
   #control: Control | undefined;
   #owner = NOBODY;
   #secrets: string[] = [];
@@ -86,7 +97,7 @@ export class Sandbox {
 
   constructor(launch: Launch) {
     this.http = new Pool("http://sandbox", { socketPath: launch.httpSocket, headersTimeout: 0, bodyTimeout: 0 });
-    this.#child = launchDeno(launch);
+    this.#child = new DenoProcess(launch);
     const listener = createServer().listen(launch.controlSocket);
     listener.on(
       "error",
@@ -99,7 +110,7 @@ export class Sandbox {
         listener.close();
         this.#control = new Control(
           socket,
-          (message) => this.#receive(message),
+          (message, forClient) => this.#receive(message, forClient),
           () => {
             socket.destroy();
             void this.kill({
@@ -121,6 +132,7 @@ export class Sandbox {
   async load(spec: SandboxSpec, owner: SandboxOwner): Promise<void> {
     this.timeoutMs = spec.timeoutMs;
     this.#owner = owner;
+    this.takesPlainCalls = !JSON.stringify(spec.load.definition.tools ?? []).includes('"x-mcp-header"');
     this.#secrets = spec.load.secrets;
     this.#stacks = new StackResolver(spec.sourceMap);
     const startMs = Math.max(spec.timeoutMs, SHORTEST_START_MS);
@@ -132,6 +144,18 @@ export class Sandbox {
     const { outcome, message = "", stack } = answer.trace;
     void this.kill({ outcome, message });
     throw new StartFailure({ outcome, message }, answer.file, this.#stacks.frames(stack)[0]);
+  }
+
+  /** Sends a plain call, whose `body` is JSON. */
+  call(key: string, info: CallInfo, body: string, listener: CallListener): void {
+    if (this.ending) return listener.fail(this.ending);
+    this.#listeners.set(key, listener);
+    this.#control?.sendCall(info, body);
+  }
+
+  /** Its listener hears no more. */
+  cancel(call: string): void {
+    if (this.#listeners.delete(call)) this.#control?.send({ type: "cancel", call });
   }
 
   /** One at a time. */
@@ -163,7 +187,7 @@ export class Sandbox {
   /** The first reason given is the one that callers hear. */
   kill(ending: Ending): Promise<Ending> {
     this.ending ??= ending;
-    this.#child.kill("SIGKILL");
+    void this.#child.kill();
     return this.ended;
   }
 
@@ -176,8 +200,13 @@ export class Sandbox {
     return Promise.race([answered, this.ended]).finally(() => clearTimeout(timer));
   }
 
-  #receive(message: Outbound): void {
-    if (message.type === "ready" || message.type === "failed" || message.type === "tested") this.#awaiting?.(message);
+  #receive(message: Outbound, forClient: string): void {
+    if (message.type === "answer") {
+      this.#listeners.get(message.call)?.answer(message.status, forClient);
+      this.#listeners.delete(message.call);
+    } else if (message.type === "say") this.#listeners.get(message.call)?.say(forClient);
+    else if (message.type === "ready" || message.type === "failed" || message.type === "tested")
+      this.#awaiting?.(message);
     else if (message.type === "pong") this.#silentMs = undefined;
     else if (message.type === "event") this.#owner.publish(message.event);
     else if (message.type === "trace") this.watchers.get(message.call)?.finish(message.trace, this.#stacks);
@@ -189,20 +218,16 @@ export class Sandbox {
   }
 
   async #watchExit({ httpSocket, memoryBytes }: Launch): Promise<Ending> {
-    let stderr = "";
-    this.#child.stderr.setEncoding("utf8").on("data", (chunk: string) => {
-      stderr = (stderr + chunk).slice(-16_384);
-    });
-    const [code, signal] = await once(this.#child, "close").catch((error: Error) => [null, error.message]);
+    const { how, stderr } = await this.#child.exited;
     if (!this.ending && /out of memory|memory allocation of \d+ bytes failed/i.test(stderr)) {
       this.ending = outOfMemory(memoryBytes);
     }
     if (!this.ending && stderr)
       this.#owner.print({ level: "error", text: createMask(this.#secrets)(stderr).slice(-8_192) });
-    const how = signal === null ? `exited with code ${code}` : `ended (${signal})`;
     this.ending ??= { outcome: "crashed", message: `The server's process ${how}.` };
     for (const watcher of this.watchers.values()) watcher.finish(this.ending);
-    await Promise.all([this.http.destroy(), rm(httpSocket, { force: true })]);
+    for (const listener of this.#listeners.values()) listener.fail(this.ending);
+    await Promise.all([this.http.destroy(), rm(dirname(httpSocket), { recursive: true, force: true })]);
     return this.ending;
   }
 }

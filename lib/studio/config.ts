@@ -10,6 +10,7 @@ export interface SandboxLimits {
   totalMemoryBytes: number;
   running: number;
   idleMs: number;
+  useBubblewrap: boolean;
 }
 
 export interface Config {
@@ -58,10 +59,10 @@ function longSecret(name: string, value: string | undefined): string | undefined
   return value || undefined;
 }
 
-function logLevel(text: string): string {
-  const level = text.trim().toLowerCase();
-  if (["error", "warn", "info"].includes(level)) return level;
-  throw refuse(`MORTISE_LOG_LEVEL must be error, warn or info, not "${text}".`);
+function oneOf(name: string, text: string, choices: string[]): string {
+  const choice = text.trim().toLowerCase();
+  if (choices.includes(choice)) return choice;
+  throw refuse(`${name} must be ${choices.slice(0, -1).join(", ")} or ${choices.at(-1)}, not "${text}".`);
 }
 
 function trustedProxies(text: string): Config["trustsProxy"] {
@@ -89,12 +90,13 @@ export function readConfig(flags: Flags, env: NodeJS.ProcessEnv): Config {
     secretKey: longSecret("MORTISE_SECRET_KEY", env.MORTISE_SECRET_KEY),
     adminToken: longSecret("MORTISE_ADMIN_TOKEN", env.MORTISE_ADMIN_TOKEN),
     metricsToken: longSecret("MORTISE_METRICS_TOKEN", env.MORTISE_METRICS_TOKEN),
-    logLevel: logLevel(env.MORTISE_LOG_LEVEL || "warn"),
+    logLevel: oneOf("MORTISE_LOG_LEVEL", env.MORTISE_LOG_LEVEL || "warn", ["error", "warn", "info"]),
     sandbox: {
       memoryBytes: number("MORTISE_SANDBOX_MEMORY_MB", 512, 128) * MiB,
       totalMemoryBytes: Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY) / 2,
       running: number("MORTISE_MAX_SANDBOXES", 100, 1),
       idleMs: number("MORTISE_SANDBOX_IDLE_SECONDS", 300, 1) * 1000,
+      useBubblewrap: oneOf("MORTISE_BUBBLEWRAP", env.MORTISE_BUBBLEWRAP || "on", ["on", "off"]) === "on",
     },
   };
 }

@@ -37,6 +37,7 @@ import { databaseOf, storedSecretKey } from "./data-dir";
 import { Keyring } from "./keyring";
 import { log } from "./log";
 import { Metrics } from "./metrics";
+import { describeSystem, type SystemView } from "./system";
 
 export interface Studio {
   address: Address;
@@ -66,6 +67,7 @@ export interface Studio {
   gateway: Gateway;
   metrics: Metrics;
   log: Logger;
+  system(): SystemView;
   close(): Promise<void>;
 }
 
@@ -145,6 +147,7 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
     gateway,
     metrics,
     log,
+    system: () => describeSystem(config, sandboxes),
     async close() {
       packages.close();
       // An answer can reach its client before its trace is here, and stopping the sandbox would lose the trace.

@@ -8,7 +8,7 @@ import {
 import type { ClientCapabilities, Context, FormQuestion, LoggingLevel, Sample } from "../definition/authoring";
 import type { Mask } from "../definition/mask";
 import type { CallInfo, Host } from "./call";
-import { elicitation, ROOTS, sampling } from "./questions/question";
+import { elicitation, type Question, ROOTS, sampling } from "./questions/question";
 import { never, type Round } from "./questions/round";
 import { ExactResult } from "./results";
 import type { Upstream } from "./upstream/upstream";
@@ -21,10 +21,18 @@ export const LOGGING_LEVELS = [
   ...["error", "critical", "alert", "emergency"],
 ] as LoggingLevel[];
 
-/** One request, as the SDK and the runtime's host each describe it. */
+type SdkRequest = ServerContext["mcpReq"];
+
+/** One request, as its transport and the runtime's host each describe it. */
 export interface Exchange {
-  server: Server;
-  request: ServerContext["mcpReq"];
+  client: HandlerContext["client"];
+  request: Pick<
+    SdkRequest,
+    "id" | "method" | "_meta" | "signal" | "notify" | "log" | "inputResponses" | "requestState"
+  > & {
+    /** Asks a 2025-era client, and resolves with its result. */
+    send(question: Question, options: { signal: AbortSignal; timeout: number }): Promise<unknown>;
+  };
   info: CallInfo;
   /** Revision 2026-07-28 or later. */
   modern: boolean;
@@ -34,17 +42,18 @@ export interface Exchange {
   progress?: number;
 }
 
-export function clientOf({ server, request, info }: Exchange): HandlerContext["client"] {
-  const envelope = request.envelope as Record<string, unknown> | undefined;
+/** From a modern request's `_meta`, or an HTTP session, or else the handshake that `server` saw. */
+export function clientOf(meta: object | undefined, info: CallInfo, server?: Server): HandlerContext["client"] {
+  const envelope = meta as Record<string, unknown> | undefined;
   return {
     protocolVersion:
       (envelope?.[PROTOCOL_VERSION_META_KEY] as string | undefined) ??
       info.session?.protocolVersion ??
-      server.getNegotiatedProtocolVersion() ??
+      server?.getNegotiatedProtocolVersion() ??
       DEFAULT_NEGOTIATED_PROTOCOL_VERSION,
     capabilities: (envelope?.[CLIENT_CAPABILITIES_META_KEY] ??
       info.session?.capabilities ??
-      server.getClientCapabilities() ??
+      server?.getClientCapabilities() ??
       {}) as ClientCapabilities,
   };
 }
@@ -71,7 +80,7 @@ export function createContext(
     env,
     signal,
     caller: info.caller,
-    client: clientOf(exchange),
+    client: exchange.client,
     result: (result) => new ExactResult(result),
     progress(progress, total, message) {
       const progressToken = request._meta?.progressToken;

@@ -4,7 +4,6 @@ import type { CallInfo } from "./call";
 import { LegacyExchanges } from "./legacy-exchanges";
 import { createMcpServer } from "./mcp-server";
 import type { Runtime } from "./runtime";
-import { traceContextOf } from "./trace-context";
 
 export type HttpServe = (request: Request, body: unknown, info: CallInfo) => Promise<Response>;
 
@@ -22,9 +21,7 @@ export function createHttpServe(runtime: Runtime): HttpServe {
     },
     { legacy: "reject" },
   );
-  return async (request, body, given) => {
-    const { headers } = request;
-    const info = { ...given, traceContext: traceContextOf(headers.get("traceparent"), headers.get("tracestate")) };
+  return async (request, body, info) => {
     const method = methodOf(body);
     if (await isLegacyRequest(request, body)) {
       return legacy.serve(request, body, info.session, createMcpServer(runtime, info, method));

@@ -1,18 +1,12 @@
-import {
-  type CompleteResult,
-  isInputRequiredResult,
-  McpServer,
-  type Server,
-  type ServerContext,
-} from "@modelcontextprotocol/server";
-import type { JsonSchema, Tool } from "../definition/types";
+import { type CompleteResult, McpServer, type Server, type ServerContext } from "@modelcontextprotocol/server";
+import type { JsonSchema } from "../definition/types";
 import type { CallInfo } from "./call";
 import type { Catalog } from "./catalog";
-import type { Exchange, HandlerContext } from "./context";
-import { CallFailure } from "./failure";
+import { clientOf, type Exchange, type HandlerContext } from "./context";
 import { CAPABILITIES, serverInfo } from "./identity";
 import { pageOf } from "./paging";
 import type { Runtime } from "./runtime";
+import { callTool, mayUse } from "./tool-call";
 
 type Installer = (
   server: Server,
@@ -22,9 +16,6 @@ type Installer = (
 ) => void;
 
 type ListKey = keyof Catalog["lists"];
-
-const mayUse = ({ tools }: CallInfo, tool: Tool | undefined): boolean =>
-  !tools || (tool !== undefined && [tool.name, ...(tool.aliases ?? [])].some((name) => tools.includes(name)));
 
 const list =
   (method: "tools/list" | "resources/list" | "resources/templates/list" | "prompts/list", key: ListKey): Installer =>
@@ -45,30 +36,10 @@ const METHODS: Record<string, Installer> = {
   "resources/templates/list": list("resources/templates/list", "resourceTemplates"),
   "prompts/list": list("prompts/list", "prompts"),
 
-  "tools/call": (server, runtime, exchange, info) =>
-    server.setRequestHandler("tools/call", async ({ params: { name, arguments: args = {} } }, context) => {
-      const tool = runtime.items.catalog.tools.get(name);
-      try {
-        const result = await runtime.call(exchange(context), {
-          subject: [name, args],
-          singleUse: tool?.confirm !== undefined,
-          work: async (ctx) => {
-            if (!mayUse(info, tool)) throw new CallFailure("not_found", `Tool ${name} not found`);
-            return runtime.items.callTool(name, args, ctx);
-          },
-        });
-        return isInputRequiredResult(result) ? result : server.projectCallToolResult(result, tool?.outputSchema);
-      } catch (error) {
-        if (
-          !(error instanceof Error && "outcome" in error) ||
-          error.outcome === "not_found" ||
-          error.outcome === "refused"
-        )
-          throw error;
-        // As a result, the model reads the failure and can correct its call.
-        return { content: [{ type: "text", text: error.message }], isError: true };
-      }
-    }),
+  "tools/call": (server, runtime, exchange) =>
+    server.setRequestHandler("tools/call", ({ params }, context) =>
+      callTool(runtime, exchange(context), params, (result, schema) => server.projectCallToolResult(result, schema)),
+    ),
 
   "resources/read": (server, runtime, exchange) =>
     server.setRequestHandler("resources/read", ({ params: { uri } }, context) =>
@@ -123,7 +94,7 @@ export function createMcpServer(runtime: Runtime, info: CallInfo, method?: strin
   const mcp = new DefinitionServer(runtime, info);
   const { server } = mcp;
   const exchange = ({ mcpReq }: ServerContext): Exchange => ({
-    server,
+    client: clientOf(mcpReq.envelope, info, server),
     request: mcpReq,
     info,
     mayAsk: true,

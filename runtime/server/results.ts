@@ -55,9 +55,10 @@ async function toBinary(
 /** Checks a result that the author put together, since a client would refuse a wrong one with no hint of the cause. */
 function checked<T>(type: "CallToolResult" | "ReadResourceResult" | "GetPromptResult", value: unknown): T {
   const plain = JSON.parse(toJson(value));
-  const { issues } = specTypeSchemas[type]["~standard"].validate(plain);
-  if (!issues) return plain;
-  const faults = issues.map(({ path = [], message }) => `${path.map(String).join(".")}: ${message}`);
+  const verdict = specTypeSchemas[type]["~standard"].validate(plain);
+  // Members that a tool's content does not have are left out, whichever way the call came.
+  if (!verdict.issues) return type === "CallToolResult" ? (verdict.value as T) : plain;
+  const faults = verdict.issues.map(({ path = [], message }) => `${path.map(String).join(".")}: ${message}`);
   throw new CallFailure("invalid_result", `The handler's result is not a valid ${type}. ${faults.join("; ")}`);
 }
 

@@ -42,6 +42,7 @@ const TABLE = {
     "/import/openapi": { POST: "editor" },
     "/import/package": { POST: "editor" },
     "/servers": READ,
+    "/system": { GET: "admin" },
   }),
   ...under("/api/v1/servers/[name]", {
     "": EDIT,
@@ -87,6 +88,7 @@ const TABLE = {
   "/reset": { GET: "anyone" },
   "/setup": { GET: "anyone" },
   "/sign-in": { GET: "anyone" },
+  "/system": { GET: "admin" },
   ...under("/servers/[name]", {
     "": READ,
     "/build/[[...item]]": READ,

@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { expect } from "@playwright/test";
-import { codeTools, createServer } from "../support/api";
+import { api, codeTools, createServer } from "../support/api";
 import { callOnce, post, rpc, textOf } from "../support/clients";
 import { PASSWORD } from "../support/people";
 import { ROOT } from "../support/studio";
@@ -27,6 +27,10 @@ test("an admin invites a viewer, who can look at everything and change nothing",
   await page.getByRole("link", { name: "Audit trail" }).click();
   await expect(page.getByText("Admin invited Support as viewer")).toBeVisible();
   await audit(page, "audit");
+  await page.getByRole("link", { name: "System" }).click();
+  const { bubblewrap } = (await api(studio, "GET", "/system")).body.walls;
+  await expect(page.getByRole("listitem", { name: "Bubblewrap" })).toContainText(bubblewrap.reason ?? /Up$/);
+  await audit(page, "system");
 
   await context.clearCookies();
   await page.goto(link);

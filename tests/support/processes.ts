@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 
 function processes() {
@@ -11,8 +11,13 @@ function processes() {
     .map(([, pid, parent, , args]) => ({ pid: Number(pid), parent: Number(parent), args }));
 }
 
-export const sandboxesOf = (studio) =>
-  processes().filter(({ parent, args }) => parent === studio.run.child.pid && args.includes("sandbox.js"));
+/** The Deno processes, which are a studio's grandchildren where bubblewrap works. */
+export function sandboxesOf(studio) {
+  const all = processes().filter(({ args }) => args.includes("sandbox.js"));
+  const parents = [studio.run.child.pid];
+  parents.push(...all.filter(({ parent }) => parent === parents[0]).map(({ pid }) => pid));
+  return all.filter(({ parent, args }) => parents.includes(parent) && !/^(setpriv|prlimit|bwrap) /.test(args));
+}
 
 export const isRunning = (pid) => processes().some((each) => each.pid === pid);
 
@@ -24,3 +29,7 @@ export function privateMegabytes(pid) {
 
 /** Linux only. Sockets are among them. */
 export const openDescriptors = (pid) => readdirSync(`/proc/${pid}/fd`).length;
+
+/** Found without the studio's help. A machine may forbid the namespaces that it needs. */
+export const hasBubblewrap = () =>
+  spawnSync("bwrap", ["--unshare-all", "--share-net", "--ro-bind", "/", "/", "true"]).status === 0;

@@ -8,6 +8,7 @@ import { REFUSED, rpcError } from "../../server/front/rpc";
 import { createHttpServe } from "../../server/http";
 import { serverInfo } from "../../server/identity";
 import type { Runtime } from "../../server/runtime";
+import { traceContextOf } from "../../server/trace-context";
 import { type Environment, LOCAL, openRuntime, type PackagedServer } from "./server";
 
 export const TOKEN_VARIABLE = "MCP_BEARER_TOKEN";
@@ -77,7 +78,13 @@ export function createFetchHandler(server: PackagedServer, given: HandlerOptions
     const header = (name: string): string | undefined => request.headers.get(name) ?? undefined;
     const routing = front.route({ method: request.method, header, body: read.body, caller: LOCAL });
     if (routing.kind === "answer") return routing.response;
-    const response = await serve(request, read.body, { caller: LOCAL, timeoutMs, session: routing.session });
+    const traceContext = traceContextOf(header("traceparent"), header("tracestate"));
+    const response = await serve(request, read.body, {
+      caller: LOCAL,
+      timeoutMs,
+      session: routing.session,
+      traceContext,
+    });
     if (routing.kind === "call" && routing.issue && response.ok) response.headers.set("mcp-session-id", routing.issue);
     return response;
   }

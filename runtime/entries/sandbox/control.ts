@@ -1,3 +1,4 @@
+import { StringDecoder } from "node:string_decoder";
 import type { Inbound, Outbound } from "./messages";
 
 /** The sandbox's end of the control connection. */
@@ -17,9 +18,14 @@ export class Control {
   }
 
   /** An idle connection is written to at once, so a line printed just before an endless loop still arrives. */
-  send(message: Outbound): void {
-    this.#queued += `${JSON.stringify(message)}\n`;
+  send(message: Outbound, forClient?: object): void {
+    this.queue(message, forClient);
     if (!this.#writing) this.#flush().catch(() => Deno.exit(0));
+  }
+
+  /** It goes out with the next that is sent. */
+  queue(message: Outbound, forClient?: object): void {
+    this.#queued += `${JSON.stringify(message)}${forClient ? `\t${JSON.stringify(forClient)}` : ""}\n`;
   }
 
   async #flush(): Promise<void> {
@@ -32,15 +38,19 @@ export class Control {
     this.#writing = false;
   }
 
-  /** Ends when the studio closes the connection, or dies. */
-  async *messages(): AsyncGenerator<Inbound> {
+  /** Resolves when the studio closes the connection, or dies. The next message waits for a promise from `take`. */
+  async listen(take: (message: Inbound) => Promise<void> | undefined): Promise<void> {
+    const [buffer, decoder] = [new Uint8Array(65_536), new StringDecoder()];
     let partial = "";
-    for await (const text of this.#connection.readable.pipeThrough(new TextDecoderStream())) {
-      const [first, ...rest] = text.split("\n");
+    for (;;) {
+      const size = await this.#connection.read(buffer);
+      if (size === null) return;
+      const [first, ...rest] = decoder.write(buffer.subarray(0, size)).split("\n");
       partial += first;
       for (const next of rest) {
-        yield JSON.parse(partial);
+        const taking = take(JSON.parse(partial));
         partial = next;
+        if (taking) await taking;
       }
     }
   }

@@ -1,7 +1,7 @@
 /** The few parts of Deno's API that the sandbox entry uses. */
 declare namespace Deno {
   interface Conn {
-    readable: ReadableStream<Uint8Array<ArrayBuffer>>;
+    read(into: Uint8Array): Promise<number | null>;
     write(bytes: Uint8Array): Promise<number>;
   }
   const args: string[];

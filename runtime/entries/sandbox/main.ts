@@ -3,6 +3,7 @@
 
 import process from "node:process";
 import { format } from "node:util";
+import { isObject } from "../../definition/json";
 import { createMask } from "../../definition/mask";
 import type { CallInfo } from "../../server/call";
 import { describeFailure } from "../../server/failure";
@@ -15,7 +16,8 @@ import { ConsoleCapture } from "./console";
 import { Control } from "./control";
 import { FetchCapture } from "./fetch-capture";
 import { FetchRecorder } from "./fetch-recorder";
-import { CALL_HEADER, type Load } from "./messages";
+import { CALL_HEADER, type Inbound, type Load } from "./messages";
+import { PlainCalls } from "./plain-calls";
 import { RemoteStore } from "./remote-store";
 import { warmUp } from "./warm-up";
 
@@ -23,11 +25,14 @@ const [httpSocket, controlSocket] = Deno.args as [string, string];
 
 // The gateway sends no request before it has heard "ready".
 let serve: HttpServe;
+let plain: PlainCalls;
 let subject!: Omit<TestSubject, "timeoutMs">;
 
 Deno.serve({ path: httpSocket, onListen() {} }, async (request) => {
   const info: CallInfo = JSON.parse(decodeURIComponent(request.headers.get(CALL_HEADER) as string));
-  return serve(request, await request.json(), info);
+  const body: unknown = await request.json();
+  if (info.session) for (const message of [body].flat().filter(isObject)) plain.relay(info.session, message);
+  return serve(request, body, info);
 });
 const control = new Control(await Deno.connect({ transport: "unix", path: controlSocket }));
 const store = new RemoteStore(control);
@@ -71,7 +76,8 @@ async function load({ code, drivers: driverCode, eager, ...options }: Load): Pro
           return record ? recorder.around(key, watched) : watched();
         },
         trace: (call, trace) =>
-          control.send({
+          // A plain call's answer follows at once, and one write takes both.
+          control[plain.has(call) ? "queue" : "send"]({
             type: "trace",
             call,
             trace: { ...trace, requests: requests.take(call), recording: recorder.take(call) },
@@ -83,24 +89,25 @@ async function load({ code, drivers: driverCode, eager, ...options }: Load): Pro
     });
     if (eager) for (file of bundle.handlers.keys()) await runtime.items.load(file as string);
     serve = createHttpServe(runtime);
+    plain = new PlainCalls(runtime, control);
     control.send({ type: "ready" });
   } catch (error) {
     control.send({ type: "failed", trace: describeFailure(error, mask), file });
   }
 }
 
-try {
-  for await (const message of control.messages()) {
-    if (message.type === "ping") control.send({ type: "pong" });
-    else if (message.type === "stored") store.receive(message);
-    // Awaited, so that it has put `fetch` back before a load can come.
-    else if (message.type === "warm") await warmUp();
-    else if (message.type === "load") void load(message);
-    else
-      void runTest(message.test, { ...subject, timeoutMs: message.timeoutMs }).then((result) =>
-        control.send({ type: "tested", result }),
-      );
-  }
-} finally {
-  Deno.exit(0);
+function take(message: Inbound): Promise<void> | undefined {
+  // Awaited, so that it has put `fetch` back before a load can come.
+  if (message.type === "warm") return warmUp();
+  if (message.type === "call") void plain.serve(message);
+  else if (message.type === "cancel") plain.cancel(message.call);
+  else if (message.type === "ping") control.send({ type: "pong" });
+  else if (message.type === "stored") store.receive(message);
+  else if (message.type === "load") void load(message);
+  else
+    void runTest(message.test, { ...subject, timeoutMs: message.timeoutMs }).then((result) =>
+      control.send({ type: "tested", result }),
+    );
 }
+
+await control.listen(take).finally(() => Deno.exit(0));

@@ -1,11 +1,13 @@
 import type { ServerEvent } from "@modelcontextprotocol/server";
 import type { Dialect } from "../../definition/database-url";
+import type { JsonObject } from "../../definition/json";
 import type { SavedTest, TestResult } from "../../definition/saved-test";
-import type { Trace } from "../../server/call";
+import type { CallInfo, Trace } from "../../server/call";
 import type { RuntimeOptions } from "../../server/runtime";
 import type { StoreWrite } from "../../server/store";
 
-// The control connection between the gateway and a sandbox carries one of these, as JSON, on each line.
+// The control connection between the gateway and a sandbox carries one of these, as JSON, on each line. After "say" and
+// "answer" come a tab and the JSON-RPC message for the client, which the gateway passes on unparsed.
 
 /** The header in which the gateway sends a request's CallInfo, as URI-encoded JSON. */
 export const CALL_HEADER = "x-mortise-call";
@@ -30,7 +32,15 @@ export interface StoreReply {
   error?: string;
 }
 
+/** A `tools/call` that the gateway has found to be sound. Without a session it is a modern one. */
+export interface PlainCall {
+  info: CallInfo;
+  body: { id: string | number; params: { name: string; arguments?: JsonObject; _meta?: JsonObject } };
+}
+
 export type Inbound =
+  | ({ type: "call" } & PlainCall)
+  | { type: "cancel"; call: string }
   | ({ type: "load" } & Load)
   | { type: "ping" }
   | { type: "warm" }
@@ -51,6 +61,8 @@ export type Outbound =
   | { type: "tested"; result: TestResult }
   /** Without `call`, the line was printed outside any call. */
   | ({ type: "console"; call?: string } & ConsoleLine)
+  | { type: "say"; call: string }
+  | { type: "answer"; call: string; status: 200 | 400 }
   | { type: "trace"; call: string; trace: Trace }
   | { type: "store"; request: StoreRequest }
   | { type: "event"; event: ServerEvent };

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { type InputRequests, type InputRequiredResult, inputRequired } from "@modelcontextprotocol/server";
 import { limits } from "../../definition/limits";
 import { callerSubject, type Host } from "../call";
-import { clientOf, type Exchange } from "../context";
+import type { Exchange } from "../context";
 import { withDeadline } from "../deadline";
 import { CallFailure } from "../failure";
 import type { Question } from "./question";
@@ -19,7 +19,7 @@ export interface Conversation<T> {
 }
 
 function newRound(exchange: Exchange, memory: Memory): Round {
-  return new Round(memory, exchange.mayAsk ? clientOf(exchange).capabilities : {});
+  return new Round(memory, exchange.mayAsk ? exchange.client.capabilities : {});
 }
 
 /** The time limit is for each run, so the wait for a person is not counted. Undefined means that it has questions. */

@@ -79,7 +79,8 @@ test("no cookie or token goes in, and only JSON or events come out", async () =>
     }),
   );
   await callOnce(own.draft, "watch");
-  const seen = await (await post(own.draft, rpc("tools/call", { name: "seen" }), { cookie: "a=b" })).text();
+  // With a parameter that no client sends, a call goes in over HTTP. A plain one takes no header with it at all.
+  const seen = await (await post(own.draft, rpc("tools/call", { name: "seen", extra: 1 }), { cookie: "a=b" })).text();
   expect(seen).toContain("content-type");
   expect(seen).not.toMatch(/cookie|authorization/);
 
@@ -88,7 +89,8 @@ test("no cookie or token goes in, and only JSON or events come out", async () =>
     "io.modelcontextprotocol/clientCapabilities": {},
   };
   const modern = { "mcp-protocol-version": "2026-07-28", "mcp-method": "tools/call", "mcp-name": "forge" };
-  const forge = (headers) => post(own.draft, rpc("tools/call", { name: "forge", arguments: headers, _meta }), modern);
+  const forge = (headers) =>
+    post(own.draft, rpc("tools/call", { name: "forge", arguments: headers, _meta, extra: 1 }), modern);
   const withCookie = await forge({ "content-type": "application/json", "set-cookie": "a=b" });
   expect([withCookie.headers.get("set-cookie"), textOf((await withCookie.json()).result)]).toEqual([null, "forged"]);
   const page = await forge({ "content-type": "text/html" });

@@ -15,7 +15,8 @@ let studio;
 beforeAll(async () => {
   writeFileSync(canaryFile, CANARY);
   writeFileSync(canaryModule, `export default "${CANARY}"; globalThis.postMessage?.("${CANARY}");`);
-  studio = await startStudio({ env: { CANARY_VARIABLE: CANARY, HOME: dir } });
+  // Without bubblewrap, which would hide the canaries even if Deno did not.
+  studio = await startStudio({ env: { CANARY_VARIABLE: CANARY, HOME: dir, MORTISE_BUBBLEWRAP: "off" } });
 });
 afterAll(async () => {
   await studio.remove();

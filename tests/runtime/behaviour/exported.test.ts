@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, inject } from "vitest";
-import { denoBinary } from "@/lib/sandbox/launch";
+import { denoBinary } from "@/lib/sandbox/deno";
 import { createServer } from "../../support/api";
 import { httpTransport } from "../../support/clients";
 import { exported, installOffline, listening, stdioTransport } from "../../support/exported";

@@ -1,0 +1,33 @@
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import { StudioError } from "@/lib/errors";
+
+/** A path that cannot exist. localStorage and caches need no permission, and would otherwise write to disk. */
+const NOWHERE = "/dev/null/nowhere";
+
+/** The binary itself. The `deno` package's own command would leave a Node process in front of each sandbox. */
+export function denoBinary(): string {
+  const platform = `@deno/${process.platform}-${process.arch}${process.platform === "linux" ? "-glibc" : ""}`;
+  try {
+    const deno = createRequire(import.meta.url).resolve("deno/package.json");
+    return join(dirname(createRequire(deno).resolve(`${platform}/package.json`)), "deno");
+  } catch {
+    throw new StudioError(
+      "unavailable",
+      `The sandbox needs the package ${platform}, so install with optional dependencies.`,
+    );
+  }
+}
+
+export function denoEnvironment(): NodeJS.ProcessEnv {
+  const { PATH, DENO_CERT } = process.env;
+  return {
+    PATH,
+    DENO_CERT,
+    DENO_DIR: NOWHERE,
+    TMPDIR: NOWHERE,
+    DENO_NO_UPDATE_CHECK: "1",
+    NO_COLOR: "1",
+    TZ: "UTC",
+  } as never;
+}

@@ -1,0 +1,92 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import { dirname, join } from "node:path";
+import type { Readable } from "node:stream";
+import { json } from "node:stream/consumers";
+import { packageRoot } from "@/lib/studio/package-root";
+import { denoBinary, denoEnvironment } from "./deno";
+import type { NetworkPolicy } from "./network-policy";
+import { INFO_FD, type Walls, wallsCommand } from "./walls";
+
+export interface Launch {
+  /** The two lie in a folder that holds nothing else. */
+  httpSocket: string;
+  controlSocket: string;
+  policy: NetworkPolicy;
+  memoryBytes: number;
+  walls: Walls;
+}
+
+export interface Exit {
+  /** Such as "exited with code 3". */
+  how: string;
+  /** The end of it. */
+  stderr: string;
+}
+
+function commandFor({ httpSocket, controlSocket, policy, memoryBytes, walls }: Launch): string[] {
+  const [deno, entry, sockets] = [denoBinary(), join(packageRoot, "dist/sandbox.js"), [httpSocket, controlSocket]];
+  return [
+    ...wallsCommand(walls, memoryBytes, [entry], [dirname(httpSocket)]),
+    deno,
+    ...["run", "--no-config", "--no-prompt", "--no-remote", "--no-npm", "--no-lock", "--deny-import", "--ignore-env"],
+    ...["--allow-sys=osRelease", "--unstable-no-legacy-abort"],
+    `--v8-flags=--max-old-space-size=${memoryBytes / 1024 / 1024}`,
+    `--allow-net=${[...sockets.map((socket) => `unix:${socket}`), ...policy.allow].join(",")}`,
+    `--deny-net=${policy.deny.join(",")}`,
+    // Only to open the two sockets. The entry revokes both before it loads the author's code.
+    `--allow-read=${sockets.join(",")}`,
+    `--allow-write=${sockets.join(",")}`,
+    entry,
+    ...sockets,
+  ];
+}
+
+/** One Deno process, inside the walls that are up. */
+export class DenoProcess {
+  /** Deno's own, and not that of the bubblewrap around it. It is known a moment after the start. */
+  pid: number | undefined;
+  readonly exited: Promise<Exit>;
+  readonly #child: ChildProcess;
+  readonly #identified: Promise<void>;
+
+  constructor(launch: Launch) {
+    const [command = "", ...args] = commandFor(launch);
+    const wrapped = launch.walls.bubblewrap.up;
+    // Detached, so that Ctrl+C in the terminal reaches the studio alone and calls in flight can finish.
+    this.#child = spawn(command, args, {
+      cwd: "/",
+      env: denoEnvironment(),
+      stdio: ["ignore", "ignore", "pipe", wrapped ? "pipe" : "ignore"],
+      detached: true,
+    });
+    this.exited = this.#watch();
+    this.#identified = this.#identify(wrapped);
+  }
+
+  /** Deno itself is killed, so that bubblewrap outlives it and leaves no zombie. */
+  async kill(): Promise<void> {
+    await this.#identified;
+    if (this.pid === undefined || this.#child.exitCode !== null || this.#child.signalCode !== null) return;
+    try {
+      process.kill(this.pid, "SIGKILL");
+    } catch {
+      // It has just ended by itself.
+    }
+  }
+
+  async #identify(wrapped: boolean): Promise<void> {
+    // A bubblewrap that fails at once writes nothing.
+    const info = wrapped && (await json(this.#child.stdio?.[INFO_FD] as Readable).catch(() => undefined));
+    this.pid = info ? (info as { "child-pid": number })["child-pid"] : this.#child.pid;
+  }
+
+  async #watch(): Promise<Exit> {
+    let stderr = "";
+    this.#child.stderr?.setEncoding("utf8").on("data", (chunk: string) => {
+      stderr = (stderr + chunk).slice(-16_384);
+    });
+    const [code, signal] = await once(this.#child, "close").catch((error: Error) => [null, error.message]);
+    return { how: signal === null ? `exited with code ${code}` : `ended (${signal})`, stderr };
+  }
+}

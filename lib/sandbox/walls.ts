@@ -1,0 +1,75 @@
+import { spawnSync } from "node:child_process";
+import type { SandboxLimits } from "@/lib/studio/config";
+import { denoBinary, denoEnvironment } from "./deno";
+
+export type Wall = { up: true } | { up: false; reason: string };
+
+/** What stands around a sandbox besides Deno's own permissions. Each is used where it works. */
+export interface Walls {
+  bubblewrap: Wall;
+  hardMemoryLimit: Wall;
+  endsWithStudio: Wall;
+}
+
+/** What the hard limit allows beyond the one that is watched. V8 reserves about 512 MiB that it never touches. */
+export const HARD_MARGIN_BYTES = 768 * 1024 * 1024;
+/** Where bubblewrap writes, as JSON, the id that its child has outside. */
+export const INFO_FD = 3;
+
+/** The C library, and what it reads to look a name up. */
+const SYSTEM_PATHS = [
+  ...["/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache"],
+  ...["/etc/hosts", "/etc/resolv.conf", "/etc/nsswitch.conf", "/etc/host.conf", "/etc/gai.conf"],
+];
+
+/** A spinning sandbox never sees its control connection close, so the kernel must end it if the studio dies. */
+const SETPRIV = ["setpriv", "--pdeathsig", "KILL"];
+
+/** Stops an allocation that would outrun the memory watch. */
+const prlimit = (memoryBytes: number): string[] => ["prlimit", `--data=${memoryBytes + HARD_MARGIN_BYTES}`, "--core=0"];
+
+/** The network is shared, so allowed hosts remain Deno's to enforce. */
+function bubblewrap(readable: string[], writable: string[]): string[] {
+  const { DENO_CERT } = denoEnvironment();
+  const bind = (flag: string, paths: string[]): string[] => paths.flatMap((path) => [flag, path, path]);
+  return [
+    ...["bwrap", "--unshare-all", "--share-net", "--die-with-parent", "--as-pid-1", "--cap-drop", "ALL"],
+    ...bind("--ro-bind-try", DENO_CERT ? [...SYSTEM_PATHS, DENO_CERT] : SYSTEM_PATHS),
+    ...bind("--ro-bind", [denoBinary(), ...readable]),
+    // All that Deno needs of /proc, which many containers do not let one mount.
+    ...["--symlink", denoBinary(), "/proc/self/exe"],
+    ...bind("--bind", writable),
+    ...bind("--dev-bind", ["/dev/null", "/dev/urandom"]),
+    ...["--remount-ro", "/"],
+  ];
+}
+
+function tryOut([command = "", ...args]: string[], debianPackage: string): Wall {
+  if (process.platform !== "linux") return { up: false, reason: "It needs Linux." };
+  const { status, error, stderr } = spawnSync(command, args, { env: denoEnvironment(), encoding: "utf8" });
+  if (status === 0) return { up: true };
+  const reason = error
+    ? `${command} was not found. Install ${debianPackage}, and start the studio again.`
+    : `${command} does not work here. ${stderr}`.trim();
+  return { up: false, reason };
+}
+
+export function findWalls({ memoryBytes, useBubblewrap }: SandboxLimits): Walls {
+  const deno = denoBinary();
+  return {
+    bubblewrap: useBubblewrap
+      ? tryOut([...bubblewrap([], []), deno, "eval", "--no-config", "Deno.execPath()"], "bubblewrap")
+      : { up: false, reason: "MORTISE_BUBBLEWRAP is off." },
+    hardMemoryLimit: tryOut([...prlimit(memoryBytes), "true"], "util-linux"),
+    endsWithStudio: tryOut([...SETPRIV, "true"], "util-linux"),
+  };
+}
+
+/** The words that go before a sandbox's own command. */
+export function wallsCommand(walls: Walls, memoryBytes: number, readable: string[], writable: string[]): string[] {
+  return [
+    ...(walls.endsWithStudio.up ? SETPRIV : []),
+    ...(walls.hardMemoryLimit.up ? prlimit(memoryBytes) : []),
+    ...(walls.bubblewrap.up ? [...bubblewrap(readable, writable), "--info-fd", String(INFO_FD)] : []),
+  ];
+}

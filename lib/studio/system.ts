@@ -1,0 +1,29 @@
+import type { SandboxPool } from "@/lib/sandbox/pool";
+import { HARD_MARGIN_BYTES, type Walls } from "@/lib/sandbox/walls";
+import packageJson from "@/package.json" with { type: "json" };
+import type { Config } from "./config";
+
+/** What an admin is told of the process that answers. */
+export interface SystemView {
+  release: string;
+  database: "sqlite" | "postgresql";
+  metrics: boolean;
+  sandboxes: { running: number; most: number; memoryMb: number; hardMemoryMb: number };
+  walls: Walls;
+}
+
+export function describeSystem({ databaseUrl, metricsToken, sandbox }: Config, pool: SandboxPool): SystemView {
+  const megabytes = (bytes: number): number => bytes / 1024 / 1024;
+  return {
+    release: packageJson.version,
+    database: databaseUrl ? "postgresql" : "sqlite",
+    metrics: metricsToken !== undefined,
+    sandboxes: {
+      running: pool.size,
+      most: sandbox.running,
+      memoryMb: megabytes(sandbox.memoryBytes),
+      hardMemoryMb: megabytes(sandbox.memoryBytes + HARD_MARGIN_BYTES),
+    },
+    walls: pool.walls,
+  };
+}
