@@ -8,6 +8,7 @@ const INCLUDED: Record<string, string[]> = {
   postgres: [
     "app/*",
     "lib/gateway/*",
+    "lib/db/formats",
     "lib/db/queries",
     "runtime/behaviour/hosted",
     "faults/kill",

@@ -8,7 +8,7 @@ import { run } from "./ensure.mjs";
 import { schemaFor } from "./schema";
 
 /** The `mortise` command and the studio's server. */
-export const serverBundle: BuildOptions = {
+const server: BuildOptions = {
   entryPoints: {
     cli: "lib/cli/main.ts",
     "openapi-worker": "lib/import/openapi/worker.ts",
@@ -25,11 +25,21 @@ export const serverBundle: BuildOptions = {
   logLevel: "warning",
 };
 
-export const sandboxBundle: BuildOptions = {
-  entryPoints: { sandbox: "runtime/entries/sandbox/main.ts" },
+const sandboxBoot: BuildOptions = {
+  entryPoints: { sandbox: "runtime/entries/sandbox/boot.ts" },
+  outdir: "dist",
+  format: "esm",
+  logLevel: "warning",
+};
+
+/** A script whose value is a function from `require` to the module's exports. */
+const sandboxRuntime: BuildOptions = {
+  entryPoints: { "sandbox-runtime": "runtime/entries/sandbox/main.ts" },
   outdir: "dist",
   bundle: true,
-  format: "esm",
+  format: "cjs",
+  banner: { js: '(function (require) { "use strict"; const module = {};' },
+  footer: { js: "return module.exports; })" },
   // The SDK's browser build leaves out Ajv, which the runtime does not use.
   platform: "browser",
   external: ["node:*"],
@@ -37,6 +47,8 @@ export const sandboxBundle: BuildOptions = {
   minifyWhitespace: true,
   logLevel: "warning",
 };
+
+export const programs: BuildOptions[] = [sandboxBoot, sandboxRuntime, server];
 
 /** What every export is made from: the runtime as one bundle and as source, and the SQL drivers, which sandboxes use too. */
 export async function buildExportKit(): Promise<void> {

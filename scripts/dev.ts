@@ -3,7 +3,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, rmSync } from "node:fs";
 import { context, type Plugin } from "esbuild";
-import { buildExportKit, buildMonaco, generatePrismaClient, sandboxBundle, serverBundle } from "./bundles";
+import { buildExportKit, buildMonaco, generatePrismaClient, programs } from "./bundles";
 
 let studio: ChildProcess | undefined;
 let timer: NodeJS.Timeout | undefined;
@@ -30,7 +30,7 @@ const restartAfterBuild: Plugin = {
 rmSync("dist/.built", { force: true });
 generatePrismaClient();
 if (!existsSync("public/monaco/editor.js")) await buildMonaco();
-for (const options of [sandboxBundle, serverBundle]) {
+for (const options of programs) {
   await (await context({ ...options, plugins: [restartAfterBuild] })).watch();
 }
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => stop().then(() => process.exit(0)));

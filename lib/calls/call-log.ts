@@ -4,6 +4,7 @@ import type { CallFilter, NewCall } from "@/lib/db/calls";
 import type { Database } from "@/lib/db/database";
 import { StudioError } from "@/lib/errors";
 import { log } from "@/lib/studio/log";
+import { BusyMap } from "@/runtime/entries/sandbox/busy-map";
 import type { ConsoleLine } from "@/runtime/entries/sandbox/messages";
 import { type CallEntry, firstIdAt, fromStored, timeOfId, toStored } from "./entry";
 import { type CallFacts, OpenCall } from "./open-call";
@@ -37,7 +38,7 @@ const finishing = (call: OpenCall): Promise<unknown> =>
 /** Entries are written in batches, so a call never waits for the database. Reading sees every finished call. */
 export class CallLog {
   readonly #db: Database;
-  readonly #open = new Map<string, OpenCall>();
+  readonly #open = new BusyMap<OpenCall>();
   readonly #serverLines = new LRUCache<string, ServerLine[]>({ max: 200 });
   readonly #timers = [
     setInterval(() => void this.#flush(), FLUSH_MS).unref(),
@@ -137,7 +138,7 @@ export class CallLog {
 
   /** Waits a moment for the calls that are still open. */
   async settled(): Promise<void> {
-    await Promise.all([...this.#open.values()].map(finishing));
+    await Promise.all(this.#open.values().map(finishing));
   }
 
   async close(): Promise<void> {

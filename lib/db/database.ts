@@ -88,7 +88,7 @@ async function openEngine(location: string): Promise<Engine> {
 
 export async function openDatabase(location: string): Promise<Database> {
   const engine = await openEngine(location);
-  const { prisma, provider, notices, address, close } = engine;
+  const { prisma, notices, address, close } = engine;
   return {
     ...queries(prisma, engine),
     transaction: (work, scope = "") =>
@@ -98,7 +98,8 @@ export async function openDatabase(location: string): Promise<Database> {
       }),
     notices,
     address,
-    authAdapter: prismaAdapter(prisma, { provider }),
+    // On both engines, since a list is JSON text in both. For "postgresql" it would send arrays.
+    authAdapter: prismaAdapter(prisma, { provider: "sqlite" }),
     close,
   };
 }

@@ -6,6 +6,7 @@ interface DriverFault {
   originalMessage?: string;
 }
 
+export const HAS_NUL = "A text cannot hold a NUL character.";
 const AWAY = "Mortise cannot reach its database. Try again in a moment.";
 
 /** By what SQLite, PostgreSQL and their drivers say. The first that matches wins. */
@@ -20,7 +21,7 @@ const CAUSES: [RegExp, StudioError["code"], string][] = [
     "unavailable",
     "The database is locked by another program, so nothing changed. Try again in a moment.",
   ],
-  [/^22021 /, "invalid", "A text cannot hold a NUL character."],
+  [/^22021 |cannot hold a NUL/, "invalid", HAS_NUL],
   [/^(08...|57P0.|53300) |DatabaseNotReachable|ConnectionClosed|SocketTimeout/, "unavailable", AWAY],
   [
     /Connection terminated|timeout exceeded when trying to connect|and is not queryable|Unable to start a transaction/,

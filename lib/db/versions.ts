@@ -36,10 +36,10 @@ export class VersionQueries extends Table {
     if (!isInt(number)) return undefined;
     const row = await this.client.version.findUnique({ where: { serverId_number: { serverId, number } } });
     if (!row) return undefined;
-    const { definition, bundle: code, sourceMap, lockfile, notices } = row;
+    const { definition, bundle, sourceMap, lockfile, notices } = row;
     return {
       definition: JSON.parse(definition),
-      code,
+      code: JSON.parse(bundle),
       sourceMap,
       lockfile: lockfile ?? undefined,
       notices: JSON.parse(notices ?? "[]"),
@@ -60,7 +60,7 @@ export class VersionQueries extends Table {
         number,
         ...about,
         definition: JSON.stringify(definition),
-        bundle: code,
+        bundle: JSON.stringify(code),
         sourceMap,
         lockfile,
         notices: JSON.stringify(notices),

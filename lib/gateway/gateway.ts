@@ -24,6 +24,8 @@ import { Streams } from "./streams";
 const PATH = /^\/mcp\/([a-z0-9][a-z0-9-]{0,39})(?:\/(draft|v[1-9]\d{0,8}))?\/?$/;
 /** The methods that can run an author's code. */
 const COUNTED: string[] = [...CALL_METHODS, "completion/complete"];
+/** How long a body may take before its caller is checked again, though nothing has changed: a key may have expired. */
+const ADMISSION_MS = 100;
 const NO_BODY: Posted = { text: "", body: undefined, requests: [] };
 
 interface Parts extends EndpointParts, AdmissionParts {
@@ -98,11 +100,14 @@ export class Gateway {
     const admit = async (): Promise<Pass> =>
       label === "live" ? this.#admission.live(request, await this.#servers.get(name)) : this.#admission.editor(request);
     // Before the body, so that a stranger cannot make us read one.
-    const first = await admit();
+    const before = label === "live" ? await this.#servers.get(name) : undefined;
+    const first = await (before ? this.#admission.live(request, before) : admit());
+    const admittedAt = performance.now();
     const posted = method === "POST" ? await readPosted(request) : NO_BODY;
     // And again after it, since a slow body must not carry a revoked key or a replaced version past a change.
     const state = await this.#servers.get(name);
-    const { caller, tools } = label === "live" ? await this.#admission.live(request, state) : first;
+    const isStale = before && (before !== state || performance.now() - admittedAt > ADMISSION_MS);
+    const { caller, tools } = isStale ? await this.#admission.live(request, state) : first;
     const endpoint = await this.#endpoints.resolve(state, label, posted);
 
     const { id, callsPerMinute } = state.server;

@@ -1,6 +1,9 @@
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { StudioError } from "@/lib/errors";
+import { packageRoot } from "@/lib/studio/package-root";
+
+export const BOOT = join(packageRoot, "dist/sandbox.js");
 
 /** A path that cannot exist. localStorage and caches need no permission, and would otherwise write to disk. */
 const NOWHERE = "/dev/null/nowhere";
@@ -30,4 +33,14 @@ export function denoEnvironment(): NodeJS.ProcessEnv {
     NO_COLOR: "1",
     TZ: "UTC",
   } as never;
+}
+
+/** With no permissions but those in `grants`. */
+export function denoArguments(memoryBytes: number, grants: string[] = [], sockets: string[] = []): string[] {
+  return [
+    ...["run", "--no-config", "--no-prompt", "--no-remote", "--no-npm", "--no-lock", "--deny-import", "--ignore-env"],
+    ...["--allow-sys=osRelease", "--unstable-no-legacy-abort"],
+    `--v8-flags=--max-old-space-size=${memoryBytes / 1024 / 1024}`,
+    ...[...grants, BOOT, ...sockets],
+  ];
 }

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { LRUCache } from "lru-cache";
 import type { SandboxLimits } from "@/lib/studio/config";
 import { grantedHosts, networkPolicy } from "./network-policy";
+import { RuntimeImage } from "./runtime-image";
 import { type Ending, Sandbox } from "./sandbox";
 import type { SandboxSpec } from "./spec";
 import { type OwnServices, surroundings } from "./surroundings";
@@ -24,13 +25,14 @@ const hostsOf = ({ load, network }: SandboxSpec): string[] => grantedHosts(load.
 /** Permissions are fixed at a process's start, so a spare suits only servers with the same ones. */
 const permissionsOf = (spec: SandboxSpec): string => JSON.stringify([hostsOf(spec), spec.network.privateNetwork]);
 
-/** Starts sandbox processes, and keeps a few empty ones ready so that an edit need not wait for one. */
+/** Starts sandbox processes, and keeps a few empty ones ready so that an edit or a publish need not wait for one. */
 export class Launcher {
   readonly walls: Walls;
   readonly #memoryBytes: number;
   readonly #own: OwnServices;
   readonly #socketDir = makeSocketDir();
   readonly #spares: LRUCache<string, Sandbox>;
+  readonly #image: RuntimeImage;
   #serial = 0;
   #closed = false;
 
@@ -38,6 +40,7 @@ export class Launcher {
     this.walls = findWalls(limits);
     this.#memoryBytes = limits.memoryBytes;
     this.#own = own;
+    this.#image = new RuntimeImage(limits.memoryBytes);
     this.#spares = new LRUCache({
       max: MOST_SPARES,
       ttl: limits.idleMs,
@@ -76,6 +79,13 @@ export class Launcher {
     // Its parent too, since systems clear old folders out of /tmp.
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     const [httpSocket, controlSocket] = [join(folder, "h"), join(folder, "c")];
-    return new Sandbox({ httpSocket, controlSocket, policy, memoryBytes: this.#memoryBytes, walls: this.walls });
+    return new Sandbox({
+      httpSocket,
+      controlSocket,
+      policy,
+      memoryBytes: this.#memoryBytes,
+      walls: this.walls,
+      image: this.#image.bytes,
+    });
   }
 }

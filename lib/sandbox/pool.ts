@@ -139,6 +139,8 @@ export class SandboxPool {
       if (!this.#entries.has(entry)) throw new StudioError("unavailable", (await started.kill(STOPPED)).message);
       void started.ended.then(() => this.#forget(entry));
       const loaded = started.load(spec, owner);
+      // A trial comes just before a version goes live, and its callers should not wait for a second start.
+      if (spec.load.eager) this.#launcher.keepSpare(spec).catch(() => {});
       await Promise.race([loaded, sleep(1_000, null, { ref: false })]);
       return [started, loaded] as const;
     });

@@ -1,10 +1,9 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import type { Readable } from "node:stream";
 import { json } from "node:stream/consumers";
-import { packageRoot } from "@/lib/studio/package-root";
-import { denoBinary, denoEnvironment } from "./deno";
+import { BOOT, denoArguments, denoBinary, denoEnvironment } from "./deno";
 import type { NetworkPolicy } from "./network-policy";
 import { INFO_FD, type Walls, wallsCommand } from "./walls";
 
@@ -15,6 +14,7 @@ export interface Launch {
   policy: NetworkPolicy;
   memoryBytes: number;
   walls: Walls;
+  image: Buffer;
 }
 
 export interface Exit {
@@ -25,20 +25,18 @@ export interface Exit {
 }
 
 function commandFor({ httpSocket, controlSocket, policy, memoryBytes, walls }: Launch): string[] {
-  const [deno, entry, sockets] = [denoBinary(), join(packageRoot, "dist/sandbox.js"), [httpSocket, controlSocket]];
-  return [
-    ...wallsCommand(walls, memoryBytes, [entry], [dirname(httpSocket)]),
-    deno,
-    ...["run", "--no-config", "--no-prompt", "--no-remote", "--no-npm", "--no-lock", "--deny-import", "--ignore-env"],
-    ...["--allow-sys=osRelease", "--unstable-no-legacy-abort"],
-    `--v8-flags=--max-old-space-size=${memoryBytes / 1024 / 1024}`,
+  const sockets = [httpSocket, controlSocket];
+  const grants = [
     `--allow-net=${[...sockets.map((socket) => `unix:${socket}`), ...policy.allow].join(",")}`,
     `--deny-net=${policy.deny.join(",")}`,
     // Only to open the two sockets. The entry revokes both before it loads the author's code.
     `--allow-read=${sockets.join(",")}`,
     `--allow-write=${sockets.join(",")}`,
-    entry,
-    ...sockets,
+  ];
+  return [
+    ...wallsCommand(walls, memoryBytes, [BOOT], [dirname(httpSocket)]),
+    denoBinary(),
+    ...denoArguments(memoryBytes, grants, sockets),
   ];
 }
 
@@ -57,9 +55,11 @@ export class DenoProcess {
     this.#child = spawn(command, args, {
       cwd: "/",
       env: denoEnvironment(),
-      stdio: ["ignore", "ignore", "pipe", wrapped ? "pipe" : "ignore"],
+      stdio: ["pipe", "ignore", "pipe", wrapped ? "pipe" : "ignore"],
       detached: true,
     });
+    // A process that dies before it reads says why by its exit.
+    this.#child.stdin?.on("error", () => {}).end(launch.image);
     this.exited = this.#watch();
     this.#identified = this.#identify(wrapped);
   }

@@ -6,6 +6,7 @@ import { Pool } from "undici";
 import type { SourceLocation } from "@/runtime/bundle/interface";
 import { createMask } from "@/runtime/definition/mask";
 import type { SavedTest, TestResult } from "@/runtime/definition/saved-test";
+import { BusyMap } from "@/runtime/entries/sandbox/busy-map";
 import type { ConsoleLine, Inbound, Outbound, StoreReply, StoreRequest } from "@/runtime/entries/sandbox/messages";
 import type { CallInfo, Outcome, Trace } from "@/runtime/server/call";
 import { Control } from "./control";
@@ -74,7 +75,7 @@ export class Sandbox {
   /** Carries MCP requests. Use it once `load` has resolved. */
   readonly http: Pool;
   /** The calls in flight, by callKey(). */
-  readonly watchers = new Map<string, CallWatcher>();
+  readonly watchers = new BusyMap<CallWatcher>();
   /** Resolves once the process is gone. */
   readonly ended: Promise<Ending>;
   /** The time limit of its calls, and so the longest that it may go without answering a ping. */
@@ -85,7 +86,7 @@ export class Sandbox {
 
   readonly #child: DenoProcess;
   readonly #connected: Promise<Control>;
-  readonly #listeners = new Map<string, CallListener>();
+  readonly #listeners = new BusyMap<CallListener>();
   #control: Control | undefined;
   #owner = NOBODY;
   #secrets: string[] = [];

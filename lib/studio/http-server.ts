@@ -40,6 +40,16 @@ function sendError(response: ServerResponse, { status, code, message }: StudioEr
   response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify({ error: { code, message } }));
 }
 
+/** Next answers 500 where it is not. */
+function isDecodable(path: string): boolean {
+  try {
+    decodeURIComponent(path);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 function router(
   { address, gateway, metrics, log }: Studio,
   pages: (...exchange: Parameters<RequestListener>) => Promise<void>,
@@ -62,6 +72,8 @@ function router(
     let serving: Promise<void>;
     if (path.startsWith("/mcp/")) {
       serving = gateway.handle(request, response, path);
+    } else if (!isDecodable(path)) {
+      return sendError(response, new StudioError("bad_request", "The path is not percent-encoded UTF-8."));
     } else {
       request.headers[CLIENT_IP_HEADER] = address.clientIp(request);
       request.headers[PATH_HEADER] = path;

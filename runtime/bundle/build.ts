@@ -43,7 +43,10 @@ async function compile(sources: Sources, deadline: AbortSignal): Promise<Omit<Bu
   const cancel = (): void => void builder.cancel();
   deadline.addEventListener("abort", cancel);
   try {
+    // Cancelling does nothing before a build has begun.
+    deadline.throwIfAborted();
     const { outputFiles, metafile } = await builder.rebuild();
+    deadline.throwIfAborted();
     const text = (suffix: string): string => outputFiles.find(({ path }) => path.endsWith(suffix))?.text ?? "";
     const packageFiles = Object.keys(metafile?.inputs ?? {}).filter((path) => path.includes("node_modules/"));
     return { code: text(".js"), sourceMap: text(".map"), packageFiles };

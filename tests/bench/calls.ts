@@ -4,22 +4,22 @@ import { adder, publishAdding } from "../support/load";
 import { ROOT, startStudio } from "../support/studio";
 import { compared, median } from "./report";
 
-const [WARM_MS, ROUND_MS, ROUNDS] = [5_000, 2_000, 3];
+const [WARM_MS, ROUND_MS, ROUNDS] = [5_000, 2_000, 5];
 
 export const baseline = (file, ...args) =>
   listening([process.execPath, join(ROOT, "tests/bench/servers", file), ...args.map(String)]);
 
 /** Rounds take turns, so that a busy moment of the machine's falls on both. */
-async function inTurns(callers, measure) {
+export async function inTurns(callers, measure) {
   const results = callers.map(() => []);
   for (const caller of callers) await caller.callsPerSecond(WARM_MS);
   for (let round = 0; round < ROUNDS; round++) {
-    for (const [index, caller] of callers.entries()) results[index].push(await measure(caller));
+    for (const [index, caller] of callers.entries()) results[index].push(await measure(caller, index));
   }
   return results.map(median);
 }
 
-const rate = (caller) => caller.callsPerSecond(ROUND_MS);
+export const rate = (caller) => caller.callsPerSecond(ROUND_MS);
 
 async function p99(caller) {
   const times = (await caller.timesAt(500, 2 * ROUND_MS)).toSorted((a, b) => a - b);

@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { adder, addingTools, publishAdding } from "../support/load";
-import { privateMegabytes, sandboxesOf } from "../support/processes";
+import { sandboxesOf } from "../support/processes";
 import { startStudio } from "../support/studio";
 import { baseline } from "./calls";
 import { compared, figure, median, timed } from "./report";
 
 const ROUNDS = 9;
 
-async function firstAnswer(endpoint) {
+export async function firstAnswer(endpoint) {
   const caller = await adder(endpoint);
   await caller.call();
   await caller.close();
@@ -41,14 +41,6 @@ async function publishes(server) {
   return median(times);
 }
 
-/** The mean of ten, since pages that sandboxes share count as private while only one runs. */
-async function idleMemory(studio) {
-  for (let index = 0; index < 10; index++) await firstAnswer((await publishAdding(studio, 50)).live);
-  await sleep(5_000);
-  const sizes = sandboxesOf(studio).map(({ pid }) => privateMegabytes(pid));
-  return sizes.reduce((sum, size) => sum + size) / sizes.length;
-}
-
 export async function starts() {
   const hasty = await startStudio({ env: { MORTISE_SANDBOX_IDLE_SECONDS: "1" } });
   const cold = await coldStarts(hasty, await publishAdding(hasty, 50)).finally(hasty.remove);
@@ -59,8 +51,6 @@ export async function starts() {
       baseline: { what: "the hand-written server's start", value: cold[1] },
       target: 500,
     });
-    if (process.platform === "linux")
-      figure("Private memory of an idle sandbox", await idleMemory(studio), "MB", { target: 30 });
   } finally {
     await studio.remove();
   }

@@ -7,8 +7,8 @@ import { rounds } from "../support/rounds";
 import { startStudio } from "../support/studio";
 
 const tools = codeTools({
-  // Inside bubblewrap every sandbox's process id is 1.
-  life: "return (globalThis.life ??= crypto.randomUUID());",
+  // Its socket tells one sandbox from another. Inside bubblewrap, every process id is 1.
+  life: "return Deno.args.at(-1);",
   spin: 'console.log("about to spin"); while (true) {}',
   spin_later: "setTimeout(() => { while (true) {} }, 100);",
   hang: "await new Promise(() => {});",
@@ -25,13 +25,9 @@ const tools = codeTools({
 
 const lifeOf = async (endpoint) => textOf(await callOnce(endpoint, "life"));
 
-/** The id of the process that a call to this endpoint starts. */
-async function startedBy(studio, endpoint) {
-  const before = sandboxesOf(studio).map(({ pid }) => pid);
-  await lifeOf(endpoint);
-  const started = sandboxesOf(studio).filter(({ pid }) => !before.includes(pid));
-  expect(started).toHaveLength(1);
-  return started[0].pid;
+async function pidOf(studio, endpoint) {
+  const socket = await lifeOf(endpoint);
+  return sandboxesOf(studio).find(({ args }) => args.endsWith(socket)).pid;
 }
 
 describe("a misbehaving handler", () => {
@@ -77,7 +73,7 @@ describe("a misbehaving handler", () => {
     async (name, era, timeoutMs, outcome, message) => {
       const { server, live } = await published(tools, { timeoutMs });
       for (let round = 0; round < rounds(1, 10); round++) {
-        const pid = await startedBy(studio, live);
+        const pid = await pidOf(studio, live);
         const client = await connect(era, live);
         onTestFinished(() => client.close());
         const result = await whileOthersAnswer(() => client.callTool({ name }));
@@ -87,7 +83,7 @@ describe("a misbehaving handler", () => {
         expect(await server.lastCall()).toMatchObject({ name, outcome, console });
         expect(isRunning(pid)).toBe(false);
       }
-      expect(await lifeOf(live)).toMatch(/^[0-9a-f-]{36}$/);
+      expect(isRunning(await pidOf(studio, live))).toBe(true);
     },
   );
 
@@ -176,7 +172,7 @@ describe("a sandbox's life", () => {
   test("it starts on demand and stops when idle, and a connected client does not notice", async () => {
     const studio = await ownStudio({ MORTISE_SANDBOX_IDLE_SECONDS: "2" });
     const live = await (await createServer(studio, tools)).publish();
-    expect(sandboxesOf(studio)).toEqual([]);
+    await expect.poll(() => sandboxesOf(studio)).toEqual([]);
     const client = await connect("legacy", live);
     onTestFinished(() => client.close());
     const life = textOf(await client.callTool({ name: "life" }));
@@ -189,7 +185,7 @@ describe("a sandbox's life", () => {
   test("at the limit an idle one makes room, and a busy one means 503", async () => {
     const studio = await ownStudio({ MORTISE_MAX_SANDBOXES: "1" });
     const other = await (await createServer(studio, tools)).publish();
-    const idle = await startedBy(studio, other);
+    const idle = await pidOf(studio, other);
     const { result, release } = await heldCall(studio);
     expect(isRunning(idle)).toBe(false);
     const refused = await post(other, rpc("tools/list"));
@@ -200,7 +196,7 @@ describe("a sandbox's life", () => {
   });
 
   test("SIGTERM lets a call finish, logs it, and leaves no process", async () => {
-    const studio = await startStudio();
+    const studio = await ownStudio();
     const { server, result, release } = await heldCall(studio);
     const sandboxes = sandboxesOf(studio);
     expect(sandboxes).not.toEqual([]);
@@ -227,7 +223,7 @@ describe("a sandbox's life", () => {
     async (MORTISE_BUBBLEWRAP) => {
       const studio = await ownStudio({ MORTISE_BUBBLEWRAP });
       const live = await (await createServer(studio, tools)).publish();
-      const pid = await startedBy(studio, live);
+      const pid = await pidOf(studio, live);
       // Only Linux can end a spinning one. Elsewhere a sandbox exits when it sees its connection close.
       if (process.platform === "linux") await callOnce(live, "spin_later");
       await new Promise((resolve) => setTimeout(resolve, 300));

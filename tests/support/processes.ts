@@ -13,7 +13,7 @@ function processes() {
 
 /** The Deno processes, which are a studio's grandchildren where bubblewrap works. */
 export function sandboxesOf(studio) {
-  const all = processes().filter(({ args }) => args.includes("sandbox.js"));
+  const all = processes().filter(({ args }) => args.includes("sandbox.js /"));
   const parents = [studio.run.child.pid];
   parents.push(...all.filter(({ parent }) => parent === parents[0]).map(({ pid }) => pid));
   return all.filter(({ parent, args }) => parents.includes(parent) && !/^(setpriv|prlimit|bwrap) /.test(args));
@@ -33,3 +33,17 @@ export const openDescriptors = (pid) => readdirSync(`/proc/${pid}/fd`).length;
 /** Found without the studio's help. A machine may forbid the namespaces that it needs. */
 export const hasBubblewrap = () =>
   spawnSync("bwrap", ["--unshare-all", "--share-net", "--ro-bind", "/", "/", "true"]).status === 0;
+
+/** Linux only. Of a process and all that it has started, with shared pages divided among those that share them. */
+export function familyMegabytes(pid) {
+  const [all, family] = [processes(), new Set([pid])];
+  for (const member of family) for (const each of all) if (each.parent === member) family.add(each.pid);
+  const proportional = (member) => {
+    try {
+      return /^Pss: +(\d+)/m.exec(readFileSync(`/proc/${member}/smaps_rollup`, "utf8"))[1] / 1000;
+    } catch {
+      return 0; // It has just ended.
+    }
+  };
+  return [...family].reduce((sum, member) => sum + proportional(member), 0);
+}

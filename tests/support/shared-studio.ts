@@ -2,8 +2,8 @@ import { startDatabase } from "./databases";
 import { startStudio } from "./studio";
 
 /** One studio for the tests that need no settings or restarts of their own. Each makes its own servers in it. */
-export default async function setup({ provide, config }) {
-  const postgres = config.mode === "postgres" ? await startDatabase("postgres") : undefined;
+export default async function setup({ provide, vite }) {
+  const postgres = vite.config.mode === "postgres" ? await startDatabase("postgres") : undefined;
   if (postgres) process.env.TEST_POSTGRES = postgres.url;
   const { url, dataDir, databaseUrl, remove } = await startStudio();
   provide("studio", { url, dataDir, databaseUrl });

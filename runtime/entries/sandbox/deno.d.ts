@@ -5,6 +5,8 @@ declare namespace Deno {
     write(bytes: Uint8Array): Promise<number>;
   }
   const args: string[];
+  const stdin: { readable: ReadableStream<Uint8Array> };
+  const stdout: { writable: WritableStream<Uint8Array> };
   const permissions: { revokeSync(permission: { name: "read" | "write" }): unknown };
   function connect(options: { transport: "unix"; path: string }): Promise<Conn>;
   function serve(

@@ -14,6 +14,7 @@ import { clientOf, type Exchange, LOGGING_LEVELS } from "../../server/context";
 import { serverInfo } from "../../server/identity";
 import type { Runtime } from "../../server/runtime";
 import { callTool } from "../../server/tool-call";
+import { BusyMap } from "./busy-map";
 import type { Control } from "./control";
 import type { PlainCall } from "./messages";
 
@@ -38,7 +39,7 @@ function withText(result: CallToolResult): CallToolResult {
 export class PlainCalls {
   readonly #runtime: Runtime;
   readonly #control: Control;
-  readonly #open = new Map<string, Open>();
+  readonly #open = new BusyMap<Open>();
   /** What waits for a 2025-era client's reply, by session and the question's id. */
   readonly #questions = new Map<string, (reply: JsonObject) => void>();
   /** With no handshake, it projects results as the 2025 revisions have them. */
@@ -50,7 +51,7 @@ export class PlainCalls {
   }
 
   has(call: string): boolean {
-    return this.#open.has(call);
+    return this.#open.get(call) !== undefined;
   }
 
   async serve({ info, body: { id, params } }: PlainCall): Promise<void> {
@@ -97,7 +98,7 @@ export class PlainCalls {
   };
 
   #say(call: string, message: object): void {
-    if (this.#open.has(call)) this.#control.send({ type: "say", call }, { jsonrpc: "2.0", ...message });
+    if (this.has(call)) this.#control.send({ type: "say", call }, { jsonrpc: "2.0", ...message });
   }
 
   #request(

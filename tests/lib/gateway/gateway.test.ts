@@ -1,6 +1,5 @@
 import { request } from "node:http";
 import { join } from "node:path";
-import fc from "fast-check";
 import Sqlite from "libsql";
 import { beforeAll, expect, inject, onTestFinished, test } from "vitest";
 import { RateLimiter } from "@/lib/gateway/rate-limiter";
@@ -10,7 +9,7 @@ import { queryPostgres } from "../../support/postgres";
 import { ADMIN_TOKEN, startStudio } from "../../support/studio";
 
 const studio = inject("studio");
-const tools = codeTools({ who: "return ctx.caller;", size: "return args.text.length;" });
+const tools = codeTools({ who: "return ctx.caller;" });
 const LIST = rpc("tools/list");
 let server;
 let live;
@@ -153,12 +152,6 @@ test("a rate refills evenly", () => {
   expect([0, 0, 0, 29_000, 30_000, 30_000].map((now) => limiter.take("a", 2, 1, now))).toEqual([0, 0, 30, 1, 0, 30]);
 });
 
-test("a request is taken just under 4 MiB and refused over it", async () => {
-  expect(textOf(await callOnce(live, "size", { text: "x".repeat(4_190_000) }))).toBe("4190000");
-  const refused = await post(live, rpc("tools/call", { name: "size", arguments: { text: "x".repeat(4_200_000) } }));
-  expect([refused.status, (await refused.json()).error.message]).toEqual([413, expect.stringContaining("4 MiB")]);
-});
-
 test("what is not there says so", async () => {
   const unpublished = await createServer(studio);
   await unpublished.must("PATCH", "/settings", { access: "public" });
@@ -169,28 +162,4 @@ test("what is not there says so", async () => {
   expect(await message(unpublished.url)).toMatch(/^404 .*not been published/);
   expect(await message(`${server.url}/v7`)).toMatch(/^404 .*no version 7/);
   expect(await message(`${studio.url}/mcp/nobody`)).toMatch(/^404 .*no server named/);
-});
-
-test("malformed messages get no 500 and no hang", async () => {
-  expect((await (await post(live, "{oops")).json()).error.code).toBe(-32700);
-  expect(await statusOf(live, "[".repeat(50_000) + "]".repeat(50_000))).toBe(400);
-  const any = fc.jsonValue({ maxDepth: 2 });
-  const method = fc.constantFrom(
-    "tools/call",
-    "resources/read",
-    "prompts/get",
-    "initialize",
-    "subscriptions/listen",
-    "constructor",
-  );
-  const params = fc.oneof(any, fc.record({ name: any, uri: any, arguments: any, _meta: any }, { requiredKeys: [] }));
-  const message = fc.record({ jsonrpc: fc.constant("2.0"), id: fc.oneof(fc.nat(3), any), method, params });
-  await fc.assert(
-    fc.asyncProperty(fc.oneof(any, message, fc.array(message, { maxLength: 3 })), async (body) => {
-      const response = await post(live, JSON.stringify(body));
-      await response.text();
-      expect(response.status).toBeLessThan(500);
-    }),
-    { seed: 1, numRuns: 300 },
-  );
 });

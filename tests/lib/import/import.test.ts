@@ -1,6 +1,5 @@
 import { buffer } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
-import fc from "fast-check";
 import { unzipSync, zipSync } from "fflate";
 import { pack } from "tar-stream";
 import { beforeAll, expect, inject, test } from "vitest";
@@ -118,20 +117,4 @@ test("a zip that understates a file's size is refused", async () => {
   const bytes = Buffer.from(zipSync({ "mortise.json": Buffer.alloc(1_000_000, " ") }));
   bytes.writeUInt32LE(10, bytes.indexOf("PK\x01\x02") + 24);
   expect((await imported(bytes)).body.error.message).toMatch(/damaged.*too many bytes/);
-});
-
-test("a damaged archive gets no 500 and no hang", async () => {
-  const samples = [zip({ "src/a.ts": text }), await tarball([{ name: "package/src/a.ts" }, text])];
-  await fc.assert(
-    fc.asyncProperty(
-      fc.constantFrom(...samples),
-      fc.array(fc.tuple(fc.nat(), fc.nat(255)), { minLength: 1, maxLength: 4 }),
-      async (sample, flips) => {
-        const bytes = Buffer.from(sample);
-        for (const [at, value] of flips) bytes[at % bytes.length] = value;
-        expect([200, 413, 422]).toContain((await imported(bytes)).status);
-      },
-    ),
-    { seed: 1, numRuns: 200 },
-  );
 });
