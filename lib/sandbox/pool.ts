@@ -11,6 +11,8 @@ import type { OwnServices } from "./surroundings";
 import type { Walls } from "./walls";
 
 const TICK_MS = 250;
+/** A sandbox that has had no call for this long is pinged and measured only this often, since a hundred would be felt. */
+const QUIET_MS = 4_000;
 /** A replaced sandbox lingers this long after its last call, so that the call's trace arrives. */
 const LINGER_MS = 200;
 const SPARE_DELAY_MS = 50;
@@ -36,6 +38,9 @@ interface Entry {
   sandbox?: Sandbox;
   leases: number;
   lastUsed: number;
+  lastChecked: number;
+  /** Resident, as last measured. */
+  bytes: number;
 }
 
 /** Starts sandboxes on demand, and stops those that are replaced, idle, stuck or greedy. */
@@ -123,7 +128,7 @@ export class SandboxPool {
       }
       void this.#stop(idle, STOPPED);
     }
-    const entry: Entry = { slot, fingerprint, leases: 0, lastUsed: performance.now() };
+    const entry: Entry = { slot, fingerprint, leases: 0, lastUsed: performance.now(), lastChecked: 0, bytes: 0 };
     this.#entries.add(entry);
     entry.starting = this.#start(entry, spec, owner);
     entry.starting.catch(() => this.#forget(entry));
@@ -174,32 +179,39 @@ export class SandboxPool {
   }
 
   #tick(): void {
+    const [now, due]: [number, Entry[]] = [performance.now(), []];
     for (const entry of this.#entries) {
-      const allowedIdleMs = this.#isCurrent(entry) ? this.#limits.idleMs : LINGER_MS;
-      if (entry.leases === 0 && performance.now() - entry.lastUsed > allowedIdleMs) void this.#stop(entry, STOPPED);
-      else entry.sandbox?.checkPulse(TICK_MS);
+      const idleMs = entry.leases === 0 ? now - entry.lastUsed : 0;
+      if (idleMs > (this.#isCurrent(entry) ? this.#limits.idleMs : LINGER_MS)) {
+        void this.#stop(entry, STOPPED);
+        continue;
+      }
+      entry.sandbox?.checkPulse(TICK_MS);
+      if (idleMs > QUIET_MS && now - entry.lastChecked < QUIET_MS) continue;
+      entry.lastChecked = now;
+      entry.sandbox?.ping();
+      if (entry.sandbox?.pid) due.push(entry);
     }
-    if (this.#measuring) return;
+    if (this.#measuring || due.length === 0) return;
     this.#measuring = true;
-    void this.#limitMemory().finally(() => {
+    void this.#limitMemory(due).finally(() => {
       this.#measuring = false;
     });
   }
 
   /** V8's own limit leaves out ArrayBuffers, so resident memory is what counts. */
-  async #limitMemory(): Promise<void> {
-    const running = [...this.#entries].filter(({ sandbox }) => sandbox?.pid);
-    if (running.length === 0) return;
+  async #limitMemory(due: Entry[]): Promise<void> {
     // It rejects when every one of the processes has just ended.
-    const usage = await pidusage(running.map(({ sandbox }) => sandbox?.pid as number)).catch(() => undefined);
-    const sized = running.map((entry) => ({ entry, bytes: usage?.[entry.sandbox?.pid ?? 0]?.memory ?? 0 }));
+    const usage = await pidusage(due.map(({ sandbox }) => sandbox?.pid as number)).catch(() => undefined);
+    for (const entry of due) entry.bytes = usage?.[entry.sandbox?.pid ?? 0]?.memory ?? 0;
+    const sized = [...this.#entries];
     const [largest] = sized.sort((a, b) => b.bytes - a.bytes);
     const { memoryBytes, totalMemoryBytes } = this.#limits;
     const greedy = sized.filter(({ bytes }) => bytes > memoryBytes);
-    for (const { entry } of greedy) void this.#stop(entry, outOfMemory(memoryBytes));
+    for (const entry of greedy) void this.#stop(entry, outOfMemory(memoryBytes));
     if (largest && greedy.length === 0 && sized.reduce((sum, { bytes }) => sum + bytes, 0) > totalMemoryBytes) {
       const message = "Sandboxes were using half of the machine's memory, and this one, the largest, was stopped.";
-      void this.#stop(this.#firstToGo() ?? largest.entry, { outcome: "out_of_memory", message });
+      void this.#stop(this.#firstToGo() ?? largest, { outcome: "out_of_memory", message });
     }
   }
 }

@@ -171,14 +171,16 @@ export class Sandbox {
     return this.ending ? undefined : this.#child.pid;
   }
 
+  /** Unless it has yet to answer the last one. */
+  ping(): void {
+    if (!this.#started || this.ending || this.#silentMs !== undefined) return;
+    this.#silentMs = 0;
+    this.#control?.send({ type: "ping" });
+  }
+
   /** Call it at a steady interval. Silence is counted in these steps, so a stall of the studio's own is not blamed. */
   checkPulse(intervalMs: number): void {
-    if (!this.#started || this.ending) return;
-    if (this.#silentMs === undefined) {
-      this.#silentMs = 0;
-      this.#control?.send({ type: "ping" });
-      return;
-    }
+    if (this.#silentMs === undefined || this.ending) return;
     this.#silentMs += intervalMs;
     if (this.#silentMs < this.timeoutMs + GRACE_MS) return;
     const message = `The server stopped responding for longer than its time limit of ${this.timeoutMs / 1000} s and was stopped. A handler may be in an endless loop.`;

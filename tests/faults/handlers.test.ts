@@ -16,6 +16,7 @@ const tools = codeTools({
   heap: "const kept = []; while (true) kept.push(new Array(1e6).fill(kept.length));",
   buffers: `globalThis.kept = [];
     while (true) { kept.push(new Uint8Array(1 << 24).fill(1)); await new Promise((done) => setTimeout(done, 30)); }`,
+  hoard_later: "setTimeout(() => { globalThis.kept = new Uint8Array(300 << 20).fill(1); }, 5_000);",
   flood: 'for (let i = 0; i < 200_000; i++) console.log("line", i); return "done";',
   stray: 'setTimeout(() => { throw new Error("from a timer"); }); return "done";',
   rejects: 'Promise.reject(new Error("nobody awaits this")); return "done";',
@@ -92,6 +93,16 @@ describe("a misbehaving handler", () => {
     const life = await lifeOf(live);
     expect(textOf(await whileOthersAnswer(() => callOnce(live, "burst")))).toBe("The server ran out of memory.");
     expect(await lifeOf(live)).toBe(life);
+  });
+
+  test("one that spins or hoards when it has no call is ended too", async () => {
+    const pids = [];
+    for (const name of ["spin_later", "hoard_later"]) {
+      const { live } = await published(tools, { timeoutMs: 500 });
+      pids.push(await pidOf(studio, live));
+      await callOnce(live, name);
+    }
+    await expect.poll(() => pids.filter(isRunning), { interval: 250, timeout: 30_000 }).toEqual([]);
   });
 
   test("one that never answers times out, and costs its server nothing", async () => {
