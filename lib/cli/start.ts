@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { shownLocation } from "@/lib/db/location";
 import { type Flags, readConfig } from "@/lib/studio/config";
 
@@ -8,6 +9,9 @@ export async function start(flags: Flags): Promise<void> {
   Object.assign(process.env, { NODE_ENV: dev ? "development" : "production", NEXT_TELEMETRY_DISABLED: "1" });
   const { startStudio } = await import("@/lib/studio/http-server");
   const { studio, stop } = await startStudio(config, dev);
+
+  // Left alone, V8 lets the heap reach four times what is in use before it collects, and sandboxes need that memory more.
+  setFlagsFromString("--heap-growing-percent=30");
 
   let stopping = false;
   for (const signal of ["SIGINT", "SIGTERM"]) {
