@@ -8,6 +8,7 @@ export default {
   turbopack: { root: fileURLToPath(new URL(".", import.meta.url)) },
   // `npm test` runs tsc itself.
   typescript: { ignoreBuildErrors: true },
+  experimental: { preloadEntriesOnStart: false },
   // Browsers ask for this whatever the page says.
   redirects: async () => [{ source: "/favicon.ico", destination: "/icon.svg", permanent: false }],
   // A folder whose name starts with a dot is easily lost in packing.

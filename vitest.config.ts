@@ -4,16 +4,16 @@ import { defineConfig } from "vitest/config";
 const INCLUDED: Record<string, string[]> = {
   conformance: ["tests/conformance/*.conformance.ts"],
   soak: ["tests/faults/*.test.ts"],
-  // Those that have to do with the studio's database, run again on the other engine.
+  // The tests of what is stored, run again on the other engine.
   postgres: [
-    "app/*",
-    "lib/gateway/*",
-    "lib/db/formats",
-    "lib/db/queries",
-    "runtime/behaviour/hosted",
-    "faults/kill",
-    "faults/malformed",
-  ].map((files) => `tests/${files}.test.ts`),
+    "tests/lib/db/{formats,queries}.test.ts",
+    "tests/app/{drafts,env-and-calls,hosting,oauth,people,servers,store}.test.ts",
+  ],
+  "postgres-soak": [
+    "tests/{app,lib/gateway}/*.test.ts",
+    "tests/runtime/behaviour/hosted.test.ts",
+    "tests/faults/{kill,malformed}.test.ts",
+  ],
 };
 
 export default defineConfig(({ mode }) => ({
@@ -21,7 +21,8 @@ export default defineConfig(({ mode }) => ({
   test: {
     include: INCLUDED[mode] ?? ["tests/**/*.test.ts"],
     globalSetup: "tests/support/shared-studio.ts",
-    maxWorkers: 2,
+    maxWorkers: 3,
+    isolate: false,
     testTimeout: 60_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 15_000 } },

@@ -1,11 +1,16 @@
 import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { type BuildOptions, build } from "esbuild";
 import type { ExportKit } from "@/lib/export/kit";
+import packageJson from "@/package.json" with { type: "json" };
 import { bundleDrivers } from "@/runtime/project/bundle-drivers";
 import { bundleRuntime } from "@/runtime/project/bundle-runtime";
-import { packageNotices, runtimeNotice } from "@/runtime/project/notices";
+import { noticesFile, packageNotices, runtimeNotice } from "@/runtime/project/notices";
 import { run } from "./ensure.mjs";
 import { schemaFor } from "./schema";
+
+/** Bundled CommonJS code expects it. */
+const REQUIRE =
+  'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);';
 
 /** The `mortise` command and the studio's server. */
 const server: BuildOptions = {
@@ -20,8 +25,12 @@ const server: BuildOptions = {
   format: "esm",
   platform: "node",
   target: "node20.19",
-  packages: "external",
-  banner: { js: "#!/usr/bin/env node" },
+  // The rest are bundled, since loading their thousands of files one by one would be a third of the studio's start.
+  external: Object.keys(packageJson.dependencies),
+  banner: { js: `#!/usr/bin/env node\n${REQUIRE}` },
+  minifyWhitespace: true,
+  lineLimit: 200,
+  metafile: true,
   logLevel: "warning",
 };
 
@@ -45,10 +54,17 @@ const sandboxRuntime: BuildOptions = {
   external: ["node:*"],
   minifySyntax: true,
   minifyWhitespace: true,
+  metafile: true,
   logLevel: "warning",
 };
 
 export const programs: BuildOptions[] = [sandboxBoot, sandboxRuntime, server];
+
+export async function buildPrograms(): Promise<void> {
+  const results = await Promise.all(programs.map((options) => build(options)));
+  const bundled = results.flatMap(({ metafile }) => Object.keys(metafile?.inputs ?? {}));
+  writeFileSync("dist/NOTICES.md", noticesFile(packageNotices(process.cwd(), bundled)));
+}
 
 /** What every export is made from: the runtime as one bundle and as source, and the SQL drivers, which sandboxes use too. */
 export async function buildExportKit(): Promise<void> {

@@ -58,7 +58,13 @@ function descriptionChanges(
   return [instructions, ...items].filter(({ before, after }) => before !== after);
 }
 
-function renames({ tools: before = [] }: Definition, { tools: after = [] }: Definition): ReleaseReview["renames"] {
+/** A rename moves a tool's file, and changes the `Tool<"name">` in it. */
+function codeOf({ files = {} }: Definition, { name, handler }: Tool): string | undefined {
+  return handler.type === "code" ? own(files, handler.file)?.replaceAll(`<${JSON.stringify(name)}>`, "") : undefined;
+}
+
+function renames(live: Definition, draft: Definition): ReleaseReview["renames"] {
+  const [before, after] = [live.tools ?? [], draft.tools ?? []];
   const [had, has] = [
     new Set(before.map(({ name }) => name)),
     new Set(after.flatMap(({ name, aliases = [] }) => [name, ...aliases])),
@@ -71,7 +77,8 @@ function renames({ tools: before = [] }: Definition, { tools: after = [] }: Defi
   const resembles = (old: Tool, tool: Tool): boolean =>
     JSON.stringify(old.handler) === JSON.stringify(tool.handler) ||
     Boolean(old.description && old.description === tool.description) ||
-    Boolean(inputs(old) && inputs(old) === inputs(tool));
+    (inputs(old) === inputs(tool) &&
+      Boolean(inputs(old) || (codeOf(live, old) && codeOf(live, old) === codeOf(draft, tool))));
   return gone.flatMap((old) => {
     const same = looks.get(look(old)) ?? (only && resembles(old, only) ? only : undefined);
     return same ? [{ from: old.name, to: same.name }] : [];

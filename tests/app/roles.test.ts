@@ -112,7 +112,12 @@ const cases = (pattern) =>
     .filter(([route]) => pattern.test(route))
     .flatMap(([route, row]) => Object.entries(row).map(([method, least]) => [method, route, least]))
     .filter(([, , least]) => least !== "anyone");
-const pathOf = (route, name) => route.replace("[name]", name).replace(/\[+[^/]+\]+/g, "1");
+// No package can have this name, so none is fetched.
+const pathOf = (route, name) =>
+  route
+    .replace("[name]", name)
+    .replace("[...package]", "_")
+    .replace(/\[+[^/]+\]+/g, "1");
 
 beforeAll(async () => {
   studio = await startStudio();

@@ -269,3 +269,17 @@ test("a tool that replaces an unlike one is no rename, and a renamed one's chang
     descriptions: [{ subject: "tool get, input id", before: "Old", after: "New" }],
   });
 });
+
+test("a tool with no inputs and a new description is known again by its code", async () => {
+  const named = (name, value) =>
+    codeTools({ [name]: { description: name, source: `export default (() => ${value}) satisfies Tool<"${name}">;` } });
+  const server = await createServer(studio, named("find", 1));
+  await server.publish();
+  for (const [value, renames] of [
+    [1, [{ from: "find", to: "search" }]],
+    [2, []],
+  ]) {
+    await server.save(named("search", value));
+    expect((await server.call("POST", "/versions")).body.error.renames).toEqual(renames);
+  }
+});

@@ -7,7 +7,9 @@ export async function audit(page, screen) {
   await expect(page.getByRole("status", { name: "Loading" })).toHaveCount(0);
   for (const colorScheme of ["dark", "light"]) {
     await page.emulateMedia({ colorScheme });
-    const { violations } = await new AxeBuilder({ page }).analyze();
+    const axe = new AxeBuilder({ page });
+    // The themes differ only in colour.
+    const { violations } = await (colorScheme === "dark" ? axe.withTags("cat.color") : axe).analyze();
     const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
     expect
       .soft(

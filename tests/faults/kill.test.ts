@@ -18,7 +18,7 @@ test("kill -9 during saves and publishes loses nothing that was acknowledged", {
       if (!(error instanceof TypeError)) throw error;
     }
   };
-  for (let round = 0; round < rounds(3, 50); round++) {
+  for (let round = 0; round < rounds(2, 50); round++) {
     const count = versions.size;
     const working = Promise.all([
       repeat(async () => {

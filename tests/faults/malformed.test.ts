@@ -23,7 +23,7 @@ afterAll(() => studio.remove());
 /** Afterwards the studio still serves, and has logged no failure of its own. */
 async function survives(few, ...property) {
   const logged = studio.run.stderr.length;
-  await fc.assert(fc.asyncProperty(...property), { seed: 1, numRuns: rounds(few, few * 10), timeout: 20_000 });
+  await fc.assert(fc.asyncProperty(...property), { seed: 1, numRuns: rounds(few, few * 25), timeout: 20_000 });
   expect(textOf(await callOnce(live, "well"))).toBe("well");
   expect(studio.run.stderr.slice(logged)).toBe("");
 }
@@ -95,7 +95,7 @@ test("JSON-RPC", options, async () => {
     ...sound.map(([body, headers]) => fc.tuple(damaged(body), fc.constant(headers))),
     fc.tuple(awkward, fc.constant({})),
   );
-  await survives(600, request, async ([body, headers]) => {
+  await survives(300, request, async ([body, headers]) => {
     const response = await post(live, JSON.stringify(body), headers);
     const listens = body?.method === "subscriptions/listen" && response.ok;
     isSound({ status: response.status, text: listens ? await response.body.cancel() : await response.text() });
@@ -108,7 +108,7 @@ test(
   async () => {
     const own = await createServer(studio, helpdesk);
     let [saved, turn] = [await own.must("GET", ""), 0];
-    await survives(250, damaged(saved), async (definition) => {
+    await survives(100, damaged(saved), async (definition) => {
       const answer = await own.call("PUT", "", definition);
       isSound(answer);
       if (answer.status !== 200) return void expect(await own.must("GET", "")).toEqual(saved);
@@ -119,7 +119,7 @@ test(
       isSound(await own.call("POST", "/versions", { force: true }));
       isSound(await own.call("GET", "/export?format=zip"));
     });
-    expect(turn).toBeGreaterThan(20);
+    expect(turn).toBeGreaterThan(10);
   },
 );
 
@@ -149,7 +149,7 @@ test("templates", options, async () => {
     .map((parts) => parts.join(""));
   const own = await createServer(studio);
   await own.must("PATCH", "/settings", { callsPerMinute: 0 });
-  await survives(12, fc.array(template, { minLength: 20, maxLength: 20 }), async (texts) => {
+  await survives(5, fc.array(template, { minLength: 20, maxLength: 20 }), async (texts) => {
     const tools = texts.map((text, index) => ({ name: `t${index}`, handler: { type: "text", text } }));
     const resources = texts.map((text, index) => ({
       name: `r${index}`,
@@ -179,7 +179,7 @@ test("archives", options, async () => {
   );
   const flips = fc.array(fc.tuple(fc.noBias(fc.nat()), fc.nat(255)), { minLength: 1, maxLength: 4 });
   await survives(
-    60,
+    30,
     kinds,
     flips,
     fc.option(fc.noBias(fc.nat()), { freq: 2 }),

@@ -3,7 +3,7 @@ import { startStudio } from "./studio";
 
 /** One studio for the tests that need no settings or restarts of their own. Each makes its own servers in it. */
 export default async function setup({ provide, vite }) {
-  const postgres = vite.config.mode === "postgres" ? await startDatabase("postgres") : undefined;
+  const postgres = vite.config.mode.startsWith("postgres") ? await startDatabase("postgres") : undefined;
   if (postgres) process.env.TEST_POSTGRES = postgres.url;
   const { url, dataDir, databaseUrl, remove } = await startStudio();
   provide("studio", { url, dataDir, databaseUrl });

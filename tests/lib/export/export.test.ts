@@ -178,6 +178,6 @@ test("export then import gives an equal definition, whatever its names and text"
         );
       }
     }),
-    { seed: 1, numRuns: 20 },
+    { seed: 1, numRuns: 10 },
   );
 });

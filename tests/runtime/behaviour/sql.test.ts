@@ -226,7 +226,10 @@ for (const [dialect, sql] of Object.entries(DIALECTS)) {
         const before = await ids();
         expect(before.size).toBeGreaterThan(1);
         expect(before.size).toBeLessThanOrEqual(5);
-        await db.query(dialect === "mysql" ? [...before].map((id) => `kill ${id}`).join(";") : sql.drop);
+        const drops = dialect === "mysql" ? [...before].map((id) => `kill ${id}`) : [sql.drop];
+        // MySQL's pool may have closed one of them already.
+        const failed = (await Promise.allSettled(drops.map((text) => db.query(text)))).filter(({ reason }) => reason);
+        expect(failed.length).toBeLessThan(drops.length);
         await expect.poll(async () => (await result("find", "a")).rowCount).toBe(1);
       });
 
