@@ -4,7 +4,7 @@ import { chromiumOnPath } from "./scripts/chromium-path";
 export default defineConfig({
   testDir: "tests/e2e",
   testMatch: "*.spec.ts",
-  workers: 2,
+  workers: 1,
   timeout: 120_000,
   expect: { timeout: 15_000 },
   forbidOnly: Boolean(process.env.CI),
@@ -13,6 +13,7 @@ export default defineConfig({
     viewport: { width: 1440, height: 900 },
     actionTimeout: 15_000,
     screenshot: "only-on-failure",
-    launchOptions: { executablePath: chromiumOnPath() },
+    // Without a GPU, Chromium would emulate one.
+    launchOptions: { executablePath: chromiumOnPath(), args: ["--disable-gpu"] },
   },
 });

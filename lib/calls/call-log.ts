@@ -12,6 +12,7 @@ import { type CallStats, periodOf, summarise, type Timing } from "./stats";
 
 const FLUSH_MS = 250;
 const BATCH = 200;
+const CLOSE_MS = 10_000;
 const STATS_BATCH = 2_000;
 const MOST_QUEUED = 20_000;
 const KEPT_CALLS = 100_000;
@@ -44,10 +45,13 @@ export class CallLog {
     setInterval(() => void this.#flush(), FLUSH_MS).unref(),
     setInterval(() => void this.#prune(), PRUNE_MS).unref(),
   ];
-  #queue: NewCall[] = [];
+  readonly #queue: NewCall[] = [];
   /** By server, until the count is written. */
   readonly #dropped = new Map<string, number>();
   #writing: Promise<void> = Promise.resolve();
+  /** The write that follows the one under way. All who ask meanwhile share it. */
+  #next: Promise<void> | undefined;
+  #failing = false;
   droppedSinceStart = 0;
 
   constructor(db: Database) {
@@ -143,20 +147,25 @@ export class CallLog {
 
   async close(): Promise<void> {
     for (const timer of this.#timers) clearInterval(timer);
-    await this.#flush();
+    await Promise.race([this.#flush(), sleep(CLOSE_MS, null, { ref: false })]);
+    if (this.queued > 0) log.error({ lost: this.queued }, "Mortise stopped before it could write the call log out");
   }
 
   #flush(): Promise<void> {
-    this.#writing = this.#writing.then(() => this.#write());
-    return this.#writing;
+    this.#next ??= this.#writing.then(() => {
+      this.#next = undefined;
+      return this.#write();
+    });
+    this.#writing = this.#next;
+    return this.#next;
   }
 
   async #write(): Promise<void> {
-    const waiting = this.#queue.splice(0);
     try {
-      while (waiting.length > 0) {
-        await this.#db.calls.addMany(waiting.slice(0, BATCH));
-        waiting.splice(0, BATCH);
+      for (let left = this.#queue.length; left > 0; left -= BATCH) {
+        const batch = this.#queue.slice(0, Math.min(left, BATCH));
+        await this.#db.calls.addMany(batch);
+        this.#queue.splice(0, batch.length);
       }
       for (const [serverId, dropped] of [...this.#dropped]) {
         await this.#db.servers.countDroppedCalls(serverId, dropped);
@@ -165,9 +174,10 @@ export class CallLog {
         if (since > 0) this.#dropped.set(serverId, since);
         else this.#dropped.delete(serverId);
       }
+      this.#failing = false;
     } catch (error) {
-      log.error({ err: error }, "The call log could not be written, and will be tried again");
-      this.#queue = [...waiting, ...this.#queue];
+      if (!this.#failing) log.error({ err: error }, "The call log could not be written, and will be tried again");
+      this.#failing = true;
     }
   }
 

@@ -10,7 +10,7 @@ export async function backup(file: string, flags: Flags): Promise<void> {
   const config = readConfig(flags, process.env);
   const { dataDir, secretKey } = config;
   const { backUp } = await import("@/lib/db/backup");
-  await backUp(existingDatabase(config), file);
+  await backUp(await existingDatabase(config), file);
   const keyFile = join(dataDir, KEY_FILE);
   const key = secretKey || !existsSync(keyFile) ? "MORTISE_SECRET_KEY" : keyFile;
   console.log(`Wrote ${file}. It opens only with ${key}, which is not in it, so keep a copy of that too.`);

@@ -1,5 +1,6 @@
-import { writeFileSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
+import { StudioError } from "@/lib/errors";
 import type { ServerSummary } from "@/lib/servers/servers";
 import { Connection, type ConnectionFlags, serverPath } from "./connection";
 import { chosenName, hasUnpushedEdits, isProject } from "./folder";
@@ -43,6 +44,9 @@ export async function exportServer(
   if (output === "-") return void process.stdout.write(bytes);
   const file =
     output ?? basename(/filename="(.*)"/.exec(response.headers.get("content-disposition") ?? "")?.[1] ?? "export");
+  // Unlike an archive, it may be someone's own work.
+  if (!output && file.endsWith(".json") && existsSync(file))
+    throw new StudioError("conflict", `${file} exists already. To replace it, add: -o ${file}`);
   writeFileSync(file, bytes);
   console.log(file);
 }

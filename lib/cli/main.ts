@@ -21,10 +21,12 @@ program
   .option("--url <url>", "the address that people and clients use (MORTISE_URL)")
   .option("--trust-proxy <addresses>", "proxies whose X-Forwarded-For is believed (MORTISE_TRUST_PROXY)")
   .option("--data-dir <folder>", "where the database and key are kept (MORTISE_DATA_DIR; default ~/.mortise)")
-  .argument("[command]")
-  .action((command, flags) =>
-    command ? program.error(`There is no command "${command}". See mortise --help.`) : start(flags),
-  );
+  .argument("[command...]")
+  .action(([command], flags) => {
+    if (!command) return start(flags);
+    const isKnown = program.commands.some((each) => each.name() === command);
+    program.error(isKnown ? `Put flags after "${command}".` : `There is no command "${command}". See mortise --help.`);
+  });
 
 function local(usage: string, description: string): Command {
   return program

@@ -6,7 +6,7 @@ import { existingDatabase } from "@/lib/studio/data-dir";
 export async function resetPassword(email: string | undefined, flags: Flags): Promise<void> {
   const config = readConfig(flags, process.env);
   const { url, host, port } = config;
-  const location = existingDatabase(config);
+  const location = await existingDatabase(config);
   const [{ openDatabase }, { Links }, { Audit }] = await Promise.all([
     import("@/lib/db/database"),
     import("@/lib/auth/links"),

@@ -1,6 +1,8 @@
+import { join } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { shownLocation } from "@/lib/db/location";
 import { type Flags, readConfig } from "@/lib/studio/config";
+import { KEY_FILE } from "@/lib/studio/data-dir";
 
 const V8_FLAGS = [
   // Left alone, the heap reaches four times what is in use before it is collected, and sandboxes need that memory more.
@@ -31,6 +33,10 @@ export async function start(flags: Flags): Promise<void> {
   const link = await studio.links.setupLink();
   const lines = [`Mortise is running at ${studio.address.url}`, `Data folder: ${config.dataDir}`];
   if (config.databaseUrl) lines.push(`Database: ${shownLocation(config.databaseUrl)}`);
+  if (config.databaseUrl && !config.secretKey)
+    lines.push(
+      `It opens only with ${join(config.dataDir, KEY_FILE)}. Keep that, and give it to replicas as MORTISE_SECRET_KEY.`,
+    );
   if (link) lines.push("", "Create the first admin with this one-time link:", `  ${link}`);
   console.log(`${lines.join("\n")}\n`);
 }

@@ -24,7 +24,7 @@ const CAUSES: [RegExp, StudioError["code"], string][] = [
   [/^22021 |cannot hold a NUL/, "invalid", HAS_NUL],
   [/^(08...|57P0.|53300) |DatabaseNotReachable|ConnectionClosed|SocketTimeout/, "unavailable", AWAY],
   [
-    /Connection terminated|timeout exceeded when trying to connect|and is not queryable|Unable to start a transaction/,
+    /Connection terminated|Query read timeout|timeout exceeded when trying to connect|and is not queryable|Unable to start a transaction/,
     "unavailable",
     AWAY,
   ],

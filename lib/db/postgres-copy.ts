@@ -59,6 +59,11 @@ export function copyToPostgres(db: Sqlite.Database, url: string): Promise<void> 
     const { rowCount } = await client.query(`SELECT FROM "Server" UNION SELECT FROM "User"`);
     if (rowCount)
       throw new StudioError("conflict", `${shownLocation(url)} has data already, so restore into a new database.`);
+    // It would go on under its own key, and store values that the backup's key cannot open.
+    const studios = await client.query(`SELECT FROM pg_stat_activity
+      WHERE datname = current_database() AND application_name = 'mortise' AND pid <> pg_backend_pid()`);
+    if (studios.rowCount)
+      throw new StudioError("conflict", `A studio is running on ${shownLocation(url)}, so stop it first.`);
     await client.query(`TRUNCATE ${names}`);
     for (const name of names) {
       let [batch, size]: [string[], number] = [[], 0];

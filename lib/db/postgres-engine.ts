@@ -6,6 +6,10 @@ import { Notices } from "./notices";
 import { connectionConfig, inTransaction, SESSION_SETTINGS } from "./postgres-connection";
 import { migratePostgres } from "./postgres-migrate";
 
+/** Shorter than for other queries, since the whole log waits behind one write, and it can safely be sent again. */
+const LOG_TIMEOUT_MS = 8_000;
+const ADD_CALLS = `INSERT INTO "Call" SELECT * FROM json_populate_recordset(NULL::"Call", $1) ON CONFLICT DO NOTHING`;
+
 export async function openPostgres(url: string): Promise<Engine> {
   const { schema, address } = await inTransaction(url, async (client) => {
     await migratePostgres(client, url);
@@ -16,6 +20,8 @@ export async function openPostgres(url: string): Promise<Engine> {
     ...connectionConfig(url),
     max: 10,
     onConnect: (client) => client.query(SESSION_SETTINGS),
+    // After a failover a connection can fall silent without closing. One that times out is replaced.
+    query_timeout: TRANSACTION_OPTIONS.timeout,
     // A replica that freezes in a transaction must not keep the others waiting for its lock.
     idle_in_transaction_session_timeout: TRANSACTION_OPTIONS.timeout,
   });
@@ -30,10 +36,8 @@ export async function openPostgres(url: string): Promise<Engine> {
     lock: (transaction, scope) =>
       transaction.$executeRaw`SELECT pg_advisory_xact_lock(hashtextextended(${`mortise/${scope}`}, 0))`,
     async addCalls(calls) {
-      await pool.query(
-        `INSERT INTO "Call" SELECT * FROM json_populate_recordset(NULL::"Call", $1) ON CONFLICT DO NOTHING`,
-        [JSON.stringify(calls)],
-      );
+      const query = { text: ADD_CALLS, values: [JSON.stringify(calls)], query_timeout: LOG_TIMEOUT_MS };
+      await pool.query(query);
     },
     notices,
     address,

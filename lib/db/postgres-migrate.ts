@@ -10,6 +10,12 @@ import {
   READ_HISTORY,
   readMigrations,
 } from "./migrations";
+import { inTransaction } from "./postgres-connection";
+
+export async function hasTables(url: string): Promise<boolean> {
+  const { rows } = await inTransaction(url, (client) => client.query(`SELECT to_regclass('"Setting"') AS found`));
+  return rows[0].found !== null;
+}
 
 /** Run it in a transaction. Replicas that start together take turns. */
 export async function migratePostgres(client: pg.Client, url: string): Promise<void> {

@@ -1,6 +1,10 @@
 import { Table } from "./table";
 
 export class SettingQueries extends Table {
+  async has(name: string): Promise<boolean> {
+    return (await this.client.setting.count({ where: { name } })) > 0;
+  }
+
   /** Stores the value unless there is one already, and returns whichever is stored. */
   async setOnce(name: string, value: string): Promise<string> {
     return (await this.client.setting.upsert({ where: { name }, create: { name, value }, update: {} })).value;

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { getSystemErrorMap } from "node:util";
+import { shownLocation } from "@/lib/db/location";
 import { StudioError } from "@/lib/errors";
 import type { Config } from "./config";
 
@@ -10,9 +11,17 @@ export const KEY_FILE = "secret.key";
 
 export const databaseOf = ({ dataDir, databaseUrl }: Config): string => databaseUrl ?? join(dataDir, DATABASE_FILE);
 
-/** For a command that works on a studio's data, and must not make a new database where a folder is mistyped. */
-export function existingDatabase({ dataDir: dir, databaseUrl }: Config): string {
-  if (databaseUrl) return databaseUrl;
+/** For a command that works on a studio's data, and must not make a new database where a name is mistyped. */
+export async function existingDatabase({ dataDir: dir, databaseUrl }: Config): Promise<string> {
+  if (databaseUrl) {
+    const { hasTables } = await import("@/lib/db/postgres-migrate");
+    // A failure to connect is explained by whatever opens it next.
+    if (await hasTables(databaseUrl).catch(() => true)) return databaseUrl;
+    throw new StudioError(
+      "not_found",
+      `There is no studio's data in ${shownLocation(databaseUrl)}. Check MORTISE_DATABASE_URL.`,
+    );
+  }
   const file = join(dir, DATABASE_FILE);
   if (statSync(file, { throwIfNoEntry: false })?.size) return file;
   throw new StudioError("not_found", `There is no studio's database in ${dir}. Name its folder with --data-dir.`);

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { fetchClientMetadataResource } from "@better-auth/cimd/node";
 import type { Logger } from "pino";
 import { Address } from "@/lib/auth/address";
@@ -11,8 +12,7 @@ import { OAuth } from "@/lib/auth/oauth";
 import { People } from "@/lib/auth/people";
 import { CallLog } from "@/lib/calls/call-log";
 import { httpToCode } from "@/lib/convert/http-to-code";
-import { type Database, openDatabase } from "@/lib/db/database";
-import { StudioError } from "@/lib/errors";
+import { openDatabase } from "@/lib/db/database";
 import { Exports } from "@/lib/export/exports";
 import { Gateway } from "@/lib/gateway/gateway";
 import { importCurl } from "@/lib/import/curl/import-curl";
@@ -33,10 +33,10 @@ import { Stores } from "@/lib/servers/stores";
 import { Versions } from "@/lib/servers/versions";
 import { Changes } from "./changes";
 import { type Config, defaultUrl } from "./config";
-import { databaseOf, storedSecretKey } from "./data-dir";
-import { Keyring } from "./keyring";
+import { databaseOf } from "./data-dir";
 import { log } from "./log";
 import { Metrics } from "./metrics";
+import { keyringFor } from "./secret-key";
 import { describeSystem, type SystemView } from "./system";
 
 export interface Studio {
@@ -71,21 +71,11 @@ export interface Studio {
   close(): Promise<void>;
 }
 
-/** With another key every stored secret would fail to open, one call at a time. Better to say so once, at the start. */
-async function checkSecretKey(db: Database, { fingerprint }: Keyring): Promise<void> {
-  if ((await db.transaction(({ settings }) => settings.setOnce("keyFingerprint", fingerprint))) === fingerprint) return;
-  throw new StudioError(
-    "unavailable",
-    "This database was made with another secret key, so restore MORTISE_SECRET_KEY or the data folder's secret.key.",
-  );
-}
-
 /** Opens the database and puts the parts together. `port` is the one that was bound. */
 export async function openStudio(config: Config, port: number): Promise<Studio> {
   log.level = config.logLevel;
-  const keyring = new Keyring(config.secretKey ?? storedSecretKey(config.dataDir));
   const db = await openDatabase(databaseOf(config));
-  await checkSecretKey(db, keyring);
+  const keyring = await keyringFor(db, config);
 
   const address = new Address(config.url ?? defaultUrl(config.host, port), port, config.trustsProxy);
   const own = { studioPort: port, database: db.address };
@@ -154,7 +144,8 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
       await calls.settled();
       await sandboxes.close();
       await calls.close();
-      await db.close();
+      // A connection that has fallen silent never closes.
+      await Promise.race([db.close(), sleep(2_000, null, { ref: false })]);
     },
   };
 }

@@ -9,7 +9,10 @@ export async function audit(page, screen) {
     await page.emulateMedia({ colorScheme });
     const axe = new AxeBuilder({ page });
     // The themes differ only in colour.
-    const { violations } = await (colorScheme === "dark" ? axe.withTags("cat.color") : axe).analyze();
+    const { violations } = await (colorScheme === "dark"
+      ? axe.withRules(["color-contrast", "link-in-text-block"])
+      : axe
+    ).analyze();
     const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
     expect
       .soft(

@@ -3,6 +3,7 @@ import { codeTools, createServer } from "../support/api";
 import { shot, test, workbench } from "./workbench";
 
 test("an unresolved import offers its package, whose types then reach the editor", async ({ page, studio }) => {
+  test.slow();
   const { editor, code, items, result, run, writeCode } = workbench(page);
   const server = await createServer(studio, codeTools({ day: "return 1;" }));
   await page.goto(`/servers/${server.name}`);

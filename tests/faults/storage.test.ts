@@ -4,6 +4,7 @@ import Sqlite from "libsql";
 import { expect, onTestFinished, test } from "vitest";
 import { callOnce, textOf } from "../support/clients";
 import { hasDatabase, startDatabase } from "../support/databases";
+import { loopbackRelay } from "../support/loopback";
 import { markOf, published, saying } from "./marks";
 
 /** While the fault lasts, a save is refused with its cause and calls go on. Afterwards nothing is missing. */
@@ -54,3 +55,27 @@ test.runIf(hasDatabase("postgres"))("a PostgreSQL that crashes and comes back", 
   };
   await survives(crash, /cannot reach its database/, { env: { MORTISE_DATABASE_URL: postgres.url } });
 });
+
+test.runIf(hasDatabase("postgres"))(
+  "connections that fall silent stop neither the log nor the stop",
+  { timeout: 180_000 },
+  async () => {
+    const postgres = await startDatabase("postgres");
+    onTestFinished(postgres.stop);
+    const relay = await loopbackRelay(new URL(postgres.url).port);
+    const { studio, server, live } = await published({
+      env: { MORTISE_DATABASE_URL: postgres.url.replace(postgres.host, relay.host) },
+    });
+    await callOnce(live, "say");
+    await expect.poll(server.lastCall).toBeDefined();
+    relay.silence();
+    await callOnce(live, "say");
+    await expect.poll(() => postgres.query('select from "Call"'), { timeout: 100_000, interval: 250 }).toHaveLength(2);
+
+    relay.silencesNew = true;
+    relay.silence();
+    await callOnce(live, "say");
+    expect(await studio.stop()).toBe(0);
+    expect(studio.run.stderr).toContain('"lost":1,');
+  },
+);

@@ -127,6 +127,13 @@ test.runIf(hasDatabase("postgres"))("a backup moves up to PostgreSQL and back wi
   onTestFinished(postgres.stop);
   const env = { ...key, MORTISE_DATABASE_URL: postgres.url, MORTISE_DATA_DIR: emptyFolder() };
   const back = join(emptyFolder(), "back.db");
+  for (const command of [["reset-password"], ["backup", back]])
+    expect(await mortise(command, env)).toEqual({ code: 1, said: expect.stringContaining("no studio's data in") });
+  const tried = await startStudio({ env: { MORTISE_DATABASE_URL: postgres.url } });
+  onTestFinished(tried.remove);
+  expect(tried.run.stdout).toContain(`It opens only with ${join(tried.dataDir, "secret.key")}`);
+  expect(await mortise(["restore", file], env)).toEqual({ code: 1, said: expect.stringContaining("stop it first") });
+  await tried.stop();
   expect(await mortise(["restore", file], env)).toEqual({
     code: 0,
     said: `Restored ${file} into postgres://${postgres.host}/postgres.\n`,

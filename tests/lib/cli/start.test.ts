@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync, statSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
 import { afterAll, expect, onTestFinished, test } from "vitest";
@@ -30,6 +30,9 @@ test("an unwritable data folder gets one sentence", async () => {
   );
 });
 
+test("flags before a command get one sentence", async () =>
+  expect(await refusal(["--data-dir", dir, "backup", "a.db"])).toMatch('Put flags after "backup"'));
+
 test.each([
   [{ PORT: "http" }, /port must be a whole number/],
   [{ MORTISE_URL: "mortise.example.com" }, /MORTISE_URL must be/],
@@ -49,6 +52,9 @@ test("the data folder is private and printed, and another secret key stops the s
   expect(await refusal([], { MORTISE_DATA_DIR: dataDir, MORTISE_SECRET_KEY: "k".repeat(32) })).toMatch(
     /another secret key/,
   );
+  rmSync(join(dataDir, "secret.key"));
+  expect(await refusal([], { MORTISE_DATA_DIR: dataDir })).toMatch(/needs the secret key that it was made with/);
+  expect(existsSync(join(dataDir, "secret.key"))).toBe(false);
 });
 
 test("behind a proxy it uses its public address, and believes that proxy", async () => {

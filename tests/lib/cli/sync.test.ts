@@ -46,6 +46,10 @@ test("pull, edit, push, publish, list and export", async () => {
     true,
   );
 
+  write(`${server.name}.json`, "mine");
+  expect(await mortise("export", "--format", "json")).toMatch(/^1 .* exists already/);
+  expect(read(`${server.name}.json`)).toBe("mine");
+
   write("mortise.json", read("mortise.json").replace('"name": "b"', '"name": "c"'));
   await mortise("push");
   expect(await mortise("publish")).toMatch(/^1 .*The tool b was removed or renamed/);
