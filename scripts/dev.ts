@@ -7,6 +7,8 @@ import { buildExportKit, buildMonaco, generatePrismaClient, programs } from "./b
 
 let studio: ChildProcess | undefined;
 let timer: NodeJS.Timeout | undefined;
+/** One at a time, or two studios would want the port. */
+let restarting = Promise.resolve();
 
 async function stop(): Promise<void> {
   if (studio?.kill()) await once(studio, "exit");
@@ -23,7 +25,10 @@ const restartAfterBuild: Plugin = {
   setup: (build) =>
     build.onEnd(({ errors }) => {
       clearTimeout(timer);
-      if (errors.length === 0) timer = setTimeout(restart, 600);
+      if (errors.length > 0) return;
+      timer = setTimeout(() => {
+        restarting = restarting.then(restart);
+      }, 600);
     }),
 };
 
