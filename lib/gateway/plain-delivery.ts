@@ -2,12 +2,10 @@ import type { ServerResponse } from "node:http";
 import { MOST_ANSWER_BYTES } from "@/lib/sandbox/control";
 import type { Sandbox } from "@/lib/sandbox/sandbox";
 import type { CallInfo } from "@/runtime/server/call";
-import { SSE_HEADERS } from "@/runtime/server/front/rpc";
+import { SSE_HEADERS, sseFrameOfJson } from "@/runtime/server/front/rpc";
 import { type Delivery, TOO_LARGE } from "./proxy";
 
 const KEEP_ALIVE_MS = 15_000;
-
-const frame = (json: string): string => `event: message\ndata: ${json}\n\n`;
 
 /** Sends a plain call to a sandbox. Its answer goes out as JSON, or as an event stream if anything comes before it. */
 export function deliverPlain(
@@ -44,13 +42,13 @@ export function deliverPlain(
       say(json) {
         keepOpen();
         size += json.length;
-        if (size <= MOST_ANSWER_BYTES) return stream(frame(json));
+        if (size <= MOST_ANSWER_BYTES) return stream(sseFrameOfJson(json));
         sandbox.cancel(key);
         end({ kind: "failed", ending: { outcome: "invalid_result", message: TOO_LARGE } });
       },
       answer(status, json) {
         if (response.headersSent || !json) {
-          stream(json && frame(json));
+          stream(json && sseFrameOfJson(json));
           response.end();
         } else {
           const headers = { "content-type": "application/json", "content-length": Buffer.byteLength(json) };

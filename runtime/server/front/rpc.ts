@@ -14,7 +14,7 @@ export function rpcError(code: number, message: string, id: RpcId = null): RpcEr
 }
 
 export function sseFrame(message: unknown): string {
-  return `event: message\ndata: ${JSON.stringify(message)}\n\n`;
+  return sseFrameOfJson(JSON.stringify(message));
 }
 
 export const SSE_HEADERS = {
@@ -23,3 +23,5 @@ export const SSE_HEADERS = {
   // Otherwise nginx holds events back until its buffer is full.
   "x-accel-buffering": "no",
 };
+
+export const sseFrameOfJson = (json: string): string => `event: message\ndata: ${json}\n\n`;
