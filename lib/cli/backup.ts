@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { shownLocation } from "@/lib/db/location";
 import { StudioError } from "@/lib/errors";
 import { type Flags, readConfig } from "@/lib/studio/config";
-import { databaseOf, existingDatabase, KEY_FILE, prepareDataDir, storedSecretKey } from "@/lib/studio/data-dir";
+import { databaseOf, existingDatabase, existingSecretKey, KEY_FILE, prepareDataDir } from "@/lib/studio/data-dir";
 import { Keyring } from "@/lib/studio/keyring";
 
 export async function backup(file: string, flags: Flags): Promise<void> {
@@ -18,12 +18,12 @@ export async function backup(file: string, flags: Flags): Promise<void> {
 
 export async function restore(file: string, flags: Flags): Promise<void> {
   const config = readConfig(flags, process.env);
-  const { dataDir, secretKey } = config;
+  const { dataDir } = config;
   const backups = await import("@/lib/db/backup");
   prepareDataDir(config);
   const keyFile = join(dataDir, KEY_FILE);
   await backups.restore(file, databaseOf(config), dataDir, (fingerprint) => {
-    const key = secretKey ?? (existsSync(keyFile) ? storedSecretKey(dataDir) : undefined);
+    const key = existingSecretKey(config);
     if (key !== undefined && new Keyring(key).fingerprint === fingerprint) return;
     const fault = key === undefined ? "needs the secret key that it was made with" : "was made with another secret key";
     throw new StudioError("invalid", `This backup ${fault}, so set MORTISE_SECRET_KEY or copy the key to ${keyFile}.`);

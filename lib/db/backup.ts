@@ -6,6 +6,7 @@ import { isStudioError, StudioError } from "@/lib/errors";
 import { isPostgres, shownLocation } from "./location";
 import { migrate } from "./migrate";
 import { copyFromPostgres, copyToPostgres } from "./postgres-copy";
+import { KEY_FINGERPRINT } from "./settings";
 
 async function using<T>(file: string, work: (db: Sqlite.Database) => T): Promise<Awaited<T>> {
   const db = new Sqlite(file);
@@ -81,7 +82,7 @@ export async function restore(
   const check = (db: Sqlite.Database): void => {
     const verdict = firstValue(db, "PRAGMA quick_check(1)");
     if (verdict !== "ok") throw new Error(String(verdict));
-    checkKey(firstValue(db, "SELECT value FROM Setting WHERE name = 'keyFingerprint'"));
+    checkKey(firstValue(db, `SELECT value FROM Setting WHERE name = '${KEY_FINGERPRINT}'`));
   };
   await explaining(`${backup} is not a whole Mortise backup`, using(backup, check));
   const load = async (file: string): Promise<void> => {

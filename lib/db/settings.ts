@@ -1,5 +1,7 @@
 import { Table } from "./table";
 
+export const KEY_FINGERPRINT = "keyFingerprint";
+
 export class SettingQueries extends Table {
   async has(name: string): Promise<boolean> {
     return (await this.client.setting.count({ where: { name } })) > 0;

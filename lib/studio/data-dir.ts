@@ -54,3 +54,8 @@ export function storedSecretKey(dir: string): string {
   if (!existsSync(file)) writeFileSync(file, `${randomBytes(32).toString("hex")}\n`, { mode: 0o600, flush: true });
   return readFileSync(file, "utf8").trim();
 }
+
+/** The operator's key, or one that was generated before. It makes none. */
+export function existingSecretKey({ secretKey, dataDir }: Config): string | undefined {
+  return secretKey ?? (existsSync(join(dataDir, KEY_FILE)) ? storedSecretKey(dataDir) : undefined);
+}
