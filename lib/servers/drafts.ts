@@ -11,6 +11,7 @@ import type { Definition } from "@/runtime/definition/types";
 import { validateDefinition } from "@/runtime/definition/validate";
 import { type Edit, replaceAll } from "./draft-edits";
 import { checkPrecondition, type Precondition } from "./precondition";
+import { RowCache } from "./row-cache";
 import { noSuchServer } from "./servers";
 import { keepUndo } from "./undo-log";
 
@@ -74,19 +75,23 @@ function nextRows(parts: ReturnType<Edit>, stored: Map<string, StoredRow>, revis
 export class Drafts {
   readonly #db: Database;
   readonly #changes: Changes;
+  readonly #cache = new RowCache();
 
   constructor(db: Database, changes: Changes) {
     this.#db = db;
     this.#changes = changes;
   }
 
-  read({ id, name }: ServerRecord): Promise<Draft> {
-    return this.#db.transaction(async ({ servers, drafts }) => {
-      const server = await servers.find({ id });
-      if (!server) throw noSuchServer(name);
-      const rows = (await drafts.rows(id)).map(parseRow);
-      return { server, rows, definition: joinParts(rows) };
-    });
+  async read({ id, name }: ServerRecord): Promise<Draft> {
+    const latest = await this.#db.servers.find({ id });
+    const cached = latest && this.#cache.get(latest);
+    const [server, stored] = cached
+      ? [latest, cached]
+      : await this.#db.transaction(async ({ servers, drafts }) => [await servers.find({ id }), await drafts.rows(id)]);
+    if (!server) throw noSuchServer(name);
+    this.#cache.set(server, stored);
+    const rows = stored.map(parseRow);
+    return { server, rows, definition: joinParts(rows) };
   }
 
   /** Saves a whole definition, and makes the server if there is none. */
@@ -105,15 +110,17 @@ export class Drafts {
     precondition: Precondition,
     { create, drastic }: { create: boolean; drastic: boolean },
   ): Promise<Draft & { created: boolean }> {
-    const { changed, newSecrets, ...saved } = await this.#db.transaction(async (queries) => {
+    const { changed, stored, newSecrets, ...saved } = await this.#db.transaction(async (queries) => {
       const existing = await queries.servers.find({ name });
       checkPrecondition(precondition, existing);
       if (!existing && !create) throw noSuchServer(name);
       const server = existing ?? (await queries.servers.create(name));
-      const written = await write(queries, server, edit, drastic);
+      const rows = this.#cache.get(server) ?? (await queries.drafts.rows(server.id));
+      const written = await write(queries, server, rows, edit, drastic);
       const secrets = (written.definition.env ?? []).filter(({ secret }) => secret).map((variable) => variable.name);
       return { ...written, created: !existing, newSecrets: await queries.envValues.markSecret(server.id, secrets) };
     });
+    this.#cache.set(saved.server, stored);
     if (changed) this.#changes.announce(saved.server.id, "draft");
     if (newSecrets) this.#changes.announce(saved.server.id, "config");
     return saved;
@@ -123,11 +130,12 @@ export class Drafts {
 async function write(
   queries: Queries,
   server: ServerRecord,
+  current: readonly StoredRow[],
   edit: Edit,
   drastic: boolean,
-): Promise<Draft & { changed: boolean }> {
-  const stored = new Map((await queries.drafts.rows(server.id)).map((row) => [row.id, row]));
-  const before = [...stored.values()].map(parseRow);
+): Promise<Draft & { changed: boolean; stored: StoredRow[] }> {
+  const stored = new Map(current.map((row) => [row.id, row]));
+  const before = current.map(parseRow);
   const parts = edit(before);
   const definition = validated(joinParts(parts));
   const issues = [...rowIssues(parts), ...studioIssues(server.name, definition, joinParts(before))];
@@ -142,8 +150,9 @@ async function write(
   const kept = new Set(next.map(({ id }) => id));
   const removed = [...stored.keys()].filter((id) => !kept.has(id));
   const dirty = next.filter((row) => row !== stored.get(row.id));
-  if (dirty.length + removed.length === 0) return { server, rows, definition, changed: false };
+  const draft = { server, rows, definition, stored: next };
+  if (dirty.length + removed.length === 0) return { ...draft, changed: false };
   await keepUndo(queries, server, { stored, written: dirty, removedIds: removed, drastic });
   await queries.drafts.write(server.id, dirty, removed);
-  return { server: await queries.servers.update(server.id, { revision }), rows, definition, changed: true };
+  return { ...draft, server: await queries.servers.update(server.id, { revision }), changed: true };
 }

@@ -47,8 +47,9 @@ function* inputProblems(root: JsonSchema): Generator<Problem> {
         path + pointer("properties", key),
         `Claude refuses the input name "${key}". Use up to 64 letters, digits, _, - and dots.`,
       );
+    const [field, isProperty] = [fieldAt(path), pointerSegments(path).at(-2) === "properties"];
     for (const rule of rules) {
-      const found = rule(schema, fieldAt(path), pointerSegments(path).at(-2) === "properties");
+      const found = rule(schema, field, isProperty);
       if (!found) continue;
       const changes = Object.entries(found.fix?.keywords ?? {}).map(([keyword, value]) => ({
         path: path + pointer(keyword),

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { codeTools, createServer } from "../support/api";
+import { api, codeTools, createServer } from "../support/api";
 import {
   answeringClient,
   callOnce,
@@ -132,6 +132,20 @@ describe.runIf(hasDatabase("postgres") && hasNginx())("two replicas behind nginx
       name: "version",
       outcome: "ok",
     });
+  });
+
+  test("edits to one draft through each in turn are all kept", async () => {
+    const server = await createServer(a, { tools: [] });
+    const names = ["first", "second", "third", "fourth"];
+    for (const [index, name] of names.entries()) {
+      const [writer, reader] = index % 2 ? [b, a] : [a, b];
+      await api(writer, "PUT", `/servers/${server.name}/tools/${name}`, {
+        name,
+        handler: { type: "text", text: name },
+      });
+      const { tools } = (await api(reader, "GET", `/servers/${server.name}`)).body;
+      expect(tools.map((tool) => tool.name)).toEqual(names.slice(0, index + 1));
+    }
   });
 
   test("changes that no notice tells of still take effect", async () => {
