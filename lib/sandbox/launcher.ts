@@ -1,11 +1,9 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { LRUCache } from "lru-cache";
 import type { SandboxLimits } from "@/lib/studio/config";
 import { grantedHosts, networkPolicy } from "./network-policy";
 import { RuntimeImage } from "./runtime-image";
 import { type Ending, Sandbox } from "./sandbox";
+import { SocketFolder } from "./socket-folder";
 import type { SandboxSpec } from "./spec";
 import { type OwnServices, surroundings } from "./surroundings";
 import { findWalls, type Walls } from "./walls";
@@ -13,12 +11,6 @@ import { findWalls, type Walls } from "./walls";
 export const STOPPED: Ending = { outcome: "crashed", message: "The server was stopped." };
 
 const MOST_SPARES = 3;
-
-/** A socket's path must stay under about 100 bytes, and a comma in it would split a flag. */
-function makeSocketDir(): string {
-  const base = realpathSync(tmpdir());
-  return mkdtempSync(join(base.length > 70 || base.includes(",") ? realpathSync("/tmp") : base, "mortise-"));
-}
 
 const hostsOf = ({ load, network }: SandboxSpec): string[] => grantedHosts(load.definition.allowedHosts ?? [], network);
 
@@ -30,10 +22,9 @@ export class Launcher {
   readonly walls: Walls;
   readonly #memoryBytes: number;
   readonly #own: OwnServices;
-  readonly #socketDir = makeSocketDir();
+  readonly #folder = new SocketFolder();
   readonly #spares: LRUCache<string, Sandbox>;
   readonly #image: RuntimeImage;
-  #serial = 0;
   #closed = false;
 
   constructor(limits: SandboxLimits, own: OwnServices) {
@@ -69,19 +60,14 @@ export class Launcher {
   async close(): Promise<void> {
     this.#closed = true;
     await Promise.all([...this.#spares.values()].map((spare) => spare.kill(STOPPED)));
-    rmSync(this.#socketDir, { recursive: true, force: true });
+    await this.#folder.close();
   }
 
   async #launch(spec: SandboxSpec): Promise<Sandbox> {
     const hosts = hostsOf(spec);
     const policy = networkPolicy(hosts, spec.network, await surroundings(hosts, this.#own));
-    const folder = join(this.#socketDir, String(++this.#serial));
-    // Its parent too, since systems clear old folders out of /tmp.
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    const [httpSocket, controlSocket] = [join(folder, "h"), join(folder, "c")];
     return new Sandbox({
-      httpSocket,
-      controlSocket,
+      ...this.#folder.berth(),
       policy,
       memoryBytes: this.#memoryBytes,
       walls: this.walls,

@@ -1,16 +1,15 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { dirname } from "node:path";
+import { rm } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import type { Readable } from "node:stream";
 import { json } from "node:stream/consumers";
 import { BOOT, denoArguments, denoBinary, denoEnvironment } from "./deno";
 import type { NetworkPolicy } from "./network-policy";
+import { type Berth, enrolled } from "./socket-folder";
 import { INFO_FD, type Walls, wallsCommand } from "./walls";
 
-export interface Launch {
-  /** The two lie in a folder that holds nothing else. */
-  httpSocket: string;
-  controlSocket: string;
+export interface Launch extends Berth {
   policy: NetworkPolicy;
   memoryBytes: number;
   walls: Walls;
@@ -24,7 +23,7 @@ export interface Exit {
   stderr: string;
 }
 
-function commandFor({ httpSocket, controlSocket, policy, memoryBytes, walls }: Launch): string[] {
+function commandFor({ httpSocket, controlSocket, roster, policy, memoryBytes, walls }: Launch): string[] {
   const sockets = [httpSocket, controlSocket];
   const grants = [
     `--allow-net=${[...sockets.map((socket) => `unix:${socket}`), ...policy.allow].join(",")}`,
@@ -34,6 +33,7 @@ function commandFor({ httpSocket, controlSocket, policy, memoryBytes, walls }: L
     `--allow-write=${sockets.join(",")}`,
   ];
   return [
+    ...enrolled(roster),
     ...wallsCommand(walls, memoryBytes, [BOOT], [dirname(httpSocket)]),
     denoBinary(),
     ...denoArguments(memoryBytes, grants, sockets),
@@ -60,7 +60,7 @@ export class DenoProcess {
     });
     // A process that dies before it reads says why by its exit.
     this.#child.stdin?.on("error", () => {}).end(launch.image);
-    this.exited = this.#watch();
+    this.exited = this.#watch(launch.roster);
     this.#identified = this.#identify(wrapped);
   }
 
@@ -81,12 +81,13 @@ export class DenoProcess {
     this.pid = info ? (info as { "child-pid": number })["child-pid"] : this.#child.pid;
   }
 
-  async #watch(): Promise<Exit> {
+  async #watch(roster: string): Promise<Exit> {
     let stderr = "";
     this.#child.stderr?.setEncoding("utf8").on("data", (chunk: string) => {
       stderr = (stderr + chunk).slice(-16_384);
     });
     const [code, signal] = await once(this.#child, "close").catch((error: Error) => [null, error.message]);
+    await rm(join(roster, String(this.#child.pid)), { force: true });
     return { how: signal === null ? `exited with code ${code}` : `ended (${signal})`, stderr };
   }
 }

@@ -1,9 +1,19 @@
+import { execFileSync } from "node:child_process";
+import { existsSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { createServer } from "../support/api";
 import { callOnce } from "../support/clients";
-import { isRunning, sandboxesOf } from "../support/processes";
+import { hasBubblewrap, processesNaming, sandboxesOf } from "../support/processes";
 import { rounds } from "../support/rounds";
+import { removeDir, startStudio, tempDir } from "../support/studio";
 import { markOf, published, saying } from "./marks";
+
+const socketFolderOf = ({ args }) => dirname(dirname(args.split(" ").at(-1)));
+
+const expectNothingLeftOf = (folder) =>
+  expect.poll(() => [processesNaming(folder), existsSync(folder)]).toEqual([[], false]);
 
 test("kill -9 during saves and publishes loses nothing that was acknowledged", { timeout: 900_000 }, async () => {
   const running = await published();
@@ -29,7 +39,7 @@ test("kill -9 during saves and publishes loses nothing that was acknowledged", {
     ]);
     await Promise.race([working, expect.poll(() => versions.size).toBeGreaterThan(count)]);
     await sleep((round * 137) % 500);
-    const sandboxes = sandboxesOf(running.studio);
+    const folder = socketFolderOf(sandboxesOf(running.studio)[0]);
     running.studio.run.child.kill("SIGKILL");
     await working;
     running.studio = await running.studio.restart();
@@ -40,6 +50,29 @@ test("kill -9 during saves and publishes loses nothing that was acknowledged", {
     expect(markOf(await callOnce(live, "say"))).toBe(
       markOf(await server.must("GET", `/versions/${Math.max(...numbers)}`)),
     );
-    await expect.poll(() => sandboxes.filter(({ pid }) => isRunning(pid))).toEqual([]);
+    await expectNothingLeftOf(folder);
   }
 });
+
+test.runIf(hasBubblewrap())(
+  "kill -9 while bubblewrap is setting a sandbox up leaves no process or socket",
+  async () => {
+    const bin = tempDir();
+    onTestFinished(() => removeDir(bin));
+    // The real one, held at a point where its child would not yet die with it.
+    const real = execFileSync("sh", ["-c", "command -v bwrap"], { encoding: "utf8" }).trim();
+    execFileSync("mkfifo", [join(bin, "held")]);
+    const script = `case "$*" in *--info-fd*) exec ${real} --setenv HELD ${bin} --block-fd 9 "$@" 9<>${bin}/held;; esac; exec ${real} "$@"`;
+    writeFileSync(join(bin, "bwrap"), `#!/bin/sh\n${script}`, { mode: 0o755 });
+    const studio = await startStudio({ env: { PATH: `${bin}:${process.env.PATH}` } });
+    onTestFinished(studio.remove);
+    const calling = callOnce((await createServer(studio, saying(0))).draft, "say").catch(() => {});
+    const held = () => processesNaming(`HELD ${bin}`);
+    await expect.poll(() => held().some(({ parent }) => parent !== studio.run.child.pid)).toBe(true);
+    const folder = socketFolderOf(held()[0]);
+    expect(existsSync(folder)).toBe(true);
+    await studio.stop("SIGKILL");
+    await calling;
+    await expectNothingLeftOf(folder);
+  },
+);

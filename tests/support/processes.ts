@@ -16,8 +16,13 @@ export function sandboxesOf(studio) {
   const all = processes().filter(({ args }) => args.includes("sandbox.js /"));
   const parents = [studio.run.child.pid];
   parents.push(...all.filter(({ parent }) => parent === parents[0]).map(({ pid }) => pid));
-  return all.filter(({ parent, args }) => parents.includes(parent) && !/^(setpriv|prlimit|bwrap) /.test(args));
+  return all.filter(
+    ({ parent, args }) => parents.includes(parent) && !/^(\/bin\/sh|setpriv|prlimit|bwrap) /.test(args),
+  );
 }
+
+/** Those that name this path, whoever their parent now is. */
+export const processesNaming = (path) => processes().filter(({ args }) => args.includes(path));
 
 export const isRunning = (pid) => processes().some((each) => each.pid === pid);
 

@@ -1,0 +1,67 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { log } from "@/lib/studio/log";
+
+/**
+ * Waits for its input to close, which the kernel sees to however the studio ends. The kernel also ends most sandboxes
+ * then, but not the child of a bubblewrap that was just starting, which would wait for its parent for ever. The list is
+ * moved first, so that a process which comes too late for it cannot enrol, and does not start.
+ */
+const SWEEP = `
+read -r _
+[ -O "$1" ] || exit
+if mv "$1/running" "$1/ended"; then
+  for file in "$1"/ended/*; do [ -e "$file" ] && kill -s KILL -- "-\${file##*/}"; done
+fi
+rm -rf "$1"`;
+
+/** The words before a command that list its process group in `roster`. It does so itself, so no kill can come between. */
+export const enrolled = (roster: string): string[] => ["/bin/sh", "-c", ': > "$0/$$" && exec "$@"', roster];
+
+/** Where one sandbox keeps its sockets, and where it enrols. */
+export interface Berth {
+  /** The two lie in a folder that holds nothing else. */
+  httpSocket: string;
+  controlSocket: string;
+  roster: string;
+}
+
+/** The folder of a studio's sandboxes, and a shell that clears away both it and them once the studio is gone. */
+export class SocketFolder {
+  readonly #path: string;
+  readonly #sweeper: ChildProcess;
+  readonly #swept: Promise<unknown>;
+  #serial = 0;
+
+  constructor() {
+    // A socket's path must stay under about 100 bytes, and a comma in it would split a flag.
+    const base = realpathSync(tmpdir());
+    this.#path = mkdtempSync(join(base.length > 70 || base.includes(",") ? realpathSync("/tmp") : base, "mortise-"));
+    this.#sweeper = spawn("/bin/sh", ["-c", SWEEP, "mortise-sweeper", this.#path], {
+      cwd: "/",
+      env: { PATH: process.env.PATH } as never,
+      stdio: ["pipe", "ignore", "ignore"],
+      detached: true,
+    });
+    this.#swept = once(this.#sweeper, "exit").catch((err) => log.error({ err }, "The sweeper did not start"));
+    this.#sweeper.unref();
+  }
+
+  berth(): Berth {
+    const [folder, roster] = [join(this.#path, String(++this.#serial)), join(this.#path, "running")];
+    // Their parent too, since systems clear old folders out of /tmp.
+    for (const each of [folder, roster]) mkdirSync(each, { recursive: true, mode: 0o700 });
+    return { httpSocket: join(folder, "h"), controlSocket: join(folder, "c"), roster };
+  }
+
+  async close(): Promise<void> {
+    this.#sweeper.ref();
+    this.#sweeper.stdin?.destroy();
+    await this.#swept;
+    // In case the shell itself was killed.
+    rmSync(this.#path, { recursive: true, force: true });
+  }
+}
