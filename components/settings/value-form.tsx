@@ -8,18 +8,20 @@ import { Textarea } from "@/components/ui/inputs";
 interface ValueBoxProps {
   label: string;
   secret: boolean;
+  invalid?: boolean;
   placeholder: string;
   value: string;
   onChange(value: string): void;
 }
 
 /** A textarea, because a password field would drop the line breaks of a pasted private key. Enter still submits. */
-export function ValueBox({ label, secret, onChange, ...box }: ValueBoxProps): ReactNode {
+export function ValueBox({ label, secret, invalid, onChange, ...box }: ValueBoxProps): ReactNode {
   return (
     <Textarea
       {...box}
       rows={1}
       aria-label={label}
+      aria-invalid={invalid}
       autoComplete="off"
       spellCheck={false}
       className={secret && box.value ? "font-mono [-webkit-text-security:disc]" : "font-mono"}
@@ -68,7 +70,10 @@ export function ValueForm({ name, side, secret, stored, fallback }: ValueFormPro
       <ValueBox
         label={side ? `The draft's own ${name}` : `Value of ${name}`}
         secret={secret}
-        placeholder={stored && secret ? "Set. Type to replace it." : fallback}
+        invalid={stored?.damaged && typed === undefined}
+        placeholder={
+          stored?.damaged ? "Damaged. Type it again." : stored && secret ? "Set. Type to replace it." : fallback
+        }
         value={typed ?? stored?.value ?? ""}
         onChange={setTyped}
       />

@@ -17,6 +17,8 @@ export interface EnvValueView {
   secret: boolean;
   /** Never given for a secret. */
   value?: string;
+  /** It cannot be decrypted. */
+  damaged?: true;
 }
 
 export function maskFor(...sides: StoredEnv[]): Mask {
@@ -42,6 +44,13 @@ export class EnvValues {
   /** In the clear, for a sandbox and for masking. */
   async open(serverId: string, side: Side): Promise<StoredEnv> {
     const rows = await this.#rows(serverId);
+    // Going on without it could send a draft to the live database. Callers with no key see this, so it names no variable.
+    if (rows.some(({ damaged }) => damaged)) {
+      throw new StudioError(
+        "cannot_start",
+        "A stored value of this server is damaged and cannot be decrypted. Its Settings show which, so set that one again.",
+      );
+    }
     const used = [...rows.filter((row) => !row.side), ...rows.filter((row) => row.side === side)];
     return new Map(used.map(({ name, value, secret }) => [name, { value, secret }]));
   }
@@ -92,7 +101,15 @@ export class EnvValues {
       name,
       ...(side === "draft" && { side }),
       secret,
-      value: unseal(this.#key, placeOf(serverId, name, side), sealed),
+      ...this.#unseal(placeOf(serverId, name, side), sealed),
     }));
+  }
+
+  #unseal(place: string, sealed: string): { value: string; damaged?: true } {
+    try {
+      return { value: unseal(this.#key, place, sealed) };
+    } catch {
+      return { value: "", damaged: true };
+    }
   }
 }

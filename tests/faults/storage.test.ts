@@ -1,8 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import Sqlite from "libsql";
-import { expect, onTestFinished, test } from "vitest";
-import { callOnce, textOf } from "../support/clients";
+import { expect, inject, onTestFinished, test } from "vitest";
+import { codeTools, createServer } from "../support/api";
+import { callOnce, modernRequest, post, textOf } from "../support/clients";
 import { hasDatabase, startDatabase } from "../support/databases";
 import { loopbackRelay } from "../support/loopback";
 import { markOf, published, saying } from "./marks";
@@ -45,6 +46,31 @@ test("a database that another program has locked", () =>
       other.close();
     };
   }, /locked/));
+
+test("a value that no longer decrypts stops its server, and says so, until it is set again", async () => {
+  const studio = inject("studio");
+  const server = await createServer(studio, {
+    ...codeTools({ url: "return ctx.env.URL" }),
+    env: [{ name: "URL", secret: true }],
+  });
+  await server.must("PUT", "/env/URL", { value: "the live one" });
+  await server.must("PUT", "/env/URL?side=draft", { value: "the draft's" });
+  const file = new Sqlite(join(studio.dataDir, "mortise.db"));
+  file.exec(`PRAGMA busy_timeout = 5000; update EnvValue set sealed = 'AAAA' || sealed
+    where side = 'draft' and serverId = (select id from Server where name = '${server.name}')`);
+  file.close();
+  const refused = await post(server.draft, ...modernRequest("tools/call", { name: "url" }));
+  expect([refused.status, await refused.text()]).toEqual([
+    422,
+    expect.stringContaining("damaged and cannot be decrypted"),
+  ]);
+  expect((await server.call("POST", "/versions", {})).body.error.message).toMatch(/damaged/);
+  expect((await server.must("GET", "/env")).env.filter(({ damaged }) => damaged)).toEqual([
+    { name: "URL", side: "draft", secret: true, damaged: true },
+  ]);
+  await server.must("PUT", "/env/URL?side=draft", { value: "mended" });
+  expect((await callOnce(server.draft, "url")).isError).toBeFalsy();
+});
 
 test.runIf(hasDatabase("postgres"))("a PostgreSQL that crashes and comes back", async () => {
   const postgres = await startDatabase("postgres");
