@@ -8,6 +8,7 @@ import { ConfirmButton } from "@/components/ui/confirm-button";
 import { Checkbox, Input, Select } from "@/components/ui/inputs";
 import { List, Section, Time } from "@/components/ui/layout";
 import { Badge, Loaded } from "@/components/ui/states";
+import { useUnfinished } from "@/components/ui/unfinished";
 
 function KeyRow({ entry: { id, label, hint, expiresAt, lastUsedAt, tools } }: { entry: KeyView }): ReactNode {
   const { mutate } = useServerAction();
@@ -48,7 +49,7 @@ function KeyRow({ entry: { id, label, hint, expiresAt, lastUsedAt, tools } }: { 
 export function KeysSection({ busy, onCreate }: { busy: boolean; onCreate(key: NewKey): Promise<unknown> }): ReactNode {
   const keys = useServerData("keys");
   const { tools: all = [] } = useDraft().definition;
-  const [label, setLabel] = useState("");
+  const [label, setLabel] = useUnfinished("new key", "");
   const [days, setDays] = useState(0);
   const [tools, setTools] = useState<string[]>();
   const create = (): void => {

@@ -3,8 +3,10 @@ import type { ReactNode } from "react";
 import { useProblems } from "@/components/api/server-data";
 import { useDraft, useServer } from "@/components/draft/draft-context";
 import { Button, IconButton } from "@/components/ui/button";
-import { CheckedInput, Field, FieldError, Select } from "@/components/ui/inputs";
+import { CheckedInput } from "@/components/ui/checked-input";
+import { Field, FieldError, Select } from "@/components/ui/inputs";
 import { List, Section } from "@/components/ui/layout";
+import { Place } from "@/components/ui/unfinished";
 import { isItemRow, withFields } from "@/components/workbench/item-edits";
 import { useUndoableEdit } from "@/components/workbench/use-undoable-edit";
 import { pointer } from "@/runtime/definition/json";
@@ -106,6 +108,7 @@ function ApiRow({ name, api }: { name: string; api: Api }): ReactNode {
         <Field label="API name">
           {(id) => (
             <CheckedInput
+              keepAs="name"
               id={id}
               className="font-mono"
               value={name}
@@ -171,7 +174,9 @@ export function ApisSection(): ReactNode {
       <List>
         {Object.entries(apis).map(([name, api], index) => (
           // biome-ignore lint/suspicious/noArrayIndexKey: a name changes as it is typed
-          <ApiRow key={index} name={name} api={api} />
+          <Place key={index} name={`api ${index}`}>
+            <ApiRow name={name} api={api} />
+          </Place>
         ))}
       </List>
       <Button

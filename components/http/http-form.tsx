@@ -43,7 +43,7 @@ function ListStyle({ handler: { arrays }, set }: HttpFormProps): ReactNode {
   );
 }
 
-function Body({ row, handler: { body, bodyType = "json" }, set }: HttpFormProps): ReactNode {
+function Body({ handler: { body, bodyType = "json" }, set }: HttpFormProps): ReactNode {
   return (
     <>
       <Select
@@ -67,7 +67,7 @@ function Body({ row, handler: { body, bodyType = "json" }, set }: HttpFormProps)
         <JsonInput
           label="Body"
           placeholder='{ "title": "{{args.title}}" }'
-          keepAs={`mortise:body-text:${row.id}`}
+          keepAs="body"
           value={body}
           onChange={(next) => set({ body: next })}
         />

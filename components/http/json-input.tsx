@@ -1,12 +1,13 @@
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { parseExactJson } from "@/components/playground/fields";
 import { FieldError, Textarea } from "@/components/ui/inputs";
+import { useUnfinished } from "@/components/ui/unfinished";
 
 interface JsonInputProps {
   label: string;
   placeholder?: string;
-  /** Where text that is not JSON yet waits in the browser, since a definition cannot hold it. */
-  keepAs?: string;
+  /** Unique in its `Place`. */
+  keepAs: string;
   value: unknown;
   /** Gets undefined for an empty text. */
   onChange(value: unknown): void;
@@ -25,14 +26,12 @@ function read(text: string): { value?: unknown; fault?: string } {
 }
 
 export function JsonInput({ label, placeholder, keepAs, value, onChange }: JsonInputProps): ReactNode {
-  const [typed, setTyped] = useState(() => (keepAs ? localStorage.getItem(keepAs) : null));
+  const [typed, setTyped] = useUnfinished<string | null>(keepAs, null, (text) => Boolean(text && read(text).fault));
   const parsed = typed === null ? undefined : read(typed);
   const inStep = parsed && (parsed.fault || JSON.stringify(parsed.value) === JSON.stringify(value));
   const edit = (text: string): void => {
     const next = read(text);
     setTyped(text);
-    if (keepAs && next.fault) localStorage.setItem(keepAs, text);
-    else if (keepAs) localStorage.removeItem(keepAs);
     if (!next.fault) onChange(next.value);
   };
   return (

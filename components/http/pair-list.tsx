@@ -2,7 +2,7 @@ import { Plus, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { selectOnce } from "@/components/schema/property-list";
 import { Button, IconButton } from "@/components/ui/button";
-import { CheckedInput } from "@/components/ui/inputs";
+import { CheckedInput } from "@/components/ui/checked-input";
 import type { JsonObject } from "@/runtime/definition/json";
 import { freeName } from "@/runtime/definition/names";
 import { JsonInput } from "./json-input";
@@ -29,6 +29,7 @@ export function PairList({ noun, pairs = {}, inputs, onChange }: PairListProps):
         // biome-ignore lint/suspicious/noArrayIndexKey: see `removals`
         <div key={`${removals}/${index}`} className="grid grid-cols-[1fr_2fr_auto] items-start gap-1.5">
           <CheckedInput
+            keepAs={`${noun} name ${index}`}
             aria-label={`${noun} name`}
             className="font-mono"
             ref={index === added ? selectOnce : undefined}
@@ -46,6 +47,7 @@ export function PairList({ noun, pairs = {}, inputs, onChange }: PairListProps):
               />
             ) : (
               <JsonInput
+                keepAs={`${noun} value ${name}`}
                 label={`${noun} value`}
                 value={value}
                 onChange={(next) => set(entries.with(index, [name, next ?? ""]))}

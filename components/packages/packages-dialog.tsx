@@ -1,11 +1,12 @@
 import { X } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { useProblems } from "@/components/api/server-data";
 import { Button, IconButton } from "@/components/ui/button";
 import { Dialog, DialogActions } from "@/components/ui/dialog";
 import { Input } from "@/components/ui/inputs";
 import { List } from "@/components/ui/layout";
 import { Loaded, Notice } from "@/components/ui/states";
+import { useUnfinished } from "@/components/ui/unfinished";
 import { packagePath, progressText, usePackageChange, usePackages } from "./use-packages";
 
 /** People paste the command from a package's README. */
@@ -19,7 +20,7 @@ function readSpec(typed: string): { name: string; range?: string } {
 export function PackagesDialog({ onClose }: { onClose(): void }): ReactNode {
   const query = usePackages();
   const { mutate, error, isPending } = usePackageChange();
-  const [text, setText] = useState("");
+  const [text, setText] = useUnfinished("new package", "");
   const problem = useProblems().find(({ path }) => path.startsWith("/dependencies"));
   const fault = error ? (error.issues[0]?.message ?? error.message) : problem?.message;
   const { name, range } = readSpec(text);

@@ -2,7 +2,9 @@ import clsx from "clsx";
 import { ArrowDown, ArrowUp, Plus, SlidersHorizontal, X } from "lucide-react";
 import { type ReactNode, use, useState } from "react";
 import { Button, IconButton } from "@/components/ui/button";
-import { Checkbox, CheckedInput, Input, Select } from "@/components/ui/inputs";
+import { CheckedInput } from "@/components/ui/checked-input";
+import { Checkbox, Input, Select } from "@/components/ui/inputs";
+import { Place, useLeftoverIn } from "@/components/ui/unfinished";
 import { isObject, type JsonObject } from "@/runtime/definition/json";
 import { freeName, labelFault } from "@/runtime/definition/names";
 import { AnnounceLoss } from "./loss";
@@ -87,6 +89,7 @@ function Contents({ name, schema, open, onChange }: SchemaProps & { name: string
   if (kind === "choice") {
     return (
       <CheckedInput
+        keepAs="enum"
         aria-label="Choices"
         placeholder="The choices, with commas between"
         className="font-mono"
@@ -102,7 +105,7 @@ function Contents({ name, schema, open, onChange }: SchemaProps & { name: string
     onChange: (items: JsonObject) => onChange({ ...schema, items }),
   };
   return (
-    <>
+    <Place name="entries">
       <div className="flex items-center gap-1.5 text-muted text-xs">
         Each entry is{" "}
         <span className="text-ink text-sm">
@@ -111,13 +114,14 @@ function Contents({ name, schema, open, onChange }: SchemaProps & { name: string
       </div>
       {open && kindOf(entry.schema) !== "object" && <SchemaDetails {...entry} />}
       <Contents name={name} open={open} {...entry} />
-    </>
+    </Place>
   );
 }
 
 interface RowProps {
   noun: Noun;
   property: Property;
+  position: number;
   taken: string[];
   isNew: boolean;
   onChange(property: Property | undefined): void;
@@ -126,9 +130,9 @@ interface RowProps {
   onDown?(): void;
 }
 
-function PropertyRow({ noun, property, taken, isNew, onChange, onUp, onDown }: RowProps): ReactNode {
+function PropertyRow({ noun, property, position, taken, isNew, onChange, onUp, onDown }: RowProps): ReactNode {
   const { name } = property;
-  const [open, setOpen] = useState(false);
+  const [open, setOpen] = useState(useLeftoverIn(`field ${name}`));
   const typed = noun !== "Argument";
   const schema = isObject(property.schema) ? property.schema : {};
   const own = { schema, onChange: (next: JsonObject) => onChange({ ...property, schema: next }) };
@@ -136,11 +140,14 @@ function PropertyRow({ noun, property, taken, isNew, onChange, onUp, onDown }: R
   const hasDetails =
     typed &&
     (isNullable(schema) || Object.keys(schema).some((key) => schema[key] !== undefined && !plain.includes(key)));
+  const contents = typed && <Contents name={name} open={open} {...own} />;
+  const choicesFirst = kindOf(schema) === "choice";
   return (
     <li aria-label={name} className="space-y-1.5">
       <div className="flex flex-wrap items-start gap-1.5">
-        <div className="flex w-28 @xl:w-40">
+        <div className="flex w-28 @max-lg:flex-1 @xl:w-40">
           <CheckedInput
+            keepAs={`name ${position}`}
             aria-label={`${noun} name`}
             className="font-mono"
             ref={isNew ? selectOnce : undefined}
@@ -150,7 +157,7 @@ function PropertyRow({ noun, property, taken, isNew, onChange, onUp, onDown }: R
           />
         </div>
         {typed && <KindSelect label={`${noun} type`} {...own} />}
-        <div className="min-w-20 flex-1">
+        <div className="min-w-20 flex-1 @max-lg:order-last @max-lg:basis-full">
           <Input
             aria-label={`${noun} description`}
             placeholder="What it is, for the model"
@@ -176,22 +183,25 @@ function PropertyRow({ noun, property, taken, isNew, onChange, onUp, onDown }: R
           <IconButton icon={X} label={`Remove ${name}`} onClick={() => onChange(undefined)} />
         </div>
       </div>
-      <div className="ml-1.5 space-y-1.5 border-l pl-3 empty:hidden">
-        {open && (
-          <div className="flex items-start justify-end gap-2">
-            {typed && (
-              <div className="min-w-0 flex-1">
-                <SchemaDetails {...own} />
+      <Place name={`field ${name}`}>
+        <div className="ml-1.5 space-y-1.5 border-l pl-3 empty:hidden">
+          {choicesFirst && contents}
+          {open && (
+            <div className="flex items-start justify-end gap-2">
+              {typed && (
+                <div className="min-w-0 flex-1">
+                  <SchemaDetails {...own} />
+                </div>
+              )}
+              <div className="flex">
+                <IconButton icon={ArrowUp} label={`Move ${name} up`} disabled={!onUp} onClick={onUp} />
+                <IconButton icon={ArrowDown} label={`Move ${name} down`} disabled={!onDown} onClick={onDown} />
               </div>
-            )}
-            <div className="flex">
-              <IconButton icon={ArrowUp} label={`Move ${name} up`} disabled={!onUp} onClick={onUp} />
-              <IconButton icon={ArrowDown} label={`Move ${name} down`} disabled={!onDown} onClick={onDown} />
             </div>
-          </div>
-        )}
-        {typed && <Contents name={name} open={open} {...own} />}
-      </div>
+          )}
+          {!choicesFirst && contents}
+        </div>
+      </Place>
     </li>
   );
 }
@@ -229,12 +239,13 @@ export function PropertyList({ noun, within, properties, onChange }: PropertyLis
   };
   return (
     <div className="@container space-y-1.5">
-      <ul className="space-y-1.5 empty:hidden">
+      <ul className="space-y-1.5 @max-lg:space-y-3 empty:hidden">
         {properties.map((property, index) => (
           <PropertyRow
             key={keys[index]}
             noun={noun}
             property={property}
+            position={index}
             taken={names}
             isNew={index === added}
             onChange={(next) => (next ? onChange(properties.with(index, next)) : remove(index))}

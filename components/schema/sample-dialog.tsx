@@ -2,6 +2,7 @@ import { type ReactNode, useState } from "react";
 import { Button } from "@/components/ui/button";
 import { Dialog, DialogActions } from "@/components/ui/dialog";
 import { FieldError, Textarea } from "@/components/ui/inputs";
+import { useUnfinished } from "@/components/ui/unfinished";
 import { isObject } from "@/runtime/definition/json";
 
 interface SampleDialogProps {
@@ -13,7 +14,10 @@ interface SampleDialogProps {
 }
 
 export function SampleDialog({ noun, lastResult, onSample, onClose }: SampleDialogProps): ReactNode {
-  const [text, setText] = useState(lastResult === undefined ? "" : JSON.stringify(lastResult, null, 2));
+  const [text, setText] = useUnfinished(
+    `${noun} sample`,
+    lastResult === undefined ? "" : JSON.stringify(lastResult, null, 2),
+  );
   const [fault, setFault] = useState<string>();
   const infer = (): void => {
     try {

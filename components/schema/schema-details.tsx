@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { parseExactJson } from "@/components/playground/fields";
-import { Checkbox, CheckedInput, Field, Select } from "@/components/ui/inputs";
+import { CheckedInput } from "@/components/ui/checked-input";
+import { Checkbox, Field, Select } from "@/components/ui/inputs";
 import type { JsonObject } from "@/runtime/definition/json";
 import { schemaFault } from "@/runtime/definition/schema-check";
 import { isNullable, type Kind, kindOf, otherKeywords, withNullable } from "./properties";
@@ -60,6 +61,7 @@ function Keyword({ schema, onChange, keyword, label, wide, isText, check }: Keyw
     <Field label={label} className={wide ? "min-w-32 flex-1" : "w-24"}>
       {(id) => (
         <CheckedInput
+          keepAs={keyword}
           id={id}
           className="font-mono"
           value={isText && typeof value === "string" ? value : (JSON.stringify(value) ?? "")}

@@ -4,6 +4,7 @@ import { lastResults } from "@/components/playground/run-history";
 import { Button } from "@/components/ui/button";
 import { FieldError } from "@/components/ui/inputs";
 import { Segments } from "@/components/ui/tabs";
+import { Place, useLeftover, useUnfinished } from "@/components/ui/unfinished";
 import { isObject } from "@/runtime/definition/json";
 import type { JsonSchema } from "@/runtime/definition/types";
 import { inferSchema } from "./infer";
@@ -19,8 +20,6 @@ interface SchemaEditorProps {
   onChange(schema: JsonSchema | undefined): void;
 }
 
-const storageKey = ({ id, noun }: SchemaEditorProps): string => `mortise:schema-text:${id}:${noun}`;
-
 function parseSchema(text: string): { schema?: JsonSchema; fault?: string } {
   try {
     const schema: unknown = text.trim() ? JSON.parse(text) : undefined;
@@ -30,18 +29,16 @@ function parseSchema(text: string): { schema?: JsonSchema; fault?: string } {
   }
 }
 
-/** Text that is not yet JSON cannot be saved in a definition, so it waits in the browser. */
-function SchemaJson(props: SchemaEditorProps): ReactNode {
-  const { id, noun, schema, onChange } = props;
-  const [typed, setTyped] = useState(() => localStorage.getItem(storageKey(props)));
+function SchemaJson({ id, noun, schema, onChange }: SchemaEditorProps): ReactNode {
+  const [typed, setTyped] = useUnfinished<string | null>(`${noun} JSON`, null, (text) =>
+    Boolean(text && parseSchema(text).fault),
+  );
   const parsed = typed === null ? undefined : parseSchema(typed);
   const inStep = parsed && (parsed.fault || JSON.stringify(parsed.schema) === JSON.stringify(schema));
   const edit = (text: string): void => {
     const next = parseSchema(text);
     setTyped(text);
-    if (next.fault) return localStorage.setItem(storageKey(props), text);
-    localStorage.removeItem(storageKey(props));
-    onChange(next.schema);
+    if (!next.fault) onChange(next.schema);
   };
   return (
     <>
@@ -60,11 +57,12 @@ function SchemaJson(props: SchemaEditorProps): ReactNode {
 
 export function SchemaEditor(props: SchemaEditorProps): ReactNode {
   const { noun, schema, onChange } = props;
-  const [view, setView] = useState<"Form" | "JSON">(() => (localStorage.getItem(storageKey(props)) ? "JSON" : "Form"));
-  const [sampling, setSampling] = useState(false);
+  const [json, sample] = [useLeftover(`${noun} JSON`), useLeftover(`${noun} sample`)];
+  const [view, setView] = useState<"Form" | "JSON">(() => (json.find() ? "JSON" : "Form"));
+  const [sampling, setSampling] = useState(() => sample.find() !== undefined);
   const lastResult = noun === "Output" ? lastResults.get(props.id) : undefined;
   const edit = (properties: ReturnType<typeof readProperties>): void => {
-    localStorage.removeItem(storageKey(props));
+    json.discard();
     // An output schema with no fields would still demand an object of every result.
     const isBare =
       properties.length === 0 &&
@@ -77,8 +75,11 @@ export function SchemaEditor(props: SchemaEditorProps): ReactNode {
         <SampleDialog
           noun={noun}
           lastResult={lastResult}
-          onSample={(sample) => onChange(inferSchema(sample, schema))}
-          onClose={() => setSampling(false)}
+          onSample={(value) => onChange(inferSchema(value, schema))}
+          onClose={() => {
+            sample.discard();
+            setSampling(false);
+          }}
         />
       )}
       <div className="mb-1 flex items-center gap-1">
@@ -93,7 +94,9 @@ export function SchemaEditor(props: SchemaEditorProps): ReactNode {
       ) : schema && schema.type !== undefined && schema.type !== "object" ? (
         <p className="text-muted">This is not an object with fields, so it is edited in the JSON view.</p>
       ) : (
-        <PropertyList noun={noun} properties={readProperties(schema)} onChange={edit} />
+        <Place name={noun}>
+          <PropertyList noun={noun} properties={readProperties(schema)} onChange={edit} />
+        </Place>
       )}
     </section>
   );

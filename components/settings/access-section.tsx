@@ -1,10 +1,11 @@
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { toast } from "sonner";
 import { useServerAction } from "@/components/api/server-data";
 import type { Settings, SettingsView } from "@/components/api/types";
 import { Checkbox, Field, FieldError, Input, Select } from "@/components/ui/inputs";
 import { Section } from "@/components/ui/layout";
 import { Notice } from "@/components/ui/states";
+import { useUnfinished } from "@/components/ui/unfinished";
 import { limits } from "@/runtime/definition/limits";
 import { Members, Origins } from "./audience";
 
@@ -27,11 +28,11 @@ interface NumberFieldProps {
 
 /** Commits when it is left, because a half-typed limit would apply to live calls. */
 function NumberField({ label, hint, value, range: [least, most], onCommit }: NumberFieldProps): ReactNode {
-  const [text, setText] = useState(String(value));
+  const [text, setText] = useUnfinished(label, String(value), (typed) => Number(typed) !== value);
   const number = text.trim() === "" ? Number.NaN : Number(text);
   const valid = number >= least && number <= most;
   return (
-    <Field label={label} hint={hint}>
+    <Field label={label} hint={valid && number !== value ? "Press Enter to save." : hint}>
       {(id) => (
         <>
           <Input

@@ -1,7 +1,8 @@
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { useStudioData } from "@/components/api/studio-data";
 import { Checkbox, Field, Input } from "@/components/ui/inputs";
 import { Loaded } from "@/components/ui/states";
+import { useUnfinished } from "@/components/ui/unfinished";
 
 export function Members({
   members,
@@ -45,7 +46,7 @@ const originOf = (typed: string): string =>
   /^https?:\/\//i.test(typed) && URL.canParse(typed) ? new URL(typed).origin : typed;
 
 export function Origins({ origins, onChange }: { origins: string[]; onChange(origins: string[]): void }): ReactNode {
-  const [text, setText] = useState(origins.join(", "));
+  const [text, setText] = useUnfinished("origins", origins.join(", "));
   const commit = (): void => {
     const next = [
       ...new Set(
@@ -55,12 +56,13 @@ export function Origins({ origins, onChange }: { origins: string[]; onChange(ori
           .map(originOf),
       ),
     ];
+    setText(next.join(", "));
     if (next.join() !== origins.join()) onChange(next);
   };
   return (
     <Field
       label="Web pages that may call it"
-      hint="Their origins, with commas between. Only a client that runs in a browser needs this."
+      hint={`Their origins, with commas between. ${text === origins.join(", ") ? "Only a client that runs in a browser needs this." : "Press Enter to save."}`}
     >
       {(id) => (
         <Input

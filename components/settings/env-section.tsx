@@ -8,6 +8,7 @@ import { ConfirmDialog } from "@/components/ui/dialog";
 import { Checkbox, FieldError, Input } from "@/components/ui/inputs";
 import { List, Section } from "@/components/ui/layout";
 import { Badge, Loaded } from "@/components/ui/states";
+import { useUnfinished } from "@/components/ui/unfinished";
 import { envNameFault } from "@/runtime/definition/names";
 import type { EnvVariable } from "@/runtime/definition/types";
 import { tidied, ValueBox, ValueForm } from "./value-form";
@@ -113,9 +114,10 @@ function NewVariable(): ReactNode {
   const { store } = useServer();
   const { env = [] } = useDraft().definition;
   const action = useServerAction();
-  const [{ name, value, secret }, setFields] = useState({ name: "", value: "", secret: true });
+  const [name, setName] = useUnfinished("new variable", "");
+  const [value, setValue] = useState("");
+  const [secret, setSecret] = useState(true);
   const [fault, setFault] = useState<string>();
-  const set = (fields: object): void => setFields((old) => ({ ...old, ...fields }));
   const add = (): void => {
     const message = env.some((each) => each.name === name)
       ? "There is already a variable with this name."
@@ -124,7 +126,8 @@ function NewVariable(): ReactNode {
     if (message) return;
     store.editHead({ env: [...env, { name, secret: secret || undefined }] });
     if (value) action.mutate({ method: "PUT", path: `env/${name}`, body: { value: tidied(value) } });
-    set({ name: "", value: "" });
+    setName("");
+    setValue("");
   };
   return (
     <form
@@ -140,17 +143,11 @@ function NewVariable(): ReactNode {
             placeholder="API_TOKEN"
             className="font-mono"
             value={name}
-            onChange={({ target }) => set({ name: target.value.trim() })}
+            onChange={({ target }) => setName(target.value.trim())}
           />
         </div>
-        <ValueBox
-          label="Variable value"
-          secret={secret}
-          placeholder="Value"
-          value={value}
-          onChange={(next) => set({ value: next })}
-        />
-        <Checkbox checked={secret} onChange={({ target }) => set({ secret: target.checked })}>
+        <ValueBox label="Variable value" secret={secret} placeholder="Value" value={value} onChange={setValue} />
+        <Checkbox checked={secret} onChange={({ target }) => setSecret(target.checked)}>
           Secret
         </Checkbox>
         <Button type="submit">Add variable</Button>

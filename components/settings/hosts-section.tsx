@@ -6,6 +6,7 @@ import { useDraft, useServer } from "@/components/draft/draft-context";
 import { Button, IconButton } from "@/components/ui/button";
 import { Checkbox, FieldError, Input } from "@/components/ui/inputs";
 import { List, Section } from "@/components/ui/layout";
+import { useUnfinished } from "@/components/ui/unfinished";
 import { HOST_HINT, parseAllowedHost } from "@/runtime/definition/hosts";
 import { useChangeSettings } from "./access-section";
 
@@ -20,7 +21,7 @@ export function HostsSection({ settings }: { settings: SettingsView }): ReactNod
   const { allowedHosts = [] } = useDraft().definition;
   const problems = useProblems();
   const change = useChangeSettings();
-  const [text, setText] = useState("");
+  const [text, setText] = useUnfinished("new host", "");
   const [fault, setFault] = useState<string>();
 
   const add = async (): Promise<void> => {

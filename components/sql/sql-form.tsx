@@ -5,7 +5,8 @@ import { useServerData } from "@/components/api/server-data";
 import { useServer } from "@/components/draft/draft-context";
 import { CodeEditor } from "@/components/editor/code-editor";
 import { Button } from "@/components/ui/button";
-import { Checkbox, CheckedInput, Select } from "@/components/ui/inputs";
+import { CheckedInput } from "@/components/ui/checked-input";
+import { Checkbox, Select } from "@/components/ui/inputs";
 import { Empty } from "@/components/ui/states";
 import { type ItemRow, withFields } from "@/components/workbench/item-edits";
 import { limits } from "@/runtime/definition/limits";
@@ -70,6 +71,7 @@ export function SqlForm({ row, handler }: { row: ItemRow; handler: SqlHandler })
         <div className="flex w-32 items-center gap-1.5 whitespace-nowrap">
           Most rows
           <CheckedInput
+            keepAs="maxRows"
             aria-label="Most rows"
             inputMode="numeric"
             placeholder={String(limits.sqlRows)}

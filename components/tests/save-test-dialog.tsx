@@ -10,6 +10,7 @@ import { Dialog, DialogActions } from "@/components/ui/dialog";
 import { Checkbox, Field, Input, Textarea } from "@/components/ui/inputs";
 import { Notice } from "@/components/ui/states";
 import { Segments } from "@/components/ui/tabs";
+import { useLeftover, useUnfinished } from "@/components/ui/unfinished";
 import { type ItemRow, namesOf } from "@/components/workbench/item-edits";
 import { freeName } from "@/runtime/definition/names";
 import type { Observed, SavedTest, TestResult } from "@/runtime/definition/saved-test";
@@ -30,6 +31,22 @@ export interface FinishedCall extends Pick<SavedTest, "resource" | "arguments" |
   callIds: string[];
 }
 
+interface Form {
+  call: FinishedCall;
+  name: string;
+  check: (typeof CHECKS)[number];
+  text: string;
+  live: boolean;
+}
+
+const KEPT_AS = "new test";
+
+/** Brings back a dialog that had been typed in when the page was reloaded. */
+export function ResumedTestDialog(): ReactNode {
+  const [form, setForm] = useState(useLeftover<Form>(KEPT_AS).find);
+  return form && <SaveTestDialog call={form.call} onClose={() => setForm(undefined)} />;
+}
+
 export function SaveTestDialog({ call, onClose }: { call: FinishedCall; onClose(): void }): ReactNode {
   const { name: server, store } = useServer();
   const { rows } = useDraft();
@@ -40,17 +57,28 @@ export function SaveTestDialog({ call, onClose }: { call: FinishedCall; onClose(
     resource,
     answers = [],
   } = call;
-  const [name, setName] = useState(() =>
-    freeName(`${body.name} ${observed.error ? "fails" : "works"}`, namesOf(rows, "tests"), " "),
-  );
-  const [check, setCheck] = useState<(typeof CHECKS)[number]>(CHECKS[0]);
-  const [text, setText] = useState(valueText(observed.value));
-  const [live, setLive] = useState(body.handler.type === "sql");
+  const [untouched] = useState<Form>(() => ({
+    call,
+    name: freeName(`${body.name} ${observed.error ? "fails" : "works"}`, namesOf(rows, "tests"), " "),
+    check: CHECKS[0],
+    text: valueText(observed.value),
+    live: body.handler.type === "sql",
+  }));
+  const [typed, setForm] = useUnfinished(KEPT_AS, untouched);
+  // Another browser tab may have left one for another call.
+  const form = typed.call.callIds.join() === callIds.join() ? typed : untouched;
+  const { name, check, text, live } = form;
+  const set = (fields: Partial<Form>): void => setForm({ ...form, ...fields });
+  const { discard } = useLeftover(KEPT_AS);
+  const close = (): void => {
+    discard();
+    onClose();
+  };
 
   const save = ({ test }: Composed): void => {
     store.edit({ id: newRowId(), kind: "tests", body: test });
     toast(`Saved "${test.name}" under Tests`);
-    onClose();
+    close();
   };
   const { mutate, reset, data, error, isPending } = useMutation<Composed, ApiError>({
     async mutationFn() {
@@ -71,7 +99,7 @@ export function SaveTestDialog({ call, onClose }: { call: FinishedCall; onClose(
     },
     onSuccess(composed) {
       if (composed.result.status !== "failed") save(composed);
-      else if (composed.result.needsLive) setLive(true);
+      else if (composed.result.needsLive) set({ live: true });
     },
   });
   const failed = data?.result.status === "failed" && data;
@@ -81,7 +109,7 @@ export function SaveTestDialog({ call, onClose }: { call: FinishedCall; onClose(
       lead="It replays this run from a recording of its requests, so it has no side effects. Publish runs it."
       wide
       sticky
-      onClose={onClose}
+      onClose={close}
     >
       <form
         className="space-y-4"
@@ -92,7 +120,7 @@ export function SaveTestDialog({ call, onClose }: { call: FinishedCall; onClose(
         }}
       >
         <Field label="Name">
-          {(id) => <Input id={id} required value={name} onChange={({ target }) => setName(target.value)} />}
+          {(id) => <Input id={id} required value={name} onChange={({ target }) => set({ name: target.value })} />}
         </Field>
         <div className="space-y-1.5">
           <div className="flex items-center justify-between">
@@ -102,7 +130,7 @@ export function SaveTestDialog({ call, onClose }: { call: FinishedCall; onClose(
               options={CHECKS}
               value={check}
               onChange={(next) => {
-                setCheck(next);
+                set({ check: next });
                 reset();
               }}
             />
@@ -114,14 +142,14 @@ export function SaveTestDialog({ call, onClose }: { call: FinishedCall; onClose(
               spellCheck={false}
               className="font-mono text-xs"
               value={text}
-              onChange={({ target }) => setText(target.value)}
+              onChange={({ target }) => set({ text: target.value })}
             />
           )}
           {check === "Includes this" && (
             <p className="text-muted text-xs">Delete whatever changes from run to run, such as times and ids.</p>
           )}
         </div>
-        <Checkbox checked={live} onChange={({ target }) => setLive(target.checked)}>
+        <Checkbox checked={live} onChange={({ target }) => set({ live: target.checked })}>
           It needs the real database, store or network, so run it only when asked
         </Checkbox>
         {error && (

@@ -1,5 +1,5 @@
 import clsx from "clsx";
-import { type ComponentProps, type ReactNode, useId, useRef, useState } from "react";
+import { type ComponentProps, type ReactNode, useId } from "react";
 
 const BOX =
   "w-full min-w-0 rounded-md border border-edge bg-page px-2 placeholder:text-muted/80 aria-invalid:border-bad";
@@ -52,47 +52,6 @@ export function Field({ label, hint, className, children }: FieldProps): ReactNo
       </label>
       {children(id)}
       {hint && <p className="mt-1 text-muted text-xs">{hint}</p>}
-    </div>
-  );
-}
-
-interface CheckedInputProps extends Omit<ComponentProps<"input">, "value" | "onChange"> {
-  value: string;
-  /** What is wrong with a text, if anything. */
-  fault(text: string): string | undefined;
-  onChange(text: string): void;
-  /** It was left with another value than it had on focus. */
-  onChanged?(before: string): void;
-}
-
-/** Passes on each valid text as it is typed. Left while invalid, it puts back the value that it had on focus. */
-export function CheckedInput({ value, fault, onChange, onChanged, ...rest }: CheckedInputProps): ReactNode {
-  const [typed, setTyped] = useState<{ text: string; message: string | undefined }>();
-  const atFocus = useRef(value);
-  const errorId = useId();
-  return (
-    <div className="min-w-0 flex-1">
-      <Input
-        {...rest}
-        value={typed?.text ?? value}
-        aria-invalid={typed?.message !== undefined}
-        aria-describedby={typed?.message && errorId}
-        onFocus={() => {
-          atFocus.current = value;
-          setTyped(undefined);
-        }}
-        onChange={({ target: { value: text } }) => {
-          const message = text === value ? undefined : fault(text);
-          setTyped({ text, message });
-          if (!message && text !== value) onChange(text);
-        }}
-        onBlur={() => {
-          if (!typed?.message && value !== atFocus.current) onChanged?.(atFocus.current);
-          if (!typed?.message) setTyped(undefined);
-          else if (value !== atFocus.current) onChange(atFocus.current);
-        }}
-      />
-      <FieldError id={errorId}>{typed?.message}</FieldError>
     </div>
   );
 }

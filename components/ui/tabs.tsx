@@ -20,8 +20,8 @@ interface TabsProps {
 export function Tabs({ label, tabs, aside, className, rowClassName }: TabsProps): ReactNode {
   return (
     <Radix.Root defaultValue="0" className={clsx("flex min-h-0 flex-col", className)}>
-      <div className={clsx("flex shrink-0 flex-wrap-reverse items-center gap-x-3 border-b", rowClassName)}>
-        <Radix.List aria-label={label} className="flex flex-1 flex-wrap gap-x-3">
+      <div className={clsx("flex shrink-0 flex-wrap-reverse items-center gap-x-2 border-b", rowClassName)}>
+        <Radix.List aria-label={label} className="flex flex-auto flex-wrap gap-x-2.5">
           {tabs.map((tab, index) => (
             <Radix.Trigger
               key={tab.label}

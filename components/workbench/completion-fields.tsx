@@ -1,7 +1,8 @@
 import type { ReactNode } from "react";
 import { useDraft, useServer } from "@/components/draft/draft-context";
 import { splitChoices } from "@/components/schema/property-list";
-import { CheckedInput, Select } from "@/components/ui/inputs";
+import { CheckedInput } from "@/components/ui/checked-input";
+import { Select } from "@/components/ui/inputs";
 import { argumentSchema, propertiesOf } from "@/runtime/definition/arguments";
 import { completionsOf } from "@/runtime/definition/types";
 import { type ItemRow, setCompletion } from "./item-edits";
@@ -33,6 +34,7 @@ export function CompletionFields({ row }: { row: ItemRow }): ReactNode {
             </Select>
             {Array.isArray(source) ? (
               <CheckedInput
+                keepAs={`completions ${name}`}
                 aria-label={`Values for ${name}`}
                 placeholder="The values, with commas between"
                 // Typing here would split a value that has a comma in it.

@@ -1,14 +1,19 @@
 import type { ReactNode } from "react";
-import { Checkbox, CheckedInput, Field, Input } from "@/components/ui/inputs";
+import { CheckedInput } from "@/components/ui/checked-input";
+import { Checkbox, Field, Input } from "@/components/ui/inputs";
 import { UploadButton } from "@/components/ui/upload-button";
 import type { JsonObject } from "@/runtime/definition/json";
 import type { CacheHint, Icon } from "@/runtime/definition/types";
 
 // Fields that most items do without, and that several kinds of item share.
 
+function revealFaults(details: HTMLDetailsElement | null): void {
+  if (details?.querySelector('[role="alert"]')) details.open = true;
+}
+
 export function More({ summary, children }: { summary: string; children: ReactNode }): ReactNode {
   return (
-    <details>
+    <details ref={revealFaults}>
       <summary className="w-fit font-medium text-muted text-xs">{summary}</summary>
       <div className="mt-2 space-y-3">{children}</div>
     </details>
@@ -67,6 +72,7 @@ function OptionalNumber({ label, placeholder, value, most, onChange }: NumberPro
     <Field label={label} className="w-52">
       {(id) => (
         <CheckedInput
+          keepAs={label}
           id={id}
           inputMode="decimal"
           placeholder={placeholder}

@@ -8,7 +8,8 @@ import { FormatButton } from "@/components/editor/format-button";
 import { projectPath } from "@/components/editor/use-project";
 import { selectOnce } from "@/components/schema/property-list";
 import { IconButton } from "@/components/ui/button";
-import { CheckedInput, Field } from "@/components/ui/inputs";
+import { CheckedInput } from "@/components/ui/checked-input";
+import { Field } from "@/components/ui/inputs";
 import { PaneHeader } from "@/components/ui/layout";
 import { filePathIssues } from "@/runtime/definition/relations";
 import type { Row } from "@/runtime/definition/rows";
@@ -68,6 +69,7 @@ export function FileEditor({ row, reveal, isNew }: FileProps & { isNew: boolean 
       >
         {(id) => (
           <CheckedInput
+            keepAs="path"
             id={id}
             className="font-mono"
             ref={isNew ? selectOnce : undefined}

@@ -6,7 +6,8 @@ import { useDraft, useServer } from "@/components/draft/draft-context";
 import { AnnounceLoss } from "@/components/schema/loss";
 import { selectOnce } from "@/components/schema/property-list";
 import { IconButton } from "@/components/ui/button";
-import { CheckedInput, Field } from "@/components/ui/inputs";
+import { CheckedInput } from "@/components/ui/checked-input";
+import { Field } from "@/components/ui/inputs";
 import { Divider, PaneHeader } from "@/components/ui/layout";
 import { Menu, type MenuChoice } from "@/components/ui/menu";
 import { Badge } from "@/components/ui/states";
@@ -83,6 +84,7 @@ export function ItemEditor({ row, reveal, isNew, actions }: ItemEditorProps): Re
               <Field label="Name">
                 {(id) => (
                   <CheckedInput
+                    keepAs="name"
                     id={id}
                     className="font-mono"
                     ref={isNew ? selectOnce : undefined}

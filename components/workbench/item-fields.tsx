@@ -3,7 +3,8 @@ import { useDraft } from "@/components/draft/draft-context";
 import type { Property } from "@/components/schema/properties";
 import { PropertyList, splitChoices } from "@/components/schema/property-list";
 import { SchemaEditor } from "@/components/schema/schema-editor";
-import { Checkbox, CheckedInput, Field, Input } from "@/components/ui/inputs";
+import { CheckedInput } from "@/components/ui/checked-input";
+import { Checkbox, Field, Input } from "@/components/ui/inputs";
 import { toolNameFault } from "@/runtime/definition/names";
 import type { Row } from "@/runtime/definition/rows";
 import { completionsOf, type ItemList, type ItemOf, type PromptArgument } from "@/runtime/definition/types";
@@ -66,6 +67,7 @@ export function ToolFields({ row: { id, body: tool }, set }: FieldsProps<"tools"
         <Field label="Former names" hint="Clients that still use one get this tool. They are not listed.">
           {(fieldId) => (
             <CheckedInput
+              keepAs="aliases"
               id={fieldId}
               className="font-mono"
               value={tool.aliases?.join(", ") ?? ""}
@@ -93,6 +95,7 @@ export function ResourceFields({ row, set }: FieldsProps<"resources">): ReactNod
         >
           {(id) => (
             <CheckedInput
+              keepAs="uri"
               id={id}
               className="font-mono"
               value={resource[field] ?? ""}

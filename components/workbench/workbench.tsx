@@ -23,6 +23,7 @@ import { Button } from "@/components/ui/button";
 import { Divider, PaneHeader } from "@/components/ui/layout";
 import type { MenuChoice } from "@/components/ui/menu";
 import { Empty } from "@/components/ui/states";
+import { Place } from "@/components/ui/unfinished";
 import { partName } from "@/runtime/definition/rows";
 import { AboutEditor } from "./about-editor";
 import { ADDITIONS, type Addition, DIALOG_NAMES } from "./additions";
@@ -137,7 +138,9 @@ export function Workbench(): ReactNode {
         <section aria-label="Editor" className="flex h-full flex-col">
           <div className="min-h-0 flex-1">
             <EditorsOnly>
-              <Middle selection={selection} actions={actions} onAdd={add} />
+              <Place name={row?.id ?? ""}>
+                <Middle selection={selection} actions={actions} onAdd={add} />
+              </Place>
             </EditorsOnly>
           </div>
           <ProblemList selection={selection} onPackages={() => setDialog("packages")} />
