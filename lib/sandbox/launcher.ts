@@ -19,7 +19,8 @@ const permissionsOf = (spec: SandboxSpec): string => JSON.stringify([hostsOf(spe
 
 /** Starts sandbox processes, and keeps a few empty ones ready so that an edit or a publish need not wait for one. */
 export class Launcher {
-  readonly walls: Walls;
+  /** They are tried out while the rest of the studio starts. */
+  readonly walls: Promise<Walls>;
   readonly #memoryBytes: number;
   readonly #own: OwnServices;
   readonly #folder = new SocketFolder();
@@ -28,10 +29,10 @@ export class Launcher {
   #closed = false;
 
   constructor(limits: SandboxLimits, own: OwnServices) {
-    this.walls = findWalls(limits);
     this.#memoryBytes = limits.memoryBytes;
     this.#own = own;
     this.#image = new RuntimeImage(limits.memoryBytes);
+    this.walls = findWalls(limits);
     this.#spares = new LRUCache({
       max: MOST_SPARES,
       ttl: limits.idleMs,
@@ -66,11 +67,12 @@ export class Launcher {
   async #launch(spec: SandboxSpec): Promise<Sandbox> {
     const hosts = hostsOf(spec);
     const policy = networkPolicy(hosts, spec.network, await surroundings(hosts, this.#own));
+    const walls = await this.walls;
     return new Sandbox({
       ...this.#folder.berth(),
       policy,
       memoryBytes: this.#memoryBytes,
-      walls: this.walls,
+      walls,
       image: this.#image.bytes,
     });
   }

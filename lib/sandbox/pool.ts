@@ -58,7 +58,7 @@ export class SandboxPool {
     this.#launcher = new Launcher(limits, own);
   }
 
-  get walls(): Walls {
+  get walls(): Promise<Walls> {
     return this.#launcher.walls;
   }
 

@@ -1,4 +1,5 @@
-import { spawnSync } from "node:child_process";
+import { type ExecFileException, execFile } from "node:child_process";
+import { promisify } from "node:util";
 import type { SandboxLimits } from "@/lib/studio/config";
 import { denoBinary, denoEnvironment } from "./deno";
 
@@ -44,25 +45,30 @@ function bubblewrap(readable: string[], writable: string[]): string[] {
   ];
 }
 
-function tryOut([command = "", ...args]: string[], debianPackage: string): Wall {
+async function tryOut([command = "", ...args]: string[], debianPackage: string): Promise<Wall> {
   if (process.platform !== "linux") return { up: false, reason: "It needs Linux." };
-  const { status, error, stderr } = spawnSync(command, args, { env: denoEnvironment(), encoding: "utf8" });
-  if (status === 0) return { up: true };
-  const reason = error
-    ? `${command} was not found. Install ${debianPackage}, and start the studio again.`
-    : `${command} does not work here. ${stderr}`.trim();
-  return { up: false, reason };
+  try {
+    await promisify(execFile)(command, args, { env: denoEnvironment() });
+    return { up: true };
+  } catch (error) {
+    const { code, stderr, message } = error as ExecFileException;
+    const reason =
+      code === "ENOENT"
+        ? `${command} was not found. Install ${debianPackage}, and start the studio again.`
+        : `${command} does not work here. ${stderr || message}`.trim();
+    return { up: false, reason };
+  }
 }
 
-export function findWalls({ memoryBytes, useBubblewrap }: SandboxLimits): Walls {
-  const deno = denoBinary();
-  return {
-    bubblewrap: useBubblewrap
-      ? tryOut([...bubblewrap([], []), deno, "eval", "--no-config", "Deno.execPath()"], "bubblewrap")
+export async function findWalls({ memoryBytes, useBubblewrap }: SandboxLimits): Promise<Walls> {
+  const [wrapped, hardMemoryLimit, endsWithStudio] = await Promise.all([
+    useBubblewrap
+      ? tryOut([...bubblewrap([], []), denoBinary(), "eval", "--no-config", "Deno.execPath()"], "bubblewrap")
       : { up: false, reason: "MORTISE_BUBBLEWRAP is off." },
-    hardMemoryLimit: tryOut([...prlimit(memoryBytes), "true"], "util-linux"),
-    endsWithStudio: tryOut([...SETPRIV, "true"], "util-linux"),
-  };
+    tryOut([...prlimit(memoryBytes), "true"], "util-linux"),
+    tryOut([...SETPRIV, "true"], "util-linux"),
+  ]);
+  return { bubblewrap: wrapped, hardMemoryLimit, endsWithStudio };
 }
 
 /** The words that go before a sandbox's own command. */

@@ -67,7 +67,7 @@ export interface Studio {
   gateway: Gateway;
   metrics: Metrics;
   log: Logger;
-  system(): SystemView;
+  system(): Promise<SystemView>;
   close(): Promise<void>;
 }
 

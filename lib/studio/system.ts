@@ -12,7 +12,10 @@ export interface SystemView {
   walls: Walls;
 }
 
-export function describeSystem({ databaseUrl, metricsToken, sandbox }: Config, pool: SandboxPool): SystemView {
+export async function describeSystem(
+  { databaseUrl, metricsToken, sandbox }: Config,
+  pool: SandboxPool,
+): Promise<SystemView> {
   const megabytes = (bytes: number): number => bytes / 1024 / 1024;
   return {
     release: packageJson.version,
@@ -24,6 +27,6 @@ export function describeSystem({ databaseUrl, metricsToken, sandbox }: Config, p
       memoryMb: megabytes(sandbox.memoryBytes),
       hardMemoryMb: megabytes(sandbox.memoryBytes + HARD_MARGIN_BYTES),
     },
-    walls: pool.walls,
+    walls: await pool.walls,
   };
 }
