@@ -3,24 +3,15 @@ import { Notice } from "@/components/ui/states";
 import { Segments } from "@/components/ui/tabs";
 import { useStored } from "@/components/ui/use-stored";
 import type { Content } from "@/runtime/definition/authoring";
-import { parseKeepingDigits } from "@/runtime/definition/exact-json";
 import type { JsonObject } from "@/runtime/definition/json";
-import { observe } from "@/runtime/definition/saved-test";
+import { asData, observe } from "@/runtime/definition/saved-test";
 import { ResultView } from "./result-view";
 import { tokensIn } from "./tokens";
 import { MarkdownView, rowsIn, TableView, TreeView } from "./value-views";
 
 type View = "Raw" | "Tree" | "Table" | "Markdown";
 
-/** A result as one value. A text that is JSON counts as that JSON. */
-export function valueOfResult(result: JsonObject): unknown {
-  const { value } = observe(result);
-  try {
-    return typeof value === "string" && /^\s*[[{]/.test(value) ? parseKeepingDigits(value) : value;
-  } catch {
-    return value;
-  }
-}
+export const valueOfResult = (result: JsonObject): unknown => asData(observe(result).value);
 
 function hostNotes({ content, structuredContent }: JsonObject): string[] {
   const texts = ((content ?? []) as Content[]).flatMap((block) => (block.type === "text" ? [block.text] : []));

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { DifferenceLines } from "@/components/import/difference-list";
 import { TextBlock } from "@/components/playground/result-view";
-import type { SavedTest, TestResult } from "@/runtime/definition/saved-test";
+import { asData, type SavedTest, type TestResult } from "@/runtime/definition/saved-test";
 
 export const valueText = (value: unknown): string =>
   typeof value === "string" ? value : (JSON.stringify(value, null, 2) ?? "");
@@ -15,7 +15,7 @@ export function Difference({
   result: TestResult;
 }): ReactNode {
   if (!actual || actual.error !== Boolean(expect?.error)) return null;
-  const [expected, came] = [valueText(expect?.equals), valueText(actual.value)];
+  const [expected, came] = [valueText(asData(expect?.equals)), valueText(asData(actual.value))];
   if (expected === came) return null;
   return (
     <section aria-label="Difference" className="rounded-md border bg-page">

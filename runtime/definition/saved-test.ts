@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { parseKeepingDigits } from "./exact-json";
 import { type Issue, isObject, type JsonObject } from "./json";
 import { shapeIssues } from "./validate";
 
@@ -72,4 +73,13 @@ export function observe(result: JsonObject): Observed {
   const [only] = Array.isArray(parts) && parts.length === 1 ? parts : [];
   const text = isObject(only) ? (only.text ?? (isObject(only.content) ? only.content.text : undefined)) : undefined;
   return { error: isError === true, value: structuredContent !== undefined ? structuredContent : (text ?? parts) };
+}
+
+/** A text that is a JSON list or object counts as that JSON. A list is sent as such a text unless it has an output schema. */
+export function asData(value: unknown): unknown {
+  try {
+    return typeof value === "string" && /^\s*[[{]/.test(value) ? parseKeepingDigits(value) : value;
+  } catch {
+    return value;
+  }
 }

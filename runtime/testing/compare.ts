@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { isObject, own } from "../definition/json";
-import type { Observed, SavedTest } from "../definition/saved-test";
+import { asData, type Observed, type SavedTest } from "../definition/saved-test";
 
 /** A text includes its pieces, an object some of its members, and a list some of its entries. */
 function includes(actual: unknown, part: unknown): boolean {
@@ -17,6 +17,12 @@ function includes(actual: unknown, part: unknown): boolean {
 const hasMember = (actual: unknown, part: unknown): boolean =>
   typeof part === "string" ? actual === part : includes(actual, part);
 
+/** Two texts must match to the letter. */
+const isSame = (actual: unknown, expected: unknown): boolean =>
+  typeof actual === typeof expected
+    ? isDeepStrictEqual(actual, expected)
+    : isDeepStrictEqual(asData(actual), asData(expected));
+
 /** How a call's end differs from what its test expects, if it does. */
 export function mismatch(
   { error = false, equals, includes: part }: NonNullable<SavedTest["expect"]>,
@@ -24,9 +30,8 @@ export function mismatch(
 ): string | undefined {
   if (actual.error !== error)
     return error ? "It succeeded, and an error was expected." : `It failed: ${String(actual.value).slice(0, 500)}`;
-  if (equals !== undefined && !isDeepStrictEqual(actual.value, equals))
-    return "The result differs from the expected one.";
-  return part !== undefined && !includes(actual.value, part)
+  if (equals !== undefined && !isSame(actual.value, equals)) return "The result differs from the expected one.";
+  return part !== undefined && !includes(typeof part === "string" ? actual.value : asData(actual.value), part)
     ? "The result does not include what was expected."
     : undefined;
 }

@@ -132,6 +132,8 @@ test("each kind of expectation, and a test that ends its sandbox fails alone", a
     ask: 'return (await ctx.elicit({ message: "Who?", schema: { properties: { who: { type: "string" } } } })).content.who;',
     exit: "process.exit(1);",
     off: { source: "return 1;", disabled: true },
+    list: "return [{ id: 1, of: 2 }];",
+    pair: "return { id: 1 };",
   });
   const cases = [
     [{ tool: "data", expect: { includes: { id: 7, tags: ["c"] } } }, "passed"],
@@ -145,6 +147,11 @@ test("each kind of expectation, and a test that ends its sandbox fails alone", a
     [{ resource: "a://é b", expect: { equals: "Text" } }, "passed"],
     [{ tool: "off" }, "skipped"],
     [{ tool: "data", prompt: "both" }, "skipped"],
+    [{ tool: "list", expect: { includes: [{ id: 1 }] } }, "passed"],
+    [{ tool: "list", expect: { equals: [{ of: 2, id: 1 }] } }, "passed"],
+    [{ tool: "pair", expect: { equals: '{"id": 1}' } }, "passed"],
+    [{ tool: "list", expect: { includes: [{ id: 2 }] } }, "failed"],
+    [{ tool: "list", expect: { equals: '[{"of":2,"id":1}]' } }, "failed"],
   ];
   const resources = [{ name: "r", uriTemplate: "a://{+any}", handler: { type: "text", text: "Text" } }];
   const server = await createServer(studio, {
@@ -160,7 +167,7 @@ test("each kind of expectation, and a test that ends its sandbox fails alone", a
   const { status, body } = await server.call("POST", "/versions");
   expect([status, body.error.issues.map(({ path }) => path)]).toEqual([
     409,
-    [1, 2, 3, 4, 6, 7].map((index) => `/tests/${index}`),
+    [1, 2, 3, 4, 6, 7, 14, 15].map((index) => `/tests/${index}`),
   ]);
 });
 
