@@ -8,7 +8,8 @@ export default {
   turbopack: { root: fileURLToPath(new URL(".", import.meta.url)) },
   // `npm test` runs tsc itself.
   typescript: { ignoreBuildErrors: true },
-  experimental: { preloadEntriesOnStart: false },
+  // Without useOffline, a link that is followed while the studio is out of reach ends on the browser's error page.
+  experimental: { preloadEntriesOnStart: false, useOffline: true },
   // Browsers ask for this whatever the page says.
   redirects: async () => [{ source: "/favicon.ico", destination: "/icon.svg", permanent: false }],
   // A folder whose name starts with a dot is easily lost in packing.

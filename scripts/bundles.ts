@@ -104,9 +104,9 @@ export async function buildMonaco(): Promise<void> {
   const shared: BuildOptions = { outdir: "public/monaco", bundle: true, minify: true, logLevel: "error" };
   await build({
     ...shared,
+    // In one piece, since a language that failed to load during a lost connection would stay broken.
     entryPoints: { editor: "monaco-editor" },
     format: "esm",
-    splitting: true,
     loader: { ".ttf": "file" },
   });
   await build({

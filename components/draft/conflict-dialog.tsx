@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { DifferenceLines } from "@/components/import/difference-list";
 import { Button } from "@/components/ui/button";
 import { Copyable } from "@/components/ui/copy";
 import { Dialog } from "@/components/ui/dialog";
@@ -24,10 +25,14 @@ export function ConflictDialog(): ReactNode {
       wide
       onClose={() => {}}
     >
+      <section aria-label="Difference" className="max-h-56 overflow-y-auto rounded-md border bg-page">
+        <p className="px-3 py-1 text-muted text-xs">− theirs, + mine</p>
+        <DifferenceLines before={textOf(conflict, conflict.theirs)} after={textOf(conflict, conflict.mine)} />
+      </section>
       <div className="grid grid-cols-2 gap-3">
         {(["mine", "theirs"] as const).map((side) => (
           <div key={side} className="min-w-0 space-y-2">
-            <Copyable label={side} text={textOf(conflict, conflict[side])} className="h-72 overflow-auto" />
+            <Copyable label={side} text={textOf(conflict, conflict[side])} className="h-56 overflow-auto" />
             <Button className="w-full" onClick={() => store.resolve(conflict.id, side)}>
               Keep {side}
             </Button>

@@ -4,6 +4,7 @@ import { createContext, type ReactNode, use, useEffect, useMemo, useSyncExternal
 import { type ApiError, api } from "@/components/api/client";
 import type { Role } from "@/components/api/types";
 import { Empty, Loaded } from "@/components/ui/states";
+import { Place } from "@/components/ui/unfinished";
 import { useShortcut } from "@/components/ui/use-shortcut";
 import { type DraftState, DraftStore, type SavedDraft } from "./draft-store";
 
@@ -36,7 +37,11 @@ function Open({ name, url, store, role, children }: Omit<OpenServer, "canEdit"> 
     return () => removeEventListener("focus", refresh);
   }, [store]);
   const server = useMemo(() => ({ name, url, store, role, canEdit: role !== "viewer" }), [name, url, store, role]);
-  return <ServerContext value={server}>{children}</ServerContext>;
+  return (
+    <ServerContext value={server}>
+      <Place name={store.id}>{children}</Place>
+    </ServerContext>
+  );
 }
 
 export function DraftProvider({

@@ -40,6 +40,8 @@ export function newRowId(): string {
 
 /** One open draft. Edits show at once, and only the rows that changed are sent. */
 export class DraftStore {
+  /** It differs for a server that was deleted and made again under the same name. */
+  readonly id: string;
   readonly #path: string;
   readonly #unsaved: UnsavedEdits;
   readonly #listeners = new Set<() => void>();
@@ -54,7 +56,8 @@ export class DraftStore {
 
   constructor(name: string, draft: SavedDraft) {
     this.#path = `/servers/${name}/rows`;
-    this.#unsaved = new UnsavedEdits(draft.rows.find(({ kind }) => kind === "head")?.id ?? name);
+    this.id = draft.rows.find(({ kind }) => kind === "head")?.id ?? name;
+    this.#unsaved = new UnsavedEdits(this.id);
     this.#absorb(draft);
     this.#saveIn(0);
   }

@@ -1,3 +1,4 @@
+import { useOffline } from "next/offline";
 import type { ReactNode } from "react";
 import { useServerData } from "@/components/api/server-data";
 import { Button } from "@/components/ui/button";
@@ -5,6 +6,7 @@ import { useDraft, useServer } from "./draft-context";
 
 export function SaveStatus(): ReactNode {
   const { unsaved, failure, revision } = useDraft();
+  const offline = useOffline();
   const versions = useServerData("versions").data?.versions;
   const paused = useServerData("settings").data?.paused;
   const live = versions?.find((version) => version.live);
@@ -13,6 +15,7 @@ export function SaveStatus(): ReactNode {
     <p role="status" aria-label="Save status" className="mr-1 min-w-0 truncate text-muted">
       {failure ? <span className="text-bad">Not saved</span> : unsaved ? "Saving…" : "Saved"}
       {versions && ` · ${live ? `${paused ? "paused at" : "live"} v${live.number}` : "not published"}`}
+      {offline && <span className="text-warn"> · offline</span>}
       {edited && " · unpublished changes"}
     </p>
   );

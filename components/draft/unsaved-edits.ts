@@ -10,7 +10,6 @@ export class UnsavedEdits {
   readonly #prefix: string;
   readonly #edits = new Map<string, UnsavedEdit>();
 
-  /** `draftId` must differ for a server that was deleted and made again under the same name. */
   constructor(draftId: string) {
     this.#prefix = `mortise:unsaved:${draftId}:`;
     for (const key of Object.keys(localStorage).filter((each) => each.startsWith(this.#prefix))) {

@@ -53,7 +53,9 @@ function configureTypeScript({ typescript }: Monaco, authoring: string): void {
 
 async function load(): Promise<Monaco> {
   self.MonacoEnvironment = {
-    getWorker(_id, label) {
+    async getWorker(_id, label) {
+      // Monaco does not try again for a worker that failed to load.
+      if (!navigator.onLine) await new Promise((resolve) => addEventListener("online", resolve, { once: true }));
       const worker = label === "json" ? "json" : /^(typescript|javascript)$/.test(label) ? "ts" : "editor";
       return new Worker(`/monaco/${worker}.worker.js`);
     },

@@ -3,7 +3,8 @@ import type { ReactNode } from "react";
 import { useDraft, useServer } from "@/components/draft/draft-context";
 import { KINDS, readProperties, writeProperties } from "@/components/schema/properties";
 import { Field, Input, Select, Textarea } from "@/components/ui/inputs";
-import { Tabs } from "@/components/ui/tabs";
+import { type Tab, Tabs } from "@/components/ui/tabs";
+import { Place, useLeftovers } from "@/components/ui/unfinished";
 import { type ItemRow, withFields } from "@/components/workbench/item-edits";
 import { argumentSchema, propertiesOf } from "@/runtime/definition/arguments";
 import { ARRAY_STYLES, type HttpHandler } from "@/runtime/definition/types";
@@ -121,7 +122,17 @@ export function HttpForm(props: HttpFormProps): ReactNode {
     const added = { name: input, schema: KINDS.text, required: handler.url.includes(`args.${input}`) };
     store.edit(withFields(row, { inputSchema: writeProperties(schema, [...readProperties(schema), added]) }));
   };
-  const pane = (content: ReactNode): ReactNode => <div className="space-y-2 pt-3">{content}</div>;
+  const leftovers = useLeftovers();
+  const tab = (label: string, content: ReactNode, pairs: object = {}): Tab => ({
+    label,
+    count: Object.keys(pairs).length,
+    opensFirst: leftovers.has(label),
+    content: (
+      <Place name={label}>
+        <div className="space-y-2 pt-3">{content}</div>
+      </Place>
+    ),
+  });
   const { api, method, url, query, headers, body } = handler;
   return (
     <div className="h-full space-y-2 overflow-y-auto px-4 py-3">
@@ -170,25 +181,21 @@ export function HttpForm(props: HttpFormProps): ReactNode {
           </Link>
         }
         tabs={[
-          {
-            label: "Query",
-            count: Object.keys(query ?? {}).length,
-            content: pane(
-              <>
-                <PairList noun="Query" pairs={query} inputs={inputs} onChange={(next) => set({ query: next })} />
-                {query && <ListStyle {...props} />}
-              </>,
-            ),
-          },
-          {
-            label: "Headers",
-            count: Object.keys(headers ?? {}).length,
-            content: pane(
-              <PairList noun="Header" pairs={headers} inputs={inputs} onChange={(next) => set({ headers: next })} />,
-            ),
-          },
-          { label: "Body", content: pane(<Body {...props} />) },
-          { label: "Answer", content: pane(<Answer {...props} />) },
+          tab(
+            "Query",
+            <>
+              <PairList noun="Query" pairs={query} inputs={inputs} onChange={(next) => set({ query: next })} />
+              {query && <ListStyle {...props} />}
+            </>,
+            query,
+          ),
+          tab(
+            "Headers",
+            <PairList noun="Header" pairs={headers} inputs={inputs} onChange={(next) => set({ headers: next })} />,
+            headers,
+          ),
+          tab("Body", <Body {...props} />),
+          tab("Answer", <Answer {...props} />),
         ]}
       />
     </div>

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { parseExactJson } from "@/components/playground/fields";
-import { FieldError, Textarea } from "@/components/ui/inputs";
-import { useUnfinished } from "@/components/ui/unfinished";
+import { Textarea } from "@/components/ui/inputs";
+import { type Reading, useJsonText } from "@/components/ui/use-json-text";
 
 interface JsonInputProps {
   label: string;
@@ -13,7 +13,7 @@ interface JsonInputProps {
   onChange(value: unknown): void;
 }
 
-function read(text: string): { value?: unknown; fault?: string } {
+function read(text: string): Reading<unknown> {
   try {
     return { value: text.trim() ? parseExactJson(text) : undefined };
   } catch (error) {
@@ -26,24 +26,17 @@ function read(text: string): { value?: unknown; fault?: string } {
 }
 
 export function JsonInput({ label, placeholder, keepAs, value, onChange }: JsonInputProps): ReactNode {
-  const [typed, setTyped] = useUnfinished<string | null>(keepAs, null, (text) => Boolean(text && read(text).fault));
-  const parsed = typed === null ? undefined : read(typed);
-  const inStep = parsed && (parsed.fault || JSON.stringify(parsed.value) === JSON.stringify(value));
-  const edit = (text: string): void => {
-    const next = read(text);
-    setTyped(text);
-    if (!next.fault) onChange(next.value);
-  };
+  const { text, edit, notice } = useJsonText(keepAs, value, read, onChange);
   return (
     <>
-      <FieldError>{parsed?.fault && `Not saved until it is valid. ${parsed.fault}`}</FieldError>
+      {notice}
       <Textarea
         aria-label={label}
         placeholder={placeholder}
         rows={1}
         spellCheck={false}
         className="font-mono"
-        value={inStep ? (typed as string) : (JSON.stringify(value, null, 2) ?? "")}
+        value={text}
         onChange={({ target }) => edit(target.value)}
       />
     </>

@@ -1,8 +1,9 @@
 import { Plus, X } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useRef, useState } from "react";
 import { selectOnce } from "@/components/schema/property-list";
 import { Button, IconButton } from "@/components/ui/button";
 import { CheckedInput } from "@/components/ui/checked-input";
+import { useLeftovers } from "@/components/ui/unfinished";
 import type { JsonObject } from "@/runtime/definition/json";
 import { freeName } from "@/runtime/definition/names";
 import { JsonInput } from "./json-input";
@@ -20,6 +21,8 @@ export function PairList({ noun, pairs = {}, inputs, onChange }: PairListProps):
   const [added, setAdded] = useState<number>();
   // Rows are keyed by position, because a name changes as it is typed. After a removal they all start afresh.
   const [removals, setRemovals] = useState(0);
+  const leftovers = useLeftovers();
+  const adder = useRef<HTMLButtonElement>(null);
   const set = (next: typeof entries): void => onChange(next.length > 0 ? Object.fromEntries(next) : undefined);
   const nameFault = (name: string): string | undefined =>
     Object.hasOwn(pairs, name) ? "This name is taken." : /^\d*$/.test(name) ? "Give it a name." : undefined;
@@ -29,7 +32,7 @@ export function PairList({ noun, pairs = {}, inputs, onChange }: PairListProps):
         // biome-ignore lint/suspicious/noArrayIndexKey: see `removals`
         <div key={`${removals}/${index}`} className="grid grid-cols-[1fr_2fr_auto] items-start gap-1.5">
           <CheckedInput
-            keepAs={`${noun} name ${index}`}
+            keepAs={`${noun} name ${name}`}
             aria-label={`${noun} name`}
             className="font-mono"
             ref={index === added ? selectOnce : undefined}
@@ -59,6 +62,8 @@ export function PairList({ noun, pairs = {}, inputs, onChange }: PairListProps):
             label={`Remove ${name}`}
             className="mt-0.5"
             onClick={() => {
+              for (const part of ["name", "value"]) leftovers.discard(`${noun} ${part} ${name}`);
+              adder.current?.focus();
               setAdded(undefined);
               setRemovals(removals + 1);
               set(entries.toSpliced(index, 1));
@@ -67,6 +72,7 @@ export function PairList({ noun, pairs = {}, inputs, onChange }: PairListProps):
         </div>
       ))}
       <Button
+        ref={adder}
         variant="quiet"
         icon={Plus}
         className="-ml-1.5"

@@ -3,6 +3,7 @@ import { type ReactNode, useState } from "react";
 import { useServerData } from "@/components/api/server-data";
 import type { SourceLocation } from "@/components/api/types";
 import { useServer } from "@/components/draft/draft-context";
+import { useUnlessUnfinished } from "@/components/draft/use-unless-unfinished";
 import { type FinishedCall, SaveTestDialog } from "@/components/tests/save-test-dialog";
 import { Button, IconButton } from "@/components/ui/button";
 import { copyText } from "@/components/ui/copy";
@@ -46,7 +47,8 @@ function Runs({ row, target, onShow }: PlaygroundProps & { target: TargetChoice 
   const [past, remember] = useRunHistory(row.id);
   const [open, setOpen] = useState<"history" | "test">();
   const { run } = runner;
-  const start = async (args: JsonObject): Promise<void> => {
+  const unlessUnfinished = useUnlessUnfinished("Run");
+  const call = async (args: JsonObject): Promise<void> => {
     const end = await runner.start(target, row, args);
     if (!end) return;
     if (end.result && !end.result.isError) lastResults.set(row.id, valueOfResult(end.result));
@@ -57,9 +59,10 @@ function Runs({ row, target, onShow }: PlaygroundProps & { target: TargetChoice 
       durationMs: end.durationMs,
     });
   };
+  const start = (args: JsonObject): void => unlessUnfinished(target.source === "draft" ? [row] : [], () => call(args));
   const replay = (args: JsonObject): void => {
     input.show(args);
-    void start(args);
+    start(args);
   };
   return (
     <>

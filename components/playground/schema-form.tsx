@@ -1,5 +1,6 @@
 import { Plus, X } from "lucide-react";
-import { type ReactNode, useId } from "react";
+import { type MouseEvent, type ReactNode, useId } from "react";
+import { flushSync } from "react-dom";
 import { Button, IconButton } from "@/components/ui/button";
 import { FieldError } from "@/components/ui/inputs";
 import { own } from "@/runtime/definition/json";
@@ -30,8 +31,15 @@ const OPEN_DEPTH = 4;
 
 function Nested({ field, value, faults, path = [], onChange }: RowProps): ReactNode {
   const entries = Array.isArray(value) ? value : [];
+  const add = ({ currentTarget }: MouseEvent, next: FormValue): void => {
+    const group = currentTarget.parentElement as HTMLElement;
+    const controls = (): HTMLElement[] => [...group.querySelectorAll<HTMLElement>("input, select, textarea")];
+    const before = controls().length;
+    flushSync(() => onChange(next));
+    controls()[before]?.focus();
+  };
   const adder = (label: string, next: FormValue): ReactNode => (
-    <Button variant="quiet" icon={Plus} className="-ml-1.5 h-6 text-xs" onClick={() => onChange(next)}>
+    <Button variant="quiet" icon={Plus} className="-ml-1.5 h-6 text-xs" onClick={(event) => add(event, next)}>
       {label}
     </Button>
   );
@@ -76,11 +84,13 @@ function FormRow(props: RowProps): ReactNode {
   const isNested = field.control === "group" || field.control === "list";
   const state = value === null ? "null" : Array.isArray(value) && value.length === 0 && "empty";
   const notes = [
-    [type]
-      .flat()
-      .filter((each) => typeof each === "string")
-      .map((each) => own(TYPE_WORDS, each) ?? each)
-      .join(" or "),
+    field.control === "choice" && field.schema.enum
+      ? "choice"
+      : [type]
+          .flat()
+          .filter((each) => typeof each === "string")
+          .map((each) => own(TYPE_WORDS, each) ?? each)
+          .join(" or "),
     field.required && !onRemove && "required",
     isNested && state,
   ];

@@ -5,6 +5,7 @@ import { useServerAction } from "@/components/api/server-data";
 import type { DescriptionChange, KeyView, ReleaseReview, SettingsView } from "@/components/api/types";
 import { ConnectDetails } from "@/components/connect/connect-details";
 import { useDraft, useServer } from "@/components/draft/draft-context";
+import { useUnlessUnfinished } from "@/components/draft/use-unless-unfinished";
 import { DifferenceList } from "@/components/import/difference-list";
 import { Button } from "@/components/ui/button";
 import { ConfirmDialog, Dialog, DialogActions } from "@/components/ui/dialog";
@@ -99,6 +100,7 @@ export function PublishButton(): ReactNode {
     onSuccess: () => Promise.all([store.refresh().catch(() => {}), client.invalidateQueries({ queryKey: [name] })]),
   });
   const { renames = [], descriptions } = (error?.details ?? {}) as Partial<ReleaseReview>;
+  const unlessUnfinished = useUnlessUnfinished("Publish");
   const keepOldNames = (): void => {
     for (const { from, to } of renames) {
       const row = store.getState().rows.find((each) => each.kind === "tools" && each.body.name === to);
@@ -109,7 +111,12 @@ export function PublishButton(): ReactNode {
   };
   return (
     <>
-      <Button variant="primary" data-command="Publish" busy={isPending} onClick={() => mutate(false)}>
+      <Button
+        variant="primary"
+        data-command="Publish"
+        busy={isPending}
+        onClick={() => unlessUnfinished(store.getState().rows, () => mutate(false))}
+      >
         Publish
       </Button>
       {data && <PublishedDialog published={data} onClose={reset} />}

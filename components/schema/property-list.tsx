@@ -1,10 +1,10 @@
 import clsx from "clsx";
 import { ArrowDown, ArrowUp, Plus, SlidersHorizontal, X } from "lucide-react";
-import { type ReactNode, use, useState } from "react";
+import { type ReactNode, use, useRef, useState } from "react";
 import { Button, IconButton } from "@/components/ui/button";
 import { CheckedInput } from "@/components/ui/checked-input";
 import { Checkbox, Input, Select } from "@/components/ui/inputs";
-import { Place, useLeftoverIn } from "@/components/ui/unfinished";
+import { Place, useLeftovers } from "@/components/ui/unfinished";
 import { isObject, type JsonObject } from "@/runtime/definition/json";
 import { freeName, labelFault } from "@/runtime/definition/names";
 import { AnnounceLoss } from "./loss";
@@ -121,7 +121,6 @@ function Contents({ name, schema, open, onChange }: SchemaProps & { name: string
 interface RowProps {
   noun: Noun;
   property: Property;
-  position: number;
   taken: string[];
   isNew: boolean;
   onChange(property: Property | undefined): void;
@@ -130,9 +129,10 @@ interface RowProps {
   onDown?(): void;
 }
 
-function PropertyRow({ noun, property, position, taken, isNew, onChange, onUp, onDown }: RowProps): ReactNode {
+function PropertyRow({ noun, property, taken, isNew, onChange, onUp, onDown }: RowProps): ReactNode {
   const { name } = property;
-  const [open, setOpen] = useState(useLeftoverIn(`field ${name}`));
+  const leftovers = useLeftovers();
+  const [open, setOpen] = useState(() => leftovers.has(`field ${name}`));
   const typed = noun !== "Argument";
   const schema = isObject(property.schema) ? property.schema : {};
   const own = { schema, onChange: (next: JsonObject) => onChange({ ...property, schema: next }) };
@@ -147,7 +147,7 @@ function PropertyRow({ noun, property, position, taken, isNew, onChange, onUp, o
       <div className="flex flex-wrap items-start gap-1.5">
         <div className="flex w-28 @max-lg:flex-1 @xl:w-40">
           <CheckedInput
-            keepAs={`name ${position}`}
+            keepAs={`name of ${name}`}
             aria-label={`${noun} name`}
             className="font-mono"
             ref={isNew ? selectOnce : undefined}
@@ -226,7 +226,11 @@ export function PropertyList({ noun, within, properties, onChange }: PropertyLis
     onChange(order.map((index) => properties[index] as Property));
   };
   const announceLoss = use(AnnounceLoss);
+  const leftovers = useLeftovers();
+  const adder = useRef<HTMLButtonElement>(null);
   const remove = (index: number): void => {
+    for (const part of ["field", "name of"]) leftovers.discard(`${part} ${names[index]}`);
+    adder.current?.focus();
     announceLoss(`Removed ${names[index]}`);
     rearrange(places.toSpliced(index, 1));
   };
@@ -245,7 +249,6 @@ export function PropertyList({ noun, within, properties, onChange }: PropertyLis
             key={keys[index]}
             noun={noun}
             property={property}
-            position={index}
             taken={names}
             isNew={index === added}
             onChange={(next) => (next ? onChange(properties.with(index, next)) : remove(index))}
@@ -254,7 +257,7 @@ export function PropertyList({ noun, within, properties, onChange }: PropertyLis
           />
         ))}
       </ul>
-      <Button variant="quiet" icon={Plus} className="-ml-1.5" onClick={add}>
+      <Button ref={adder} variant="quiet" icon={Plus} className="-ml-1.5" onClick={add}>
         Add {noun.toLowerCase()}
         {within && ` to ${within}`}
       </Button>

@@ -34,6 +34,7 @@ export function SampleDialog({ noun, lastResult, onSample, onClose }: SampleDial
       title={`${noun}s from a sample`}
       lead={`${lastResult === undefined ? "Paste an example in JSON." : "This is the last result."} Its fields are added, and those that you have stay as they are.`}
       wide
+      sticky={text !== ""}
       onClose={onClose}
     >
       <div>

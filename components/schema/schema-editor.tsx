@@ -2,9 +2,9 @@ import { type ReactNode, useState } from "react";
 import { CodeEditor } from "@/components/editor/code-editor";
 import { lastResults } from "@/components/playground/run-history";
 import { Button } from "@/components/ui/button";
-import { FieldError } from "@/components/ui/inputs";
 import { Segments } from "@/components/ui/tabs";
-import { Place, useLeftover, useUnfinished } from "@/components/ui/unfinished";
+import { Place, useLeftovers } from "@/components/ui/unfinished";
+import { type Reading, useJsonText } from "@/components/ui/use-json-text";
 import { isObject } from "@/runtime/definition/json";
 import type { JsonSchema } from "@/runtime/definition/types";
 import { inferSchema } from "./infer";
@@ -20,36 +20,22 @@ interface SchemaEditorProps {
   onChange(schema: JsonSchema | undefined): void;
 }
 
-function parseSchema(text: string): { schema?: JsonSchema; fault?: string } {
+function parseSchema(text: string): Reading<JsonSchema> {
   try {
     const schema: unknown = text.trim() ? JSON.parse(text) : undefined;
-    return schema === undefined || isObject(schema) ? { schema } : { fault: "A schema is a JSON object." };
+    return schema === undefined || isObject(schema) ? { value: schema } : { fault: "A schema is a JSON object." };
   } catch (error) {
     return { fault: (error as Error).message };
   }
 }
 
 function SchemaJson({ id, noun, schema, onChange }: SchemaEditorProps): ReactNode {
-  const [typed, setTyped] = useUnfinished<string | null>(`${noun} JSON`, null, (text) =>
-    Boolean(text && parseSchema(text).fault),
-  );
-  const parsed = typed === null ? undefined : parseSchema(typed);
-  const inStep = parsed && (parsed.fault || JSON.stringify(parsed.schema) === JSON.stringify(schema));
-  const edit = (text: string): void => {
-    const next = parseSchema(text);
-    setTyped(text);
-    if (!next.fault) onChange(next.schema);
-  };
+  const { text, edit, notice } = useJsonText(`${noun} JSON`, schema, parseSchema, onChange);
   return (
     <>
-      <FieldError>{parsed?.fault && `Not saved until it is valid: ${parsed.fault}`}</FieldError>
+      {notice}
       <div className="mt-1 h-48 overflow-hidden rounded-md border border-edge">
-        <CodeEditor
-          label={`${noun} schema`}
-          path={`/schemas/${id}-${noun}.json`}
-          value={inStep ? (typed as string) : (JSON.stringify(schema, null, 2) ?? "")}
-          onChange={edit}
-        />
+        <CodeEditor label={`${noun} schema`} path={`/schemas/${id}-${noun}.json`} value={text} onChange={edit} />
       </div>
     </>
   );
@@ -57,12 +43,12 @@ function SchemaJson({ id, noun, schema, onChange }: SchemaEditorProps): ReactNod
 
 export function SchemaEditor(props: SchemaEditorProps): ReactNode {
   const { noun, schema, onChange } = props;
-  const [json, sample] = [useLeftover(`${noun} JSON`), useLeftover(`${noun} sample`)];
-  const [view, setView] = useState<"Form" | "JSON">(() => (json.find() ? "JSON" : "Form"));
-  const [sampling, setSampling] = useState(() => sample.find() !== undefined);
+  const leftovers = useLeftovers();
+  const [view, setView] = useState<"Form" | "JSON">(() => (leftovers.has(`${noun} JSON`) ? "JSON" : "Form"));
+  const [sampling, setSampling] = useState(() => leftovers.has(`${noun} sample`));
   const lastResult = noun === "Output" ? lastResults.get(props.id) : undefined;
   const edit = (properties: ReturnType<typeof readProperties>): void => {
-    json.discard();
+    leftovers.discard(`${noun} JSON`);
     // An output schema with no fields would still demand an object of every result.
     const isBare =
       properties.length === 0 &&
@@ -77,7 +63,7 @@ export function SchemaEditor(props: SchemaEditorProps): ReactNode {
           lastResult={lastResult}
           onSample={(value) => onChange(inferSchema(value, schema))}
           onClose={() => {
-            sample.discard();
+            leftovers.discard(`${noun} sample`);
             setSampling(false);
           }}
         />

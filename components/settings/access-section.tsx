@@ -9,12 +9,17 @@ import { useUnfinished } from "@/components/ui/unfinished";
 import { limits } from "@/runtime/definition/limits";
 import { Members, Origins } from "./audience";
 
-export function useChangeSettings(): (patch: Partial<Settings>) => void {
+export function useChangeSettings(): (patch: Partial<Settings>, onSaved?: () => void) => void {
   const { mutate } = useServerAction();
-  return (body) =>
+  return (body, onSaved) =>
     mutate(
       { method: "PATCH", path: "settings", body },
-      { onSuccess: () => toast("Saved. It applies to the next call.") },
+      {
+        onSuccess() {
+          toast("Saved. It applies to the next call.");
+          onSaved?.();
+        },
+      },
     );
 }
 
@@ -23,14 +28,19 @@ interface NumberFieldProps {
   hint: string;
   value: number;
   range: [least: number, most: number];
-  onCommit(value: number): void;
+  onCommit(value: number, onSaved: () => void): void;
 }
 
 /** Commits when it is left, because a half-typed limit would apply to live calls. */
 function NumberField({ label, hint, value, range: [least, most], onCommit }: NumberFieldProps): ReactNode {
-  const [text, setText] = useUnfinished(label, String(value), (typed) => Number(typed) !== value);
+  const [typed, setText] = useUnfinished<string | undefined>(label, undefined);
+  const text = typed ?? String(value);
   const number = text.trim() === "" ? Number.NaN : Number(text);
   const valid = number >= least && number <= most;
+  const commit = (): void => {
+    if (number === value) setText(undefined);
+    else if (valid) onCommit(number, () => setText(undefined));
+  };
   return (
     <Field label={label} hint={valid && number !== value ? "Press Enter to save." : hint}>
       {(id) => (
@@ -41,7 +51,7 @@ function NumberField({ label, hint, value, range: [least, most], onCommit }: Num
             value={text}
             aria-invalid={!valid}
             onChange={({ target }) => setText(target.value)}
-            onBlur={() => valid && number !== value && onCommit(number)}
+            onBlur={commit}
             onKeyDown={({ key, currentTarget }) => key === "Enter" && currentTarget.blur()}
           />
           <FieldError>{!valid && `Enter a number from ${least} to ${most.toLocaleString("en")}.`}</FieldError>
@@ -75,14 +85,14 @@ export function AccessSection({ settings }: { settings: SettingsView }): ReactNo
           hint="For one call."
           value={settings.timeoutMs / 1000}
           range={[0.1, limits.maxTimeoutMs / 1000]}
-          onCommit={(seconds) => change({ timeoutMs: Math.round(seconds * 1000) })}
+          onCommit={(seconds, onSaved) => change({ timeoutMs: Math.round(seconds * 1000) }, onSaved)}
         />
         <NumberField
           label="Calls a minute"
           hint="For each caller. 0 means no limit."
           value={settings.callsPerMinute}
           range={[0, 1_000_000_000]}
-          onCommit={(calls) => change({ callsPerMinute: Math.ceil(calls) })}
+          onCommit={(calls, onSaved) => change({ callsPerMinute: Math.ceil(calls) }, onSaved)}
         />
       </div>
       {settings.access === "oauth" && (

@@ -114,7 +114,8 @@ function NewVariable(): ReactNode {
   const { store } = useServer();
   const { env = [] } = useDraft().definition;
   const action = useServerAction();
-  const [name, setName] = useUnfinished("new variable", "");
+  // What is no name may be a pasted NAME=value.
+  const [name, setName] = useUnfinished("new variable", "", (typed) => !envNameFault(typed));
   const [value, setValue] = useState("");
   const [secret, setSecret] = useState(true);
   const [fault, setFault] = useState<string>();

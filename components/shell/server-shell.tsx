@@ -14,7 +14,6 @@ import { Palette } from "@/components/palette/palette";
 import { PublishButton } from "@/components/publish/publish-button";
 import { ResumedTestDialog } from "@/components/tests/save-test-dialog";
 import { Badge } from "@/components/ui/states";
-import { Place } from "@/components/ui/unfinished";
 import { Logo } from "./logo";
 
 const TABS = ["Build", "Tests", "Calls", "Versions", "Store", "Connect", "Settings"];
@@ -65,15 +64,13 @@ export function ServerShell({
 }): ReactNode {
   return (
     <DraftProvider name={name} url={url} role={role}>
-      <Place name={name}>
-        <div className="flex h-dvh min-w-[860px] flex-col">
-          <TopBar />
-          <UnsavedBanner />
-          <main className="min-h-0 flex-1">{children}</main>
-        </div>
-        <ConflictDialog />
-        {role !== "viewer" && <ResumedTestDialog />}
-      </Place>
+      <div className="flex h-dvh min-w-[860px] flex-col">
+        <TopBar />
+        <UnsavedBanner />
+        <main className="min-h-0 flex-1">{children}</main>
+      </div>
+      <ConflictDialog />
+      {role !== "viewer" && <ResumedTestDialog />}
     </DraftProvider>
   );
 }

@@ -8,12 +8,16 @@ import { send } from "@/components/api/client";
 import type { Person } from "@/components/api/types";
 import { Button } from "@/components/ui/button";
 import { Menu } from "@/components/ui/menu";
+import { forgetTyped } from "@/components/ui/use-stored";
 import { Logo } from "./logo";
 import { themeChoices } from "./theme";
 
 function signOut(): void {
   send("POST", "/api/auth/sign-out", {}).then(
-    () => location.assign("/sign-in"),
+    () => {
+      forgetTyped();
+      location.assign("/sign-in");
+    },
     (error: Error) => toast.error(error.message),
   );
 }

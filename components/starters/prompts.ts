@@ -10,6 +10,7 @@ export const prompts: Definition = {
   resources: [
     {
       name: "style_guide",
+      description: "How the team writes. The rewrite prompt embeds it.",
       uri: "prompts://style-guide",
       mimeType: "text/markdown",
       handler: {

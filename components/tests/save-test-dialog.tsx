@@ -10,10 +10,10 @@ import { Dialog, DialogActions } from "@/components/ui/dialog";
 import { Checkbox, Field, Input, Textarea } from "@/components/ui/inputs";
 import { Notice } from "@/components/ui/states";
 import { Segments } from "@/components/ui/tabs";
-import { useLeftover, useUnfinished } from "@/components/ui/unfinished";
+import { useLeftovers, useUnfinished } from "@/components/ui/unfinished";
 import { type ItemRow, namesOf } from "@/components/workbench/item-edits";
 import { freeName } from "@/runtime/definition/names";
-import type { Observed, SavedTest, TestResult } from "@/runtime/definition/saved-test";
+import { asData, type Observed, type SavedTest, type TestResult } from "@/runtime/definition/saved-test";
 import { Difference, valueText } from "./difference";
 
 const CHECKS = ["Exactly this", "Includes this", "Any result"] as const;
@@ -43,7 +43,8 @@ const KEPT_AS = "new test";
 
 /** Brings back a dialog that had been typed in when the page was reloaded. */
 export function ResumedTestDialog(): ReactNode {
-  const [form, setForm] = useState(useLeftover<Form>(KEPT_AS).find);
+  const { find } = useLeftovers();
+  const [form, setForm] = useState(() => find<Form>(KEPT_AS));
   return form && <SaveTestDialog call={form.call} onClose={() => setForm(undefined)} />;
 }
 
@@ -57,21 +58,22 @@ export function SaveTestDialog({ call, onClose }: { call: FinishedCall; onClose(
     resource,
     answers = [],
   } = call;
+  const came = observed.error ? observed.value : asData(observed.value);
   const [untouched] = useState<Form>(() => ({
     call,
     name: freeName(`${body.name} ${observed.error ? "fails" : "works"}`, namesOf(rows, "tests"), " "),
     check: CHECKS[0],
-    text: valueText(observed.value),
+    text: valueText(came),
     live: body.handler.type === "sql",
   }));
   const [typed, setForm] = useUnfinished(KEPT_AS, untouched);
-  // Another browser tab may have left one for another call.
+  // One for another call may have been left behind by the browser's Back.
   const form = typed.call.callIds.join() === callIds.join() ? typed : untouched;
   const { name, check, text, live } = form;
   const set = (fields: Partial<Form>): void => setForm({ ...form, ...fields });
-  const { discard } = useLeftover(KEPT_AS);
+  const { discard } = useLeftovers();
   const close = (): void => {
-    discard();
+    discard(KEPT_AS);
     onClose();
   };
 
@@ -82,8 +84,7 @@ export function SaveTestDialog({ call, onClose }: { call: FinishedCall; onClose(
   };
   const { mutate, reset, data, error, isPending } = useMutation<Composed, ApiError>({
     async mutationFn() {
-      const value =
-        check === "Any result" ? undefined : typeof observed.value === "string" ? text : parseExactJson(text);
+      const value = check === "Any result" ? undefined : typeof came === "string" ? text : parseExactJson(text);
       const subject =
         kind === "resources" ? { resource } : { [kind.slice(0, -1)]: body.name, arguments: call.arguments };
       const expect = { error: observed.error || undefined, [check === "Exactly this" ? "equals" : "includes"]: value };

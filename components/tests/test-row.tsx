@@ -5,7 +5,7 @@ import type { Edit } from "@/components/draft/draft-store";
 import { JsonInput } from "@/components/http/json-input";
 import { Button, IconButton } from "@/components/ui/button";
 import { Badge } from "@/components/ui/states";
-import { useLeftover } from "@/components/ui/unfinished";
+import { useLeftovers } from "@/components/ui/unfinished";
 import { useUndoableEdit } from "@/components/workbench/use-undoable-edit";
 import { isObject } from "@/runtime/definition/json";
 import type { Row } from "@/runtime/definition/rows";
@@ -24,8 +24,8 @@ interface TestRowProps {
 export function TestRow({ row, result, busy, onRun }: TestRowProps): ReactNode {
   const { store } = useServer();
   const undoable = useUndoableEdit();
-  const leftover = useLeftover(row.id);
-  const [editing, setEditing] = useState(() => leftover.find() !== undefined);
+  const leftovers = useLeftovers();
+  const [editing, setEditing] = useState(() => leftovers.has(`test ${row.id}`));
   const test = row.body as SavedTest;
   const name = String(test.name);
   const [issue] = testIssues(test);
@@ -73,7 +73,7 @@ export function TestRow({ row, result, busy, onRun }: TestRowProps): ReactNode {
         {editing && (
           <JsonInput
             label="Test"
-            keepAs={row.id}
+            keepAs={`test ${row.id}`}
             value={test}
             onChange={(body) => isObject(body) && store.edit({ ...row, body })}
           />

@@ -16,7 +16,7 @@ interface CheckedInputProps extends Omit<ComponentProps<"input">, "value" | "onC
 interface Typed {
   text: string;
   /** For an invalid text: what is wrong, and the values that it stands in front of. Any other value replaces it. */
-  invalid?: { message: string; over: string[] };
+  invalid?: { message: string; over: [now: string, atFocus: string] };
 }
 
 /**
@@ -29,7 +29,9 @@ export function CheckedInput({ keepAs, value, fault, onChange, onChanged, ...res
   );
   const typed = kept?.invalid?.over.includes(value) === false ? undefined : kept;
   const message = typed?.invalid?.message;
-  const atFocus = useRef(value);
+  // After a reload in mid-word, the value is the last valid part of the text and not what it replaced.
+  const before = typed?.invalid?.over[1] ?? value;
+  const atFocus = useRef(before);
   const errorId = useId();
   const enter = (text: string): void => {
     const found = text === value ? undefined : fault(text);
@@ -47,7 +49,7 @@ export function CheckedInput({ keepAs, value, fault, onChange, onChanged, ...res
         aria-invalid={message !== undefined}
         aria-describedby={message && errorId}
         onFocus={() => {
-          atFocus.current = value;
+          atFocus.current = before;
           // What was wrong with it may have been put right elsewhere, as when a taken name has been freed.
           if (typed) enter(typed.text);
         }}

@@ -8,7 +8,7 @@ interface DialogProps {
   title: string;
   lead: ReactNode;
   wide?: boolean | "very";
-  /** For a dialog that shows something only once, which a stray click must not close. */
+  /** For a dialog that shows something only once or holds what was typed, which a stray click must not close. */
   sticky?: boolean;
   onClose(): void;
   children?: ReactNode;

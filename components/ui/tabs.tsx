@@ -5,6 +5,8 @@ import type { ReactNode } from "react";
 export interface Tab {
   label: string;
   count?: number;
+  /** In place of the first tab. */
+  opensFirst?: boolean;
   content: ReactNode;
 }
 
@@ -18,8 +20,12 @@ interface TabsProps {
 }
 
 export function Tabs({ label, tabs, aside, className, rowClassName }: TabsProps): ReactNode {
+  const first = Math.max(
+    0,
+    tabs.findIndex((tab) => tab.opensFirst),
+  );
   return (
-    <Radix.Root defaultValue="0" className={clsx("flex min-h-0 flex-col", className)}>
+    <Radix.Root defaultValue={String(first)} className={clsx("flex min-h-0 flex-col", className)}>
       <div className={clsx("flex shrink-0 flex-wrap-reverse items-center gap-x-2 border-b", rowClassName)}>
         <Radix.List aria-label={label} className="flex flex-auto flex-wrap gap-x-2.5">
           {tabs.map((tab, index) => (

@@ -1,14 +1,16 @@
 import { createContext, type ReactNode, use, useEffect, useRef, useState } from "react";
-import { store, stored } from "./use-stored";
+import { store, stored, storedKeys } from "./use-stored";
 
-// Input that the studio cannot hold yet, because it is not valid or not submitted, waits in the browser. Nothing that
-// may be a credential is kept this way.
+// Input that the studio cannot hold yet, because it is not valid or not submitted, waits in its browser tab. It can
+// quote a result, so it goes with the tab or at sign-out. A field that is meant for a credential is not kept this way.
 
 const PlaceContext = createContext("unfinished:");
 
+const keyIn = (place: string, name: string): string => `${place}${encodeURIComponent(name)}/`;
+
 /** Tells the fields inside from those of the same name elsewhere. */
-export function Place({ name, children }: { name: string | number; children: ReactNode }): ReactNode {
-  return <PlaceContext value={`${use(PlaceContext)}${encodeURIComponent(name)}/`}>{children}</PlaceContext>;
+export function Place({ name, children }: { name: string; children: ReactNode }): ReactNode {
+  return <PlaceContext value={keyIn(use(PlaceContext), name)}>{children}</PlaceContext>;
 }
 
 /** `useState` that survives a reload and a change of screen, while `isUnfinished` holds. */
@@ -17,27 +19,35 @@ export function useUnfinished<T>(
   initial: T,
   isUnfinished = (value: T): boolean => value !== initial,
 ): [T, (value: T) => void] {
-  const key = use(PlaceContext) + name;
-  const [value, setValue] = useState(() => stored<T>(key) ?? initial);
+  const key = keyIn(use(PlaceContext), name);
+  const [value, setValue] = useState(() => stored<T>(key, sessionStorage) ?? initial);
   const kept = isUnfinished(value) ? value : undefined;
   const lastKey = useRef(key);
   useEffect(() => {
     // A place's name can change, as an input's does while it is typed.
-    if (lastKey.current !== key) store(lastKey.current, undefined);
+    if (lastKey.current !== key) store(lastKey.current, undefined, sessionStorage);
     lastKey.current = key;
-    store(key, kept);
+    store(key, kept, sessionStorage);
   }, [key, kept]);
   return [value, setValue];
 }
 
-/** What a field of this name has left, to reopen whatever hides it, and a way to discard that. */
-export function useLeftover<T>(name: string): { find(): T | undefined; discard(): void } {
-  const key = use(PlaceContext) + name;
-  return { find: () => stored<T>(key), discard: () => store(key, undefined) };
+interface Leftovers {
+  find<T>(field: string): T | undefined;
+  /** These two take the name of a field, or of a place with all that is in it. */
+  has(name: string): boolean;
+  discard(name: string): void;
 }
 
-/** Whether any field in the place of this name had left something when the caller appeared. */
-export function useLeftoverIn(name: string): boolean {
-  const place = `${use(PlaceContext)}${encodeURIComponent(name)}/`;
-  return useState(() => Object.keys(localStorage).some((key) => key.includes(place)))[0];
+/** What fields of the caller's place have left, whether or not they are on the screen. */
+export function useLeftovers(): Leftovers {
+  const place = use(PlaceContext);
+  const keys = (name: string): string[] => storedKeys(keyIn(place, name), sessionStorage);
+  return {
+    find: (field) => stored(keyIn(place, field), sessionStorage),
+    has: (name) => keys(name).length > 0,
+    discard(name) {
+      for (const key of keys(name)) store(key, undefined, sessionStorage);
+    },
+  };
 }

@@ -1,6 +1,6 @@
 import { expect } from "@playwright/test";
 import { codeTools, createServer } from "../support/api";
-import { test, workbench } from "./workbench";
+import { shot, tab, test, workbench } from "./workbench";
 
 async function open(page, studio) {
   const server = await createServer(studio, codeTools({ one: "return 1;", two: "return 2;" }));
@@ -41,6 +41,31 @@ test("an edit survives a lost connection and a reload", async ({ page, studio })
   await expect.poll(stored).toBe("Typed offline");
 });
 
+test("offline, code is still coloured and a link waits, and type checks come with the connection", async ({
+  page,
+  context,
+  studio,
+}) => {
+  const { tools, ...rest } = codeTools({ typed: "return ctx.nothing satisfies Missing;" });
+  const fixed = { name: "fixed", handler: { type: "http", method: "GET", url: "https://example.invalid" } };
+  const server = await createServer(studio, { ...rest, tools: [fixed, ...tools] });
+  const { code, items } = workbench(page);
+  await page.goto(`/servers/${server.name}/build/tools/fixed`);
+  await page.waitForFunction(() => "MonacoEnvironment" in self);
+  await page.waitForLoadState("networkidle");
+  await context.setOffline(true);
+  await items.getByRole("link", { name: "typed" }).click();
+  await expect(code.getByText("return", { exact: true })).toHaveCSS("color", "rgb(0, 0, 255)");
+  await context.setOffline(false);
+  await expect(code.locator(".squiggly-error").first()).toBeVisible();
+
+  await context.setOffline(true);
+  await tab(page, "Tests");
+  await expect(page.getByRole("status", { name: "Save status" })).toContainText("offline");
+  await context.setOffline(false);
+  await expect(page).toHaveURL(/\/tests$/);
+});
+
 test("a save whose answer was lost is not taken for a conflict", async ({ page, studio }) => {
   const { description, stored, saved } = await open(page, studio);
   await savesFail(page, (route) => route.fetch().then(() => route.abort()));
@@ -59,6 +84,10 @@ test("on the same item, the second editor is shown both versions", async ({ page
   await description.fill("Mine");
   const dialog = page.getByRole("dialog", { name: "Someone else changed one" });
   await expect(dialog.getByRole("figure")).toContainText([/Mine/, /Theirs/]);
+  await expect(dialog.getByRole("region", { name: "Difference" })).toContainText(
+    /- +"description": "Theirs".*\+ +"description": "Mine"/,
+  );
+  await shot(page, "conflict");
   expect(await stored()).toBe("Theirs");
   await dialog.getByRole("button", { name: "Keep mine" }).click();
   await expect.poll(stored).toBe("Mine");

@@ -1,4 +1,5 @@
 import { expect } from "@playwright/test";
+import { standInApi } from "../runtime/behaviour/stand-in-api";
 import { codeTools, createServer } from "../support/api";
 import { shot, tab, test, workbench } from "./workbench";
 
@@ -13,7 +14,8 @@ async function open(page, studio) {
   return { ...workbench(page), server };
 }
 
-const leftovers = (page) => page.evaluate(() => Object.keys(localStorage).filter((key) => key.includes("unfinished")));
+const leftovers = (page) =>
+  page.evaluate(() => Object.keys(sessionStorage).filter((key) => key.includes("unfinished")));
 
 test("a value that is not valid yet stays in its own field, through a reload, until it is finished", async ({
   page,
@@ -53,6 +55,58 @@ test("a value that is not valid yet stays in its own field, through a reload, un
     note: { type: "string" },
   });
   expect(await leftovers(page)).toEqual([]);
+
+  await pattern.fill("(");
+  await editor.getByRole("button", { name: "Remove code" }).click();
+  await expect(editor.getByRole("button", { name: "Add input" })).toBeFocused();
+  expect(await leftovers(page)).toEqual([]);
+
+  await name.selectText();
+  await name.pressSequentially("fetch it");
+  await saved();
+  await page.reload();
+  await name.press("Escape");
+  await expect(name).toHaveValue("one");
+});
+
+test("Run and Publish ask about a body that is not valid, and it does not hide someone else's", async ({
+  page,
+  studio,
+}) => {
+  const upstream = await standInApi();
+  const tool = (body) => ({ name: "send", handler: { type: "http", method: "POST", url: upstream.url, body } });
+  const server = await createServer(studio, {
+    ...codeTools({}),
+    tools: [tool({ a: 1 })],
+    allowedHosts: [upstream.host],
+  });
+  await server.must("PATCH", "/settings", { privateNetwork: true });
+  await page.goto(`/servers/${server.name}/build/tools/send`);
+  const { editor, playground, result, saved } = workbench(page);
+  const body = editor.getByRole("textbox", { name: "Body" });
+  await editor.getByRole("tab", { name: "Body" }).click();
+  await body.fill('{"a": 2, "b":');
+  await page.getByRole("button", { name: "Publish" }).click();
+  await expect(page.getByRole("button", { name: "Publish without it" })).toBeVisible();
+  await playground.getByRole("button", { name: "Run", exact: true }).click();
+  await expect(page.getByText("A field of send is not valid yet").first()).toBeVisible();
+  expect([(await server.must("GET", "/calls")).calls, (await server.must("GET", "/versions")).versions]).toEqual([
+    [],
+    [],
+  ]);
+  await page.getByRole("button", { name: "Run without it" }).click();
+  await expect(result).toContainText('{\\"a\\":1}');
+
+  await server.must("PUT", "/tools/send", tool({ theirs: 1 }));
+  await page.reload();
+  await expect(body).toHaveValue(/theirs/);
+  await shot(page, "changed-elsewhere");
+  await editor.getByRole("button", { name: "Go on with mine" }).click();
+  await body.press("ControlOrMeta+End");
+  await body.pressSequentially("3}");
+  await saved();
+  expect((await server.must("GET", "/tools/send")).handler.body).toEqual({ a: 2, b: 3 });
+  await upstream.close();
 });
 
 test("a dialog that was typed in comes back after a reload, and a secret does not", async ({ page, studio }) => {
@@ -79,8 +133,25 @@ test("a dialog that was typed in comes back after a reload, and a secret does no
   await tab(page, "Settings");
   const typed = { Host: "api.exam", "Variable name": "API_TO", "Variable value": "s3cret", "Calls a minute": "60" };
   for (const [label, text] of Object.entries(typed)) await page.getByLabel(label, { exact: true }).fill(text);
-  expect(await page.evaluate(() => JSON.stringify(localStorage))).not.toContain("s3cret");
+  expect(await page.evaluate(() => JSON.stringify([localStorage, sessionStorage]))).not.toContain("s3cret");
   await page.reload();
   for (const [label, text] of Object.entries({ ...typed, "Variable value": "" }))
     await expect(page.getByLabel(label, { exact: true })).toHaveValue(text);
+  await page.getByLabel("Variable name").fill("API_TOKEN=s3cret");
+  expect(await page.evaluate(() => JSON.stringify(sessionStorage))).not.toContain("s3cret");
+
+  // A limit that was not touched follows the studio's.
+  await server.must("PATCH", "/settings", { timeoutMs: 7_000 });
+  await page.getByLabel("Calls a minute").press("Enter");
+  await expect(page.getByLabel("Time limit")).toHaveValue("7");
+  expect(await server.must("GET", "/settings")).toMatchObject({ timeoutMs: 7_000, callsPerMinute: 60 });
+
+  // The other tests share this session, so it is not really ended.
+  await page.route("**/sign-out", (route) => route.fulfill({ json: {} }));
+  await page.goto("/");
+  const kept = () => page.evaluate(() => [localStorage, sessionStorage].flatMap(Object.keys).join());
+  expect(await kept()).toMatch(/runs:.*unfinished:/);
+  await page.getByRole("banner").getByRole("button").click();
+  await Promise.all([page.waitForEvent("load"), page.getByRole("menuitem", { name: "Sign out" }).click()]);
+  expect(await kept()).not.toMatch(/runs:|unfinished:/);
 });
