@@ -89,8 +89,12 @@ export class ServerCache {
         else if (state.server.liveVersion !== replaced) this.#changes.tell({ serverId, what: "live", replaced });
         else cached.state = state;
       },
-      (error) =>
-        isStudioError(error) && error.code === "not_found" && this.#changes.tell({ serverId, what: "deleted" }),
+      (error) => {
+        // Only a database that is away lets the old state stand.
+        if (!isStudioError(error)) return;
+        if (error.code === "not_found") this.#changes.tell({ serverId, what: "deleted" });
+        else if (error.code !== "unavailable") this.drop(serverId);
+      },
     );
     await Promise.race([reading, sleep(RECHECK_WAIT_MS, null, { ref: false })]);
     Object.assign(cached, { freshUntil: performance.now() + FRESH_MS, rechecking: undefined });

@@ -160,6 +160,18 @@ describe.runIf(hasDatabase("postgres") && hasNginx())("two replicas behind nginx
     await expect.poll(() => statusAt(atB)).toBe(401);
   });
 
+  test("a damaged value does not keep a key working whose revocation was not heard of", async () => {
+    const { server, atB } = await published();
+    await callOnce(atB, "version");
+    const id = `(select id from "Server" where name = '${server.name}')`;
+    await queryPostgres(
+      postgres.url,
+      `insert into "EnvValue" ("serverId", name, side, secret, sealed, "updatedAt") values (${id}, 'A', 'draft', true, 'x', now());
+       delete from "ServerKey" where "serverId" = ${id}`,
+    );
+    await expect.poll(() => statusAt(atB)).toBe(422);
+  });
+
   test("notices come again after their connections are cut", async () => {
     const sessions = `from pg_stat_activity where application_name = 'mortise'`;
     await queryPostgres(postgres.url, `select pg_terminate_backend(pid, 5000) ${sessions}`);
