@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { StudioError } from "@/lib/errors";
 import type { SandboxLimits } from "@/lib/studio/config";
 import { grantedHosts, networkPolicy } from "./network-policy";
 import { RuntimeImage } from "./runtime-image";
@@ -32,7 +33,7 @@ export class Launcher {
     this.#memoryBytes = limits.memoryBytes;
     this.#own = own;
     this.#image = new RuntimeImage(limits.memoryBytes);
-    this.walls = findWalls(limits);
+    this.walls = findWalls(limits, this.#folder.roster());
     this.#spares = new LRUCache({
       max: MOST_SPARES,
       ttl: limits.idleMs,
@@ -68,6 +69,8 @@ export class Launcher {
     const hosts = hostsOf(spec);
     const policy = networkPolicy(hosts, spec.network, await surroundings(hosts, this.#own));
     const walls = await this.walls;
+    // It would make the folder again, with nothing left to clear it away.
+    if (this.#closed) throw new StudioError("unavailable", "Mortise is stopping.");
     return new Sandbox({
       ...this.#folder.berth(),
       policy,

@@ -50,11 +50,13 @@ export class SocketFolder {
     this.#sweeper.unref();
   }
 
+  roster(): string {
+    return this.#made("running");
+  }
+
   berth(): Berth {
-    const [folder, roster] = [join(this.#path, String(++this.#serial)), join(this.#path, "running")];
-    // Their parent too, since systems clear old folders out of /tmp.
-    for (const each of [folder, roster]) mkdirSync(each, { recursive: true, mode: 0o700 });
-    return { httpSocket: join(folder, "h"), controlSocket: join(folder, "c"), roster };
+    const folder = this.#made(String(++this.#serial));
+    return { httpSocket: join(folder, "h"), controlSocket: join(folder, "c"), roster: this.roster() };
   }
 
   async close(): Promise<void> {
@@ -63,5 +65,12 @@ export class SocketFolder {
     await this.#swept;
     // In case the shell itself was killed.
     rmSync(this.#path, { recursive: true, force: true });
+  }
+
+  #made(name: string): string {
+    const folder = join(this.#path, name);
+    // Its parent too, since systems clear old folders out of /tmp.
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    return folder;
   }
 }

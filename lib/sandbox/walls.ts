@@ -1,7 +1,12 @@
-import { type ExecFileException, execFile } from "node:child_process";
-import { promisify } from "node:util";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
+import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { SandboxLimits } from "@/lib/studio/config";
 import { denoBinary, denoEnvironment } from "./deno";
+import { enrolled } from "./socket-folder";
 
 export type Wall = { up: true } | { up: false; reason: string };
 
@@ -16,6 +21,8 @@ export interface Walls {
 export const HARD_MARGIN_BYTES = 768 * 1024 * 1024;
 /** Where bubblewrap writes, as JSON, the id that its child has outside. */
 export const INFO_FD = 3;
+/** A shell's exit code for a command that it cannot find. */
+const NOT_FOUND = 127;
 
 /** The C library, and what it reads to look a name up. */
 const SYSTEM_PATHS = [
@@ -45,28 +52,43 @@ function bubblewrap(readable: string[], writable: string[]): string[] {
   ];
 }
 
-async function tryOut([command = "", ...args]: string[], debianPackage: string): Promise<Wall> {
+/** Enrolled as a sandbox is, since a bubblewrap that is just starting could outlive the studio. */
+async function tryOut(words: string[], debianPackage: string, roster: string, timeoutMs: number): Promise<Wall> {
   if (process.platform !== "linux") return { up: false, reason: "It needs Linux." };
-  try {
-    await promisify(execFile)(command, args, { env: denoEnvironment() });
-    return { up: true };
-  } catch (error) {
-    const { code, stderr, message } = error as ExecFileException;
-    const reason =
-      code === "ENOENT"
-        ? `${command} was not found. Install ${debianPackage}, and start the studio again.`
-        : `${command} does not work here. ${stderr || message}`.trim();
-    return { up: false, reason };
+  const [shell = "", ...args] = [...enrolled(roster), ...words];
+  const child = spawn(shell, args, { env: denoEnvironment(), stdio: ["ignore", "ignore", "pipe"], detached: true });
+  const ending = Promise.all([once(child, "exit"), text(child.stderr)]).then(
+    ([[code], stderr]) => ({ code, stderr }),
+    ({ message }: Error) => ({ code: null, stderr: message }),
+  );
+  const end = await Promise.race([ending, sleep(timeoutMs, undefined, { ref: false })]);
+  if (!end) {
+    try {
+      process.kill(-(child.pid as number), "SIGKILL");
+    } catch {
+      // It has just ended by itself.
+    }
   }
+  await rm(join(roster, String(child.pid)), { force: true });
+  if (end?.code === 0) return { up: true };
+  const [command] = words;
+  if (end?.code === NOT_FOUND)
+    return { up: false, reason: `${command} was not found. Install ${debianPackage}, and start the studio again.` };
+  return { up: false, reason: `${command} does not work here. ${end ? end.stderr : "It hung."}`.trim() };
 }
 
-export async function findWalls({ memoryBytes, useBubblewrap }: SandboxLimits): Promise<Walls> {
+export async function findWalls(
+  { memoryBytes, useBubblewrap }: SandboxLimits,
+  roster: string,
+  timeoutMs = 20_000,
+): Promise<Walls> {
+  const wrappedDeno = [...bubblewrap([], []), denoBinary(), "eval", "--no-config", "Deno.execPath()"];
   const [wrapped, hardMemoryLimit, endsWithStudio] = await Promise.all([
     useBubblewrap
-      ? tryOut([...bubblewrap([], []), denoBinary(), "eval", "--no-config", "Deno.execPath()"], "bubblewrap")
+      ? tryOut(wrappedDeno, "bubblewrap", roster, timeoutMs)
       : { up: false, reason: "MORTISE_BUBBLEWRAP is off." },
-    tryOut([...prlimit(memoryBytes), "true"], "util-linux"),
-    tryOut([...SETPRIV, "true"], "util-linux"),
+    tryOut([...prlimit(memoryBytes), "true"], "util-linux", roster, timeoutMs),
+    tryOut([...SETPRIV, "true"], "util-linux", roster, timeoutMs),
   ]);
   return { bubblewrap: wrapped, hardMemoryLimit, endsWithStudio };
 }

@@ -1,9 +1,10 @@
 import { existsSync, readdirSync, readFileSync, readlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { findWalls } from "@/lib/sandbox/walls";
 import { api, codeTools, createServer } from "../../support/api";
 import { callOnce, textOf } from "../../support/clients";
-import { hasBubblewrap, sandboxesOf } from "../../support/processes";
+import { hasBubblewrap, processesNaming, sandboxesOf } from "../../support/processes";
 import { ROOT, removeDir, startStudio, tempDir } from "../../support/studio";
 
 /** A studio with one sandbox, which has answered a call. */
@@ -43,5 +44,26 @@ describe.runIf(process.platform === "linux")("bubblewrap", () => {
     writeFileSync(join(bin, "bwrap"), "#!/bin/sh\necho 'No namespaces for you' >&2; exit 1", { mode: 0o755 });
     const { walls } = await running({ PATH: `${bin}:${process.env.PATH}` });
     expect(walls.bubblewrap).toEqual({ up: false, reason: "bwrap does not work here. No namespaces for you" });
+  });
+
+  test("is done without where it is missing or hangs, and its trial is not left behind", async () => {
+    const [bin, roster] = [tempDir(), tempDir()];
+    onTestFinished(() => {
+      vi.unstubAllEnvs();
+      for (const dir of [bin, roster]) removeDir(dir);
+    });
+    const tried = async (path, timeoutMs) => {
+      vi.stubEnv("PATH", path);
+      const walls = await findWalls({ memoryBytes: 2 ** 28, useBubblewrap: true }, roster, timeoutMs);
+      vi.unstubAllEnvs();
+      return walls.bubblewrap.reason;
+    };
+    expect(await tried(bin)).toMatch(/^bwrap was not found/);
+    writeFileSync(join(bin, "bwrap"), '#!/bin/sh\ntail -f "$0" & wait', { mode: 0o755 });
+    const hanging = tried(`${bin}:${process.env.PATH}`, 2_000);
+    const isEnrolled = ({ pid }) => existsSync(join(roster, String(pid)));
+    await expect.poll(() => processesNaming(`${bin}/bwrap`).some(isEnrolled)).toBe(true);
+    expect(await hanging).toBe("bwrap does not work here. It hung.");
+    await expect.poll(() => [processesNaming(bin), readdirSync(roster)]).toEqual([[], []]);
   });
 });
