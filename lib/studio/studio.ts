@@ -13,6 +13,7 @@ import { People } from "@/lib/auth/people";
 import { CallLog } from "@/lib/calls/call-log";
 import { httpToCode } from "@/lib/convert/http-to-code";
 import { openDatabase } from "@/lib/db/database";
+import { claimSqlite } from "@/lib/db/sole-studio";
 import { Exports } from "@/lib/export/exports";
 import { Gateway } from "@/lib/gateway/gateway";
 import { importCurl } from "@/lib/import/curl/import-curl";
@@ -74,6 +75,7 @@ export interface Studio {
 /** Opens the database and puts the parts together. `port` is the one that was bound. */
 export async function openStudio(config: Config, port: number): Promise<Studio> {
   log.level = config.logLevel;
+  if (!config.databaseUrl) claimSqlite(databaseOf(config));
   const db = await openDatabase(databaseOf(config));
   const keyring = await keyringFor(db, config);
 

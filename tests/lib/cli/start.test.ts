@@ -5,7 +5,7 @@ import { afterAll, expect, onTestFinished, test } from "vitest";
 import { codeTools, createServer } from "../../support/api";
 import { post, rpc } from "../../support/clients";
 import { loopbackServer } from "../../support/loopback";
-import { removeDir, spawnMortise, startStudio, tempDir } from "../../support/studio";
+import { ROOT, removeDir, spawnMortise, startStudio, tempDir } from "../../support/studio";
 
 const dir = tempDir();
 afterAll(() => removeDir(dir));
@@ -43,9 +43,10 @@ test.each([
   [{ MORTISE_DATABASE_URL: "postgres://app:12#34@localhost/a" }, /percent-encoded/],
 ])("%j gets one sentence", async (env, message) => expect(await refusal([], env)).toMatch(message));
 
-test("the data folder is private and printed, and another secret key stops the start", async () => {
+test("the data folder is private and printed, and a second studio or another secret key is refused", async () => {
   const dataDir = join(dir, "new/folder");
   const studio = await startStudio({ dataDir });
+  expect(await refusal([], { MORTISE_DATA_DIR: dataDir })).toMatch(/^Another studio is running on /);
   await studio.stop();
   expect(studio.run.stdout).toContain(`Data folder: ${dataDir}`);
   expect([statSync(dataDir).mode & 0o777, statSync(join(dataDir, "secret.key")).mode & 0o777]).toEqual([0o700, 0o600]);
@@ -91,4 +92,12 @@ test("a folder that holds other files keeps its mode, and the database is privat
   const modes = ["", "mortise.db", "mortise.db-wal"].map((name) => statSync(join(dataDir, name)).mode & 0o777);
   await studio.stop();
   expect(modes).toEqual([0o755, 0o600, 0o600]);
+});
+
+test("`npm start` takes paths from where it was typed, and a SIGTERM to npm stops the studio", async () => {
+  const command = ["npm", "--prefix", ROOT, "start", "--", "--data-dir", "typed"];
+  const studio = await startStudio({ command, cwd: dir, dataDir: join(dir, "unused") });
+  expect(existsSync(join(dir, "typed/mortise.db"))).toBe(true);
+  await studio.stop();
+  await expect(fetch(`${studio.url}/healthz`)).rejects.toThrow("fetch failed");
 });
