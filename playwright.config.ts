@@ -12,6 +12,8 @@ export default defineConfig({
   use: {
     viewport: { width: 1440, height: 900 },
     actionTimeout: 15_000,
+    // Each test has an empty cache, and the studio would compress the editor's 12 MB again for it.
+    extraHTTPHeaders: { "accept-encoding": "identity" },
     screenshot: "only-on-failure",
     // Without a GPU, Chromium would emulate one.
     launchOptions: { executablePath: chromiumOnPath(), args: ["--disable-gpu"] },

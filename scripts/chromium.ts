@@ -9,7 +9,7 @@ if (!chromiumOnPath() && !existsSync(chromium.executablePath())) {
   if (process.getuid?.() === 0 && existsSync("/etc/dpkg/origins/debian") && !existsSync("/etc/dpkg/origins/ubuntu")) {
     process.env.DEBIAN_FRONTEND = "noninteractive";
     run("apt-get", ["update", "-qq"]);
-    run("apt-get", ["install", "-y", "-qq", "--no-install-recommends", "chromium"]);
+    run("apt-get", ["install", "-y", "-qq", "--no-install-recommends", "chromium-headless-shell"]);
   } else {
     run("npx", ["playwright", "install", "chromium"]);
   }
