@@ -34,7 +34,8 @@ export function useUnfinished<T>(
 
 interface Leftovers {
   find<T>(field: string): T | undefined;
-  /** These two take the name of a field, or of a place with all that is in it. */
+  /** These take the name of a field, or of a place with all that is in it. */
+  all(name: string): unknown[];
   has(name: string): boolean;
   discard(name: string): void;
 }
@@ -45,6 +46,10 @@ export function useLeftovers(): Leftovers {
   const keys = (name: string): string[] => storedKeys(keyIn(place, name), sessionStorage);
   return {
     find: (field) => stored(keyIn(place, field), sessionStorage),
+    all: (name) =>
+      keys(name)
+        .sort()
+        .map((key) => stored(key, sessionStorage)),
     has: (name) => keys(name).length > 0,
     discard(name) {
       for (const key of keys(name)) store(key, undefined, sessionStorage);

@@ -82,7 +82,7 @@ test("Run and Publish ask about a body that is not valid, and it does not hide s
   });
   await server.must("PATCH", "/settings", { privateNetwork: true });
   await page.goto(`/servers/${server.name}/build/tools/send`);
-  const { editor, playground, result, saved } = workbench(page);
+  const { editor, playground, result, run, saved } = workbench(page);
   const body = editor.getByRole("textbox", { name: "Body" });
   await editor.getByRole("tab", { name: "Body" }).click();
   await body.fill('{"a": 2, "b":');
@@ -96,6 +96,8 @@ test("Run and Publish ask about a body that is not valid, and it does not hide s
   ]);
   await page.getByRole("button", { name: "Run without it" }).click();
   await expect(result).toContainText('{\\"a\\":1}');
+  await run();
+  await expect.poll(async () => (await server.must("GET", "/calls")).calls.length).toBe(2);
 
   await server.must("PUT", "/tools/send", tool({ theirs: 1 }));
   await page.reload();
