@@ -29,6 +29,9 @@ test("kill -9 during saves and publishes loses nothing that was acknowledged", {
     }
   };
   for (let round = 0; round < rounds(2, 50); round++) {
+    // Once the publishes begin, there are moments when no sandbox is running.
+    await callOnce(live, "say");
+    const folder = socketFolderOf(sandboxesOf(running.studio)[0]);
     const count = versions.size;
     const working = Promise.all([
       repeat(async () => {
@@ -39,7 +42,6 @@ test("kill -9 during saves and publishes loses nothing that was acknowledged", {
     ]);
     await Promise.race([working, expect.poll(() => versions.size).toBeGreaterThan(count)]);
     await sleep((round * 137) % 500);
-    const folder = socketFolderOf(sandboxesOf(running.studio)[0]);
     running.studio.run.child.kill("SIGKILL");
     await working;
     running.studio = await running.studio.restart();
