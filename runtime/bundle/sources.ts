@@ -23,11 +23,25 @@ export interface Sources {
   installed: Installed | string | undefined;
 }
 
-function entryModule(handlers: readonly string[]): string {
+/**
+ * The modules that list the handlers, by path. esbuild resolves one module's imports in turn, each with a trip to this
+ * process, so the list is split into groups that it can work on side by side.
+ */
+function entryModules(handlers: readonly string[]): Map<string, string> {
   const loaders = handlers.map(
     (file) => `[${JSON.stringify(file)}, () => import(${JSON.stringify(`${HANDLER}:${file}`)})]`,
   );
-  return `export const bundleInterface = ${BUNDLE_INTERFACE};\nexport const handlers = new Map([${loaders.join(",\n")}]);`;
+  const size = Math.ceil(Math.sqrt(loaders.length));
+  const groups = new Map<string, string>();
+  while (loaders.length > 0)
+    groups.set(`handlers${groups.size}`, `export default [${loaders.splice(0, size).join(",\n")}];`);
+  const names = [...groups.keys()];
+  const root = [
+    ...names.map((name) => `import ${name} from "${name}";`),
+    `export const bundleInterface = ${BUNDLE_INTERFACE};`,
+    `export const handlers = new Map([${names.join(", ")}].flat());`,
+  ];
+  return groups.set("bundle", root.join("\n"));
 }
 
 function throwingModule(error: BuildError): string {
@@ -67,6 +81,7 @@ function resolveImport(
 export function sourcesPlugin(sources: Sources): Plugin {
   const { files, handlers, broken, dependencies } = sources;
   const installed = typeof sources.installed === "object" ? sources.installed : undefined;
+  const entries = entryModules(handlers);
   return {
     name: "mortise",
     setup(build) {
@@ -75,6 +90,7 @@ export function sourcesPlugin(sources: Sources): Plugin {
         if (pluginData === OWN_LOOKUP) return undefined;
         if (kind === "entry-point") return { path: "bundle", namespace: ENTRY };
         if (namespace === ENTRY) {
+          if (entries.has(path)) return { path, namespace };
           const file = path.slice(HANDLER.length + 1);
           // Each module costs two trips to esbuild, so a file that plainly has a default export goes without the check.
           return { path: file, namespace: /^export default /m.test(own(files, file) ?? "") ? SOURCE : HANDLER };
@@ -87,7 +103,7 @@ export function sourcesPlugin(sources: Sources): Plugin {
       });
       // With no namespace given this sees every load, also those of a glob import, which skips onResolve.
       build.onLoad({ filter: /.*/ }, ({ namespace, path }) => {
-        if (namespace === ENTRY) return { contents: entryModule(handlers) };
+        if (namespace === ENTRY) return { contents: entries.get(path) };
         const error = broken.get(`${namespace}:${path}`);
         if (error) return { contents: throwingModule(error) };
         if (namespace === HANDLER) return { contents: 'export { default } from "./file";' };
