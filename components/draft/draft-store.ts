@@ -1,5 +1,5 @@
 import { ApiError, api } from "@/components/api/client";
-import { joinParts, type Part, type Row, type RowKind } from "@/runtime/definition/rows";
+import { joinParts, type Part, putRow, type Row, type RowKind } from "@/runtime/definition/rows";
 import type { Definition } from "@/runtime/definition/types";
 import { UnsavedEdits } from "./unsaved-edits";
 
@@ -11,8 +11,8 @@ export interface SavedDraft {
   rows: Row[];
 }
 
-/** A row's new content, or its deletion. */
-export type Edit = { id: string } & (Part | { kind: RowKind; body: null });
+/** A row's new content, or its deletion. A new row goes last, unless `before` has the id of another. */
+export type Edit = { id: string; before?: string } & (Part | { kind: RowKind; body: null });
 
 /** A row that someone else changed while it had an unsaved edit here. `null` is a deletion. */
 export interface Conflict {
@@ -71,9 +71,9 @@ export class DraftStore {
 
   /** Edits given together are saved together, or not at all. */
   edit(...edits: Edit[]): void {
-    for (const { id, kind, body } of edits) {
+    for (const { id, kind, body, before } of edits) {
       const earlier = this.#unsaved.get(id) ?? { baseRevision: this.#saved.get(id)?.revision ?? 0 };
-      this.#unsaved.set({ ...earlier, id, kind, body });
+      this.#unsaved.set({ ...earlier, id, kind, body, ...(before && { before }) });
     }
     this.#publish();
     this.#saveIn(SAVE_DELAY_MS);
@@ -155,10 +155,10 @@ export class DraftStore {
       throw error;
     }
     const revisions = new Map(answer.rows.map(({ id, revision }) => [id, revision]));
-    for (const { id, kind, body } of changes) {
+    for (const { id, kind, body, before } of changes) {
       const revision = revisions.get(id) ?? 0;
       if (body === null) this.#saved.delete(id);
-      else this.#saved.set(id, { id, kind, body, revision } as Row);
+      else putRow(this.#saved, id, { id, kind, body, revision } as Row, before);
       const latest = this.#unsaved.get(id);
       if (!latest || latest.body === body) this.#unsaved.delete(id);
       else this.#unsaved.set({ ...latest, baseRevision: revision, sent: undefined });
@@ -186,9 +186,9 @@ export class DraftStore {
   #publish(): void {
     const edits = this.#unsaved.all();
     const merged = new Map(this.#saved);
-    for (const { id, kind, body, baseRevision } of edits) {
+    for (const { id, kind, body, baseRevision, before } of edits) {
       if (body === null) merged.delete(id);
-      else merged.set(id, { id, kind, body, revision: baseRevision } as Row);
+      else putRow(merged, id, { id, kind, body, revision: baseRevision } as Row, before);
     }
     const rows = [...merged.values()];
     this.#state = {

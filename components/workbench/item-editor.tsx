@@ -56,7 +56,9 @@ export function ItemEditor({ row, reveal, isNew, actions }: ItemEditorProps): Re
     });
   const nameFault = (next: string): string | undefined => {
     if (namesOf(rows, row.kind).includes(next)) return `There is already a ${noun} with this name.`;
-    return row.kind === "tools" ? toolNameFault(next) : labelFault(next);
+    if (row.kind !== "tools") return labelFault(next);
+    const [fault, joined] = [toolNameFault(next), next.trim().replace(/\s+/g, "_")];
+    return fault && !toolNameFault(joined) ? `A name has no spaces. Try ${joined}.` : fault;
   };
   return (
     <div className="flex h-full flex-col">

@@ -274,7 +274,10 @@ export function undoEdits(before: Row[], edits: Edit[], now: Row[]): Edit[] {
   return edits.flatMap(({ id, kind, body }): Edit[] => {
     const [old, current] = [before, now].map((rows) => rows.find((row) => row.id === id));
     if (!old) return [{ id, kind, body: null }];
-    if (body === null) return [old];
+    if (body === null) {
+      const later = before.slice(before.indexOf(old) + 1);
+      return [{ ...old, before: later.find((row) => row.kind === kind && now.some((each) => each.id === row.id))?.id }];
+    }
     return current ? [{ ...current, body: reverted(old.body, body, current.body) } as Edit] : [];
   });
 }

@@ -2,7 +2,7 @@
 
 import { Hammer, Play } from "lucide-react";
 import { useSearchParams } from "next/navigation";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useRef, useState } from "react";
 import { Group, Panel, useDefaultLayout } from "react-resizable-panels";
 import { useDraft, useServer } from "@/components/draft/draft-context";
 import { EditorsOnly } from "@/components/draft/editors-only";
@@ -109,8 +109,12 @@ export function Workbench(): ReactNode {
     setDialog(undefined);
     if (location.search) history.replaceState(null, "", location.pathname);
   };
+  const editor = useRef<HTMLElement>(null);
   useScreenCommands({
-    open: selection.select,
+    open(id) {
+      selection.select(id);
+      editor.current?.focus();
+    },
     commands: !canEdit
       ? []
       : [
@@ -135,7 +139,7 @@ export function Workbench(): ReactNode {
       </Panel>
       <Divider />
       <Panel id="editor" defaultSize="53%" minSize={420}>
-        <section aria-label="Editor" className="flex h-full flex-col">
+        <section ref={editor} tabIndex={-1} aria-label="Editor" className="flex h-full flex-col outline-none">
           <div className="min-h-0 flex-1">
             <EditorsOnly>
               <Place name={row?.id ?? ""}>

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { issuesError, StudioError } from "@/lib/errors";
 import { isObject, pointer } from "@/runtime/definition/json";
-import { type Part, partName, type Row, type RowKind, splitDefinition } from "@/runtime/definition/rows";
+import { type Part, partName, putRow, type Row, type RowKind, splitDefinition } from "@/runtime/definition/rows";
 import type { Definition } from "@/runtime/definition/types";
 
 /** Each function here turns a draft's rows into the rows that it should have next. Drafts checks and stores them. */
@@ -14,6 +14,8 @@ export interface RowChange {
   baseRevision: number;
   /** `null` deletes the row. */
   body: unknown;
+  /** The id of the row that a new one goes in front of. */
+  before?: string;
 }
 
 /** A part that keeps its name keeps its id, so an open editor follows it. */
@@ -54,7 +56,7 @@ export function applyChanges(changes: RowChange[]): Edit {
         throw new StudioError("invalid", "A row keeps its kind, and a draft has exactly one head.");
       }
       if (change.body === null) next.delete(change.id);
-      else next.set(change.id, { ...checkedPart(change), id: change.id });
+      else putRow(next, change.id, { ...checkedPart(change), id: change.id }, change.before);
     }
     return [...next.values()];
   };

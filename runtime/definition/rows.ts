@@ -52,3 +52,14 @@ export function joinParts(parts: readonly Part[]): Definition {
   if (files.length > 0 || definition.files) definition.files = Object.fromEntries(files);
   return definition;
 }
+
+/** A row that is there keeps its place. A new one goes in front of the row `before`, or last if there is no such row. */
+export function putRow<T>(rows: Map<string, T>, id: string, row: T, before?: string): void {
+  const ids = before !== undefined && rows.has(before) && !rows.has(id) ? [...rows.keys()] : [];
+  rows.set(id, row);
+  for (const later of ids.slice(ids.indexOf(before as string))) {
+    const moved = rows.get(later) as T;
+    rows.delete(later);
+    rows.set(later, moved);
+  }
+}

@@ -127,6 +127,15 @@ test("edits to different rows are all kept, and a stale edit to the same row is 
   expect((await server.must("GET", "")).tools.map(({ title }) => title)).toEqual(Array(10).fill("mine"));
 });
 
+test("a new row goes in front of the one that it names, and a row that is there keeps its place", async () => {
+  const server = await createServer(studio, { tools: ["a", "d"].map((name) => ({ name, handler })) });
+  const [a, d] = (await server.must("GET", "/rows")).rows.filter(({ kind }) => kind === "tools");
+  const add = (name, before) => ({ id: name, kind: "tools", baseRevision: 0, body: { name, handler }, before });
+  const stay = { id: d.id, kind: "tools", baseRevision: d.revision, body: d.body, before: a.id };
+  await server.must("PATCH", "/rows", { changes: [add("e", "gone"), add("b", d.id), add("c", d.id), stay] });
+  expect((await server.must("GET", "")).tools.map(({ name }) => name)).toEqual(["a", "b", "c", "d", "e"]);
+});
+
 test("broken code, schemas and templates are saved, show as problems, and stop only their own items", async () => {
   const { tools, files } = codeTools({ good: 'return "fine";', broken: "export default () => {\n  return (;\n};" });
   const schema = (name, inputSchema) => ({ name, inputSchema, handler });

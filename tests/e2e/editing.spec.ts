@@ -138,5 +138,9 @@ test("with 1,000 tools the page draws only what is in view, and a save sends onl
   await playground.getByLabel("id", { exact: true }).fill("9");
   await run();
   await expect(result).toHaveText("#9 first");
+  await command(page, "tool_123");
+  await expect(editor.getByLabel("Name", { exact: true })).toHaveValue("tool_123");
+  await page.keyboard.press("Tab");
+  await expect(editor.getByRole("button", { name: "Actions for this tool" })).toBeFocused();
   await server.must("DELETE", "");
 });

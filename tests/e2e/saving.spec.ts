@@ -102,6 +102,8 @@ test("a rename moves the handler, a taken name is refused, and a deletion can be
   const name = editor.getByLabel("Name", { exact: true });
   await name.fill("two");
   await expect(editor.getByRole("alert").first()).toContainText("already a tool");
+  await name.fill("my first ");
+  await expect(editor.getByRole("alert").first()).toHaveText("A name has no spaces. Try my_first.");
   await name.fill("first");
   expect(await paths()).toEqual(["tools/first.ts", "tools/two.ts"]);
   await code.locator(".view-lines").click();
@@ -111,6 +113,8 @@ test("a rename moves the handler, a taken name is refused, and a deletion can be
   expect(await paths()).toEqual(["tools/two.ts"]);
   await page.getByRole("button", { name: "Undo" }).first().click();
   expect(await paths()).toEqual(["tools/first.ts", "tools/two.ts"]);
+  await expect(workbench(page).items.getByRole("link", { name: /first|two/ })).toHaveText(["first", "two"]);
+  expect((await server.must("GET", "")).tools.map((tool) => tool.name)).toEqual(["first", "two"]);
   expect((await server.must("GET", "/files/tools/first.ts")).source).toMatch(
     /return 1; }; \/\/ typed quickly, with nothing lost$/,
   );

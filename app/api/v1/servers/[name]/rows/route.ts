@@ -11,6 +11,7 @@ const change = z.strictObject({
   kind: z.enum(ROW_KINDS),
   baseRevision: z.int().nonnegative(),
   body: z.unknown(),
+  before: z.string().optional(),
 });
 const body = z.strictObject({ changes: z.array(change) });
 
