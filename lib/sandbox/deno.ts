@@ -30,6 +30,8 @@ export function denoEnvironment(): NodeJS.ProcessEnv {
     DENO_DIR: NOWHERE,
     TMPDIR: NOWHERE,
     DENO_NO_UPDATE_CHECK: "1",
+    // glibc would give each of Deno's threads a heap of its own, which an idle sandbox pays for.
+    MALLOC_ARENA_MAX: "1",
     NO_COLOR: "1",
     TZ: "UTC",
   } as never;

@@ -12,10 +12,14 @@ const FLAT = 1.1;
 /** The mean of ten, since pages that sandboxes share count as private while only one runs. */
 async function idle(studio) {
   for (let index = 0; index < 10; index++) await firstAnswer((await publishAdding(studio, 50)).live);
-  await sleep(5_000);
-  const sizes = sandboxesOf(studio).map(({ pid }) => privateMegabytes(pid));
-  const mean = sizes.reduce((sum, size) => sum + size) / sizes.length;
-  figure("Private memory of an idle sandbox", mean, "MB", { target: 30 });
+  let waited = 0;
+  for (const seconds of [5, 35]) {
+    await sleep((seconds - waited) * 1000);
+    waited = seconds;
+    const sizes = sandboxesOf(studio).map(({ pid }) => privateMegabytes(pid));
+    const mean = sizes.reduce((sum, size) => sum + size) / sizes.length;
+    figure(`Private memory of a sandbox that has been idle for ${seconds} s`, mean, "MB", { target: 30 });
+  }
 }
 
 async function stopped(studio) {
