@@ -1,12 +1,11 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { rm } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import type { Readable } from "node:stream";
 import { json } from "node:stream/consumers";
 import { BOOT, denoArguments, denoBinary, denoEnvironment } from "./deno";
 import type { NetworkPolicy } from "./network-policy";
-import { type Berth, enrolled } from "./socket-folder";
+import { type Berth, enrolled, strikeOff } from "./socket-folder";
 import { INFO_FD, type Walls, wallsCommand } from "./walls";
 
 export interface Launch extends Berth {
@@ -87,7 +86,7 @@ export class DenoProcess {
       stderr = (stderr + chunk).slice(-16_384);
     });
     const [code, signal] = await once(this.#child, "close").catch((error: Error) => [null, error.message]);
-    await rm(join(roster, String(this.#child.pid)), { force: true });
+    await strikeOff(roster, this.#child.pid);
     return { how: signal === null ? `exited with code ${code}` : `ended (${signal})`, stderr };
   }
 }

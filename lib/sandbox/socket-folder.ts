@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { log } from "@/lib/studio/log";
@@ -20,6 +21,10 @@ rm -rf "$1"`;
 
 /** The words before a command that list its process group in `roster`. It does so itself, so no kill can come between. */
 export const enrolled = (roster: string): string[] => ["/bin/sh", "-c", ': > "$0/$$" && exec "$@"', roster];
+
+/** For a process that has ended, whose id may be given to another. */
+export const strikeOff = (roster: string, pid: number | undefined): Promise<void> =>
+  rm(join(roster, String(pid)), { force: true });
 
 /** Where one sandbox keeps its sockets, and where it enrols. */
 export interface Berth {

@@ -1,12 +1,10 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { rm } from "node:fs/promises";
-import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { SandboxLimits } from "@/lib/studio/config";
 import { denoBinary, denoEnvironment } from "./deno";
-import { enrolled } from "./socket-folder";
+import { enrolled, strikeOff } from "./socket-folder";
 
 export type Wall = { up: true } | { up: false; reason: string };
 
@@ -69,7 +67,7 @@ async function tryOut(words: string[], debianPackage: string, roster: string, ti
       // It has just ended by itself.
     }
   }
-  await rm(join(roster, String(child.pid)), { force: true });
+  await strikeOff(roster, child.pid);
   if (end?.code === 0) return { up: true };
   const [command] = words;
   if (end?.code === NOT_FOUND)
