@@ -55,10 +55,14 @@ export function joinParts(parts: readonly Part[]): Definition {
 
 /** A row that is there keeps its place. A new one goes in front of the row `before`, or last if there is no such row. */
 export function putRow<T>(rows: Map<string, T>, id: string, row: T, before?: string): void {
-  const ids = before !== undefined && rows.has(before) && !rows.has(id) ? [...rows.keys()] : [];
+  const isNew = !rows.has(id);
   rows.set(id, row);
-  for (const later of ids.slice(ids.indexOf(before as string))) {
-    const moved = rows.get(later) as T;
+  if (!isNew || before === undefined) return;
+  const others = [...rows].slice(0, -1);
+  const place = others.findIndex(([each]) => each === before);
+  if (place === -1) return;
+  // A Map only appends, so the rows from that place on are appended again.
+  for (const [later, moved] of others.slice(place)) {
     rows.delete(later);
     rows.set(later, moved);
   }
