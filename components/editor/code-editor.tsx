@@ -36,6 +36,8 @@ export const OPTIONS: editor.IStandaloneEditorConstructionOptions = {
   tabSize: 2,
   renderFinalNewline: "on",
   detectIndentation: false,
+  // With it, a paste lands a moment later, so a quick Run misses it and a quick keystroke cancels it.
+  pasteAs: { enabled: false },
 };
 
 function Editor({

@@ -170,3 +170,28 @@ test("a shared file's import still resolves after another tab was open", async (
     await page.getByRole("link", { name: "Build" }).click();
   }
 });
+
+test("on a busy machine, a paste lands before the key that follows it", async ({ page, studio }) => {
+  const { code, result, server } = await open(page, studio);
+  const { keyboard } = page;
+  await code.locator(".view-lines").click();
+  // While the page is busy, the next key queues up ahead of anything that the paste put off.
+  await page.evaluate(() => {
+    const stall = () => {
+      for (const until = performance.now() + 300; performance.now() < until; );
+    };
+    addEventListener("paste", stall, { capture: true });
+  });
+  const pasteThen = async (text, next) => {
+    await page.evaluate((copied) => navigator.clipboard.writeText(copied), text);
+    await keyboard.press("ControlOrMeta+a");
+    await keyboard.down("ControlOrMeta");
+    await Promise.all([keyboard.down("v"), ...next()]);
+  };
+
+  await pasteThen('export default () => "typed"', () => [keyboard.up("ControlOrMeta"), keyboard.press(";")]);
+  const files = async () => Object.values((await server.must("GET", "")).files);
+  await expect.poll(files).toContain('export default () => "typed";');
+  await pasteThen('export default () => "run";', () => [keyboard.press("Enter")]);
+  await expect(result).toHaveText("run");
+});
