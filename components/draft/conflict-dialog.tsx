@@ -23,7 +23,6 @@ export function ConflictDialog(): ReactNode {
       title={`Someone else changed ${subject}`}
       lead="They saved it while you were editing. Copy what you need, then choose the one to keep."
       wide
-      onClose={() => {}}
     >
       <section aria-label="Difference" className="max-h-56 overflow-y-auto rounded-md border bg-page">
         <p className="px-3 py-1 text-muted text-xs">− theirs, + mine</p>

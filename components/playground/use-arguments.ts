@@ -3,6 +3,7 @@ import { store, useStored } from "@/components/ui/use-stored";
 import { isObject, type JsonObject } from "@/runtime/definition/json";
 import type { JsonSchema } from "@/runtime/definition/types";
 import { type FormField, type FormValues, fillForm, fitsForm, formFields, parseExactJson, readForm } from "./fields";
+import { missingFields } from "./missing-fields";
 
 interface Typed {
   values: FormValues;
@@ -44,7 +45,8 @@ export function useArguments(rowId: string, schema: JsonSchema): Arguments {
   const read = (): JsonObject | undefined => {
     if (typed.json === undefined) {
       const form = readForm(fields, typed.values);
-      setFaults(form.faults);
+      // What is missing is marked but does not stop the run, so that the author can see the server's refusal.
+      setFaults({ ...missingFields(fields, typed.values), ...form.faults });
       return Object.keys(form.faults).length === 0 ? form.args : undefined;
     }
     try {

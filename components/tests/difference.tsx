@@ -15,7 +15,11 @@ export function Difference({
   result: TestResult;
 }): ReactNode {
   if (!actual || actual.error !== Boolean(expect?.error)) return null;
-  const [expected, came] = [valueText(asData(expect?.equals)), valueText(asData(actual.value))];
+  const sides = [expect?.equals, actual.value];
+  const laidOut = sides.map((side) => valueText(asData(side)));
+  // Two JSON texts can differ in their spacing alone, which laying them out would hide.
+  const onlySpacing = laidOut[0] === laidOut[1] && sides.every((side) => typeof side === "string");
+  const [expected = "", came = ""] = onlySpacing ? sides : laidOut;
   if (expected === came) return null;
   return (
     <section aria-label="Difference" className="rounded-md border bg-page">

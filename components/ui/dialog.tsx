@@ -10,7 +10,8 @@ interface DialogProps {
   wide?: boolean | "very";
   /** For a dialog that shows something only once or holds what was typed, which a stray click must not close. */
   sticky?: boolean;
-  onClose(): void;
+  /** Without it, the dialog stays until a choice is made in it. */
+  onClose?(): void;
   children?: ReactNode;
 }
 
@@ -32,9 +33,11 @@ export function Dialog({ title, lead, wide, sticky, onClose, children }: DialogP
               <Radix.Description className="mt-1 text-muted">{lead}</Radix.Description>
             </div>
             {children}
-            <Radix.Close asChild>
-              <IconButton icon={X} label="Close" className="absolute top-4 right-4" />
-            </Radix.Close>
+            {onClose && (
+              <Radix.Close asChild>
+                <IconButton icon={X} label="Close" className="absolute top-4 right-4" />
+              </Radix.Close>
+            )}
           </Radix.Content>
         </Radix.Overlay>
       </Radix.Portal>
@@ -50,6 +53,7 @@ interface ConfirmProps extends DialogProps {
   action: string;
   busy?: boolean;
   onConfirm(): void;
+  onClose(): void;
 }
 
 export function ConfirmDialog({ action, busy, onConfirm, children, ...dialog }: ConfirmProps): ReactNode {

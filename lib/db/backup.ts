@@ -77,7 +77,10 @@ export async function restore(
   if (!statSync(backup, { throwIfNoEntry: false })?.isFile())
     throw new StudioError("not_found", `There is no file ${backup}.`);
   if (!isPostgres(location) && statSync(location, { throwIfNoEntry: false })?.size) {
-    throw new StudioError("conflict", `${location} exists already, so restore into a new data folder.`);
+    throw new StudioError(
+      "conflict",
+      `${location} exists already, so restore into a new data folder, or set MORTISE_DATABASE_URL to an empty PostgreSQL database.`,
+    );
   }
   const check = (db: Sqlite.Database): void => {
     const verdict = firstValue(db, "PRAGMA quick_check(1)");

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { fillForm, fitsForm, formFields, readForm } from "@/components/playground/fields";
+import { missingFields } from "@/components/playground/missing-fields";
 import { inferSchema } from "@/components/schema/infer";
 import { readProperties, withKind, writeProperties } from "@/components/schema/properties";
 import { schemaFault } from "@/runtime/definition/schema-check";
@@ -109,6 +110,29 @@ test("objects and lists nest, also in a schema that refers to itself", () => {
     true,
     false,
     false,
+  ]);
+});
+
+test("a required field is missed at any depth, but not when it has a default or its object is left out", () => {
+  const line = { type: "object", properties: { sku: { type: "string" } }, required: ["sku"] };
+  const order = formFields({
+    type: "object",
+    properties: {
+      note: { type: "string" },
+      count: { type: "integer" },
+      size: { type: "integer", default: 1 },
+      gift: line,
+      lines: { type: "array", items: line },
+      ids: { type: "array", items: { type: "integer" } },
+    },
+    required: ["note", "count", "size"],
+  });
+  const missed = (values) => Object.keys(missingFields(order, values));
+  expect(missed({})).toEqual(["note", "count"]);
+  expect(missed({ note: "", count: " ", gift: {}, lines: [{ sku: "a" }, {}], ids: [""] })).toEqual([
+    "count",
+    "gift\nsku",
+    "lines\n1\nsku",
   ]);
 });
 

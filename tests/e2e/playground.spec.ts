@@ -106,3 +106,28 @@ test("a run is saved as a test, which shows a difference, stops Publish and take
   await page.getByRole("button", { name: "Expect exactly this" }).click();
   await expect(results).toHaveText("2 passed");
 });
+
+test("a missing input is marked beside the refusal, and texts that differ in spacing show it", async ({
+  page,
+  studio,
+}) => {
+  const { playground, result, run } = workbench(page);
+  const server = await createServer(studio, {
+    ...codeTools({ list: { source: 'return "[1,2]";', inputSchema: { ...inputSchema, required: ["who"] } } }),
+    tests: [{ name: "spaced", tool: "list", arguments: { who: "me" }, expect: { equals: "[1, 2]" } }],
+  });
+  await page.goto(`/servers/${server.name}`);
+  const [who, marks] = [playground.getByLabel("who", { exact: true }), playground.getByRole("form").getByRole("alert")];
+  await run();
+  await expect(marks).toHaveText(["This is required."]);
+  await expect(who).toHaveAttribute("aria-invalid", "true");
+  await expect(result).toContainText("who");
+  await shot(page, "missing-input");
+  await who.fill("me");
+  await expect(marks).toHaveCount(0);
+  await run();
+  await shot(page, "found-input");
+
+  await tab(page, "Tests");
+  await expect(page.getByRole("region", { name: "Difference" })).toContainText("-[1, 2]+[1,2]");
+});

@@ -87,6 +87,8 @@ test("on the same item, the second editor is shown both versions", async ({ page
   await expect(dialog.getByRole("region", { name: "Difference" })).toContainText(
     /- +"description": "Theirs".*\+ +"description": "Mine"/,
   );
+  await expect(dialog.getByRole("button", { name: "Close" })).toHaveCount(0);
+  await page.keyboard.press("Escape");
   await shot(page, "conflict");
   expect(await stored()).toBe("Theirs");
   await dialog.getByRole("button", { name: "Keep mine" }).click();
