@@ -111,6 +111,8 @@ export async function buildMonaco(): Promise<void> {
   });
   await build({
     ...shared,
+    // A browser tells of a worker that failed to load, but not of one that loaded.
+    footer: { js: 'postMessage("loaded");' },
     entryPoints: {
       "editor.worker": "monaco-editor/editor/editor.worker.js",
       "ts.worker": "monaco-editor/languages/features/typescript/ts.worker.js",

@@ -5,6 +5,8 @@ import { isDark, onThemeChange } from "@/components/shell/theme";
 export type Monaco = typeof MonacoApi;
 export type Model = MonacoApi.editor.ITextModel;
 
+const RETRY_MS = 2_000;
+
 // Node's own types are several megabytes, so its modules and globals are declared without detail.
 const NODE_TYPES = `declare module "node:*";
 declare const Buffer: any;
@@ -51,13 +53,23 @@ function configureTypeScript({ typescript }: Monaco, authoring: string): void {
   }
 }
 
+/** Monaco does not try again for a worker that failed to load, so it gets none until one has. */
+function loadedWorker(url: string): Promise<Worker> {
+  return new Promise((resolve) => {
+    const worker = new Worker(url);
+    worker.onerror = () => {
+      worker.terminate();
+      setTimeout(() => resolve(loadedWorker(url)), RETRY_MS);
+    };
+    worker.onmessage = () => resolve(Object.assign(worker, { onmessage: null, onerror: null }));
+  });
+}
+
 async function load(): Promise<Monaco> {
   self.MonacoEnvironment = {
-    async getWorker(_id, label) {
-      // Monaco does not try again for a worker that failed to load.
-      if (!navigator.onLine) await new Promise((resolve) => addEventListener("online", resolve, { once: true }));
+    getWorker(_id, label) {
       const worker = label === "json" ? "json" : /^(typescript|javascript)$/.test(label) ? "ts" : "editor";
-      return new Worker(`/monaco/${worker}.worker.js`);
+      return loadedWorker(`/monaco/${worker}.worker.js`);
     },
   };
   const styles = Object.assign(document.createElement("link"), { rel: "stylesheet", href: "/monaco/editor.css" });
@@ -71,6 +83,11 @@ async function load(): Promise<Monaco> {
   ]);
   followTheme(monaco);
   configureTypeScript(monaco, authoring);
+  // On Linux, Monaco's own key is the one that opens the browser's developer tools.
+  monaco.editor.addKeybindingRule({
+    keybinding: monaco.KeyMod.Shift | monaco.KeyMod.Alt | monaco.KeyCode.KeyF,
+    command: "editor.action.formatDocument",
+  });
   return monaco;
 }
 

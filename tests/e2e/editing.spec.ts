@@ -79,6 +79,9 @@ test("go to definition opens a shared file, code is formatted, and panes remembe
   await expect(code).toContainText("export default () => {");
   await saved();
   expect((await server.must("GET", "/files/tools/tool_0.ts")).source).toContain('\n  return label("x")\n');
+  await writeCode('import {label} from "../shared";\nexport default ()=>label("y");\n');
+  await page.keyboard.press("Shift+Alt+f");
+  await expect(code).toContainText('export default () => label("y");');
   await code.getByText("label", { exact: true }).last().click();
   await page.keyboard.press("F12");
   await expect(page).toHaveURL(/files\/shared\.ts$/);

@@ -11,7 +11,10 @@ export default handler;
 `;
 
 let studio;
-test.afterEach(() => studio.remove());
+test.afterEach(async ({ page }) => {
+  await page.close();
+  await studio.remove();
+});
 
 test("from the one-time link to a published server that real clients use", async ({ page }) => {
   const { editor, playground, code, items, result, saved, writeCode, run } = workbench(page);
