@@ -60,14 +60,18 @@ export interface ServerRequest {
   body?: unknown;
 }
 
+/** Changes go out one at a time, or a slow one could undo the one after it. */
+let lastChange: Promise<unknown> = Promise.resolve();
+
 /** A change to the open server. It waits for the draft's save, refreshes what is shown, and reports a refusal. */
 export function useServerAction<T = void>(): UseMutationResult<T, Error, ServerRequest> {
   const { name, store } = useServer();
   const client = useQueryClient();
   return useMutation({
-    async mutationFn({ method, path, body }: ServerRequest) {
-      await store.flush();
-      return api<T>(method, `/servers/${name}/${path}`, body);
+    mutationFn({ method, path, body }: ServerRequest) {
+      const sent = lastChange.then(() => store.flush()).then(() => api<T>(method, `/servers/${name}/${path}`, body));
+      lastChange = sent.catch(() => {});
+      return sent;
     },
     onSuccess: () => client.invalidateQueries({ queryKey: [name] }),
     onError: (error) => void toast.error(error.message),

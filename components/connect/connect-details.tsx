@@ -2,7 +2,7 @@ import { ExternalLink, KeyRound } from "lucide-react";
 import type { ReactNode } from "react";
 import { useServerData } from "@/components/api/server-data";
 import { useServer } from "@/components/draft/draft-context";
-import { useChangeSettings } from "@/components/settings/access-section";
+import { useChangeSettings } from "@/components/settings/use-change-settings";
 import { Button } from "@/components/ui/button";
 import { Copyable, copyText } from "@/components/ui/copy";
 import { Notice } from "@/components/ui/states";

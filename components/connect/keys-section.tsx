@@ -9,6 +9,7 @@ import { Checkbox, Input, Select } from "@/components/ui/inputs";
 import { List, Section, Time } from "@/components/ui/layout";
 import { Badge, Loaded } from "@/components/ui/states";
 import { useUnfinished } from "@/components/ui/unfinished";
+import { unlessChanged } from "@/components/ui/unless-changed";
 
 function KeyRow({ entry: { id, label, hint, expiresAt, lastUsedAt, tools } }: { entry: KeyView }): ReactNode {
   const { mutate } = useServerAction();
@@ -55,7 +56,7 @@ export function KeysSection({ busy, onCreate }: { busy: boolean; onCreate(key: N
   const create = (): void => {
     const expiresAt = days > 0 ? new Date(Date.now() + days * 24 * 3_600_000).toISOString() : undefined;
     onCreate({ label: label.trim() || `Key ${(keys.data?.keys.length ?? 0) + 1}`, expiresAt, tools }).then(
-      () => setLabel(""),
+      () => setLabel(unlessChanged(label, "")),
       // The refusal has been shown.
       () => {},
     );

@@ -5,22 +5,29 @@ import { toast } from "sonner";
 import { type ApiError, api } from "@/components/api/client";
 import { useServer } from "@/components/draft/draft-context";
 import { Button } from "@/components/ui/button";
-import { type ItemRow, replaceWithCode } from "@/components/workbench/item-edits";
+import { type ItemRow, isItemRow, replaceWithCode } from "@/components/workbench/item-edits";
 import { useUndoableEdit } from "@/components/workbench/use-undoable-edit";
 
-export function ConvertButton({ row: { id, kind, body } }: { row: ItemRow }): ReactNode {
+export function ConvertButton({ row: { id, kind } }: { row: ItemRow }): ReactNode {
   const { name, store } = useServer();
   const undoable = useUndoableEdit();
+  const current = (): ItemRow | undefined =>
+    store
+      .getState()
+      .rows.filter(isItemRow)
+      .find((each) => each.id === id);
+  const convert = async (): Promise<void> => {
+    await store.flush();
+    const row = current();
+    if (row?.body.handler.type !== "http") return;
+    const path = `/servers/${name}/${kind}/${encodeURIComponent(row.body.name)}/code`;
+    const { source } = await api<{ source: string }>("GET", path);
+    // This code lacks what was edited meanwhile.
+    if (current()?.body !== row.body) return convert();
+    undoable("Converted to code", replaceWithCode(store.getState().rows, row, source));
+  };
   const { mutate, isPending } = useMutation<void, ApiError>({
-    async mutationFn() {
-      await store.flush();
-      const { source } = await api<{ source: string }>(
-        "GET",
-        `/servers/${name}/${kind}/${encodeURIComponent(body.name)}/code`,
-      );
-      const { rows } = store.getState();
-      undoable("Converted to code", replaceWithCode(rows, rows.find((each) => each.id === id) as ItemRow, source));
-    },
+    mutationFn: convert,
     onError: ({ issues, message }) =>
       void toast.error(issues[0] ? `Fix the request first. ${issues[0].message}` : message),
   });

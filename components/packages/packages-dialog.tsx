@@ -7,6 +7,7 @@ import { Input } from "@/components/ui/inputs";
 import { List } from "@/components/ui/layout";
 import { Loaded, Notice } from "@/components/ui/states";
 import { useUnfinished } from "@/components/ui/unfinished";
+import { unlessChanged } from "@/components/ui/unless-changed";
 import { packagePath, progressText, usePackageChange, usePackages } from "./use-packages";
 
 /** People paste the command from a package's README. */
@@ -34,7 +35,10 @@ export function PackagesDialog({ onClose }: { onClose(): void }): ReactNode {
         className="flex gap-2"
         onSubmit={(event) => {
           event.preventDefault();
-          mutate({ method: "PUT", path: packagePath(name), body: { range } }, { onSuccess: () => setText("") });
+          mutate(
+            { method: "PUT", path: packagePath(name), body: { range } },
+            { onSuccess: () => setText(unlessChanged(text, "")) },
+          );
         }}
       >
         <Input

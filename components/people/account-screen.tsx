@@ -13,6 +13,7 @@ import { Input } from "@/components/ui/inputs";
 import { List, Section, Time } from "@/components/ui/layout";
 import { ShownOnce } from "@/components/ui/shown-once";
 import { Badge, Loaded } from "@/components/ui/states";
+import { unlessChanged } from "@/components/ui/unless-changed";
 
 const ROW = "flex h-12 items-center gap-3 pr-3 pl-4";
 
@@ -102,7 +103,10 @@ function Tokens(): ReactNode {
         className="flex gap-2"
         onSubmit={(event) => {
           event.preventDefault();
-          create.mutate({ method: "POST", path: "me/tokens", body: { label } }, { onSuccess: () => setLabel("") });
+          create.mutate(
+            { method: "POST", path: "me/tokens", body: { label } },
+            { onSuccess: () => setLabel(unlessChanged(label, "")) },
+          );
         }}
       >
         <Input

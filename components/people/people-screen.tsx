@@ -10,6 +10,7 @@ import { Input, Select } from "@/components/ui/inputs";
 import { List, Section, Time } from "@/components/ui/layout";
 import { ShownOnce } from "@/components/ui/shown-once";
 import { Badge, Loaded } from "@/components/ui/states";
+import { unlessChanged } from "@/components/ui/unless-changed";
 
 const ROLES: Record<Role, string> = {
   member: "A member only signs in to servers that use OAuth.",
@@ -84,7 +85,7 @@ function Invitations(): ReactNode {
           event.preventDefault();
           invite.mutate(
             { method: "POST", path: "invitations", body: { role, label: label.trim() || undefined } },
-            { onSuccess: () => setLabel("") },
+            { onSuccess: () => setLabel(unlessChanged(label, "")) },
           );
         }}
       >

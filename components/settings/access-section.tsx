@@ -1,45 +1,32 @@
 import type { ReactNode } from "react";
-import { toast } from "sonner";
-import { useServerAction } from "@/components/api/server-data";
 import type { Settings, SettingsView } from "@/components/api/types";
 import { Checkbox, Field, FieldError, Input, Select } from "@/components/ui/inputs";
 import { Section } from "@/components/ui/layout";
 import { Notice } from "@/components/ui/states";
 import { useUnfinished } from "@/components/ui/unfinished";
+import { unlessChanged } from "@/components/ui/unless-changed";
 import { limits } from "@/runtime/definition/limits";
 import { Members, Origins } from "./audience";
-
-export function useChangeSettings(): (patch: Partial<Settings>, onSaved?: () => void) => void {
-  const { mutate } = useServerAction();
-  return (body, onSaved) =>
-    mutate(
-      { method: "PATCH", path: "settings", body },
-      {
-        onSuccess() {
-          toast("Saved. It applies to the next call.");
-          onSaved?.();
-        },
-      },
-    );
-}
+import { useChangeSettings } from "./use-change-settings";
 
 interface NumberFieldProps {
   label: string;
   hint: string;
   value: number;
   range: [least: number, most: number];
-  onCommit(value: number, onSaved: () => void): void;
+  patchFor(value: number): Partial<Settings>;
 }
 
 /** Commits when it is left, because a half-typed limit would apply to live calls. */
-function NumberField({ label, hint, value, range: [least, most], onCommit }: NumberFieldProps): ReactNode {
+function NumberField({ label, hint, value, range: [least, most], patchFor }: NumberFieldProps): ReactNode {
+  const change = useChangeSettings();
   const [typed, setText] = useUnfinished<string | undefined>(label, undefined);
   const text = typed ?? String(value);
   const number = text.trim() === "" ? Number.NaN : Number(text);
   const valid = number >= least && number <= most;
   const commit = (): void => {
     if (number === value) setText(undefined);
-    else if (valid) onCommit(number, () => setText(undefined));
+    else if (valid) change(patchFor(number), { onSaved: () => setText(unlessChanged(typed, undefined)) });
   };
   return (
     <Field label={label} hint={valid && number !== value ? "Press Enter to save." : hint}>
@@ -85,27 +72,21 @@ export function AccessSection({ settings }: { settings: SettingsView }): ReactNo
           hint="For one call."
           value={settings.timeoutMs / 1000}
           range={[0.1, limits.maxTimeoutMs / 1000]}
-          onCommit={(seconds, onSaved) => change({ timeoutMs: Math.round(seconds * 1000) }, onSaved)}
+          patchFor={(seconds) => ({ timeoutMs: Math.round(seconds * 1000) })}
         />
         <NumberField
           label="Calls a minute"
           hint="For each caller. 0 means no limit."
           value={settings.callsPerMinute}
           range={[0, 1_000_000_000]}
-          onCommit={(calls, onSaved) => change({ callsPerMinute: Math.ceil(calls) }, onSaved)}
+          patchFor={(calls) => ({ callsPerMinute: Math.ceil(calls) })}
         />
       </div>
-      {settings.access === "oauth" && (
-        <Members members={settings.members} onChange={(members) => change({ members })} />
-      )}
+      {settings.access === "oauth" && <Members saved={settings.members} />}
       {settings.access === "public" && (
         <Notice tone="warn">Anyone who can reach the URL can use every tool, with no key.</Notice>
       )}
-      <Origins
-        key={settings.allowedOrigins.join()}
-        origins={settings.allowedOrigins}
-        onChange={(allowedOrigins) => change({ allowedOrigins })}
-      />
+      <Origins saved={settings.allowedOrigins} />
       <div className="flex flex-col">
         <Checkbox checked={settings.logPayloads} onChange={({ target }) => change({ logPayloads: target.checked })}>
           Keep arguments, results and upstream requests in the call log

@@ -1,17 +1,21 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { useStudioData } from "@/components/api/studio-data";
 import { Checkbox, Field, Input } from "@/components/ui/inputs";
 import { Loaded } from "@/components/ui/states";
 import { useUnfinished } from "@/components/ui/unfinished";
+import { unlessChanged } from "@/components/ui/unless-changed";
+import { useChangeSettings } from "./use-change-settings";
 
-export function Members({
-  members,
-  onChange,
-}: {
-  members: string[] | null;
-  onChange(members: string[] | null): void;
-}): ReactNode {
+export function Members({ saved }: { saved: string[] | null }): ReactNode {
   const query = useStudioData("people");
+  const change = useChangeSettings();
+  // The whole list is sent, so each tick must build on those that are still on their way.
+  const [sent, setSent] = useState<string[] | null>();
+  const members = sent === undefined ? saved : sent;
+  const onChange = (next: string[] | null): void => {
+    setSent(next);
+    change({ members: next }, { onSettled: () => setSent(undefined) });
+  };
   return (
     <div>
       <Checkbox checked={members !== null} onChange={({ target }) => onChange(target.checked ? [] : null)}>
@@ -45,8 +49,10 @@ export function Members({
 const originOf = (typed: string): string =>
   /^https?:\/\//i.test(typed) && URL.canParse(typed) ? new URL(typed).origin : typed;
 
-export function Origins({ origins, onChange }: { origins: string[]; onChange(origins: string[]): void }): ReactNode {
-  const [text, setText] = useUnfinished("origins", origins.join(", "));
+export function Origins({ saved }: { saved: string[] }): ReactNode {
+  const change = useChangeSettings();
+  const [typed, setText] = useUnfinished<string | undefined>("origins", undefined);
+  const text = typed ?? saved.join(", ");
   const commit = (): void => {
     const next = [
       ...new Set(
@@ -56,13 +62,13 @@ export function Origins({ origins, onChange }: { origins: string[]; onChange(ori
           .map(originOf),
       ),
     ];
-    setText(next.join(", "));
-    if (next.join() !== origins.join()) onChange(next);
+    if (next.join() === saved.join()) setText(undefined);
+    else change({ allowedOrigins: next }, { onSaved: () => setText(unlessChanged(typed, undefined)) });
   };
   return (
     <Field
       label="Web pages that may call it"
-      hint={`Their origins, with commas between. ${text === origins.join(", ") ? "Only a client that runs in a browser needs this." : "Press Enter to save."}`}
+      hint={`Their origins, with commas between. ${text === saved.join(", ") ? "Only a client that runs in a browser needs this." : "Press Enter to save."}`}
     >
       {(id) => (
         <Input

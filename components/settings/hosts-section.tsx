@@ -1,5 +1,6 @@
 import { X } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import type { ApiError } from "@/components/api/client";
 import { useProblems } from "@/components/api/server-data";
 import type { SettingsView } from "@/components/api/types";
 import { useDraft, useServer } from "@/components/draft/draft-context";
@@ -7,8 +8,9 @@ import { Button, IconButton } from "@/components/ui/button";
 import { Checkbox, FieldError, Input } from "@/components/ui/inputs";
 import { List, Section } from "@/components/ui/layout";
 import { useUnfinished } from "@/components/ui/unfinished";
+import { unlessChanged } from "@/components/ui/unless-changed";
 import { HOST_HINT, parseAllowedHost } from "@/runtime/definition/hosts";
-import { useChangeSettings } from "./access-section";
+import { useChangeSettings } from "./use-change-settings";
 
 /** People paste URLs, so one gives its host and port. */
 function hostFrom(typed: string): string {
@@ -31,10 +33,13 @@ export function HostsSection({ settings }: { settings: SettingsView }): ReactNod
     if (allowedHosts.includes(host)) return;
     store.editHead({ allowedHosts: [...allowedHosts, host] });
     // Only the studio knows the public suffixes. A refused host is taken back, so that it cannot block other saves.
-    await store.flush().catch(({ status, issues }) => {
-      if (status !== 422) return;
-      store.editHead({ allowedHosts });
-      setText(host);
+    await store.flush().catch(({ issues }: ApiError) => {
+      const hosts = store.getState().definition.allowedHosts ?? [];
+      const refused = hosts.filter((_, index) => issues.some(({ path }) => path === `/allowedHosts/${index}`));
+      const [first] = refused;
+      if (!first) return;
+      store.editHead({ allowedHosts: hosts.filter((each) => !refused.includes(each)) });
+      setText(unlessChanged("", first));
       setFault(issues[0]?.message);
     });
   };

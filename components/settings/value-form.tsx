@@ -4,6 +4,7 @@ import { useServerAction } from "@/components/api/server-data";
 import type { EnvValueView } from "@/components/api/types";
 import { Button } from "@/components/ui/button";
 import { Textarea } from "@/components/ui/inputs";
+import { unlessChanged } from "@/components/ui/unless-changed";
 
 interface ValueBoxProps {
   label: string;
@@ -54,7 +55,7 @@ export function ValueForm({ name, side, secret, stored, fallback }: ValueFormPro
     if (typed === undefined) return;
     const request = typed === "" ? { method: "DELETE" } : { method: "PUT", body: { value: tidied(typed) } };
     const onSuccess = (): void => {
-      setTyped(undefined);
+      setTyped(unlessChanged<string | undefined>(typed, undefined));
       toast(`${typed === "" ? "Cleared" : "Saved"} ${subject}. It applies to the next call.`);
     };
     action.mutate({ ...request, path: `env/${name}${side ? "?side=draft" : ""}` }, { onSuccess });

@@ -1,4 +1,13 @@
-import { createContext, type ReactNode, use, useEffect, useRef, useState } from "react";
+import {
+  createContext,
+  type Dispatch,
+  type ReactNode,
+  type SetStateAction,
+  use,
+  useEffect,
+  useRef,
+  useState,
+} from "react";
 import { store, stored, storedKeys } from "./use-stored";
 
 // Input that the studio cannot hold yet, because it is not valid or not submitted, waits in its browser tab. It can
@@ -18,7 +27,7 @@ export function useUnfinished<T>(
   name: string,
   initial: T,
   isUnfinished = (value: T): boolean => value !== initial,
-): [T, (value: T) => void] {
+): [T, Dispatch<SetStateAction<T>>] {
   const key = keyIn(use(PlaceContext), name);
   const [value, setValue] = useState(() => stored<T>(key, sessionStorage) ?? initial);
   const kept = isUnfinished(value) ? value : undefined;

@@ -1,5 +1,5 @@
 import { Upload } from "lucide-react";
-import { type ReactNode, useRef } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 import { toast } from "sonner";
 import { Button } from "./button";
 
@@ -13,13 +13,18 @@ interface UploadButtonProps {
 /** Reads a file into the definition itself. */
 export function UploadButton({ accept, mostKiB, onUpload, children }: UploadButtonProps): ReactNode {
   const picker = useRef<HTMLInputElement>(null);
+  // An earlier render's `onUpload` would write back what was there before the edits made during the read.
+  const latest = useRef(onUpload);
+  useEffect(() => {
+    latest.current = onUpload;
+  });
   const read = (file: File): void => {
     if (file.size > mostKiB * 1024)
       return void toast.error(`${file.name} is larger than the limit of ${mostKiB.toLocaleString("en")} KiB.`);
     const reader = new FileReader();
     reader.onerror = () => toast.error(`${file.name} cannot be read.`);
     reader.onload = () =>
-      onUpload({
+      latest.current({
         base64: String(reader.result).split(",")[1] ?? "",
         mimeType: file.type || "application/octet-stream",
         size: file.size,
