@@ -3,6 +3,7 @@ import { Search } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { Dialog } from "radix-ui";
 import { type ReactNode, useRef, useState } from "react";
+import { flushSync } from "react-dom";
 import { useDraft, useServer } from "@/components/draft/draft-context";
 import { themeChoices } from "@/components/shell/theme";
 import { IconButton } from "@/components/ui/button";
@@ -83,32 +84,31 @@ function Choices({ tabs, onChoose }: { tabs: string[]; onChoose(command: Command
 
 export function Palette({ tabs }: { tabs: string[] }): ReactNode {
   const [open, setOpen] = useState(false);
-  const chosen = useRef<Command>(undefined);
   const focused = useRef<Element>(null);
+  // At once, so that the next key already goes where the focus is put, here or by a command.
+  const close = (): void => {
+    flushSync(() => setOpen(false));
+    (focused.current as HTMLElement | null)?.focus();
+  };
   const toggle = (): void => {
-    if (!open) focused.current = document.activeElement;
-    setOpen(!open);
+    if (open) return close();
+    focused.current = document.activeElement;
+    setOpen(true);
   };
   useShortcut("k", toggle);
   const choose = (command: Command): void => {
-    chosen.current = command;
-    setOpen(false);
+    close();
+    command.onSelect();
   };
   return (
-    <Dialog.Root open={open} onOpenChange={setOpen}>
+    <Dialog.Root open={open} onOpenChange={close}>
       <IconButton icon={Search} label={`Search and jump (${modifierKey()}+K)`} onClick={toggle} />
       <Dialog.Portal>
         <Dialog.Overlay className="fixed inset-0 z-40 bg-black/45" />
         <Dialog.Content
           aria-describedby={undefined}
           className="fixed inset-x-0 top-[14vh] z-50 mx-auto max-w-xl overflow-hidden rounded-xl border bg-raised shadow-2xl"
-          // A command runs once the palette has closed, so that the focus stays wherever the command puts it.
-          onCloseAutoFocus={(event) => {
-            event.preventDefault();
-            (focused.current as HTMLElement | null)?.focus();
-            chosen.current?.onSelect();
-            chosen.current = undefined;
-          }}
+          onCloseAutoFocus={(event) => event.preventDefault()}
         >
           <Dialog.Title className="sr-only">Commands</Dialog.Title>
           <Choices tabs={tabs} onChoose={choose} />

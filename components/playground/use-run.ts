@@ -1,4 +1,5 @@
 import { useEffect, useRef, useState } from "react";
+import { toast } from "sonner";
 import { api } from "@/components/api/client";
 import type { CallEntry } from "@/components/api/types";
 import { useServer } from "@/components/draft/draft-context";
@@ -56,7 +57,7 @@ export function useRun(): Runner {
   const running = run !== undefined && !run.end;
 
   const start: Runner["start"] = async (target, row, args) => {
-    if (running) return undefined;
+    if (running) return void toast("The last run has not ended. Wait for it, or cancel it.", { id: "running" });
     controller.current = new AbortController();
     const { signal } = controller.current;
     let current: Run = { args, answers: [], wire: [], questions: [] };

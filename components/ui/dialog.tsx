@@ -1,7 +1,7 @@
 import clsx from "clsx";
 import { X } from "lucide-react";
 import { Dialog as Radix } from "radix-ui";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { Button, IconButton } from "./button";
 
 interface DialogProps {
@@ -10,19 +10,27 @@ interface DialogProps {
   wide?: boolean | "very";
   /** For a dialog that shows something only once or holds what was typed, which a stray click must not close. */
   sticky?: boolean;
-  /** Without it, the dialog stays until a choice is made in it. */
+  /** Without it, the dialog came unasked, and stays until a choice is made in it. */
   onClose?(): void;
   children?: ReactNode;
 }
 
 /** Open for as long as it is rendered. */
 export function Dialog({ title, lead, wide, sticky, onClose, children }: DialogProps): ReactNode {
+  const [opener] = useState(() => globalThis.document?.activeElement as HTMLElement | null | undefined);
   return (
     <Radix.Root open onOpenChange={onClose}>
       <Radix.Portal>
         <Radix.Overlay className="fixed inset-0 z-40 grid items-start justify-items-center overflow-y-auto bg-black/45 px-4 py-[8vh]">
           <Radix.Content
             onInteractOutside={(event) => sticky && event.preventDefault()}
+            onOpenAutoFocus={(event) => {
+              if (onClose) return;
+              // Keys that were meant for the page must not press a button here.
+              event.preventDefault();
+              (event.target as HTMLElement).focus();
+            }}
+            onCloseAutoFocus={() => document.activeElement === document.body && opener?.focus()}
             className={clsx(
               "relative flex w-full min-w-0 flex-col gap-4 rounded-xl border bg-raised p-5 shadow-2xl outline-none",
               wide === "very" ? "max-w-5xl" : wide ? "max-w-2xl" : "max-w-md",

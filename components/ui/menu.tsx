@@ -1,5 +1,6 @@
 import { DropdownMenu } from "radix-ui";
-import { type ReactNode, useRef } from "react";
+import { type ReactNode, useRef, useState } from "react";
+import { flushSync } from "react-dom";
 
 export interface MenuChoice {
   label: string;
@@ -9,29 +10,36 @@ export interface MenuChoice {
 
 /** `children` is the button that opens it. */
 export function Menu({ choices, children }: { choices: MenuChoice[]; children: ReactNode }): ReactNode {
-  const chosen = useRef<MenuChoice>(undefined);
+  const [open, setOpen] = useState(false);
+  const trigger = useRef<HTMLButtonElement>(null);
+  const hasChosen = useRef(false);
+  // The menu closes first and at once, so that the next key already goes where the choice puts the focus.
+  const choose = (choice: MenuChoice): void => {
+    hasChosen.current = true;
+    flushSync(() => setOpen(false));
+    trigger.current?.focus();
+    choice.onSelect();
+  };
   return (
-    <DropdownMenu.Root modal={false}>
-      <DropdownMenu.Trigger asChild>{children}</DropdownMenu.Trigger>
+    <DropdownMenu.Root modal={false} open={open} onOpenChange={setOpen}>
+      <DropdownMenu.Trigger ref={trigger} asChild>
+        {children}
+      </DropdownMenu.Trigger>
       <DropdownMenu.Portal>
         <DropdownMenu.Content
           align="start"
           sideOffset={4}
           collisionPadding={8}
           className="z-50 min-w-40 rounded-lg border bg-raised p-1 shadow-lg"
-          // A choice runs once the menu has closed, so that the focus stays wherever the choice puts it.
           onCloseAutoFocus={(event) => {
-            if (chosen.current) event.preventDefault();
-            chosen.current?.onSelect();
-            chosen.current = undefined;
+            if (hasChosen.current) event.preventDefault();
+            hasChosen.current = false;
           }}
         >
           {choices.map((choice) => (
             <DropdownMenu.Item
               key={choice.label}
-              onSelect={() => {
-                chosen.current = choice;
-              }}
+              onSelect={() => choose(choice)}
               className="cursor-pointer rounded px-2 py-1 outline-none data-highlighted:bg-hover"
             >
               {choice.label}

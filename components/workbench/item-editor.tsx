@@ -58,7 +58,9 @@ export function ItemEditor({ row, reveal, isNew, actions }: ItemEditorProps): Re
     if (namesOf(rows, row.kind).includes(next)) return `There is already a ${noun} with this name.`;
     if (row.kind !== "tools") return labelFault(next);
     const [fault, joined] = [toolNameFault(next), next.trim().replace(/\s+/g, "_")];
-    return fault && !toolNameFault(joined) ? `A name has no spaces. Try ${joined}.` : fault;
+    if (!fault || toolNameFault(joined)) return fault;
+    const isFree = joined === name || !namesOf(rows, row.kind).includes(joined);
+    return `A name has no spaces.${isFree ? ` Try ${joined}.` : ""}`;
   };
   return (
     <div className="flex h-full flex-col">

@@ -1,5 +1,5 @@
 import { usePathname } from "next/navigation";
-import { useEffect, useEffectEvent, useState } from "react";
+import { useEffect, useEffectEvent, useRef, useState } from "react";
 import type { SourceLocation } from "@/components/api/types";
 import { useDraft, useServer } from "@/components/draft/draft-context";
 import type { Row } from "@/runtime/definition/rows";
@@ -61,10 +61,12 @@ export function useSelection(): Selection {
   }, []);
 
   const [id, href] = [row?.id, row ? rowHref(name, row) : `/servers/${name}/build`];
+  const lastHref = useRef<string>(undefined);
   useEffect(() => {
     if (!ready || !location.pathname.startsWith(`/servers/${name}/build`)) return;
     // After Back, a render can come before the choice has caught up with the URL.
-    if (location.pathname !== href && (rowAtUrl(name, rows)?.id ?? id) !== id) return;
+    if (![href, lastHref.current].includes(location.pathname) && (rowAtUrl(name, rows)?.id ?? id) !== id) return;
+    lastHref.current = href;
     if (location.pathname !== href) history.replaceState(null, "", href);
     if (!id) return;
     shownAt.set(href, id);

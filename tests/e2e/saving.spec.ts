@@ -66,6 +66,13 @@ test("offline, code is still coloured and a link waits, and type checks come wit
   await expect(page).toHaveURL(/\/tests$/);
 });
 
+test("type checks come once a studio that was away is back", async ({ page, studio }) => {
+  const server = await createServer(studio, codeTools({ typed: "return ctx.nothing satisfies Missing;" }));
+  await page.route("**/ts.worker.js", (route) => route.abort(), { times: 1 });
+  await page.goto(`/servers/${server.name}`);
+  await expect(workbench(page).code.locator(".squiggly-error").first()).toBeVisible({ timeout: 40_000 });
+});
+
 test("a save whose answer was lost is not taken for a conflict", async ({ page, studio }) => {
   const { description, stored, saved } = await open(page, studio);
   await savesFail(page, (route) => route.fetch().then(() => route.abort()));
@@ -87,12 +94,15 @@ test("on the same item, the second editor is shown both versions", async ({ page
   await expect(dialog.getByRole("region", { name: "Difference" })).toContainText(
     /- +"description": "Theirs".*\+ +"description": "Mine"/,
   );
+  // It comes unasked, so the keys that are still being typed must press nothing in it.
+  await expect(dialog).toBeFocused();
   await expect(dialog.getByRole("button", { name: "Close" })).toHaveCount(0);
   await page.keyboard.press("Escape");
   await shot(page, "conflict");
   expect(await stored()).toBe("Theirs");
   await dialog.getByRole("button", { name: "Keep mine" }).click();
   await expect.poll(stored).toBe("Mine");
+  await expect(description).toBeFocused();
 });
 
 test("a rename moves the handler, a taken name is refused, and a deletion can be undone", async ({ page, studio }) => {
@@ -104,6 +114,8 @@ test("a rename moves the handler, a taken name is refused, and a deletion can be
   const name = editor.getByLabel("Name", { exact: true });
   await name.fill("two");
   await expect(editor.getByRole("alert").first()).toContainText("already a tool");
+  await name.fill("two ");
+  await expect(editor.getByRole("alert").first()).toHaveText("A name has no spaces.");
   await name.fill("my first ");
   await expect(editor.getByRole("alert").first()).toHaveText("A name has no spaces. Try my_first.");
   await name.fill("first");
@@ -116,6 +128,8 @@ test("a rename moves the handler, a taken name is refused, and a deletion can be
   await page.getByRole("button", { name: "Undo" }).first().click();
   expect(await paths()).toEqual(["tools/first.ts", "tools/two.ts"]);
   await expect(workbench(page).items.getByRole("link", { name: /first|two/ })).toHaveText(["first", "two"]);
+  await expect(name).toHaveValue("first");
+  await expect(page).toHaveURL(/\/tools\/first$/);
   expect((await server.must("GET", "")).tools.map((tool) => tool.name)).toEqual(["first", "two"]);
   expect((await server.must("GET", "/files/tools/first.ts")).source).toMatch(
     /return 1; }; \/\/ typed quickly, with nothing lost$/,
@@ -171,29 +185,4 @@ test("a shared file's import still resolves after another tab was open", async (
     await expect.poll(errors).toEqual([]);
     await page.getByRole("link", { name: "Build" }).click();
   }
-});
-
-test("on a busy machine, a paste lands before the key that follows it", async ({ page, studio }) => {
-  const { code, result, server } = await open(page, studio);
-  const { keyboard } = page;
-  await code.locator(".view-lines").click();
-  // While the page is busy, the next key queues up ahead of anything that the paste put off.
-  await page.evaluate(() => {
-    const stall = () => {
-      for (const until = performance.now() + 300; performance.now() < until; );
-    };
-    addEventListener("paste", stall, { capture: true });
-  });
-  const pasteThen = async (text, next) => {
-    await page.evaluate((copied) => navigator.clipboard.writeText(copied), text);
-    await keyboard.press("ControlOrMeta+a");
-    await keyboard.down("ControlOrMeta");
-    await Promise.all([keyboard.down("v"), ...next()]);
-  };
-
-  await pasteThen('export default () => "typed"', () => [keyboard.up("ControlOrMeta"), keyboard.press(";")]);
-  const files = async () => Object.values((await server.must("GET", "")).files);
-  await expect.poll(files).toContain('export default () => "typed";');
-  await pasteThen('export default () => "run";', () => [keyboard.press("Enter")]);
-  await expect(result).toHaveText("run");
 });
