@@ -7,11 +7,22 @@ import type { Difference } from "./differences";
 
 const MOST_LINES = 1_000;
 
+const SPACE_SIGNS: Record<string, string> = { " ": "·", "\t": "→", "\r": "\\r" };
+
+/** In a changed line, the spacing at its end may be all that changed. */
+function withEndShown(line: string): string {
+  if (!/^[+-]/.test(line)) return line;
+  const text = line.trimEnd();
+  return text + Array.from(line.slice(text.length), (space) => SPACE_SIGNS[space] ?? "·").join("");
+}
+
 export function DifferenceLines({ before = "", after = "" }: Omit<Difference, "subject">): ReactNode {
   const hunks = structuredPatch("", "", before, after, "", "", { context: 2, timeout: 1_000 })?.hunks;
+  // A line that starts with a backslash says that a text has no final line break.
+  const endsDiffer = before !== "" && after !== "" && before.endsWith("\n") !== after.endsWith("\n");
   const lines = hunks?.flatMap((hunk) => [
     `@ line ${hunk.newStart}`,
-    ...hunk.lines.filter((line) => !line.startsWith("\\")),
+    ...hunk.lines.filter((line) => endsDiffer || !line.startsWith("\\")).map(withEndShown),
   ]);
   if (!lines || lines.length > MOST_LINES)
     return <p className="px-3 pb-2 text-muted">There are too many changed lines to show.</p>;

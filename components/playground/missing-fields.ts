@@ -14,8 +14,7 @@ function* missingKeys(field: FormField, given: FormValue, path: (string | number
       yield* missingKeys(member, own(value, member.name), [...path, member.name]);
 }
 
-/** A fault for each required field that is not filled in and has no default. */
-export function missingFields(fields: FormField[], values: FormValues): Record<string, string> {
-  const keys = fields.flatMap((field) => [...missingKeys(field, own(values, field.name), [field.name])]);
-  return Object.fromEntries(keys.map((key) => [key, "This is required."]));
+/** The fault key of each required field that is not filled in and has no default. */
+export function missingFields(fields: FormField[], values: FormValues): string[] {
+  return fields.flatMap((field) => [...missingKeys(field, own(values, field.name), [field.name])]);
 }

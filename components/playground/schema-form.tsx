@@ -120,6 +120,8 @@ function FormRow(props: RowProps): ReactNode {
           )
         )}
       </div>
+      {/* Below a group, it would seem to belong to the last field. */}
+      <FieldError>{isNested && fault}</FieldError>
       {isNested ? (
         <fieldset aria-labelledby={`${id}-label`} className="ml-1 min-w-0 space-y-1 border-l pl-3">
           <Nested {...props} value={value} />
@@ -134,7 +136,7 @@ function FormRow(props: RowProps): ReactNode {
           onChange={onChange}
         />
       )}
-      <FieldError>{fault}</FieldError>
+      <FieldError>{!isNested && fault}</FieldError>
       {typeof description === "string" && <p className="mt-0.5 text-muted text-xs">{description}</p>}
     </div>
   );

@@ -35,36 +35,48 @@ export function offerArguments(rowId: string, schema: JsonSchema, args: JsonObje
 /** What is typed into the playground for one item. This browser remembers it. */
 export function useArguments(rowId: string, schema: JsonSchema): Arguments {
   const [typed, setTyped] = useStored<Typed>(`arguments:${rowId}`, { values: {} });
-  const [faults, setFaults] = useState<Record<string, string>>({});
+  const [unreadable, setUnreadable] = useState<Record<string, string>>({});
+  /** What the last run went without. It is still sent, so that the author can see the server's refusal. */
+  const [missed, setMissed] = useState<string[]>([]);
   const fields = formFields(schema);
+  const missingIn = ({ values, json }: Typed): string[] => (json === undefined ? missingFields(fields, values) : []);
 
   const type = (change: Partial<Typed>): void => {
     setTyped({ ...typed, ...change });
-    setFaults({});
+    setUnreadable({});
   };
-  const read = (): JsonObject | undefined => {
+  const parse = (): JsonObject | undefined => {
     if (typed.json === undefined) {
       const form = readForm(fields, typed.values);
-      // What is missing is marked but does not stop the run, so that the author can see the server's refusal.
-      setFaults({ ...missingFields(fields, typed.values), ...form.faults });
+      setUnreadable(form.faults);
       return Object.keys(form.faults).length === 0 ? form.args : undefined;
     }
     try {
       const args = parseExactJson(typed.json.trim() || "{}");
       if (isObject(args)) return args;
-      setFaults({ "": "The arguments are a JSON object." });
+      setUnreadable({ "": "The arguments are a JSON object." });
     } catch (error) {
-      setFaults({ "": (error as Error).message });
+      setUnreadable({ "": (error as Error).message });
     }
     return undefined;
   };
-  const show = (args: JsonObject, asJson = typed.json !== undefined): void => type(asTyped(fields, args, asJson));
-  const setView = (view: "Form" | "JSON"): void => {
-    const args = read();
-    if (!args) return;
-    show(args, view === "JSON");
-    if (view === "Form" && !fitsForm(fields, args))
-      setFaults({ "": "The form has no place for some of this. Take that out first." });
+  const read = (): JsonObject | undefined => {
+    setMissed(missingIn(typed));
+    return parse();
   };
+  const show = (args: JsonObject): void => {
+    const shown = asTyped(fields, args, typed.json !== undefined);
+    type(shown);
+    setMissed(missingIn(shown));
+  };
+  const setView = (view: "Form" | "JSON"): void => {
+    const args = parse();
+    if (!args) return;
+    type(asTyped(fields, args, view === "JSON"));
+    if (view === "Form" && !fitsForm(fields, args))
+      setUnreadable({ "": "The form has no place for some of this. Take that out first." });
+  };
+  const stillMissing = missingIn(typed).filter((key) => missed.includes(key));
+  const faults = { ...Object.fromEntries(stillMissing.map((key) => [key, "This is required."])), ...unreadable };
   return { ...typed, fields, faults, type, show, setView, read };
 }

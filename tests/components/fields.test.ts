@@ -127,7 +127,7 @@ test("a required field is missed at any depth, but not when it has a default or 
     },
     required: ["note", "count", "size"],
   });
-  const missed = (values) => Object.keys(missingFields(order, values));
+  const missed = (values) => missingFields(order, values);
   expect(missed({})).toEqual(["note", "count"]);
   expect(missed({ note: "", count: " ", gift: {}, lines: [{ sku: "a" }, {}], ids: [""] })).toEqual([
     "count",

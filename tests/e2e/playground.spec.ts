@@ -107,27 +107,39 @@ test("a run is saved as a test, which shows a difference, stops Publish and take
   await expect(results).toHaveText("2 passed");
 });
 
-test("a missing input is marked beside the refusal, and texts that differ in spacing show it", async ({
+test("each missing input is marked until it is filled in, and texts that differ in spacing show it", async ({
   page,
   studio,
 }) => {
   const { playground, result, run } = workbench(page);
+  const properties = { ...inputSchema.properties, where: { ...inputSchema, properties: { zip: { type: "string" } } } };
+  const spaced = (equals, index) => ({ name: `spaced ${index}`, tool: "plain", expect: { equals } });
   const server = await createServer(studio, {
-    ...codeTools({ list: { source: 'return "[1,2]";', inputSchema: { ...inputSchema, required: ["who"] } } }),
-    tests: [{ name: "spaced", tool: "list", arguments: { who: "me" }, expect: { equals: "[1, 2]" } }],
+    ...codeTools({
+      strict: { source: "return 1;", inputSchema: { type: "object", properties, required: ["who", "where"] } },
+      plain: 'return "[1,2]";',
+    }),
+    tests: ["[1, 2]", "[1,2] ", "[1,2]\r\n"].map(spaced),
   });
   await page.goto(`/servers/${server.name}`);
   const [who, marks] = [playground.getByLabel("who", { exact: true }), playground.getByRole("form").getByRole("alert")];
   await run();
-  await expect(marks).toHaveText(["This is required."]);
+  await expect(marks).toHaveText(["This is required.", "This is required."]);
   await expect(who).toHaveAttribute("aria-invalid", "true");
-  await expect(result).toContainText("who");
+  await expect(result).toContainText('"who" is required');
   await shot(page, "missing-input");
   await who.fill("me");
-  await expect(marks).toHaveCount(0);
-  await run();
-  await shot(page, "found-input");
+  await expect(marks).toHaveCount(1);
+  await page.reload();
+  await playground.getByRole("button", { name: "History" }).click();
+  await playground.getByRole("button", { name: "Run again" }).click();
+  await expect(marks).toHaveCount(2);
 
   await tab(page, "Tests");
-  await expect(page.getByRole("region", { name: "Difference" })).toContainText("-[1, 2]+[1,2]");
+  await expect(page.getByRole("region", { name: "Difference" })).toContainText([
+    "-[1, 2]+[1,2]",
+    "-[1,2]·+[1,2]",
+    "-[1,2]\\r+[1,2]\\ No newline at end of file",
+  ]);
+  await shot(page, "spacing");
 });
