@@ -6,7 +6,7 @@ const INCLUDED: Record<string, string[]> = {
   soak: ["tests/faults/*.test.ts"],
   // The tests of what is stored, run again on the other engine.
   postgres: [
-    "tests/lib/db/{formats,queries}.test.ts",
+    "tests/lib/db/{formats,queries,team-format}.test.ts",
     "tests/app/{drafts,env-and-calls,hosting,oauth,people,servers,store,system}.test.ts",
   ],
   "postgres-soak": [
