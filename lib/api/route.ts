@@ -62,8 +62,6 @@ export function openRoute<Params = object>(handler: Handler<RouteInput<Params>>)
 
 interface Signed {
   person: Person;
-  /** Records that this person did something, once it has been done. */
-  audit(action: string, subject: string, server?: string): Promise<void>;
 }
 
 /** Unless `least` says otherwise, reading takes a viewer and anything else an editor. */
@@ -77,7 +75,7 @@ export function route<Params = object>(
     if (!person)
       throw new StudioError("unauthenticated", "Sign in, or send a valid token as Authorization: Bearer <token>.");
     requireRole(person, least ?? (request.method === "GET" || request.method === "HEAD" ? "viewer" : "editor"));
-    return handler({ ...input, person, audit: (...entry) => studio.audit.record(person, ...entry) });
+    return handler({ ...input, person });
   });
 }
 
@@ -86,8 +84,8 @@ export function serverRoute<Params = object>(
   handler: Handler<RouteInput<Params> & Signed & { server: ServerRecord }>,
   least?: Role,
 ): NextHandler<Params & { name: string }> {
-  return route<Params & { name: string }>(async (input) => {
-    const server = await input.studio.servers.get(input.params.name);
-    return handler({ ...input, server, audit: (action, subject) => input.audit(action, subject, server.name) });
-  }, least);
+  return route<Params & { name: string }>(
+    async (input) => handler({ ...input, server: await input.studio.servers.get(input.params.name) }),
+    least,
+  );
 }

@@ -1,13 +1,15 @@
 import * as z from "zod";
+import { passwordShape } from "@/lib/auth/password-shape";
 import { ROLES } from "@/lib/auth/roles";
 import { labelFault } from "@/runtime/definition/names";
+import { ROW_KINDS } from "@/runtime/definition/rows";
 import { ruled } from "@/runtime/definition/shape";
 
 // Parts of request bodies that several routes share.
 
 export const label = ruled(labelFault);
 export const role = z.enum(ROLES);
-export const password = z.string().min(8, "Use 8 characters or more.").max(128, "Use 128 characters at most.");
+export const password = passwordShape;
 export const newAccount = z.strictObject({
   token: z.string(),
   name: label,
@@ -20,3 +22,4 @@ export const callFilter = {
   endpoint: z.string().optional(),
   caller: z.string().optional(),
 };
+export const draftRow = { id: z.string().regex(/^[\w-]{1,64}$/), kind: z.enum(ROW_KINDS), body: z.unknown() };

@@ -1,11 +1,12 @@
 import { newCallId } from "@/lib/calls/entry";
-import type { Database } from "@/lib/db/database";
+import type { Database, Queries } from "@/lib/db/database";
 import type { Person } from "./roles";
 
 export interface AuditView {
   id: string;
   at: string;
-  actor: { id: string; name: string };
+  /** People choose their own names, so the email is what tells two of them apart. */
+  actor: { id: string; name: string; email?: string };
   /** Such as "key.create". */
   action: string;
   server?: string;
@@ -15,23 +16,34 @@ export interface AuditView {
 
 const PAGE = 100;
 
-/** Who changed what. Entries are only ever added. */
-export class Audit {
+/** Whoever does something: a person, the admin token or the command line. */
+export type Actor = Pick<Person, "id" | "name">;
+
+/** Adds an entry to the trail. Call it in the action's own transaction, so that both happen or neither does. */
+export async function audit(
+  queries: Queries,
+  actor: Actor,
+  action: string,
+  subject: string,
+  server?: string,
+): Promise<void> {
+  await queries.audit.add({
+    id: newCallId(),
+    actorId: actor.id,
+    actorName: actor.name,
+    actorEmail: (await queries.users.find({ id: actor.id }))?.email ?? null,
+    action,
+    server: server ?? null,
+    subject: subject.replaceAll("\0", "").slice(0, 2_000),
+  });
+}
+
+/** Reads who changed what. Entries are only ever added. */
+export class AuditTrail {
   readonly #db: Database;
 
   constructor(db: Database) {
     this.#db = db;
-  }
-
-  record(actor: Pick<Person, "id" | "name">, action: string, subject: string, server?: string): Promise<void> {
-    return this.#db.audit.add({
-      id: newCallId(),
-      actorId: actor.id,
-      actorName: actor.name,
-      action,
-      server: server ?? null,
-      subject: subject.replaceAll("\0", "").slice(0, 2_000),
-    });
   }
 
   async page({
@@ -42,8 +54,12 @@ export class Audit {
     server?: string;
   }): Promise<{ entries: AuditView[]; nextCursor?: string }> {
     const rows = await this.#db.audit.page(PAGE + 1, cursor, server);
-    const entries = rows.slice(0, PAGE).map(({ id, at, actorId, actorName, action, subject, ...row }) => ({
-      ...{ id, at: at.toISOString(), actor: { id: actorId, name: actorName }, action, subject },
+    const entries = rows.slice(0, PAGE).map((row) => ({
+      id: row.id,
+      at: row.at.toISOString(),
+      actor: { id: row.actorId, name: row.actorName, email: row.actorEmail ?? undefined },
+      action: row.action,
+      subject: row.subject,
       server: row.server ?? undefined,
     }));
     return { entries, nextCursor: rows.length > PAGE ? entries.at(-1)?.id : undefined };

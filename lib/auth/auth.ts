@@ -10,7 +10,7 @@ export const ADMIN_TOKEN_PERSON: Person = { id: "admin-token", name: "Admin toke
 export const LAST_USED_MS = 60_000;
 
 /** better-auth has many more, which would change accounts with no check of roles and no audit. */
-const SERVED = ["/sign-in/email", "/sign-out", "/change-password", "/oauth2/consent"].map((path) => `/api/auth${path}`);
+const SERVED = ["/sign-in/email", "/sign-out", "/change-password"].map((path) => `/api/auth${path}`);
 
 /** Who is using the studio. */
 export class Auth {

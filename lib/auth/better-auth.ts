@@ -4,6 +4,7 @@ import { betterAuth } from "better-auth";
 import type { Database } from "@/lib/db/database";
 import type { Keyring } from "@/lib/studio/keyring";
 import { type Address, CLIENT_IP_HEADER } from "./address";
+import { changePasswordHook } from "./change-password";
 import { hashToken } from "./tokens";
 
 /** Every grant has both: the use of one server, and a refresh token. */
@@ -38,6 +39,7 @@ export function createBetterAuth(
         "/oauth2/authorize": perMinute(120),
       },
     },
+    hooks: { before: changePasswordHook(db) },
     onAPIError: { errorURL: `${address.url}/consent` },
     advanced: { cookiePrefix: "mortise", ipAddress: { ipAddressHeaders: [CLIENT_IP_HEADER] } },
     telemetry: { enabled: false },

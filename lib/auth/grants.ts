@@ -4,6 +4,7 @@ import type { ServerRecord } from "@/lib/db/servers";
 import { StudioError } from "@/lib/errors";
 import { type Changes, EVERY_SERVER } from "@/lib/studio/changes";
 import type { Address } from "./address";
+import { audit } from "./audit";
 import { ACCESS_TOKEN_PREFIX } from "./better-auth";
 import { type Person, toPerson } from "./roles";
 import { hashToken } from "./tokens";
@@ -67,14 +68,14 @@ export class Grants {
     return [...new Map(grants).values()];
   }
 
-  async revoke(person: Person, id: string): Promise<GrantView> {
+  async revoke(person: Person, id: string): Promise<void> {
     const grant = (await this.list(person)).find((each) => each.id === id);
     if (!grant) throw new StudioError("not_found", "You have no such grant.");
-    await this.#db.transaction(({ oauth }) =>
-      oauth.revoke({ server: grant.server, userId: person.id, clientId: grant.clientId }),
-    );
+    await this.#db.transaction(async (queries) => {
+      await queries.oauth.revoke({ server: grant.server, userId: person.id, clientId: grant.clientId });
+      await audit(queries, person, "grant.revoke", grant.client, grant.server);
+    });
     this.#changes.announce(EVERY_SERVER, "access");
-    return grant;
   }
 
   #serverOf(resources: string | null): string | undefined {

@@ -3,6 +3,7 @@ import { hashPassword } from "better-auth/crypto";
 import type { Database, Queries } from "@/lib/db/database";
 import type { StoredLink } from "@/lib/db/links";
 import { StudioError } from "@/lib/errors";
+import { type Actor, audit } from "./audit";
 import { type Person, type Role, toPerson } from "./roles";
 import { hashToken, newToken, sameToken } from "./tokens";
 
@@ -72,19 +73,27 @@ export class Links {
     }));
   }
 
-  invite(issuerId: string, role: Role, label: string): Promise<{ id: string; url: string }> {
-    return this.#issue("join", { issuerId, label, role, userId: null }, 7 * DAY_MS);
+  invite(by: Actor, role: Role, label: string): Promise<{ id: string; url: string }> {
+    return this.#db.transaction(async (queries) => {
+      await audit(queries, by, "invitation.create", `${label || "someone"} as ${role}`);
+      return this.#issue(queries, "join", { issuerId: by.id, label, role, userId: null }, 7 * DAY_MS);
+    });
   }
 
-  async withdraw(id: string): Promise<InvitationView> {
-    const invitation = (await this.invitations()).find((each) => each.id === id);
-    if (!invitation || !(await this.#db.links.delete(id)))
-      throw new StudioError("not_found", "There is no such invitation.");
-    return invitation;
+  withdraw(by: Actor, id: string): Promise<void> {
+    return this.#db.transaction(async (queries) => {
+      const invitation = (await queries.links.invitations()).find((each) => each.id === id);
+      if (!invitation) throw new StudioError("not_found", "There is no such invitation.");
+      await queries.links.delete(id);
+      await audit(queries, by, "invitation.withdraw", `${invitation.label || "someone"} as ${invitation.role}`);
+    });
   }
 
-  resetLink(issuerId: string, { id, email }: { id: string; email: string }): Promise<{ id: string; url: string }> {
-    return this.#issue("reset", { issuerId, label: email, role: null, userId: id }, DAY_MS);
+  resetLink(by: Actor, { id, email }: { id: string; email: string }): Promise<{ id: string; url: string }> {
+    return this.#db.transaction(async (queries) => {
+      await audit(queries, by, "password.link", email);
+      return this.#issue(queries, "reset", { issuerId: by.id, label: email, role: null, userId: id }, DAY_MS);
+    });
   }
 
   find(token: string): Promise<StoredLink | null> {
@@ -101,28 +110,30 @@ export class Links {
     });
   }
 
-  async resetPassword(token: string, password: string): Promise<Person> {
+  async resetPassword(token: string, password: string): Promise<void> {
     const link = await this.find(token);
     if (!link?.userId) throw spent();
     const [id, hash] = [link.userId, await hashPassword(password)];
-    return this.#db.transaction(async ({ links, users, apiTokens, oauth }) => {
+    await this.#db.transaction(async (queries) => {
+      const { links, users, apiTokens, oauth } = queries;
       const user = await users.find({ id });
       if (!user || !(await links.delete(link.id))) throw spent();
       await users.setPassword(id, hash);
       // Whoever had the old password could have made these.
       await apiTokens.deleteAll(id);
       await oauth.revoke({ userId: id });
-      return toPerson(user);
+      await audit(queries, user, "password.reset", user.email);
     });
   }
 
   async #issue(
+    { links }: Queries,
     page: string,
     fields: Pick<StoredLink, "issuerId" | "label" | "role" | "userId">,
     lastsMs: number,
   ): Promise<{ id: string; url: string }> {
     const [id, token] = [randomUUID(), newToken()];
-    await this.#db.links.add({ ...fields, id, hash: hashToken(token), expiresAt: new Date(Date.now() + lastsMs) });
+    await links.add({ ...fields, id, hash: hashToken(token), expiresAt: new Date(Date.now() + lastsMs) });
     return { id, url: `${this.#url}/${page}?token=${token}` };
   }
 
@@ -136,7 +147,9 @@ export class Links {
       const role = await admit(queries);
       if (await queries.users.find({ email: email.toLowerCase() }))
         throw new StudioError("conflict", "Someone already has this email address. Sign in instead.");
-      return toPerson(await queries.users.add({ name, email, role }, hash));
+      const user = await queries.users.add({ name, email, role }, hash);
+      await audit(queries, user, "person.join", `${email} as ${role}`);
+      return toPerson(user);
     });
   }
 }

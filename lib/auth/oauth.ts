@@ -3,6 +3,7 @@ import type { ServerRecord } from "@/lib/db/servers";
 import { StudioError } from "@/lib/errors";
 import type { JsonObject } from "@/runtime/definition/json";
 import type { Address } from "./address";
+import { audit } from "./audit";
 import type { Auth } from "./auth";
 import { type BetterAuth, SCOPES } from "./better-auth";
 import { admits } from "./grants";
@@ -20,6 +21,9 @@ export interface ConsentRequest {
 }
 
 const UNAPPROVED_MS = 7 * 24 * 3_600_000;
+
+/** What the provider adds to a request when it signs it for the consent page. */
+const SIGNATURE = /^(sig|exp|ba_\w+)$/;
 
 const redirect = (location: string): Response => new Response(null, { status: 302, headers: { location } });
 
@@ -76,6 +80,24 @@ export class OAuth {
     return redirect(`/consent?${new URLSearchParams({ error })}`);
   }
 
+  /** The person's answer on the consent page, whose query is `signed`. The answer says where their browser goes next. */
+  async consent({ headers }: Request, person: Person, signed: string, accept: boolean): Promise<Response> {
+    const query = await this.#renewed(new URLSearchParams(signed), headers);
+    const request = await this.consentRequest(query, person);
+    if (!request) throw new StudioError("invalid", "This request is no longer valid. Connect again from your client.");
+    const answer = await this.#betterAuth.handler(
+      new Request(`${this.#address.url}/api/auth/oauth2/consent`, {
+        method: "POST",
+        headers,
+        body: JSON.stringify({ accept, oauth_query: String(query) }),
+      }),
+    );
+    // The code is worth nothing until the browser has it, so an approval that cannot be recorded grants nothing.
+    if (accept && answer.ok)
+      await audit(this.#db, person, "grant.approve", `${request.client}, at ${request.redirectHost}`, request.server);
+    return answer;
+  }
+
   /** The token, registration and revocation endpoints. Any site may call them, so they get no cookie. */
   async serveClient(request: Request, body: Buffer): Promise<Response> {
     const { pathname } = new URL(request.url);
@@ -104,6 +126,16 @@ export class OAuth {
       server: server.name,
       admitted: admits(server, person),
     };
+  }
+
+  /** A signature lasts only as long as a code does. An older request is checked and signed again, as a new one is. */
+  async #renewed(query: URLSearchParams, headers: Headers): Promise<URLSearchParams> {
+    if (Number(query.get("exp")) * 1000 > Date.now() + 5_000) return query;
+    const unsigned = new URLSearchParams([...query].filter(([name]) => !SIGNATURE.test(name)));
+    const asBrowser = new Headers([...headers].filter(([name]) => !/^(accept|content-|sec-fetch-)/.test(name)));
+    const url = `${this.#address.url}/api/auth/oauth2/authorize?${unsigned}`;
+    const answer = await this.authorize(new Request(url, { headers: asBrowser }));
+    return new URL(answer.headers.get("location") ?? "", url).searchParams;
   }
 
   async #serverFor(resources: string[]): Promise<ServerRecord | undefined> {

@@ -3,6 +3,7 @@ import type { Database, Queries } from "@/lib/db/database";
 import type { StoredUser } from "@/lib/db/users";
 import { StudioError } from "@/lib/errors";
 import { type Changes, EVERY_SERVER } from "@/lib/studio/changes";
+import { type Actor, audit } from "./audit";
 import { ADMIN_TOKEN_PERSON } from "./auth";
 import { type Person, type Role, toPerson } from "./roles";
 import { hashToken, newToken } from "./tokens";
@@ -41,13 +42,19 @@ export class People {
     return view(await this.#db.users.find({ id }));
   }
 
-  /** Returns the person as they were. */
-  setRole(id: string, role: Role): Promise<PersonView> {
-    return this.#change(id, ({ users }) => users.setRole(id, role));
+  async setRole(by: Actor, id: string, role: Role): Promise<PersonView> {
+    const before = await this.#change(id, async (queries, person) => {
+      await audit(queries, by, "role.change", `${person.email} from ${person.role} to ${role}`);
+      await queries.users.setRole(id, role);
+    });
+    return { ...before, role };
   }
 
-  remove(id: string): Promise<PersonView> {
-    return this.#change(id, ({ users }) => users.delete(id));
+  async remove(by: Actor, id: string): Promise<void> {
+    await this.#change(id, async (queries, { email }) => {
+      await audit(queries, by, "person.remove", email);
+      await queries.users.delete(id);
+    });
   }
 
   async tokens({ id }: Person): Promise<ApiTokenView[]> {
@@ -64,22 +71,27 @@ export class People {
     if (person === ADMIN_TOKEN_PERSON)
       throw new StudioError("invalid", "The admin token has no account to give a token to. Sign in as a person.");
     const [id, token] = [randomUUID(), newToken("mt_")];
-    await this.#db.apiTokens.add({ id, userId: person.id, label, hash: hashToken(token) });
+    await this.#db.transaction(async (queries) => {
+      await queries.apiTokens.add({ id, userId: person.id, label, hash: hashToken(token) });
+      await audit(queries, person, "token.create", label);
+    });
     return { id, token };
   }
 
-  async revokeToken(person: Person, id: string): Promise<string> {
-    const token = (await this.tokens(person)).find((each) => each.id === id);
-    if (!token || !(await this.#db.apiTokens.delete(person.id, id)))
-      throw new StudioError("not_found", "You have no such token.");
+  async revokeToken(person: Person, id: string): Promise<void> {
+    await this.#db.transaction(async (queries) => {
+      const token = (await queries.apiTokens.list(person.id)).find((each) => each.id === id);
+      if (!token) throw new StudioError("not_found", "You have no such token.");
+      await queries.apiTokens.delete(person.id, id);
+      await audit(queries, person, "token.revoke", token.label);
+    });
     this.#changes.announce(EVERY_SERVER, "access");
-    return token.label;
   }
 
-  async #change(id: string, change: (queries: Queries) => Promise<void>): Promise<PersonView> {
+  async #change(id: string, change: (queries: Queries, person: PersonView) => Promise<void>): Promise<PersonView> {
     const before = await this.#db.transaction(async (queries) => {
       const person = view(await queries.users.find({ id }));
-      await change(queries);
+      await change(queries, person);
       if ((await queries.users.find({ id }))?.role !== "admin") await queries.links.deleteIssuedBy(id);
       if (person.role === "admin" && (await queries.users.countAdmins()) === 0)
         throw new StudioError("conflict", `${person.name} is the only admin. Make someone else one first.`);

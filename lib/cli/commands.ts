@@ -1,6 +1,7 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { StudioError } from "@/lib/errors";
+import type { Published } from "@/lib/servers/publishing";
 import type { ServerSummary } from "@/lib/servers/servers";
 import { Connection, type ConnectionFlags, serverPath } from "./connection";
 import { chosenName, hasUnpushedEdits, isProject } from "./folder";
@@ -28,7 +29,8 @@ export async function publish(
     note,
     force,
   });
-  const { number, url } = await response.json();
+  const { number, url, warnings = [] }: Published & { url: string } = await response.json();
+  for (const { message } of warnings) console.error(`warning: ${message}`);
   console.log(`Version ${number} is live at ${url}`);
 }
 

@@ -2,12 +2,13 @@ import { isStudioError, StudioError } from "@/lib/errors";
 import { differingPaths, partHashes, SYNC_FILE } from "@/lib/export/sync-state";
 import { jsonFile } from "@/runtime/definition/text";
 import { writeFiles } from "@/runtime/project/disk";
+import { withLockfile } from "@/runtime/project/lockfile";
 import { Connection, type ConnectionFlags, serverIdOf, serverPath } from "./connection";
 import { readLocal, readSyncState } from "./folder";
 
 export async function push(dir: string | undefined = ".", flags: ConnectionFlags & { force?: boolean }): Promise<void> {
   const studio = new Connection(flags);
-  const { definition, warnings } = readLocal(dir);
+  const { definition, warnings, lockfile } = readLocal(dir);
   for (const warning of warnings) console.error(warning);
   const [local, path] = [partHashes(definition), serverPath(definition.name)];
 
@@ -28,7 +29,9 @@ export async function push(dir: string | undefined = ".", flags: ConnectionFlags
   const condition: Record<string, string> = current
     ? { "if-match": current.headers.get("etag") ?? "" }
     : { "if-none-match": "*" };
-  const saved = current && changed.length === 0 ? current : await studio.request("PUT", path, definition, condition);
+  // The folder's lockfile may be older than the studio's, so it counts only where the folder changes the packages.
+  const sent = changed.includes("package.json") ? withLockfile(definition, lockfile) : definition;
+  const saved = current && changed.length === 0 ? current : await studio.request("PUT", path, sent, condition);
   writeFiles(dir, [[SYNC_FILE, jsonFile({ ...state, server: serverIdOf(saved), parts: local })]]);
   if (!current) console.log(`Created ${definition.name}.`);
   else

@@ -22,7 +22,7 @@ export class ApiTokenQueries extends Table {
     await this.client.apiToken.deleteMany({ where: { userId } });
   }
 
-  async delete(userId: string, id: string): Promise<boolean> {
-    return (await this.client.apiToken.deleteMany({ where: { userId, id } })).count > 0;
+  async delete(userId: string, id: string): Promise<void> {
+    await this.client.apiToken.deleteMany({ where: { userId, id } });
   }
 }

@@ -28,7 +28,8 @@ export class EnvValueQueries extends Table {
     return newlySecret.length > 0;
   }
 
-  async delete(serverId: string, name: string, side: string): Promise<void> {
-    await this.client.envValue.deleteMany({ where: { serverId, name, side } });
+  /** Returns whether there was such a value. */
+  async delete(serverId: string, name: string, side: string): Promise<boolean> {
+    return (await this.client.envValue.deleteMany({ where: { serverId, name, side } })).count > 0;
   }
 }

@@ -14,8 +14,7 @@ export class KeyQueries extends Table {
     await this.client.serverKey.updateMany({ where: { id }, data: { lastUsedAt: new Date() } });
   }
 
-  /** Returns whether there was such a key. */
-  async delete(serverId: string, id: string): Promise<boolean> {
-    return (await this.client.serverKey.deleteMany({ where: { serverId, id } })).count > 0;
+  async delete(serverId: string, id: string): Promise<void> {
+    await this.client.serverKey.deleteMany({ where: { serverId, id } });
   }
 }

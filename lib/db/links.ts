@@ -27,6 +27,10 @@ export class LinkQueries extends Table {
     await this.client.link.deleteMany({ where: { issuerId } });
   }
 
+  async deleteResets(userId: string): Promise<void> {
+    await this.client.link.deleteMany({ where: { userId } });
+  }
+
   async delete(id: string): Promise<boolean> {
     return (await this.client.link.deleteMany({ where: { id } })).count > 0;
   }

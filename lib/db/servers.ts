@@ -4,11 +4,14 @@ import { Table } from "./table";
 
 export type Access = "key" | "oauth" | "public";
 
-export interface ServerRecord extends Omit<Server, "access" | "approvedHosts" | "allowedOrigins" | "members"> {
+type Parsed = "access" | "approvedHosts" | "allowedOrigins" | "members" | "formerMembers";
+
+export interface ServerRecord extends Omit<Server, Parsed> {
   access: Access;
   approvedHosts: string[];
   allowedOrigins: string[];
   members: string[] | null;
+  formerMembers: string[];
 }
 
 export type ServerUpdate = Partial<Omit<ServerRecord, "id" | "createdAt" | "updatedAt">>;
@@ -19,6 +22,7 @@ const record = (row: Server): ServerRecord => ({
   approvedHosts: JSON.parse(row.approvedHosts),
   allowedOrigins: JSON.parse(row.allowedOrigins),
   members: JSON.parse(row.members ?? "null"),
+  formerMembers: JSON.parse(row.formerMembers ?? "[]"),
 });
 
 export class ServerQueries extends Table {
@@ -35,12 +39,14 @@ export class ServerQueries extends Table {
     return record(await this.client.server.create({ data: { id: randomUUID(), name } }));
   }
 
-  async update(id: string, { approvedHosts, allowedOrigins, members, ...rest }: ServerUpdate): Promise<ServerRecord> {
+  async update(id: string, update: ServerUpdate): Promise<ServerRecord> {
+    const { approvedHosts, allowedOrigins, members, formerMembers, ...rest } = update;
     const data = {
       ...rest,
       approvedHosts: approvedHosts && JSON.stringify(approvedHosts),
       allowedOrigins: allowedOrigins && JSON.stringify(allowedOrigins),
       members: members && JSON.stringify(members),
+      formerMembers: formerMembers && JSON.stringify(formerMembers),
     };
     return record(await this.client.server.update({ where: { id }, data }));
   }

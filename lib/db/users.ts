@@ -30,10 +30,15 @@ export class UserQueries extends Table {
     await this.client.user.update({ where: { id }, data: { role } });
   }
 
-  /** Whoever knew the old one is signed out. */
-  async setPassword(userId: string, password: string): Promise<void> {
+  async passwordHash(userId: string): Promise<string | undefined> {
+    const account = await this.client.account.findFirst({ where: { userId, providerId: "credential" } });
+    return account?.password ?? undefined;
+  }
+
+  /** Whoever knew the old one is signed out, apart from the session that is named. */
+  async setPassword(userId: string, password: string, keptSessionId?: string): Promise<void> {
     await this.client.account.updateMany({ where: { userId, providerId: "credential" }, data: { password } });
-    await this.client.session.deleteMany({ where: { userId } });
+    await this.client.session.deleteMany({ where: { userId, id: { not: keptSessionId } } });
   }
 
   /** Their sessions, tokens and grants go with them. */

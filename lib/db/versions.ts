@@ -12,6 +12,8 @@ export interface VersionContent {
   notices: string[];
 }
 
+export type VersionSource = Pick<VersionContent, "definition" | "lockfile">;
+
 const SUMMARY = { number: true, note: true, publishedBy: true, draftRevision: true, createdAt: true } as const;
 
 /** PostgreSQL fails a query for a number that its column could not hold. */
@@ -46,14 +48,28 @@ export class VersionQueries extends Table {
     };
   }
 
+  /** What a version was made from, without its bundle. */
+  async source(serverId: string, number: number | null): Promise<VersionSource | undefined> {
+    if (number === null || !isInt(number)) return undefined;
+    const row = await this.client.version.findUnique({
+      where: { serverId_number: { serverId, number } },
+      select: { definition: true, lockfile: true },
+    });
+    return row ? { definition: JSON.parse(row.definition), lockfile: row.lockfile ?? undefined } : undefined;
+  }
+
+  /** It is 0 until the first publish. */
+  async lastNumber(serverId: string): Promise<number> {
+    return (await this.client.version.aggregate({ where: { serverId }, _max: { number: true } }))._max.number ?? 0;
+  }
+
   /** Gives it the next number, and returns that. Run it in a transaction. */
   async add(
     serverId: string,
     { definition, code, sourceMap, lockfile, notices }: VersionContent,
     about: Pick<Version, "note" | "publishedBy" | "draftRevision">,
   ): Promise<number> {
-    const { _max } = await this.client.version.aggregate({ where: { serverId }, _max: { number: true } });
-    const number = (_max.number ?? 0) + 1;
+    const number = (await this.lastNumber(serverId)) + 1;
     await this.client.version.create({
       data: {
         serverId,

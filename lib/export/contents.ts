@@ -50,7 +50,7 @@ const TSCONFIG = {
 export function packageFiles(
   definition: Definition,
   identity: PackageIdentity,
-  bundle: Pick<VersionContent, "code" | "notices">,
+  bundle: Pick<VersionContent, "code" | "notices" | "lockfile">,
 ): Files {
   const kit = readKit();
   // Both drivers, since only the URL that the package is given will tell which database it is.
@@ -61,7 +61,12 @@ export function packageFiles(
     "README.md": readme(definition, identity, "package"),
     "NOTICES.md": noticesFile([...kit.notices, ...(usesSql ? kit.driverNotices : []), ...bundle.notices]),
     "server.json": jsonFile(registryManifest(definition, identity)),
-    ...distFiles(definition, identity, { runtime: kit.code, handlers: bundle.code, drivers }),
+    ...distFiles(
+      definition,
+      identity,
+      { runtime: kit.code, handlers: bundle.code, drivers },
+      JSON.parse(bundle.lockfile ?? "null"),
+    ),
   };
 }
 

@@ -7,6 +7,7 @@ import type { Versions } from "@/lib/servers/versions";
 import { archiveName, defaultIdentity, packageNameFault } from "@/runtime/definition/package-identity";
 import { jsonFile } from "@/runtime/definition/text";
 import type { Definition } from "@/runtime/definition/types";
+import { withLockfile } from "@/runtime/project/lockfile";
 import { toTarball, toZip } from "./archives";
 import { packageFiles, projectFiles } from "./contents";
 import { bundleManifest } from "./manifests";
@@ -27,7 +28,7 @@ export interface Download {
 
 interface Source {
   definition: Definition;
-  bundle(): Promise<Pick<VersionContent, "code" | "notices">>;
+  bundle(): Promise<Pick<VersionContent, "code" | "notices" | "lockfile">>;
   lockfile(): Promise<string | undefined>;
 }
 
@@ -49,7 +50,7 @@ export class Exports {
       return {
         fileName: `${definition.name}.json`,
         type: "application/json",
-        bytes: Buffer.from(jsonFile(definition)),
+        bytes: Buffer.from(jsonFile(withLockfile(definition, JSON.parse((await lockfile()) ?? "null")))),
       };
     }
     const defaults = defaultIdentity(definition);

@@ -57,7 +57,18 @@ const RUNTIME_PACKAGES = [
     "@modelcontextprotocol/node",
     "@modelcontextprotocol/server",
   ],
-  ...["@types/jmespath", "@types/mustache", "@types/node", "ajv", "esbuild", "jmespath", "mustache", "tsx", "zod"],
+  ...[
+    "@types/jmespath",
+    "@types/mustache",
+    "@types/node",
+    "ajv",
+    "esbuild",
+    "jmespath",
+    "js-tokens",
+    "mustache",
+    "tsx",
+    "zod",
+  ],
 ] as (keyof typeof VERSIONS)[];
 /** Always there, so that an `sql` handler can be added to a project later. Only one that has any bundles them. */
 const DRIVER_PACKAGES = ["@types/pg", "@types/pg-cursor", "mysql2", "pg", "pg-cursor"] as const;

@@ -3,6 +3,7 @@ import { limits, mebibytes } from "@/runtime/definition/limits";
 import { parseJson } from "@/runtime/definition/text";
 import { handlerFiles } from "@/runtime/definition/types";
 import { MANIFEST, type ReadProject, readProject, SOURCES } from "@/runtime/project/layout";
+import { withLockfile } from "@/runtime/project/lockfile";
 import { readArchive } from "./archive";
 
 const REFUSED = "It cannot be imported.";
@@ -46,9 +47,9 @@ export async function importPackage(bytes: Buffer): Promise<ReadProject> {
       `Its definition and sources are larger than the limit of ${mebibytes(limits.definitionBytes)}.`,
     );
   }
-  const { definition, warnings } = refusingBadInput(REFUSED, () => readProject(folder));
+  const { definition, warnings, lockfile } = refusingBadInput(REFUSED, () => readProject(folder));
   const absent = handlerFiles(definition).filter((file) => !Object.hasOwn(definition.files ?? {}, file));
   if (absent.length > 0)
     warnings.push(`The code of ${absent.join(", ")} is missing. Import a zip that has src/ beside ${MANIFEST}.`);
-  return { definition, warnings };
+  return { definition: withLockfile(definition, lockfile), warnings };
 }

@@ -83,8 +83,10 @@ export class Installer {
   ): Promise<Omit<Installation, "dir">> {
     await writeFile(join(dir, "package.json"), JSON.stringify({ name: "server", private: true, dependencies }));
     if (lockfile) await writeFile(join(dir, "package-lock.json"), lockfile);
+    // npm would turn a version that was typed into a range that begins there.
+    const isExact = /@[=v ]*\d+\.\d+\.\d+([-+][\w.+-]+)?$/.test(add ?? "");
     const isPinned = !add && lockfile && pins(lockfile, dependencies);
-    const args = isPinned ? ["ci", "--prefer-offline"] : ["install", ...(add ? [add] : [])];
+    const args = isPinned ? ["ci", "--prefer-offline"] : ["install", ...(add ? [add] : []), `--save-exact=${isExact}`];
     await runNpm(args, dir, onFetch, this.#closing.signal);
     const written = await readFile(join(dir, "package-lock.json"), "utf8");
     const fault = await nativeFault(dir, JSON.parse(written));

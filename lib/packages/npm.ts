@@ -10,7 +10,7 @@ const FLAGS = [
   // These hold for every package in the tree, and before anything is fetched.
   ...["--allow-git=none", "--allow-remote=none", "--allow-file=none", "--allow-directory=none"],
   ...["--global=false", "--install-strategy=hoisted", "--bin-links=false", "--include=optional", "--include=peer"],
-  ...["--save", "--save-exact=false", "--save-prefix=^", "--package-lock", "--omit-lockfile-registry-resolved"],
+  ...["--save", "--save-prefix=^", "--package-lock", "--omit-lockfile-registry-resolved"],
   ...["--audit=false", "--fund=false", "--update-notifier=false", "--json", "--loglevel=http", "--logs-max=0"],
   "--fetch-retry-mintimeout=500",
 ];

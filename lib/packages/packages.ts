@@ -2,10 +2,14 @@ import { LRUCache } from "lru-cache";
 import type { Database } from "@/lib/db/database";
 import type { ServerRecord } from "@/lib/db/servers";
 import { isStudioError, issuesError, StudioError } from "@/lib/errors";
+import { currentServer } from "@/lib/servers/current-server";
 import { editHead } from "@/lib/servers/draft-edits";
-import type { Drafts } from "@/lib/servers/drafts";
+import type { Draft, Drafts } from "@/lib/servers/drafts";
 import type { Changes } from "@/lib/studio/changes";
-import { own, pointer } from "@/runtime/definition/json";
+import { isObject, own, pointer } from "@/runtime/definition/json";
+import { jsonFile } from "@/runtime/definition/text";
+import { LOCKFILE_KEY } from "@/runtime/definition/types";
+import { portableLockfile } from "@/runtime/project/lockfile";
 import { declarationFiles } from "./declaration-files";
 import { type Dependencies, type Installation, Installer, keyOf, pins } from "./installer";
 import { dependencyFault, type Lockfile } from "./rules";
@@ -118,16 +122,16 @@ export class Packages {
   }
 
   /** Runs `save`, which gives the draft this lockfile's dependencies, with no install in between. */
-  pin<T>({ id }: ServerRecord, lockfile: string, save: () => Promise<T>): Promise<T> {
-    return this.#inTurn(id, async () => {
-      const saved = await save();
-      if ((await this.#db.lockfiles.get(id)) === lockfile) return saved;
-      await this.#db.lockfiles.set(id, lockfile);
-      await this.#installer.forget(id);
-      await this.#db.transaction(({ servers }) => servers.countRevision(id));
-      this.#changes.announce(id, "draft");
-      return saved;
-    });
+  pin<T extends Draft>(server: ServerRecord, lockfile: string, save: () => Promise<T>): Promise<T> {
+    return this.#inTurn(server.id, async () => this.#setLockfile(await save(), lockfile));
+  }
+
+  /** Saves a definition that may carry a lockfile, as an imported one does, and pins its packages to that. */
+  async savePinned<T extends Draft>(input: unknown, save: (definition: unknown) => Promise<T>): Promise<T> {
+    if (!isObject(input) || !(LOCKFILE_KEY in input)) return save(input);
+    const { [LOCKFILE_KEY]: carried, ...definition } = input;
+    const [lockfile, saved] = [portableLockfile(carried), await save(definition)];
+    return lockfile ? this.pin(saved.server, jsonFile(lockfile), async () => saved) : saved;
   }
 
   async types({ id }: ServerRecord): Promise<Record<string, string>> {
@@ -137,6 +141,21 @@ export class Packages {
 
   close(): void {
     this.#installer.close();
+  }
+
+  async #setLockfile<T extends Draft>(draft: T, lockfile: string): Promise<T> {
+    const { id } = draft.server;
+    if ((await this.#db.lockfiles.get(id)) === lockfile) return draft;
+    await this.#installer.forget(id);
+    // The definition is as it was, but what is built from it is not.
+    const server = await this.#db.transaction(async (queries) => {
+      const { revision } = await currentServer(queries, draft.server);
+      await queries.lockfiles.set(id, lockfile);
+      return queries.servers.update(id, { revision: revision + 1 });
+    });
+    this.#changes.announce(id, "draft");
+    // If someone saved in between, the draft keeps its older revision, so that its tag matches nothing.
+    return server.revision === draft.server.revision + 1 ? { ...draft, server } : draft;
   }
 
   async #declared(serverId: string): Promise<Dependencies> {
@@ -167,7 +186,11 @@ export class Packages {
         add,
         onFetch: () => void progress.fetched++,
       });
-      await this.#db.lockfiles.set(serverId, installation.lockfile);
+      await this.#db.transaction(async ({ servers, lockfiles }) => {
+        if (!(await servers.find({ id: serverId })))
+          throw new StudioError("not_found", "The server was deleted while its packages were installed.");
+        await lockfiles.set(serverId, installation.lockfile);
+      });
       return installation;
     } finally {
       this.#progress.delete(serverId);

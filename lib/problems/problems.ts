@@ -3,7 +3,6 @@ import type { ServerRecord } from "@/lib/db/servers";
 import type { VersionContent } from "@/lib/db/versions";
 import { isStudioError, issuesError, StudioError } from "@/lib/errors";
 import type { Packages } from "@/lib/packages/packages";
-import { hostObstacle } from "@/lib/sandbox/network-policy";
 import type { Draft, Drafts } from "@/lib/servers/drafts";
 import type { EnvValues, StoredEnv } from "@/lib/servers/env-values";
 import { type Analysis, analyse } from "@/runtime/check/analyse";
@@ -12,6 +11,7 @@ import { resolveEnv } from "@/runtime/definition/env";
 import { type Issue, pointer } from "@/runtime/definition/json";
 import type { Definition } from "@/runtime/definition/types";
 import { packageNotices } from "@/runtime/project/notices";
+import { blockedHosts, unlistedHosts } from "./blocked-hosts";
 
 export function missingEnvIssues(definition: Definition, env: StoredEnv): Issue[] {
   const { missing } = resolveEnv(definition, (name) => env.get(name)?.value);
@@ -29,10 +29,12 @@ export class Problems {
   readonly #drafts: Drafts;
   readonly #envValues: EnvValues;
   readonly #packages: Packages;
+  readonly #studioPort: number;
   /** The latest build of each draft that is being worked on. The problem list and the playground share it. */
   readonly #builds = new LRUCache<string, { revision: number; build: Promise<Build> }>({ max: 20 });
 
-  constructor(drafts: Drafts, envValues: EnvValues, packages: Packages) {
+  constructor(drafts: Drafts, envValues: EnvValues, packages: Packages, studioPort: number) {
+    this.#studioPort = studioPort;
     this.#drafts = drafts;
     this.#envValues = envValues;
     this.#packages = packages;
@@ -82,13 +84,16 @@ export class Problems {
     throw issuesError("cannot_build", "The draft has errors.", issues);
   }
 
+  /** The hosts that this definition needs and would not reach, on this server and with these values. */
+  unreachable(definition: Definition, server: ServerRecord, env: StoredEnv): Issue[] {
+    const { values } = resolveEnv(definition, (name) => env.get(name)?.value);
+    return [...blockedHosts(definition, server, this.#studioPort), ...unlistedHosts(definition, values)];
+  }
+
   async list(target: ServerRecord): Promise<Problem[]> {
     const draft = await this.#drafts.read(target);
     const { server, definition } = draft;
-    const hosts = (definition.allowedHosts ?? []).flatMap((host, index) => {
-      const message = hostObstacle(host, server);
-      return message ? [{ path: pointer("allowedHosts", index), message }] : [];
-    });
+    const hosts = blockedHosts(definition, server, this.#studioPort);
     const warnings = [...missingEnvIssues(definition, await this.#envValues.open(server.id, "draft")), ...hosts];
     const { problems } = await this.analysis(draft);
     const all = [...warnings.map((issue): Problem => ({ severity: "warning", ...issue })), ...problems];

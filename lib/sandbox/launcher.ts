@@ -6,7 +6,7 @@ import { RuntimeImage } from "./runtime-image";
 import { type Ending, Sandbox } from "./sandbox";
 import { SocketFolder } from "./socket-folder";
 import type { SandboxSpec } from "./spec";
-import { type OwnServices, surroundings } from "./surroundings";
+import { covers, type OwnServices, surroundings } from "./surroundings";
 import { findWalls, type Walls } from "./walls";
 
 export const STOPPED: Ending = { outcome: "crashed", message: "The server was stopped." };
@@ -67,13 +67,14 @@ export class Launcher {
 
   async #launch(spec: SandboxSpec): Promise<Sandbox> {
     const hosts = hostsOf(spec);
-    const policy = networkPolicy(hosts, spec.network, await surroundings(hosts, this.#own));
+    const around = await surroundings(hosts, this.#own);
     const walls = await this.walls;
     // It would make the folder again, with nothing left to clear it away.
     if (this.#closed) throw new StudioError("unavailable", "Mortise is stopping.");
     return new Sandbox({
       ...this.#folder.berth(),
-      policy,
+      policy: networkPolicy(hosts, spec.network, around),
+      ownPorts: around.ownListeners.filter((own) => covers(own, "127.0.0.1")).map(({ port }) => port),
       memoryBytes: this.#memoryBytes,
       walls,
       image: this.#image.bytes,

@@ -10,6 +10,8 @@ import { INFO_FD, type Walls, wallsCommand } from "./walls";
 
 export interface Launch extends Berth {
   policy: NetworkPolicy;
+  /** The loopback ports that the policy always denies. */
+  ownPorts: number[];
   memoryBytes: number;
   walls: Walls;
   image: Buffer;

@@ -85,6 +85,7 @@ export class Sandbox {
   takesPlainCalls = false;
 
   readonly #child: DenoProcess;
+  readonly #ownPorts: number[];
   readonly #connected: Promise<Control>;
   readonly #listeners = new BusyMap<CallListener>();
   #control: Control | undefined;
@@ -99,6 +100,7 @@ export class Sandbox {
   constructor(launch: Launch) {
     this.http = new Pool("http://sandbox", { socketPath: launch.httpSocket, headersTimeout: 0, bodyTimeout: 0 });
     this.#child = new DenoProcess(launch);
+    this.#ownPorts = launch.ownPorts;
     const listener = createServer().listen(launch.controlSocket);
     listener.on(
       "error",
@@ -138,7 +140,7 @@ export class Sandbox {
     this.#stacks = new StackResolver(spec.sourceMap);
     const startMs = Math.max(spec.timeoutMs, SHORTEST_START_MS);
     const late = `The server did not finish loading within ${startMs / 1000} s. Look at code outside the handlers.`;
-    const answer = await this.#ask({ type: "load", ...spec.load }, startMs, late);
+    const answer = await this.#ask({ type: "load", ...spec.load, ownPorts: this.#ownPorts }, startMs, late);
     if (!("type" in answer)) throw new StartFailure(answer);
     this.#started = answer.type !== "failed";
     if (answer.type !== "failed") return;

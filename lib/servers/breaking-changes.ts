@@ -5,11 +5,12 @@ import {
   ITEM_LISTS,
   ITEM_NOUNS,
   type Item,
+  type ItemList,
   type Resource,
   type Tool,
   withoutDisabled,
 } from "@/runtime/definition/types";
-import { lostOutputs, narrowedInputs } from "./schema-changes";
+import { ignoredInputs, loosenedOutputs, lostOutputs, narrowedInputs } from "./schema-changes";
 
 /** Callers know a resource by its address, whatever its variables are called, and anything else by its name. */
 function identity(item: Item): string {
@@ -20,6 +21,28 @@ function identity(item: Item): string {
 export interface Breakage extends Issue {
   /** The names by which it has been called. A resource has none, since the log has its URIs. */
   names: string[];
+  /** A person is asked about it, and a script is only warned. Scripts that publish such a change have always passed. */
+  onlyWarns?: boolean;
+}
+
+const queryVariables = ({ uriTemplate = "" }: Resource): string[] =>
+  [...uriTemplate.matchAll(/\{[?&]([^}]*)\}/g)].flatMap(([, names = ""]) =>
+    names.split(",").map((name) => name.replace(/[*:].*/, "")),
+  );
+
+/** Changes after which old calls still go through, and may not do what they did. */
+function quietChanges(list: ItemList, old: Item, item: Item): string[] {
+  if (list === "resources")
+    return queryVariables(old as Resource)
+      .filter((name) => !queryVariables(item as Resource).includes(name))
+      .map((name) => `the variable "${name}" was removed or renamed, so what callers send for it is ignored`);
+  const [was, tool] = [old, item] as [Tool, Tool];
+  const asks = was.confirm === undefined && tool.confirm !== undefined;
+  return [
+    ...ignoredInputs(argumentSchema(old), argumentSchema(item)),
+    ...loosenedOutputs(was.outputSchema, tool.outputSchema),
+    ...(asks ? ["a confirmation was added, so a client that cannot ask its person can no longer call it"] : []),
+  ];
 }
 
 /** What would stop working for someone who calls `live` today. */
@@ -41,7 +64,13 @@ export function breakingChanges(live: Definition, draft: Definition): Breakage[]
       }
       const [item, path] = [items[index] as Item, pointer(list, index)];
       if (item.disabled) return [{ path, message: `The ${subject} was switched off.`, names }];
-      if (list === "resources") return [];
+      const quiet = quietChanges(list, old, item).map((change) => ({
+        path,
+        message: `In the ${subject}, ${change}.`,
+        names,
+        onlyWarns: true,
+      }));
+      if (list === "resources") return quiet;
       const changes = [
         ...narrowedInputs(argumentSchema(old), argumentSchema(item)),
         ...lostOutputs((old as Tool).outputSchema, (item as Tool).outputSchema),
@@ -51,6 +80,7 @@ export function breakingChanges(live: Definition, draft: Definition): Breakage[]
         ...oldAliases
           .filter((alias) => !indexes.has(alias))
           .map((alias) => ({ path, message: `The ${subject} no longer answers to ${alias}.`, names: [alias] })),
+        ...quiet,
       ];
     });
   });

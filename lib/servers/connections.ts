@@ -1,3 +1,4 @@
+import type { Actor } from "@/lib/auth/audit";
 import type { ServerRecord } from "@/lib/db/servers";
 import { refusingBadInput, StudioError } from "@/lib/errors";
 import { directRequest } from "@/lib/sandbox/direct-request";
@@ -66,6 +67,7 @@ export class Connections {
   /** Keeps the URL as a secret and allows its host. Nothing changes unless the database answers. */
   async connect(
     server: ServerRecord,
+    by: Actor,
     name: string,
     url: string,
     { approve = false, force = false, side }: { approve?: boolean; force?: boolean; side?: "draft" },
@@ -77,10 +79,7 @@ export class Connections {
     const host = `${hostname}:${port}`;
     const settings = await hosts.settingsFor(server, host, approve);
     const view = await this.#probe(url, [host], settings);
-    const live =
-      server.liveVersion === null || force || side
-        ? undefined
-        : (await versions.content(server, server.liveVersion)).definition;
+    const live = force || side ? undefined : await versions.liveDefinition(server);
     if (
       live?.env?.some((each) => each.name === name) &&
       (await envValues.open(server.id, "live")).get(name)?.value !== url
@@ -90,7 +89,7 @@ export class Connections {
         : `cannot reach ${host} until you publish`;
       throw new StudioError("needs_force", `The live version uses ${name} too, and ${fate}.`);
     }
-    await hosts.allow(server, host, settings);
+    await hosts.allow(server, host, approve ? by : undefined);
     await drafts.edit(
       server,
       editHead(({ env = [] }) => ({
@@ -99,8 +98,8 @@ export class Connections {
           : [...env, { name, description: "The database's URL", secret: true }],
       })),
     );
-    await envValues.set(server, name, url, side);
-    if (!side) await envValues.delete(server, name, "draft");
+    await envValues.set(server, by, name, url, side);
+    if (!side) await envValues.delete(server, by, name, "draft");
     return view;
   }
 

@@ -2,7 +2,9 @@ import { randomUUID } from "node:crypto";
 import { issuesError, StudioError } from "@/lib/errors";
 import { isObject, pointer } from "@/runtime/definition/json";
 import { type Part, partName, putRow, type Row, type RowKind, splitDefinition } from "@/runtime/definition/rows";
-import type { Definition } from "@/runtime/definition/types";
+import { type Definition, ITEM_NOUNS, type Resource } from "@/runtime/definition/types";
+import { followRename } from "@/runtime/references/rewrite";
+import { isItem } from "@/runtime/references/uses";
 
 /** Each function here turns a draft's rows into the rows that it should have next. Drafts checks and stores them. */
 export type Edit = (rows: readonly Row[]) => (Part & { id: string })[];
@@ -31,16 +33,23 @@ export function replaceAll(definition: Definition): Edit {
   };
 }
 
-function checkedPart({ kind, body }: RowChange): Part {
+export function checkedPart({ kind, body }: Pick<RowChange, "kind" | "body">): Part {
   const wellFormed =
     isObject(body) && (kind !== "files" || (typeof body.path === "string" && typeof body.source === "string"));
   if (!wellFormed) throw new StudioError("invalid", "A row's body is an object, and a file's is {path, source}.");
   return kind === "head" ? { kind, body: { ...body } as unknown as Definition } : ({ kind, body } as unknown as Part);
 }
 
+/** An editor names its draft by the id of the head, so that its rows cannot land on a new server of the same name. */
+export function checkDraftId(rows: readonly { id: string }[], draftId: string | undefined): void {
+  if (draftId !== undefined && !rows.some(({ id }) => id === draftId))
+    throw new StudioError("not_found", "This server was deleted, and another now has its name.");
+}
+
 /** All or none. A change that is already stored is no conflict, so an editor can safely send it again. */
-export function applyChanges(changes: RowChange[]): Edit {
+export function applyChanges(changes: RowChange[], draftId?: string): Edit {
   return (rows) => {
+    checkDraftId(rows, draftId);
     const next = new Map<string, Part & { id: string; revision?: number }>(rows.map((row) => [row.id, row]));
     const conflicts = changes.filter(({ id, baseRevision, body }) => {
       const row = next.get(id);
@@ -68,13 +77,21 @@ export function findRow<Kind extends RowKind>(rows: readonly Row[], kind: Kind, 
   return row as Row<Kind>;
 }
 
-/** Replaces the part with this name, or adds it. A body with another name renames it. */
+/** The rows, with the references to `row` following it to the name, the path or the URI that `next` has. */
+function followed(rows: readonly Row[], row: Row, next: Part): Row[] {
+  if (row.kind === "files") return followRename(rows, { kind: "file", name: row.body.path }, partName(next));
+  if (!isItem(row) || !isItem(next) || typeof next.body.name !== "string") return [...rows];
+  const renamed = followRename(rows, { kind: ITEM_NOUNS[row.kind], name: row.body.name }, next.body.name);
+  const [from, to] = [row, next].map(({ body }) => (body as Resource).uri);
+  return from && typeof to === "string" ? followRename(renamed, { kind: "resource", name: from }, to) : renamed;
+}
+
+/** Replaces the part with this name, or adds it. A body with another name renames it, and what names it follows. */
 export function putPart(kind: RowKind, name: string, body: unknown): Edit {
   return (rows) => {
     const row = rows.find((each) => each.kind === kind && partName(each) === name);
-    return applyChanges([{ id: row?.id ?? randomUUID(), kind, baseRevision: row?.revision ?? 0, body: body ?? false }])(
-      rows,
-    );
+    const change = { id: row?.id ?? randomUUID(), kind, baseRevision: row?.revision ?? 0, body: body ?? false };
+    return applyChanges([change])(row ? followed(rows, row, checkedPart(change)) : rows);
   };
 }
 

@@ -1,3 +1,4 @@
+import { type Actor, audit } from "@/lib/auth/audit";
 import type { Database, Queries } from "@/lib/db/database";
 import type { StoredRow } from "@/lib/db/drafts";
 import type { ServerRecord } from "@/lib/db/servers";
@@ -9,10 +10,10 @@ import { limits, mebibytes } from "@/runtime/definition/limits";
 import { joinParts, partName, type Row, splitDefinition } from "@/runtime/definition/rows";
 import type { Definition } from "@/runtime/definition/types";
 import { validateDefinition } from "@/runtime/definition/validate";
+import { currentServer, noSuchServer } from "./current-server";
 import { type Edit, replaceAll } from "./draft-edits";
 import { checkPrecondition, type Precondition } from "./precondition";
 import { RowCache } from "./row-cache";
-import { noSuchServer } from "./servers";
 import { keepUndo } from "./undo-log";
 
 export interface Draft {
@@ -20,6 +21,13 @@ export interface Draft {
   server: ServerRecord;
   rows: Row[];
   definition: Definition;
+}
+
+export interface EditOptions extends Precondition {
+  /** The state just before the edit can always be restored. */
+  drastic?: boolean;
+  /** Another write, which is made only if the edit is. */
+  also?(queries: Queries): Promise<void>;
 }
 
 const refused = (issues: Issue[]): StudioError =>
@@ -95,30 +103,41 @@ export class Drafts {
   }
 
   /** Saves a whole definition, and makes the server if there is none. */
-  replace(name: string, input: unknown, precondition: Precondition): Promise<Draft & { created: boolean }> {
-    return this.#save(name, replaceAll(validated(input)), precondition, { create: true, drastic: true });
-  }
-
-  /** After a `drastic` edit, the state just before it can always be restored. */
-  edit({ name }: ServerRecord, edit: Edit, precondition: Precondition = {}, drastic = false): Promise<Draft> {
-    return this.#save(name, edit, precondition, { create: false, drastic });
-  }
-
-  async #save(
+  async replace(
     name: string,
-    edit: Edit,
+    by: Actor,
+    input: unknown,
     precondition: Precondition,
-    { create, drastic }: { create: boolean; drastic: boolean },
   ): Promise<Draft & { created: boolean }> {
-    const { changed, stored, newSecrets, ...saved } = await this.#db.transaction(async (queries) => {
+    let created = false;
+    const find = async (queries: Queries): Promise<ServerRecord> => {
       const existing = await queries.servers.find({ name });
       checkPrecondition(precondition, existing);
-      if (!existing && !create) throw noSuchServer(name);
-      const server = existing ?? (await queries.servers.create(name));
+      if (existing) return existing;
+      created = true;
+      await audit(queries, by, "server.create", name, name);
+      return queries.servers.create(name);
+    };
+    return { ...(await this.#save(find, replaceAll(validated(input)), true)), created };
+  }
+
+  edit(target: ServerRecord, edit: Edit, { drastic = false, also, ...precondition }: EditOptions = {}): Promise<Draft> {
+    const find = async (queries: Queries): Promise<ServerRecord> => {
+      const server = await currentServer(queries, target);
+      checkPrecondition(precondition, server);
+      await also?.(queries);
+      return server;
+    };
+    return this.#save(find, edit, drastic);
+  }
+
+  async #save(find: (queries: Queries) => Promise<ServerRecord>, edit: Edit, drastic: boolean): Promise<Draft> {
+    const { changed, stored, newSecrets, ...saved } = await this.#db.transaction(async (queries) => {
+      const server = await find(queries);
       const rows = this.#cache.get(server) ?? (await queries.drafts.rows(server.id));
       const written = await write(queries, server, rows, edit, drastic);
       const secrets = (written.definition.env ?? []).filter(({ secret }) => secret).map((variable) => variable.name);
-      return { ...written, created: !existing, newSecrets: await queries.envValues.markSecret(server.id, secrets) };
+      return { ...written, newSecrets: await queries.envValues.markSecret(server.id, secrets) };
     });
     this.#cache.set(saved.server, stored);
     if (changed) this.#changes.announce(saved.server.id, "draft");

@@ -1,3 +1,4 @@
+import { type Actor, audit } from "@/lib/auth/audit";
 import type { Database } from "@/lib/db/database";
 import type { ServerRecord } from "@/lib/db/servers";
 import { StudioError } from "@/lib/errors";
@@ -5,6 +6,7 @@ import type { Changes } from "@/lib/studio/changes";
 import type { Keyring } from "@/lib/studio/keyring";
 import { createMask, type Mask } from "@/runtime/definition/mask";
 import { seal, unseal } from "@/runtime/server/seal";
+import { currentServer } from "./current-server";
 
 export type StoredEnv = Map<string, { value: string; secret: boolean }>;
 
@@ -28,6 +30,8 @@ export function maskFor(...sides: StoredEnv[]): Mask {
 /** What a value is encrypted for, so that it cannot be moved to another place. */
 const placeOf = (serverId: string, name: string, side: string): string =>
   `${serverId}/${name}${side === "all" ? "" : `/${side}`}`;
+
+const subjectOf = (name: string, side: string): string => (side === "draft" ? `${name}, for the draft` : name);
 
 /** The values of a server's `env` variables. They are kept apart from its definition, and encrypted. */
 export class EnvValues {
@@ -64,13 +68,16 @@ export class EnvValues {
   }
 
   async set(
-    { id, liveVersion }: ServerRecord,
+    server: ServerRecord,
+    by: Actor,
     name: string,
     value: string,
     side: "all" | "draft" = "all",
   ): Promise<void> {
-    await this.#db.transaction(async ({ drafts, versions, envValues }) => {
-      const live = liveVersion === null ? undefined : await versions.content(id, liveVersion);
+    const { id } = server;
+    await this.#db.transaction(async (queries) => {
+      const { drafts, versions, envValues } = queries;
+      const live = await versions.source(id, (await currentServer(queries, server)).liveVersion);
       const variables = [...((await drafts.head(id))?.env ?? []), ...(live?.definition.env ?? [])];
       const declared = variables.filter((variable) => variable.name === name);
       if (declared.length === 0) {
@@ -87,13 +94,17 @@ export class EnvValues {
         secret,
         sealed: seal(this.#key, placeOf(id, name, side), value),
       });
+      await audit(queries, by, "env.set", subjectOf(name, side), server.name);
     });
     this.#changes.announce(id, "config");
   }
 
-  async delete({ id }: ServerRecord, name: string, side: "all" | "draft" = "all"): Promise<void> {
-    await this.#db.envValues.delete(id, name, side);
-    this.#changes.announce(id, "config");
+  async delete(server: ServerRecord, by: Actor, name: string, side: "all" | "draft" = "all"): Promise<void> {
+    await this.#db.transaction(async (queries) => {
+      if (await queries.envValues.delete(server.id, name, side))
+        await audit(queries, by, "env.delete", subjectOf(name, side), server.name);
+    });
+    this.#changes.announce(server.id, "config");
   }
 
   async #rows(serverId: string): Promise<(EnvValueView & { value: string })[]> {

@@ -1,10 +1,15 @@
 import type { Database } from "@/lib/db/database";
 import type { ServerRecord } from "@/lib/db/servers";
 import { StudioError } from "@/lib/errors";
+import { findTooDeep } from "@/runtime/definition/json";
+import { limits } from "@/runtime/definition/limits";
 import { joinParts, type Part } from "@/runtime/definition/rows";
 import type { Definition } from "@/runtime/definition/types";
+import { currentServer } from "./current-server";
+import { checkDraftId, checkedPart, type RowChange } from "./draft-edits";
 import type { Draft, Drafts } from "./drafts";
 import type { Precondition } from "./precondition";
+import { keepAlternative, unlisted } from "./undo-log";
 
 export interface EarlierState {
   revision: number;
@@ -28,7 +33,7 @@ export class History {
     const states = new Map<number, EarlierState>();
     for (const { revision, at, kind, name } of await this.#db.history.outline(id)) {
       const state = states.get(revision) ?? { revision, until: at.toISOString(), changed: [] };
-      if (kind === "head" || name)
+      if (name !== unlisted({ kind }))
         state.changed.push(kind === "head" ? "server details" : `${kind.slice(0, -1)} ${name}`);
       states.set(revision, state);
     }
@@ -42,7 +47,22 @@ export class History {
   /** The state that it replaces joins the history, so a restore can be taken back. */
   async restore(server: ServerRecord, revision: number, precondition: Precondition): Promise<Draft> {
     const parts = await this.#parts(server, revision);
-    return this.#drafts.edit(server, () => parts, precondition, true);
+    return this.#drafts.edit(server, () => parts, { ...precondition, drastic: true });
+  }
+
+  /** Adds a state that the draft was never in: what it is now, with these rows. The losing side of a conflict is kept so. */
+  setAside(target: ServerRecord, rows: Pick<RowChange, "id" | "kind" | "body">[], draftId?: string): Promise<number> {
+    const parts = rows.map((row) => ({ ...checkedPart(row), id: row.id }));
+    if (findTooDeep(parts, limits.jsonDepth + 2)) throw new StudioError("invalid", "A row is nested too deeply.");
+    return this.#db.transaction(async (queries) => {
+      const server = await currentServer(queries, target);
+      const stored = await queries.drafts.rows(server.id);
+      checkDraftId(stored, draftId);
+      await keepAlternative(queries, server, stored, parts);
+      // A state is known by its revision, so the next one needs another.
+      await queries.servers.countRevision(server.id);
+      return server.revision;
+    });
   }
 
   async #parts({ id }: ServerRecord, revision: number): Promise<(Part & { id: string })[]> {

@@ -1,17 +1,24 @@
 import { lookup } from "node:dns/promises";
+import { type Actor, audit } from "@/lib/auth/audit";
 import type { Database } from "@/lib/db/database";
 import type { ServerRecord } from "@/lib/db/servers";
 import { StudioError } from "@/lib/errors";
 import { addressReach, type NetworkSettings, nameReach, unbracketed } from "@/lib/sandbox/network-policy";
 import type { Changes } from "@/lib/studio/changes";
 import { HOST_HINT, parseAllowedHost } from "@/runtime/definition/hosts";
+import { currentServer } from "./current-server";
 import { editHead } from "./draft-edits";
 import type { Drafts } from "./drafts";
 
-async function isPrivate(hostname: string): Promise<boolean> {
+async function isPrivate(entry: string): Promise<boolean> {
+  const { hostname = "localhost" } = parseAllowedHost(entry) ?? {};
   if (nameReach(hostname) === "private") return true;
   const answers = await lookup(unbracketed(hostname), { all: true }).catch(() => []);
   return answers.some(({ address }) => addressReach(address) === "private");
+}
+
+async function needsApproval({ privateNetwork, approvedHosts }: NetworkSettings, entry: string): Promise<boolean> {
+  return privateNetwork ? !approvedHosts.includes(entry) : isPrivate(entry);
 }
 
 /** Allows one host and, where it needs that, approves it, in one step. */
@@ -36,38 +43,36 @@ export class Hosts {
         `${entry} is a link-local, metadata or IPv4-mapped address, which is never reached.`,
       );
     const { privateNetwork, approvedHosts } = server;
-    if (privateNetwork ? approvedHosts.includes(entry) : !(await isPrivate(host.hostname)))
-      return { privateNetwork, approvedHosts };
-    if (!approve) {
-      const why = privateNetwork
-        ? "is not among this server's approved hosts"
-        : "is on this machine or a private network";
-      throw new StudioError("needs_approval", `${entry} ${why}, so an admin must approve it.`);
-    }
-    const others = privateNetwork ? approvedHosts : await this.#publicHosts(server);
-    return { privateNetwork: true, approvedHosts: [...new Set([...others, entry])] };
+    if (!(await needsApproval(server, entry))) return { privateNetwork, approvedHosts };
+    if (approve) return { privateNetwork: true, approvedHosts: [...approvedHosts, entry] };
+    const why = privateNetwork
+      ? "is not among this server's approved hosts"
+      : "is on this machine or a private network";
+    throw new StudioError("needs_approval", `${entry} ${why}, so an admin must approve it.`);
   }
 
-  /** `settings` comes from settingsFor. */
-  async allow(server: ServerRecord, entry: string, settings: NetworkSettings): Promise<void> {
-    await this.#drafts.edit(
-      server,
+  /** Adds `entry` to the draft's hosts. `approver` also approves it, if it needs that, and changes no other approval. */
+  async allow(target: ServerRecord, entry: string, approver: Actor | undefined): Promise<void> {
+    const { server } = await this.#drafts.edit(
+      target,
       editHead(({ allowedHosts = [] }) => ({ allowedHosts: [...new Set([...allowedHosts, entry])] })),
     );
-    if (settings.approvedHosts === server.approvedHosts) return;
-    await this.#db.servers.update(server.id, settings);
+    if (!approver || !(await needsApproval(server, entry))) return;
+    const working = await this.publicHosts(server);
+    await this.#db.transaction(async (queries) => {
+      const { privateNetwork, approvedHosts } = await currentServer(queries, server);
+      const approved = [...new Set([...(privateNetwork ? approvedHosts : working), entry])];
+      await queries.servers.update(server.id, { privateNetwork: true, approvedHosts: approved });
+      await audit(queries, approver, "host.approve", entry, server.name);
+    });
     this.#changes.announce(server.id, "config");
   }
 
-  /** They work without approval now, and must go on working once the private network is on. */
-  async #publicHosts({ id, liveVersion }: ServerRecord): Promise<string[]> {
-    const live = liveVersion === null ? undefined : await this.#db.versions.content(id, liveVersion);
-    const entries = [await this.#db.drafts.head(id), live?.definition].flatMap(
-      (definition) => definition?.allowedHosts ?? [],
-    );
-    const privates = await Promise.all(
-      entries.map((entry) => isPrivate(parseAllowedHost(entry)?.hostname ?? "localhost")),
-    );
+  /** The draft's and the live version's hosts that need no approval now, and must go on working once the private network is on. */
+  async publicHosts({ id, liveVersion }: ServerRecord): Promise<string[]> {
+    const definitions = [await this.#db.drafts.head(id), (await this.#db.versions.source(id, liveVersion))?.definition];
+    const entries = definitions.flatMap((definition) => definition?.allowedHosts ?? []);
+    const privates = await Promise.all(entries.map(isPrivate));
     return entries.filter((_entry, index) => !privates[index]);
   }
 }

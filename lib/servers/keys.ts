@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { type Actor, audit } from "@/lib/auth/audit";
 import { hashToken, newToken } from "@/lib/auth/tokens";
 import type { Database } from "@/lib/db/database";
 import type { ServerRecord } from "@/lib/db/servers";
@@ -45,20 +46,28 @@ export class Keys {
     );
   }
 
-  async create(server: ServerRecord, { label, expiresAt, tools }: NewKey): Promise<{ id: string; key: string }> {
+  async create(
+    server: ServerRecord,
+    by: Actor,
+    { label, expiresAt, tools }: NewKey,
+  ): Promise<{ id: string; key: string }> {
     const [id, key] = [randomUUID(), newToken("mk_")];
     const limits = { expiresAt: expiresAt ? new Date(expiresAt) : null, tools: tools ? JSON.stringify(tools) : null };
-    await this.#db.keys.add({ id, serverId: server.id, label, hash: hashToken(key), hint: key.slice(-4), ...limits });
+    await this.#db.transaction(async (queries) => {
+      await queries.keys.add({ id, serverId: server.id, label, hash: hashToken(key), hint: key.slice(-4), ...limits });
+      await audit(queries, by, "key.create", label, server.name);
+    });
     this.#changes.announce(server.id, "config");
     return { id, key };
   }
 
-  /** Returns its label. */
-  async revoke(server: ServerRecord, id: string): Promise<string> {
-    const key = (await this.list(server)).find((each) => each.id === id);
-    if (!key || !(await this.#db.keys.delete(server.id, id)))
-      throw new StudioError("not_found", "This server has no such key.");
+  async revoke(server: ServerRecord, by: Actor, id: string): Promise<void> {
+    await this.#db.transaction(async (queries) => {
+      const key = (await queries.keys.list(server.id)).find((each) => each.id === id);
+      if (!key) throw new StudioError("not_found", "This server has no such key.");
+      await queries.keys.delete(server.id, id);
+      await audit(queries, by, "key.revoke", key.label, server.name);
+    });
     this.#changes.announce(server.id, "access");
-    return key.label;
   }
 }

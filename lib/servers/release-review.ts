@@ -8,7 +8,7 @@ import {
   type Tool,
   withoutDisabled,
 } from "@/runtime/definition/types";
-import { breakingChanges } from "./breaking-changes";
+import type { Breakage } from "./breaking-changes";
 
 export const LATELY_DAYS = 7;
 
@@ -91,17 +91,13 @@ export function reviewRelease(live: Definition, draft: Definition): ReleaseRevie
   return { descriptions: descriptionChanges(before, after, renamed), renames: renamed };
 }
 
-/** What would break, each with how often callers have used it lately. `counts` is by name. */
-export function breakageIssues(
-  live: Definition,
-  draft: Definition,
+/** A breakage, with how often callers have used its item lately. `counts` is by name. */
+export function withUsage(
+  { path, message, names }: Breakage,
   counts: ReadonlyMap<string, number>,
-): (Issue & { calls?: number })[] {
-  return breakingChanges(live, draft).map(({ path, message, names }) => {
-    if (names.length === 0) return { path, message };
-    const calls = names.reduce((sum, name) => sum + (counts.get(name) ?? 0), 0);
-    const often =
-      calls === 0 ? "not called" : calls === 1 ? "called once" : `called ${calls.toLocaleString("en")} times`;
-    return { path, message: `${message} It was ${often} in the last ${LATELY_DAYS} days.`, calls };
-  });
+): Issue & { calls?: number } {
+  if (names.length === 0) return { path, message };
+  const calls = names.reduce((sum, name) => sum + (counts.get(name) ?? 0), 0);
+  const often = calls === 0 ? "not called" : calls === 1 ? "called once" : `called ${calls.toLocaleString("en")} times`;
+  return { path, message: `${message} It was ${often} in the last ${LATELY_DAYS} days.`, calls };
 }

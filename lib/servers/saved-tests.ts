@@ -90,7 +90,7 @@ export class SavedTests {
       }));
   }
 
-  /** Completes a test with what these calls recorded, takes the variables' values out, and replays it. It saves nothing. */
+  /** Completes a test with what these calls recorded, takes secrets and addresses out, and replays it. It saves nothing. */
   async compose(
     server: ServerRecord,
     given: JsonObject,

@@ -94,16 +94,57 @@ const lost: Comparison = (before, after, descend) => {
   ]);
 };
 
-/** Ways in which arguments that the old schema accepted are refused by the new one. */
-export function narrowedInputs(before: JsonObject, after: JsonObject): string[] {
-  return compare(before, after, narrowed).map(({ path, text }) =>
-    path.length > 0 ? `the input "${path.join(".")}" ${text}` : `the input ${text}`,
-  );
+/** Looks at each property that both sides have a place for. `judge` gets the objects that the new side may be. */
+function eachProperty(judge: (key: string, old: Variant, after: Variant[]) => string | false): Comparison {
+  return (before, after, descend) =>
+    before.flatMap((old) => {
+      const kin = after.filter(({ type }) => typeFits(old.type, type));
+      const inner = Object.entries(propertiesOf(old)).flatMap(([key, property]) => {
+        const text = kin.length > 0 && judge(key, old, kin);
+        const places = kin.map((next) => own(propertiesOf(next), key)).filter((next) => next !== undefined);
+        return [
+          ...(text ? [{ path: [key], text }] : []),
+          ...fewest(places.map((next) => descend(key, property, next))),
+        ];
+      });
+      const items = kin.find((next) => next.items)?.items;
+      return [...inner, ...(old.items && items ? descend("*", old.items, items) : [])];
+    });
 }
 
-/** Fields that a reader of the old output would no longer find, or would find as another type. */
-export function lostOutputs(before: JsonObject = {}, after: JsonObject = {}): string[] {
-  return compare(before, after, lost).map(({ path, text }) =>
-    path.length > 0 ? `the output field "${path.join(".")}" ${text}` : `the output ${text}`,
-  );
+const ignored = eachProperty(
+  (key, _old, after) =>
+    after.every((next) => own(propertiesOf(next), key) === undefined && next.additionalProperties !== false) &&
+    "was removed or renamed, so what callers send for it is ignored",
+);
+
+const loosened = eachProperty(
+  (key, old, after) =>
+    requiredOf(old).includes(key) &&
+    after.some((next) => own(propertiesOf(next), key) !== undefined) &&
+    !after.some((next) => requiredOf(next).includes(key)) &&
+    "may now be missing",
+);
+
+function worded(
+  comparison: Comparison,
+  whole: string,
+  part: string,
+): (before?: JsonObject, after?: JsonObject) => string[] {
+  return (before = {}, after = {}) =>
+    compare(before, after, comparison).map(({ path, text }) =>
+      path.length > 0 ? `the ${part} "${path.join(".")}" ${text}` : `the ${whole} ${text}`,
+    );
 }
+
+/** Ways in which arguments that the old schema accepted are refused by the new one. */
+export const narrowedInputs = worded(narrowed, "input", "input");
+
+/** Inputs that are still accepted, and no longer mean anything. */
+export const ignoredInputs = worded(ignored, "input", "input");
+
+/** Fields that a reader of the old output would no longer find, or would find as another type. */
+export const lostOutputs = worded(lost, "output", "output field");
+
+/** Fields that a reader of the old output could count on, and that are now optional. */
+export const loosenedOutputs = worded(loosened, "output", "output field");

@@ -1,23 +1,15 @@
 import type { Address } from "@/lib/auth/address";
+import { type Actor, audit } from "@/lib/auth/audit";
 import { admits } from "@/lib/auth/grants";
 import type { Person } from "@/lib/auth/roles";
 import { firstIdAt } from "@/lib/calls/entry";
 import { SOUND_OUTCOMES } from "@/lib/db/calls";
 import type { Database } from "@/lib/db/database";
 import type { Access, ServerRecord } from "@/lib/db/servers";
-import { StudioError } from "@/lib/errors";
 import type { Changes } from "@/lib/studio/changes";
+import { currentServer, noSuchServer } from "./current-server";
 import { checkPrecondition, type Precondition } from "./precondition";
-
-export type Settings = Pick<
-  ServerRecord,
-  "access" | "members" | "paused" | "allowedOrigins" | "logPayloads" | "privateNetwork" | "timeoutMs" | "callsPerMinute"
->;
-
-export interface SettingsView extends Settings {
-  /** While `privateNetwork` is on, a sandbox gets only these hosts. */
-  approvedHosts: string[];
-}
+import type { UnpublishedChanges } from "./unpublished-changes";
 
 export interface ServerSummary {
   name: string;
@@ -27,7 +19,7 @@ export interface ServerSummary {
   access: Access;
   paused: boolean;
   liveVersion: number | null;
-  /** The draft has changed since the live version was made. */
+  /** The draft differs from the live version. */
   edited: boolean;
   /** In the last 24 hours. */
   calls: { count: number; failed: number; last?: string };
@@ -39,15 +31,14 @@ export interface ServerSummary {
 
 const DAY_MS = 24 * 3_600_000;
 
-export const noSuchServer = (name: string): StudioError =>
-  new StudioError("not_found", `There is no server named "${name}".`);
-
 export class Servers {
   readonly #db: Database;
   readonly #changes: Changes;
   readonly #address: Address;
+  readonly #unpublished: UnpublishedChanges;
 
-  constructor(db: Database, changes: Changes, address: Address) {
+  constructor(db: Database, changes: Changes, address: Address, unpublished: UnpublishedChanges) {
+    this.#unpublished = unpublished;
     this.#db = db;
     this.#changes = changes;
     this.#address = address;
@@ -55,16 +46,15 @@ export class Servers {
 
   async list(): Promise<ServerSummary[]> {
     const outlines = await this.#db.drafts.outlines();
-    const published = new Map(
-      (await this.#db.versions.draftRevisions()).map((each) => [`${each.serverId}/${each.number}`, each.draftRevision]),
-    );
+    const servers = await this.#db.servers.list();
+    const edited = await this.#unpublished.among(servers);
     const recent = await this.#recentCalls();
-    return (await this.#db.servers.list()).map(({ id, name, access, paused, liveVersion, revision, updatedAt }) => {
+    return servers.map(({ id, name, access, paused, liveVersion, updatedAt }) => {
       const state = {
         access,
         paused,
         liveVersion,
-        edited: published.get(`${id}/${liveVersion}`) !== revision,
+        edited: edited.has(id),
         calls: recent.get(id) ?? { count: 0, failed: 0 },
       };
       const { head, counts: { tools = 0, resources = 0, prompts = 0 } = {} } = outlines.get(id) ?? {};
@@ -87,48 +77,14 @@ export class Servers {
     return open.map(({ name }) => ({ name, url: this.#address.endpoint(name) }));
   }
 
-  settings(server: ServerRecord): SettingsView {
-    const {
-      access,
-      members,
-      paused,
-      allowedOrigins,
-      logPayloads,
-      privateNetwork,
-      approvedHosts,
-      timeoutMs,
-      callsPerMinute,
-    } = server;
-    return {
-      access,
-      members,
-      paused,
-      allowedOrigins,
-      logPayloads,
-      privateNetwork,
-      approvedHosts,
-      timeoutMs,
-      callsPerMinute,
-    };
-  }
-
-  /** Setting `privateNetwork` to true, even when it is on already, approves the draft's hosts as they stand. */
-  async changeSettings({ id }: ServerRecord, patch: Partial<Settings>): Promise<SettingsView> {
-    const known = Object.fromEntries(Object.entries(patch).filter(([key]) => !key.startsWith("x-")));
-    const updated = await this.#db.transaction(async ({ servers, drafts }) => {
-      const hosts = patch.privateNetwork ? ((await drafts.head(id))?.allowedHosts ?? []) : [];
-      return servers.update(id, { ...known, approvedHosts: patch.privateNetwork === undefined ? undefined : hosts });
-    });
-    this.#changes.announce(id, ["access", "members", "paused"].some((key) => key in patch) ? "access" : "config");
-    return this.settings(updated);
-  }
-
-  async delete({ id, name }: ServerRecord, precondition: Precondition): Promise<void> {
-    await this.#db.transaction(async ({ servers, oauth }) => {
-      checkPrecondition(precondition, await servers.find({ id }));
-      await servers.delete(id);
+  async delete(server: ServerRecord, by: Actor, precondition: Precondition): Promise<void> {
+    const { id, name } = server;
+    await this.#db.transaction(async (queries) => {
+      checkPrecondition(precondition, await currentServer(queries, server));
+      await queries.servers.delete(id);
       // A token names its server by URL, and must not open a later one of the same name.
-      await oauth.revoke({ server: name });
+      await queries.oauth.revoke({ server: name });
+      await audit(queries, by, "server.delete", name, name);
     });
     this.#changes.announce(id, "deleted");
   }

@@ -2,17 +2,19 @@ import { randomUUID } from "node:crypto";
 import type { Database } from "@/lib/db/database";
 import type { StoreScope } from "@/lib/db/store";
 import { isStudioError, StudioError } from "@/lib/errors";
+import type { Keyring } from "@/lib/studio/keyring";
 import { log } from "@/lib/studio/log";
 import { limits } from "@/runtime/definition/limits";
 import { shorten } from "@/runtime/definition/mask";
 import type { StoreReply, StoreRequest } from "@/runtime/entries/sandbox/messages";
+import { seal, unseal } from "@/runtime/server/seal";
 import { entryBytes, quotaFault, STORE_PAGE, type StoreWrite } from "@/runtime/server/store";
 
 type Side = "live" | "draft";
 
 export interface StoreView {
-  /** `value` is JSON text, with secrets masked, and cut short when it is long. */
-  entries: { key: string; value: string; expiresAt: string | null }[];
+  /** Secrets are masked. An entry whose key holds one has an `id` to remove it by. `value` is JSON text, and may be cut short. */
+  entries: { id?: string; key: string; value: string; expiresAt: string | null }[];
   nextCursor?: string;
   usage: { keys: number; bytes: number };
 }
@@ -22,8 +24,10 @@ const lockOf = ({ serverId, side }: StoreScope): string => `store/${serverId}/${
 /** `ctx.store` for hosted servers, in the studio's database. */
 export class Stores {
   readonly #db: Database;
+  readonly #idKey: Buffer;
 
-  constructor(db: Database) {
+  constructor(db: Database, keyring: Keyring) {
+    this.#idKey = keyring.derive("store ids");
     this.#db = db;
   }
 
@@ -45,19 +49,40 @@ export class Stores {
     cursor: string | undefined,
     mask: (text: string) => string,
   ): Promise<StoreView> {
-    const usage = await this.#db.store.usage({ serverId, side });
-    const found = await this.#db.store.page({ serverId, side }, prefix, cursor ?? null, STORE_PAGE + 1);
+    const scope = { serverId, side };
+    const usage = await this.#db.store.usage(scope);
+    // A key that is shown whole is a cursor too. Any other text would tell where a secret sorts.
+    const isKey = cursor !== undefined && mask(cursor) === cursor && (await this.#db.store.read(scope, cursor));
+    const after = cursor === undefined ? null : isKey ? cursor : this.#keyOf(scope, cursor);
+    const found = await this.#db.store.page(scope, prefix, after, STORE_PAGE + 1);
+    const idOf = (key: string): string => seal(this.#idKey, lockOf(scope), key);
+    const last = found.length > STORE_PAGE ? found[STORE_PAGE - 1] : undefined;
     const entries = found.slice(0, STORE_PAGE).map(({ key, value, expiresAt }) => ({
-      key,
+      id: mask(key) === key ? undefined : idOf(key),
+      key: mask(key),
       value: shorten(mask(value), limits.loggedText),
       expiresAt: expiresAt === null ? null : new Date(expiresAt).toISOString(),
     }));
-    return { entries, nextCursor: found.length > STORE_PAGE ? entries.at(-1)?.key : undefined, usage };
+    return {
+      // A prefix that reaches into a secret finds nothing, or the secret could be spelled out a letter at a time.
+      entries: entries.filter(({ key }) => key.startsWith(prefix)),
+      nextCursor: last && idOf(last.key),
+      usage,
+    };
   }
 
-  /** Without a key, the whole side. */
-  clear(serverId: string, side: Side, key: string | undefined): Promise<void> {
-    return this.#remove({ serverId, side }, key);
+  /** With neither a key nor an id, the whole side. */
+  clear(serverId: string, side: Side, { key, id }: { key?: string; id?: string }): Promise<void> {
+    const scope = { serverId, side };
+    return this.#remove(scope, id === undefined ? key : this.#keyOf(scope, id));
+  }
+
+  #keyOf(scope: StoreScope, id: string): string {
+    try {
+      return unseal(this.#idKey, lockOf(scope), id);
+    } catch {
+      throw new StudioError("invalid", "That is no id or cursor of this store. Use one from its listing.");
+    }
   }
 
   #run(scope: StoreScope, request: StoreRequest): Promise<unknown> {

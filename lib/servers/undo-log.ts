@@ -1,5 +1,6 @@
 import type { Queries } from "@/lib/db/database";
 import type { StoredRow } from "@/lib/db/drafts";
+import type { Undo } from "@/lib/db/history";
 import type { ServerRecord } from "@/lib/db/servers";
 import { type Part, partName } from "@/runtime/definition/rows";
 
@@ -15,6 +16,18 @@ interface Save {
   drastic: boolean;
 }
 
+const nameOf = ({ kind, body }: StoredRow): string =>
+  partName({ kind, body: JSON.parse(body) } as Part).replaceAll("\0", "");
+
+/** A row that did not change is kept under a name that no such row can have, so that it is not listed. */
+export const unlisted = ({ kind }: { kind: string }): string => (kind === "head" ? "-" : "");
+
+/** Says that in the state at `revision` the row was `then`, or was not there. */
+function undoOf(state: Pick<Undo, "revision" | "at">, row: StoredRow, then: StoredRow | undefined, name: string): Undo {
+  const { position = 0, body = null } = then ?? {};
+  return { ...state, rowId: row.id, kind: row.kind, name, position, bytes: body?.length ?? 0, body };
+}
+
 /** Keeps the rows that a save replaces. Saves within two minutes count as one stretch, with one state before it. */
 export async function keepUndo(
   { history }: Queries,
@@ -28,20 +41,45 @@ export async function keepUndo(
   const touched = [...written, ...removedIds.map((id) => stored.get(id) as StoredRow)];
   const undos = touched.map((row) => {
     const old = stored.get(row.id);
-    // A row that only moved has no name, so that it is not listed as changed.
     const moved = old !== row && old?.body === row.body;
-    const name = moved ? "" : partName({ kind: row.kind, body: JSON.parse(row.body) } as Part).replaceAll("\0", "");
-    return {
-      revision,
-      at,
-      rowId: row.id,
-      kind: row.kind,
-      name,
-      position: old?.position ?? 0,
-      bytes: old?.body.length ?? 0,
-      body: old?.body ?? null,
-    };
+    return undoOf({ revision, at }, row, old, moved ? unlisted(row) : nameOf(row));
   });
   await history.add(server.id, revision, undos);
   if (!goesOn) await history.prune(server.id, MOST_STATES, MOST_BYTES);
+}
+
+/** Keeps a state in which `parts` stand in place of the rows that have their ids or their names. */
+export async function keepAlternative(
+  { history }: Queries,
+  server: ServerRecord,
+  current: StoredRow[],
+  parts: (Part & { id: string })[],
+): Promise<void> {
+  const stored = new Map(current.map((row) => [row.id, row]));
+  const rows = new Map<string, StoredRow>(
+    parts.map(({ id, kind, body }) => {
+      const position = stored.get(id)?.position ?? 2 ** 30;
+      return [id, { id, kind, position, revision: 0, body: JSON.stringify(body) }];
+    }),
+  );
+  const names = new Set(parts.map((part) => `${part.kind}/${partName(part)}`));
+  const namesakes = current.filter(
+    (row) => row.kind !== "tests" && !rows.has(row.id) && names.has(`${row.kind}/${nameOf(row)}`),
+  );
+  const touched = [...rows.values(), ...namesakes];
+  // Older states are worked out through this one, so the state before it must say what these rows really were.
+  const latest = await history.latest(server.id);
+  if (latest)
+    await history.add(
+      server.id,
+      latest.revision,
+      touched.map((row) => undoOf(latest, row, stored.get(row.id), unlisted(row))),
+    );
+  const state = { revision: server.revision, at: new Date() };
+  await history.add(
+    server.id,
+    state.revision,
+    touched.map((row) => undoOf(state, row, rows.get(row.id), nameOf(row))),
+  );
+  await history.prune(server.id, MOST_STATES, MOST_BYTES);
 }

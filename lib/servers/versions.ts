@@ -1,6 +1,5 @@
-import type { Person } from "@/lib/auth/roles";
-import type { CallLog } from "@/lib/calls/call-log";
-import type { Database } from "@/lib/db/database";
+import { type Actor, audit } from "@/lib/auth/audit";
+import type { Database, Queries } from "@/lib/db/database";
 import type { ServerRecord } from "@/lib/db/servers";
 import type { VersionContent } from "@/lib/db/versions";
 import { issuesError, StudioError } from "@/lib/errors";
@@ -11,12 +10,14 @@ import { StartFailure } from "@/lib/sandbox/sandbox";
 import { sandboxSpec } from "@/lib/sandbox/spec";
 import type { Changes } from "@/lib/studio/changes";
 import { type Issue, pointer } from "@/runtime/definition/json";
+import { joinParts } from "@/runtime/definition/rows";
+import { withTestsOf } from "@/runtime/definition/saved-test";
+import type { Definition } from "@/runtime/definition/types";
+import { currentServer } from "./current-server";
+import { type Edit, replaceAll } from "./draft-edits";
 import type { Draft, Drafts } from "./drafts";
 import type { EnvValues, StoredEnv } from "./env-values";
 import type { Precondition } from "./precondition";
-import { breakageIssues, type DescriptionChange, LATELY_DAYS, reviewRelease } from "./release-review";
-import type { SavedTests } from "./saved-tests";
-import { noSuchServer } from "./servers";
 
 export interface VersionView {
   number: number;
@@ -35,8 +36,6 @@ interface Parts {
   problems: Problems;
   envValues: EnvValues;
   sandboxes: SandboxPool;
-  savedTests: SavedTests;
-  calls: CallLog;
   packages: Packages;
 }
 
@@ -64,64 +63,49 @@ export class Versions {
     return content;
   }
 
-  /** Makes the draft a version and puts it live. Nothing changes unless it builds and starts. */
-  async publish(
-    target: ServerRecord,
-    by: Person,
-    { note, force }: { note?: string; force?: boolean },
-  ): Promise<{ number: number; descriptions: DescriptionChange[] }> {
-    const { db, changes, drafts, problems, envValues, savedTests, calls } = this.#parts;
-    const draft = await drafts.read(target);
-    const { server, definition } = draft;
-    const { code, sourceMap, lockfile, notices } = await problems.sound(draft);
-    const content = { definition, code, sourceMap, lockfile, notices };
-    const env = await envValues.open(server.id, "live");
-    const missing = missingEnvIssues(definition, env);
-    // A missing value is often why a server cannot start, and is the more useful thing to hear.
-    if (force || missing.length === 0) await this.#tryStart(server, content, env);
-
-    const live = server.liveVersion === null ? undefined : (await this.content(server, server.liveVersion)).definition;
-    const review = reviewRelease(live ?? definition, definition);
-    if (!force) {
-      const breakages = live ? breakageIssues(live, definition, await calls.liveCounts(server.id, LATELY_DAYS)) : [];
-      const concerns = [...missing, ...(await savedTests.failures(draft)), ...breakages];
-      if (concerns.length > 0)
-        throw Object.assign(
-          issuesError("needs_force", "This could break callers; use force to publish anyway.", concerns),
-          { details: review },
-        );
-    }
-
-    const [number, replaced] = await db.transaction(async ({ servers, versions }) => {
-      const before = await servers.find({ id: server.id });
-      if (!before) throw noSuchServer(server.name);
-      const about = { note: note ?? null, publishedBy: by.name, draftRevision: server.revision };
-      const liveVersion = await versions.add(server.id, content, about);
-      await servers.update(server.id, { liveVersion });
-      return [liveVersion, before.liveVersion] as const;
-    });
-    changes.announce(server.id, "live", { replaced });
-    return { number, descriptions: review.descriptions };
+  async liveDefinition({ id, liveVersion }: ServerRecord): Promise<Definition | undefined> {
+    return (await this.#parts.db.versions.source(id, liveVersion))?.definition;
   }
 
   /** Makes the draft what this version was made from, with the packages that it was pinned to. */
-  async restore(server: ServerRecord, number: number, precondition: Precondition): Promise<Draft> {
-    const { definition, lockfile } = await this.content(server, number);
-    const save = (): Promise<Draft> => this.#parts.drafts.replace(server.name, definition, precondition);
-    return lockfile ? this.#parts.packages.pin(server, lockfile, save) : save();
+  async restore(
+    server: ServerRecord,
+    by: Actor,
+    number: number,
+    { keepTests, ...precondition }: Precondition & { keepTests?: boolean },
+  ): Promise<Draft> {
+    const { db, drafts, packages } = this.#parts;
+    const source = await db.versions.source(server.id, number);
+    if (!source) throw noSuchVersion(number);
+    const { definition, lockfile } = source;
+    const edit: Edit = (rows) => replaceAll(keepTests ? withTestsOf(joinParts(rows), definition) : definition)(rows);
+    const also = (queries: Queries): Promise<void> => audit(queries, by, "draft.restore", `v${number}`, server.name);
+    const save = (): Promise<Draft> => drafts.edit(server, edit, { ...precondition, drastic: true, also });
+    return lockfile ? packages.pin(server, lockfile, save) : save();
   }
 
-  /** Rolls back or forward. That is often urgent, so missing values are returned and do not stop it. */
-  async setLive(server: ServerRecord, number: number): Promise<Issue[]> {
-    const { db, changes, envValues } = this.#parts;
+  /** Rolls back or forward. That is often urgent, so missing values and blocked hosts are returned and do not stop it. */
+  async setLive(server: ServerRecord, by: Actor, number: number): Promise<Issue[]> {
+    const { db, changes, envValues, problems } = this.#parts;
     const [content, env] = [await this.content(server, number), await envValues.open(server.id, "live")];
-    await this.#tryStart(server, content, env);
-    await db.servers.update(server.id, { liveVersion: number });
-    changes.announce(server.id, "live", { replaced: server.liveVersion });
-    return missingEnvIssues(content.definition, env);
+    await this.tryStart(server, content, env);
+    const now = await db.transaction(async (queries) => {
+      const current = await currentServer(queries, server);
+      if (![server.liveVersion, number].includes(current.liveVersion))
+        throw new StudioError(
+          "conflict",
+          `Version ${current.liveVersion} was made live meanwhile, so nothing changed. Look at it first.`,
+        );
+      await queries.servers.update(server.id, { liveVersion: number });
+      await audit(queries, by, "version.live", `v${number}`, server.name);
+      return current;
+    });
+    changes.announce(server.id, "live", { replaced: now.liveVersion });
+    return [...missingEnvIssues(content.definition, env), ...problems.unreachable(content.definition, now, env)];
   }
 
-  async #tryStart(server: ServerRecord, content: VersionContent, env: StoredEnv): Promise<void> {
+  /** Rejects unless this content starts in a sandbox, with the top level of every handler's file run. */
+  async tryStart(server: ServerRecord, content: VersionContent, env: StoredEnv): Promise<void> {
     try {
       await this.#parts.sandboxes.tryStart(sandboxSpec(server, content, env));
     } catch (error) {

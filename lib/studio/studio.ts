@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fetchClientMetadataResource } from "@better-auth/cimd/node";
 import type { Logger } from "pino";
 import { Address } from "@/lib/auth/address";
-import { Audit } from "@/lib/auth/audit";
+import { AuditTrail } from "@/lib/auth/audit";
 import { Auth } from "@/lib/auth/auth";
 import { createBetterAuth } from "@/lib/auth/better-auth";
 import { Grants } from "@/lib/auth/grants";
@@ -28,9 +28,12 @@ import { EnvValues } from "@/lib/servers/env-values";
 import { History } from "@/lib/servers/history";
 import { Hosts } from "@/lib/servers/hosts";
 import { Keys } from "@/lib/servers/keys";
+import { Publishing } from "@/lib/servers/publishing";
 import { SavedTests } from "@/lib/servers/saved-tests";
 import { Servers } from "@/lib/servers/servers";
+import { ServerSettings } from "@/lib/servers/settings";
 import { Stores } from "@/lib/servers/stores";
+import { UnpublishedChanges } from "@/lib/servers/unpublished-changes";
 import { Versions } from "@/lib/servers/versions";
 import { Changes } from "./changes";
 import { type Config, defaultUrl } from "./config";
@@ -47,7 +50,10 @@ export interface Studio {
   grants: Grants;
   links: Links;
   people: People;
-  audit: Audit;
+  audit: AuditTrail;
+  settings: ServerSettings;
+  publishing: Publishing;
+  unpublished: UnpublishedChanges;
   servers: Servers;
   drafts: Drafts;
   problems: Problems;
@@ -90,12 +96,14 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
   const envValues = new EnvValues(db, changes, keyring);
   const packages = new Packages(db, changes, drafts, join(config.dataDir, "cache/packages"));
   const hosts = new Hosts(db, changes, drafts);
-  const problems = new Problems(drafts, envValues, packages);
-  const stores = new Stores(db);
+  const problems = new Problems(drafts, envValues, packages, port);
+  const stores = new Stores(db, keyring);
   const calls = new CallLog(db);
   const metrics = new Metrics(config.metricsToken, sandboxes, calls);
   const savedTests = new SavedTests({ calls, drafts, envValues, problems, sandboxes, stores });
-  const versions = new Versions({ db, changes, drafts, problems, envValues, sandboxes, savedTests, calls, packages });
+  const versions = new Versions({ db, changes, drafts, problems, envValues, sandboxes, packages });
+  const keys = new Keys(db, changes);
+  const unpublished = new UnpublishedChanges(db);
   const gateway = new Gateway({
     db,
     changes,
@@ -118,14 +126,17 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
     grants,
     links: new Links(db, address.url, db.notices && keyring.derive("setup").toString("hex")),
     people: new People(db, changes),
-    audit: new Audit(db),
-    servers: new Servers(db, changes, address),
+    audit: new AuditTrail(db),
+    servers: new Servers(db, changes, address, unpublished),
+    settings: new ServerSettings(db, changes, hosts),
+    publishing: new Publishing({ db, changes, drafts, problems, envValues, savedTests, calls, keys, versions }),
+    unpublished,
     drafts,
     problems,
     envValues,
     packages,
     connections: new Connections({ drafts, envValues, hosts, sandboxes, versions }),
-    keys: new Keys(db, changes),
+    keys,
     versions,
     savedTests,
     history: new History(db, drafts),

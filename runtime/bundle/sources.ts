@@ -1,6 +1,6 @@
 import { isBuiltin } from "node:module";
-import { posix } from "node:path";
 import type { OnResolveResult, Plugin } from "esbuild";
+import { importedFile } from "../definition/imports";
 import { own } from "../definition/json";
 import { dependencyNameFault, packageOf } from "../definition/package-identity";
 import { BUNDLE_INTERFACE, type BuildError, describeBuildError } from "./interface";
@@ -58,10 +58,7 @@ function resolveImport(
 ): OnResolveResult {
   if (isBuiltin(specifier)) return { path: `node:${specifier.replace(/^node:/, "")}`, external: true };
   if (/^\.\.?(\/|$)/.test(specifier)) {
-    const base = posix.join(posix.dirname(importer), specifier).replace(/\/$/, "");
-    const index = posix.join(base, "index");
-    const candidates = [base, base.replace(/js$/, "ts"), `${base}.ts`, `${base}.js`, `${base}.json`];
-    const path = [...candidates, `${index}.ts`, `${index}.js`].find((file) => own(files, file) !== undefined);
+    const path = importedFile(importer, specifier, (file) => own(files, file) !== undefined);
     if (path) return { path, namespace: SOURCE };
     return { errors: [{ text: `Cannot import "${specifier}": this server has no such file.` }] };
   }

@@ -1,13 +1,16 @@
+import { setImmediate } from "node:timers/promises";
 import { buildBundle } from "../bundle/build";
 import { describeBuildError } from "../bundle/interface";
 import type { Sources } from "../bundle/sources";
 import { own, pointer } from "../definition/json";
+import type { Part } from "../definition/rows";
 import { testIssues } from "../definition/saved-test";
-import { type Definition, itemsOf, servedItems, type Tool } from "../definition/types";
+import { type Definition, type Item, itemsOf, servedItems, type Tool } from "../definition/types";
 import { annotationFaults } from "./annotation-faults";
 import { serverHostProblems, toolHostProblems } from "./host-problems";
 import { apiProblems, itemProblems } from "./item-problems";
 import type { Problem } from "./problem";
+import { codeProblems, unusedInputs } from "./reference-problems";
 
 /** A definition, built and checked. */
 export interface Analysis {
@@ -25,7 +28,36 @@ function within(at: string, { fix, ...problem }: Problem): Problem {
   return { ...problem, path: at + problem.path, ...(fix && { fix: { ...fix, changes } }) };
 }
 
-/** With `only`, the bundle holds no other tool's code, and what hosts would refuse is not looked for. */
+/** The warnings that take reading the code. It pauses now and then, since the studio's thread serves calls too. */
+async function readingProblems(definition: Definition, faults: Analysis["faults"]): Promise<Problem[]> {
+  const files = new Map<string, { file: Part<"files">; handled: Item[] }>();
+  for (const [path, source] of Object.entries(definition.files ?? {}))
+    files.set(path, { file: { kind: "files", body: { path, source } }, handled: [] });
+  const items = servedItems(definition);
+  const fileOf = ({ handler }: Item) => (handler.type === "code" ? files.get(handler.file) : undefined);
+  for (const { item } of items) fileOf(item)?.handled.push(item);
+  // What is switched off is not checked, and so neither is its code.
+  for (const { item } of itemsOf(definition))
+    if (fileOf(item)?.handled.length === 0) files.delete(fileOf(item)?.file.body.path ?? "");
+
+  const problems: Problem[] = [];
+  let pausedAt = performance.now();
+  for (const { file, handled } of files.values()) {
+    problems.push(...codeProblems(file, handled, definition));
+    if (performance.now() - pausedAt < 5) continue;
+    await setImmediate();
+    pausedAt = performance.now();
+  }
+  for (const { list, index, item } of items.filter(
+    ({ list, index }) => list === "tools" && !faults[pointer(list, index)],
+  ))
+    problems.push(
+      ...unusedInputs(item as Tool, fileOf(item)?.file).map((problem) => within(pointer(list, index), problem)),
+    );
+  return problems;
+}
+
+/** With `only`, the bundle holds no other tool's code, and most warnings are not looked for. */
 export async function analyse(
   definition: Definition,
   installed?: Sources["installed"],
@@ -53,6 +85,7 @@ export async function analyse(
       if (problem.severity === "error") analysis.faults[pointer(list, index)] ??= problem.message;
     }
   }
+  if (!only) analysis.problems.push(...(await readingProblems(definition, analysis.faults)));
   const names = new Set(itemsOf(definition).flatMap(({ item }) => [item.name, ...((item as Tool).aliases ?? [])]));
   for (const [index, test] of (definition.tests ?? []).entries()) {
     const subject = test.tool ?? test.prompt;

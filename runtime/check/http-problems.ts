@@ -1,19 +1,11 @@
 import jmespath from "jmespath";
-import { type Issue, isObject, own, pointer } from "../definition/json";
-import type { Definition, HttpHandler } from "../definition/types";
+import { type Issue, isObject, pointer } from "../definition/json";
+import type { HttpHandler } from "../definition/types";
 
 // The library exports this, and its published types leave it out.
 const { compile } = jmespath as unknown as { compile(expression: string): unknown };
 
 const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
-
-/** Every string in a JSON value, with its path. */
-export function* stringsIn(value: unknown, path: string): Generator<[text: string, path: string]> {
-  if (typeof value === "string") yield [value, path];
-  if (isObject(value) || Array.isArray(value)) {
-    for (const [key, member] of Object.entries(value)) yield* stringsIn(member, path + pointer(key));
-  }
-}
 
 export function* headerFaults(headers: object | undefined, path: string): Generator<Issue> {
   for (const name of Object.keys(headers ?? {})) {
@@ -30,9 +22,8 @@ export function urlFault(url: string, mayBeRelative: boolean): string | undefine
 }
 
 /** What is wrong with an `http` handler, apart from its templates. An expression is parsed here, and never run. */
-export function* httpFaults(handler: HttpHandler, { apis }: Definition): Generator<Issue> {
+export function* httpFaults(handler: HttpHandler): Generator<Issue> {
   const { api, method, url, body, bodyType } = handler;
-  if (api !== undefined && !own(apis, api)) yield { path: "/api", message: `This server has no API named "${api}".` };
   if (!/^(GET|HEAD|OPTIONS|POST|PUT|PATCH|DELETE)$/i.test(method))
     yield { path: "/method", message: `"${method}" is not an HTTP method.` };
   const message = urlFault(url, api !== undefined);

@@ -1,43 +1,30 @@
-import { argumentSchema, propertiesOf } from "../definition/arguments";
-import { type Issue, own, pointer } from "../definition/json";
+import { type Issue, pointer } from "../definition/json";
 import { Template } from "../definition/template";
-import { completionsOf, type Definition, type Item, type Resource, type Tool } from "../definition/types";
+import type { Definition, Item, Resource, Tool } from "../definition/types";
 import { UriTemplate } from "../definition/uri-template";
-import { headerFaults, httpFaults, stringsIn, urlFault } from "./http-problems";
+import { apiTemplates, type PlacedText, templatesOf } from "../references/in-parts";
+import { headerFaults, httpFaults, urlFault } from "./http-problems";
 import type { Problem } from "./problem";
-import { impossibleRanges, schemaFaults } from "./schema-faults";
+import { apiReferenceProblems, referenceProblems } from "./reference-problems";
+import { schemaFaults, unmeantValues } from "./schema-faults";
 import { sqlProblems } from "./sql-problems";
 
 const error = (path: string, message: string): Problem => ({ severity: "error", path, message });
 
-function* templateProblems(
-  text: string,
-  path: string,
-  item: Item | undefined,
-  definition: Definition,
-): Generator<Problem> {
-  let template: Template;
+function templateProblems([text, at]: PlacedText): Problem[] {
+  const path = pointer(...at);
   try {
-    template = new Template(text);
+    const unscoped = new Template(text)
+      .placeholders()
+      .filter(({ name, inSection }) => !inSection && !/^(args|env)(\.|$)/.test(name));
+    return [...new Set(unscoped.map(({ name }) => name))].map((name) => ({
+      severity: "warning",
+      path,
+      message: `{{${name}}} is always empty. Write {{args.${name}}} for an input, or \\{{ for a literal {{.`,
+    }));
   } catch (fault) {
-    yield error(path, `The template is broken: ${(fault as Error).message.replace(/ at \d+$/, "")}.`);
-    return;
+    return [error(path, `The template is broken: ${(fault as Error).message.replace(/ at \d+$/, "")}.`)];
   }
-  const inputs = item ? propertiesOf(argumentSchema(item)) : {};
-  const messages = new Set<string>();
-  for (const { name, inSection } of template.placeholders()) {
-    const [scope, key] = name.split(".");
-    if (scope === "args") {
-      if (key !== undefined && own(inputs, key) === undefined) messages.add(`{{${name}}} is not one of the inputs.`);
-    } else if (scope === "env") {
-      if (!definition.env?.some((variable) => variable.name === key)) {
-        messages.add(`{{${name}}} is not one of this server's variables.`);
-      }
-    } else if (!inSection) {
-      messages.add(`{{${name}}} is always empty. Write {{args.${name}}} for an input, or \\{{ for a literal {{.`);
-    }
-  }
-  for (const message of messages) yield { severity: "warning", path, message };
 }
 
 function* addressProblems({ uri, uriTemplate }: Resource): Generator<Problem> {
@@ -54,52 +41,35 @@ function* addressProblems({ uri, uriTemplate }: Resource): Generator<Problem> {
   }
 }
 
-function* completionProblems(item: Item, { files }: Definition): Generator<Problem> {
-  for (const [name, source] of completionsOf(item)) {
-    const path = pointer("completions", name);
-    if (own(propertiesOf(argumentSchema(item)), name) === undefined) {
-      yield {
-        severity: "warning",
-        path,
-        message: `There are suggestions for "${name}", which is not one of the arguments.`,
-      };
-    }
-    if (!Array.isArray(source) && own(files, source.file) === undefined)
-      yield error(path, `The file ${source.file} does not exist.`);
-  }
+/** A host may run a tool that is marked read-only without asking anyone. */
+function* hintProblems({ annotations, handler }: Tool): Generator<Problem> {
+  const writes =
+    handler.type === "sql" ? handler.write : handler.type === "http" && /^(PUT|PATCH|DELETE)$/i.test(handler.method);
+  if (!writes || annotations?.readOnlyHint !== true) return;
+  const path = "/annotations/readOnlyHint";
+  const message = "It changes data and is marked as only reading, so a host may run it without asking.";
+  yield { severity: "warning", path, message, fix: { label: "Unmark it", changes: [{ path, value: false }] } };
 }
 
 /** What is wrong with one item, apart from its code. Paths are within the item. */
 export function* itemProblems(item: Item, definition: Definition): Generator<Problem> {
-  const { inputSchema, outputSchema, confirm } = item as Tool;
+  const { inputSchema, outputSchema } = item as Tool;
   const within = (field: string, issues: Issue[]): Problem[] =>
     issues.map(({ path, message }) => error(`/${field}${path}`, message));
   if (inputSchema) yield* within("inputSchema", schemaFaults(inputSchema, "input"));
-  for (const { path, message } of impossibleRanges(inputSchema ?? {}))
+  for (const { path, message } of unmeantValues(inputSchema ?? {}))
     yield { severity: "warning", path: `/inputSchema${path}`, message };
   if (outputSchema) yield* within("outputSchema", schemaFaults(outputSchema, "output"));
-  if (confirm !== undefined) yield* templateProblems(confirm, "/confirm", item, definition);
-  yield* completionProblems(item, definition);
   yield* addressProblems(item as Resource);
-
+  yield* hintProblems(item as Tool);
+  const inTemplates = templatesOf(item).flatMap(templateProblems);
+  // What a broken template names is a guess.
+  const broken = inTemplates.filter(({ severity }) => severity === "error").map(({ path }) => path);
+  yield* referenceProblems(item, definition).filter(({ path }) => !broken.includes(path));
+  yield* inTemplates;
   const { handler } = item;
-  if (handler.type === "text") yield* templateProblems(handler.text, "/handler/text", item, definition);
-  if (handler.type === "messages") {
-    for (const [index, { text, resource = "" }] of handler.messages.entries()) {
-      const path = `/handler/messages/${index}/${text === undefined ? "resource" : "text"}`;
-      yield* templateProblems(text ?? resource, path, item, definition);
-    }
-  }
-  if (handler.type === "code" && own(definition.files, handler.file) === undefined) {
-    yield error("/handler/file", `The handler's file ${handler.file} does not exist.`);
-  }
-  if (handler.type === "http") {
-    yield* within("handler", [...httpFaults(handler, definition)]);
-    const { url, query, headers, body } = handler;
-    for (const [text, path] of stringsIn({ url, query, headers, body }, "/handler"))
-      yield* templateProblems(text, path, item, definition);
-  }
-  if (handler.type === "sql") yield* sqlProblems(handler, item, definition);
+  if (handler.type === "http") yield* within("handler", [...httpFaults(handler)]);
+  if (handler.type === "sql") yield* sqlProblems(handler);
 }
 
 export function* apiProblems(definition: Definition): Generator<Problem> {
@@ -117,8 +87,7 @@ export function* apiProblems(definition: Definition): Generator<Problem> {
     const keyHeader = auth?.type === "apiKey" && auth.in !== "query" ? { [auth.name]: "" } : {};
     for (const { path, message } of [...headerFaults(headers, "/headers"), ...headerFaults(keyHeader, "/auth")])
       yield named(error(at + path, message));
-    for (const [text, path] of stringsIn({ baseUrl, headers, auth }, at)) {
-      for (const problem of templateProblems(text, path, undefined, definition)) yield named(problem);
-    }
+    yield* apiTemplates(name, { baseUrl, headers, auth }).flatMap(templateProblems).map(named);
   }
+  yield* apiReferenceProblems(definition);
 }

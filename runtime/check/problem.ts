@@ -8,6 +8,8 @@ export interface Problem extends Issue {
   location?: SourceLocation;
   /** A rewrite that keeps the meaning. Each change sets the value at a pointer into the definition, or removes it. */
   fix?: { label: string; changes: { path: string; value?: unknown }[] };
+  /** It names something that is not there, so calls go wrong. Publish asks first. */
+  dangling?: true;
   /** Adding this package would fix it. */
   missingPackage?: string;
 }

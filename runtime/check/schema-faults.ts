@@ -2,7 +2,7 @@ import { Ajv } from "ajv";
 import { Ajv2019 } from "ajv/dist/2019.js";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { resolveLocalRef } from "../definition/arguments";
-import { type Issue, isObject, type JsonObject, pointer, pointerSegments } from "../definition/json";
+import { type Issue, isObject, isSameJson, type JsonObject, pointer, pointerSegments } from "../definition/json";
 import type { JsonSchema } from "../definition/types";
 
 // Ajv runs only the standard meta-schemas here. An author's schema is data to it, and is never compiled.
@@ -44,14 +44,35 @@ const RANGES = [
   ["minItems", "maxItems"],
 ] as const;
 
-/** Valid, and yet no value can be meant by it. */
-export function* impossibleRanges(root: JsonSchema): Generator<Issue> {
+/** Why a schema would refuse its own default. Its pattern is not tried, since that would run what the author wrote. */
+function defaultFault(schema: JsonObject): string | undefined {
+  const {
+    default: value,
+    type,
+    minimum,
+    maximum,
+    minLength,
+    maxLength,
+  } = schema as JsonObject & Record<`m${string}`, number>;
+  const choices = schema.const === undefined ? schema.enum : [schema.const];
+  // Many API descriptions write null for "no default".
+  if (value === undefined || value === null) return undefined;
+  if (Array.isArray(choices) && !choices.some((choice) => isSameJson(choice, value)))
+    return "is not one of its choices";
+  const types = [Array.isArray(value) ? "array" : typeof value, Number.isInteger(value) && "integer"];
+  if (type !== undefined && ![type].flat().some((each) => types.includes(each as string))) return "has another type";
+  if (typeof value === "number" && (value < Number(minimum) || value > Number(maximum))) return "is outside its range";
+  const length = typeof value === "string" ? [...value].length : Number.NaN;
+  return length < Number(minLength) || length > Number(maxLength) ? "is too short or too long" : undefined;
+}
+
+/** What is valid in a schema, and yet cannot be what its author means. */
+export function* unmeantValues(root: JsonSchema): Generator<Issue> {
   for (const [schema, path] of subschemas(root, "")) {
-    const { minimum, maximum, default: fallback } = schema as Record<string, number>;
+    const fault = defaultFault(schema);
     if (RANGES.some(([least, most]) => (schema[least] as number) > (schema[most] as number)))
       yield { path, message: `Nothing fits ${fieldAt(path)}: its lower limit is above its upper one.` };
-    else if (typeof fallback === "number" && (fallback < (minimum as number) || fallback > (maximum as number)))
-      yield { path: `${path}/default`, message: `The default of ${fieldAt(path)} is outside its range.` };
+    else if (fault) yield { path: `${path}/default`, message: `The default of ${fieldAt(path)} ${fault}.` };
   }
 }
 

@@ -1,24 +1,14 @@
-import { argumentSchema, propertiesOf } from "../definition/arguments";
-import { own } from "../definition/json";
-import { parameterNames, statementsOf, tokenizeEither } from "../definition/sql";
-import type { Definition, Item, SqlHandler } from "../definition/types";
+import { statementsOf, tokenizeEither } from "../definition/sql";
+import type { SqlHandler } from "../definition/types";
 import type { Problem } from "./problem";
 
 const error = (field: string, message: string): Problem => ({ severity: "error", path: `/handler/${field}`, message });
 
-export function* sqlProblems(handler: SqlHandler, item: Item, { env = [] }: Definition): Generator<Problem> {
-  const { connection, query, queryFrom, write } = handler;
-  const isInput = (name: string): boolean => own(propertiesOf(argumentSchema(item)), name) !== undefined;
-  if (!env.some(({ name }) => name === connection))
-    yield error(
-      "connection",
-      connection ? `${connection} is not one of this server's variables.` : "Connect a database.",
-    );
+export function* sqlProblems({ query, queryFrom, write }: SqlHandler): Generator<Problem> {
   if (queryFrom !== undefined) {
     if (query !== undefined) yield error("queryFrom", 'Give either "query" or "queryFrom".');
     if (write)
       yield error("write", "A statement that the model writes is read-only, so queryFrom cannot go with write.");
-    if (!isInput(queryFrom)) yield error("queryFrom", `${queryFrom} is not one of the inputs.`);
     return;
   }
   // Any other {{ may begin one of PostgreSQL's array literals, as in '{{1,2},{3,4}}'.
@@ -33,6 +23,4 @@ export function* sqlProblems(handler: SqlHandler, item: Item, { env = [] }: Defi
   const { length } = statementsOf(tokenizeEither(query ?? ""));
   if (length !== 1)
     yield error("query", length === 0 ? "The query is empty." : `A handler runs one statement, and this is ${length}.`);
-  for (const name of parameterNames(query).filter((each) => !isInput(each)))
-    yield { severity: "warning", path: "/handler/query", message: `:${name} is not one of the inputs, so it is NULL.` };
 }

@@ -36,3 +36,17 @@ export function findTooDeep(value: unknown, limit: number): string[] | undefined
   }
   return undefined;
 }
+
+/** A copy of `root` with the value at `path` changed. Undefined removes a member, and a missing object on the way is made. */
+export function changedAt<T>(root: T, [key, ...rest]: readonly string[], change: (value: unknown) => unknown): T {
+  if (key === undefined) return change(root) as T;
+  if (Array.isArray(root)) return root.with(Number(key), changedAt(root[Number(key)], rest, change)) as T;
+  const members = new Map(Object.entries(isObject(root) ? root : {}));
+  const member = changedAt(members.get(key), rest, change);
+  if (member === undefined) members.delete(key);
+  else members.set(key, member);
+  return Object.fromEntries(members) as T;
+}
+
+/** Whether two values would be saved as the same JSON. */
+export const isSameJson = (a: unknown, b: unknown): boolean => a === b || JSON.stringify(a) === JSON.stringify(b);

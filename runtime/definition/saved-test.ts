@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { parseKeepingDigits } from "./exact-json";
 import { type Issue, isObject, type JsonObject } from "./json";
+import type { Definition } from "./types";
 import { shapeIssues } from "./validate";
 
 const object = z.record(z.string(), z.unknown());
@@ -82,4 +83,11 @@ export function asData(value: unknown): unknown {
   } catch {
     return value;
   }
+}
+
+/** `definition`, with those tests of `source` added whose names it does not have. */
+export function withTestsOf(source: Definition, definition: Definition): Definition {
+  const { tests = [] } = definition;
+  const others = (source.tests ?? []).filter((test) => !tests.some(({ name }) => name === test.name));
+  return others.length > 0 ? { ...definition, tests: [...tests, ...others] } : definition;
 }

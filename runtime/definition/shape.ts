@@ -10,6 +10,8 @@ export function ruled(fault: NameRule): z.ZodString {
   });
 }
 
+export const allowedHost = ruled((host) => (parseAllowedHost(host) ? undefined : HOST_HINT));
+
 const text = z.string().optional();
 const flag = z.boolean().optional();
 const free = z.record(z.string(), z.unknown());
@@ -143,10 +145,7 @@ export const definitionShape = z.strictObject({
       z.strictObject({ name: ruled(envNameFault), description: text, secret: flag, default: text, optional: flag }),
     )
     .optional(),
-  allowedHosts: z
-    .array(ruled((host) => (parseAllowedHost(host) ? undefined : HOST_HINT)))
-    .max(200)
-    .optional(),
+  allowedHosts: z.array(allowedHost).max(200).optional(),
   apis: z.record(z.string(), api).optional(),
   dependencies: z.record(z.string(), z.string()).optional(),
   package: z.strictObject({ name: text, license: text }).optional(),

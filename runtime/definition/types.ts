@@ -2,6 +2,9 @@ import type { JsonObject } from "./json";
 
 export const FORMAT = 1;
 
+/** A definition that travels as one file has its lockfile under this key. A studio takes it out when it saves the definition. */
+export const LOCKFILE_KEY = "x-mortise-lockfile";
+
 export type JsonSchema = JsonObject;
 
 export interface EnvVariable {

@@ -14,7 +14,7 @@ import { AUTHORING, MANIFEST, readProject, SOURCES, TYPES } from "./layout";
 import { noticesFile, packageNotices, runtimeNotice } from "./notices";
 
 async function build(dir: string): Promise<void> {
-  const { definition, warnings } = readProject(readFolder(dir));
+  const { definition, warnings, lockfile } = readProject(readFolder(dir));
   writeFiles(dir, [[TYPES, declarations(definition, AUTHORING)]]);
   const { code, packageFiles, problems } = await analyse(definition, { dir, confined: false });
   for (const warning of warnings) console.error(`warning: ${warning}`);
@@ -30,7 +30,9 @@ async function build(dir: string): Promise<void> {
   rmSync("dist", { recursive: true, force: true });
   writeFiles(
     dir,
-    Object.entries(distFiles(definition, identity, { runtime: runtime.code, handlers: code, drivers: drivers.code })),
+    Object.entries(
+      distFiles(definition, identity, { runtime: runtime.code, handlers: code, drivers: drivers.code }, lockfile),
+    ),
   );
   writeFiles(dir, [
     [

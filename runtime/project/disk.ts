@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { InputError } from "../definition/text";
-import { isLitter, MANIFEST, SOURCES } from "./layout";
+import { isLitter, LOCKFILE, MANIFEST, SOURCES } from "./layout";
 
 function* sourcePaths(dir: string, folder: string): Generator<string> {
   for (const entry of readdirSync(join(dir, folder), { withFileTypes: true })) {
@@ -16,7 +16,7 @@ function* sourcePaths(dir: string, folder: string): Generator<string> {
 /** The files on disk that make up a project's definition. */
 export function readFolder(dir: string): Map<string, Uint8Array> {
   const sources = existsSync(join(dir, SOURCES)) ? [...sourcePaths(dir, SOURCES)].sort() : [];
-  const paths = [MANIFEST, "package.json"].filter((path) => existsSync(join(dir, path)));
+  const paths = [MANIFEST, "package.json", LOCKFILE].filter((path) => existsSync(join(dir, path)));
   return new Map([...paths, ...sources].map((path) => [path, readFileSync(join(dir, path))]));
 }
 

@@ -1,6 +1,7 @@
 import { commandName, type PackageIdentity } from "../definition/package-identity";
 import { jsonFile } from "../definition/text";
 import type { Definition } from "../definition/types";
+import { withLockfile } from "./lockfile";
 
 const CLI = `#!/usr/bin/env node
 import { runCli } from "./runtime.js";
@@ -57,6 +58,7 @@ export function distFiles(
   definition: Definition,
   identity: PackageIdentity,
   code: { runtime: string; handlers: string; drivers: Record<string, string> },
+  lockfile: unknown,
 ): Record<string, string> {
   // Saved tests can hold recordings of real data, so they stay out of whatever is published.
   const { tests: _tests, ...shipped } = definition;
@@ -81,7 +83,7 @@ export default {
     "dist/handlers.js": code.handlers,
     "dist/runtime.js": code.runtime,
     ...Object.fromEntries(Object.entries(code.drivers).map(([name, source]) => [`dist/${name}.js`, source])),
-    // With the sources, so that a studio can import the package again.
-    "dist/mortise.json": jsonFile(shipped),
+    // With the sources and the packages' versions, so that a studio can import the package again.
+    "dist/mortise.json": jsonFile(withLockfile(shipped, lockfile)),
   };
 }

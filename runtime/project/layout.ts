@@ -1,12 +1,14 @@
 import { isObject, type JsonObject } from "../definition/json";
 import { decodeText, InputError, jsonFile, parseJson } from "../definition/text";
-import type { Definition } from "../definition/types";
+import { type Definition, LOCKFILE_KEY } from "../definition/types";
 import { validateDefinition } from "../definition/validate";
+import { portableLockfile } from "./lockfile";
 
 // A definition as a folder: its files are under src/, its dependencies in package.json, and the rest in mortise.json.
 
 export const MANIFEST = "mortise.json";
 export const SOURCES = "src/";
+export const LOCKFILE = "package-lock.json";
 /** The generated types, and the path from them to what they build on. */
 export const TYPES = "mortise.d.ts";
 export const AUTHORING = "./runtime/definition/authoring";
@@ -43,12 +45,25 @@ export function packageFields({ dependencies, files = {} }: Definition): JsonObj
 export interface ReadProject {
   definition: Definition;
   warnings: string[];
+  /** The versions that its packages are pinned to. */
+  lockfile?: JsonObject;
 }
 
 function readObject(bytes: Uint8Array, name: string): JsonObject {
   const value = parseJson(bytes, name);
   if (!isObject(value)) throw new InputError(`${name} must hold a JSON object.`);
   return value;
+}
+
+/** A project still opens without its pins, as after a merge that left its marks in the file. */
+function readLockfile(folder: ReadonlyMap<string, Uint8Array>, warnings: string[]): unknown {
+  const bytes = folder.get(LOCKFILE);
+  try {
+    return bytes && parseJson(bytes, LOCKFILE);
+  } catch (error) {
+    warnings.push(`${(error as Error).message.replace(/\.?$/, ".")} Its versions were left out.`);
+    return undefined;
+  }
 }
 
 function readSources(
@@ -78,7 +93,7 @@ function readSources(
 export function readProject(folder: ReadonlyMap<string, Uint8Array>): ReadProject {
   const [manifestBytes, packageBytes] = [folder.get(MANIFEST), folder.get("package.json")];
   if (!manifestBytes) throw new InputError(`There is no ${MANIFEST} here.`);
-  const input = readObject(manifestBytes, MANIFEST);
+  const { [LOCKFILE_KEY]: embedded, ...input } = readObject(manifestBytes, MANIFEST);
   const { dependencies, mortise } = packageBytes ? readObject(packageBytes, "package.json") : ({} as JsonObject);
   const warnings: string[] = [];
   const verbatim = isObject(mortise) && Array.isArray(mortise.verbatim) ? mortise.verbatim : [];
@@ -94,5 +109,9 @@ export function readProject(folder: ReadonlyMap<string, Uint8Array>): ReadProjec
   }
   const validation = validateDefinition(input);
   if (!validation.ok) throw new InputError(validation.issues);
-  return { definition: validation.definition, warnings };
+  return {
+    definition: validation.definition,
+    warnings,
+    lockfile: portableLockfile(readLockfile(folder, warnings) ?? embedded),
+  };
 }

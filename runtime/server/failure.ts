@@ -31,7 +31,19 @@ export function blockedHost(error: unknown, depth = 0): string | undefined {
   return blockedHost(error.cause, depth + 1);
 }
 
-function explain(error: unknown): Trace & { message: string } {
+function explainBlocked(host: string, ownPorts: readonly number[]): Pick<Trace, "host"> & { message: string } {
+  const lead = `The sandbox blocked a connection to ${host}.`;
+  const isOwnPort = ownPorts.includes(Number(/:(\d+)$/.exec(host)?.[1]));
+  // Without `host`, nobody is offered to allow it.
+  if (isOwnPort && /^(([\w.-]+\.)?localhost|(127|0)\.[\d.]+|\[::1?\]):/.test(host))
+    return { message: `${lead} That is the port of the studio or of its database, which is always refused.` };
+  if (/^(169\.254\.|\[fe80:)/i.test(host)) return { message: `${lead} Link-local addresses are always refused.` };
+  const rule = "A server reaches only its allowed hosts, and private addresses only when an admin has approved them.";
+  const never = isOwnPort ? " On the studio's own machine, this port is always refused." : "";
+  return { message: `${lead} ${rule}${never}`, host };
+}
+
+function explain(error: unknown, ownPorts: readonly number[]): Trace & { message: string } {
   if (error instanceof CallFailure) return { outcome: error.outcome, message: error.message };
   if (!(error instanceof Error)) return { outcome: "error", message: format(error) };
   const { stack } = error;
@@ -42,10 +54,7 @@ function explain(error: unknown): Trace & { message: string } {
     return { outcome: "out_of_memory", message: "The server ran out of memory.", stack };
   }
   const host = blockedHost(error);
-  if (host) {
-    const message = `The sandbox blocked a connection to ${host}. A server reaches only its allowed hosts, and private addresses only when an admin has approved them.`;
-    return { outcome: "blocked_host", message, stack, host };
-  }
+  if (host) return { outcome: "blocked_host", stack, ...explainBlocked(host, ownPorts) };
   const reason = error.cause instanceof Error && error.message === "fetch failed" ? `: ${error.cause.message}` : "";
   // Deno's advice to run again with another flag is of no use to an author.
   const message = (String(error.message) || error.name).replace(
@@ -56,8 +65,12 @@ function explain(error: unknown): Trace & { message: string } {
 }
 
 /** Whatever was thrown, as a trace that is safe to show. */
-export function describeFailure(error: unknown, mask: Mask): Trace & { message: string } {
-  const { message, stack, host, ...rest } = explain(error);
+export function describeFailure(
+  error: unknown,
+  mask: Mask,
+  ownPorts: readonly number[] = [],
+): Trace & { message: string } {
+  const { message, stack, host, ...rest } = explain(error, ownPorts);
   const safe = (text: string): string => shorten(mask(text), limits.loggedText);
   // The frames alone, so that a long message cannot push them out. A short secret must not mask their positions.
   const frames = stack

@@ -34,6 +34,8 @@ export interface RuntimeOptions {
   faults?: Record<string, string>;
   /** 32 bytes in base64, which encrypt the state that a client holds between rounds of questions. */
   stateKey: string;
+  /** The ports on this machine that a sandbox never reaches, so that a refusal can say so. */
+  ownPorts?: number[];
   host: Host;
 }
 
@@ -66,8 +68,9 @@ export class Runtime {
   readonly upstream: Upstream;
   readonly databases: Databases;
   readonly #stateKey: Uint8Array;
+  readonly #ownPorts: number[] | undefined;
 
-  constructor({ definition, bundle, drivers, env, secrets, faults = {}, stateKey, host }: RuntimeOptions) {
+  constructor({ definition, bundle, drivers, env, secrets, faults = {}, stateKey, ownPorts, host }: RuntimeOptions) {
     if (bundle.bundleInterface !== BUNDLE_INTERFACE) throw new Error("This bundle was built by a newer Mortise.");
     const broken = new Map<Item, string>();
     for (const { list, index, item } of itemsOf(definition)) {
@@ -81,6 +84,7 @@ export class Runtime {
     this.items = new Items(definition, bundle, broken, this);
     this.env = Object.freeze({ ...env });
     this.host = host;
+    this.#ownPorts = ownPorts;
     this.store = createStore(host.store);
     this.#stateKey = Buffer.from(stateKey, "base64");
   }
@@ -110,7 +114,7 @@ export class Runtime {
       this.host.trace(key, { outcome, result: shorten(this.mask(json), limits.loggedText) });
       return result;
     } catch (error) {
-      const trace = describeFailure(error, this.mask);
+      const trace = describeFailure(error, this.mask, this.#ownPorts);
       this.host.trace(key, trace);
       if (error instanceof Unsupported && exchange.modern) {
         throw new MissingRequiredClientCapabilityError(

@@ -21,34 +21,49 @@ function mapStrings<T>(value: T, change: (text: string) => string): T {
 /** A base URL's last slash is dropped or kept by whoever joins a path to it, so it is not part of the placeholder. */
 const trimmed = (value: string): string => (/^https?:\/\//i.test(value) ? value.replace(/\/+$/, "") : value);
 
+const PLACEHOLDER = /\{\{env\.(\w+)\}\}/g;
+
+export const namedIn = (test: object): string[] =>
+  Array.from(JSON.stringify(test).matchAll(PLACEHOLDER), ([, name]) => name as string);
+
 export function expand<T>(value: T, env: Values): T {
-  return mapStrings(value, (text) =>
-    text.replace(/\{\{env\.(\w+)\}\}/g, (all, name) => trimmed(own(env, name) ?? all)),
-  );
+  return mapStrings(value, (text) => text.replace(PLACEHOLDER, (all, name) => trimmed(own(env, name) ?? all)));
 }
 
-/** Keeps the values of a server's variables out of its tests. A default is in the definition already, and stays. */
+/** A replay must not depend on where an API is, and a URL may hold a password. */
+const isAddress = (value: string): boolean => /^[a-z][a-z\d+.-]*:\/\//i.test(value);
+
+/**
+ * Keeps a server's secrets and addresses out of its tests. Any other value stays as it is, since a handler may compare or
+ * count with it. A default is in the definition already, and stays too.
+ */
 export class Placeholders {
+  /** The variables that are not at their defaults. */
+  readonly #set: [name: string, value: string][];
   readonly #values: [name: string, value: string][];
   readonly #secrets: string[];
 
-  constructor(variables: EnvVariable[], env: Values, secrets: string[]) {
-    this.#values = Object.entries(env).filter(
+  /** `named` are variables to treat as placeholders whatever they hold, because a saved test does. */
+  constructor(variables: EnvVariable[], env: Values, secrets: string[], named: string[] = []) {
+    this.#set = Object.entries(env).filter(
       ([name, value]) => value !== variables.find((each) => each.name === name)?.default,
+    );
+    this.#values = this.#set.filter(
+      ([name, value]) => secrets.includes(value) || isAddress(value) || named.includes(name),
     );
     this.#secrets = secrets;
   }
 
-  /** Made-up values of the same kinds, for a replay. One that the author also typed, as `typed` shows, stays as it is. */
+  /** The values for a replay: made-up ones of the same kinds for what is kept out. An address that the author also typed, as `typed` shows, stays. */
   standIns(typed = ""): Record<string, string> {
     const standIn = (name: string, value: string): string => {
-      if (!this.#secrets.includes(value) && typed.includes(JSON.stringify(value))) return value;
+      if (!this.#secrets.includes(value) && (!isAddress(value) || typed.includes(JSON.stringify(value)))) return value;
       const word = name.toLowerCase().replaceAll("_", "-");
       if (/^https?:\/\//i.test(value)) return `https://${word}.invalid${value.endsWith("/") ? "/" : ""}`;
       if (/^(true|false|)$/.test(value)) return value;
       return /^\d+$/.test(value) ? "7".repeat(value.length) : `dummy-${word}`;
     };
-    return Object.fromEntries(this.#values.map(([name, value]) => [name, standIn(name, value)]));
+    return Object.fromEntries(this.#set.map(([name, value]) => [name, standIn(name, value)]));
   }
 
   /** A short number could be anything in an answer, so it is taken for a variable only in what a handler sends. */

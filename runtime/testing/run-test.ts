@@ -14,7 +14,7 @@ import type { StoreBackend } from "../server/store";
 import { mismatch } from "./compare";
 import { localRequest, type Reply } from "./local-client";
 import { memoryStore } from "./memory-store";
-import { DISTINCTIVE, expand, Placeholders } from "./placeholders";
+import { DISTINCTIVE, expand, namedIn, Placeholders } from "./placeholders";
 import { Replay } from "./replay";
 
 /** The server under test. `env`, `secrets` and `store` are the real ones, which only a live test gets. */
@@ -113,7 +113,7 @@ export async function runTest(test: SavedTest, subject: TestSubject): Promise<Te
     const stateKey = randomBytes(32).toString("base64");
     runtime = new Runtime({ ...subject, definition, env, secrets, stateKey, host, bundle: await subject.loadBundle() });
     const observed = await call(runtime, expanded, subject.timeoutMs);
-    const placeholders = new Placeholders(definition.env ?? [], env, secrets);
+    const placeholders = new Placeholders(definition.env ?? [], env, secrets, namedIn(test));
     const actual = { ...observed, value: placeholders.insert(observed.value, "answer") };
     // No expected error can mean that the item is gone or does not build.
     const isBroken = outcomes.includes("build_error") || (outcomes.includes("not_found") && !resource);

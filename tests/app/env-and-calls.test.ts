@@ -128,6 +128,7 @@ test("settings are checked", async () => {
   }
   expect(await server.must("GET", "/settings")).toEqual({
     members: null,
+    formerMembers: [],
     paused: false,
     allowedOrigins: [],
     logPayloads: true,

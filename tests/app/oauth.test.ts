@@ -116,6 +116,31 @@ test("a code comes back on any loopback port with iss, and works once, with its 
   expect((await redeem(await approve(await authorize()), { code_verifier: "w".repeat(50) })).ok).toBe(false);
 });
 
+test("a consent page that was left open can still be answered, and an approval is in the audit trail", async () => {
+  const answer = (page, more) =>
+    fromPage(
+      studio,
+      "POST",
+      "/api/auth/oauth2/consent",
+      { oauth_query: page.search.slice(1), ...more },
+      { cookie: member.cookie },
+    );
+  const old = await authorize();
+  old.searchParams.set("exp", "1");
+  const denied = await sentTo(await answer(old, { accept: false }));
+  expect([denied.origin + denied.pathname, denied.searchParams.get("error")]).toEqual([CALLBACK, "access_denied"]);
+  expect((await answer(old, { accept: true, personId: "someone else" })).status).toBe(409);
+  expect((await redeem(await approve(old))).status).toBe(200);
+  expect((await api(studio, "GET", "/audit")).body.entries[0]).toMatchObject({
+    action: "grant.approve",
+    actor: { email: member.email },
+    server: server.name,
+    subject: expect.stringMatching(/^Host, at 127/),
+  });
+  old.searchParams.set("redirect_uri", "https://other.example/callback");
+  expect((await answer(old, { accept: true })).status).toBe(422);
+});
+
 test("a grant outlives the person's session and a restart, until the client gives it up", async () => {
   const { refresh_token } = await (await redeem(await approve(await authorize()))).json();
   await fromPage(studio, "POST", "/api/auth/sign-out", {}, { cookie: member.cookie });

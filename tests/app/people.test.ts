@@ -91,6 +91,30 @@ test("a reset link sets a password once, and signs the person out", async () => 
   expect((await signInAs(studio, person.email, "another password")).status).toBe(200);
 });
 
+test("changing a password ends its reset links and other sessions, and is in the audit trail", async () => {
+  const person = await signedInPerson(studio, "editor");
+  const elsewhere = cookieOf(await signInAs(studio, person.email));
+  const token = tokenIn((await admin.call("POST", `/people/${person.id}/reset-link`)).body.url);
+  const change = async (currentPassword) =>
+    (
+      await fromPage(
+        studio,
+        "POST",
+        "/api/auth/change-password",
+        { currentPassword, newPassword: "my own password" },
+        { cookie: person.cookie },
+      )
+    ).status;
+  expect([await change("a wrong password"), await change(PASSWORD)]).toEqual([400, 200]);
+  expect(await reset(token, "someone else's password")).toBe(403);
+  expect([(await me({ cookie: person.cookie })).status, (await me({ cookie: elsewhere })).status]).toEqual([200, 401]);
+  expect((await signInAs(studio, person.email, "my own password")).status).toBe(200);
+  expect((await admin.call("GET", "/audit")).body.entries[0]).toMatchObject({
+    action: "password.change",
+    actor: { id: person.id, email: person.email },
+  });
+});
+
 test("a locked-out admin gets a link from the command line", async () => {
   const command = (...args) =>
     spawnMortise(["reset-password", ...args, "--data-dir", studio.dataDir, "--url", studio.url], {
@@ -130,6 +154,8 @@ test("the audit trail says who published and who changed a secret, a key, a sett
     ].map((line) => `${editor.name} ${line}`),
   );
   expect((await lines(""))[0]).toBe(`${admin.name} role.change ${editor.email} from editor to viewer`);
+  await admin.call("PATCH", `/servers/${name}/settings`, { members: [editor.id] });
+  expect((await lines(""))[0]).toBe(`${admin.name} settings.change {"members":["${editor.email}"]}`);
 });
 
 test("guesses at a password are slowed, whatever address they claim to come from", async () => {

@@ -19,6 +19,7 @@ const TABLE = {
     "/reset": { POST: "anyone" },
     "/auth/[...all]": { GET: "anyone", POST: "anyone" },
     "/auth/oauth2/authorize": { GET: "anyone" },
+    "/auth/oauth2/consent": { POST: "member" },
     "/auth/oauth2/register": { POST: "anyone" },
     "/auth/oauth2/revoke": { POST: "anyone" },
     "/auth/oauth2/token": { POST: "anyone" },
@@ -56,7 +57,7 @@ const TABLE = {
     "/env/[variable]": { PUT: "editor", DELETE: "editor" },
     "/export": READ,
     "/files/[...path]": EDIT,
-    "/history": READ,
+    "/history": { ...READ, POST: "editor" },
     "/history/[revision]": { ...READ, POST: "editor" },
     "/keys": { ...READ, POST: "editor" },
     "/keys/[id]": { DELETE: "editor" },
@@ -68,6 +69,7 @@ const TABLE = {
     "/prompts/[item]": EDIT,
     "/resources/[item]": EDIT,
     "/resources/[item]/code": READ,
+    "/reviews": { POST: "editor" },
     "/rows": { ...READ, PATCH: "editor" },
     "/settings": { ...READ, PATCH: "editor" },
     "/store/[side]": { ...READ, DELETE: "editor" },
@@ -181,6 +183,7 @@ test("a draft and a fixed version need an editor, and no role stands in for a ke
 test("only an admin opens the private network", async () => {
   const [settings, database] = [`/servers/${server.name}/settings`, `/servers/${server.name}/databases/DB`];
   expect((await people.editor.call("PATCH", settings, { privateNetwork: true })).status).toBe(403);
+  expect((await people.editor.call("PATCH", settings, { approvedHosts: [] })).status).toBe(403);
   expect((await people.editor.call("PUT", database, { url: "postgres://", approve: true })).status).toBe(403);
   expect((await people.admin.call("PATCH", settings, { privateNetwork: true })).status).toBe(200);
 });

@@ -21,7 +21,7 @@ async function record(server, tool, args = {}) {
 
 const run = async (server, body = {}) => (await server.must("POST", "/test-runs", body)).results;
 
-test("a run is recorded without its values, and replays with no request sent", async () => {
+test("a run is recorded without its secrets and addresses, and replays with no request sent", async () => {
   const upstream = await loopbackServer(({ url, headers }, response) =>
     response
       .setHeader("set-cookie", "session=abc")
@@ -51,10 +51,10 @@ test("a run is recorded without its values, and replays with no request sent", a
   const { test: saved, result } = await record(server, "send", { text: "Hi" });
   expect(result).toMatchObject({ status: "passed" });
   expect(saved.fetches).toMatchObject([
-    { method: "POST", url: "{{env.BASE_URL}}/items?key={{env.KEY}}&region={{env.REGION}}&n={{env.LIMIT}}", body: "Hi" },
+    { method: "POST", url: "{{env.BASE_URL}}/items?key={{env.KEY}}&region=eu&n=25", body: "Hi" },
   ]);
   expect(saved.expect.equals).toEqual({
-    url: "/v1/items?key={{env.KEY}}&region={{env.REGION}}",
+    url: "/v1/items?key={{env.KEY}}&region=eu",
     echo: "{{env.KEY}}",
     size: 20_000,
     team: "Support",
@@ -242,4 +242,34 @@ test("a live call becomes a test with the live values taken out, and its masked 
     callIds: [response.headers.get("mortise-call-id")],
   });
   expect([made.fetches[0].url, result.status]).toEqual(["{{env.BASE_URL}}/items?key={{env.KEY}}", "passed"]);
+});
+
+test("an ordinary variable is not taken for a secret, and a test that holds its placeholder still runs", async () => {
+  const upstream = await loopbackServer((_request, response) =>
+    response.end(JSON.stringify([{ status: "open" }, { status: "closed" }, { status: "open" }, { status: "open" }])),
+  );
+  const definition = {
+    ...codeTools({
+      list: `const rows = await (await fetch("${upstream.url}/?status=" + ctx.env.STATUS)).json();
+        return { rows: rows.filter((row) => row.status === "open").slice(0, Number(ctx.env.PAGE_SIZE)) };`,
+      echo: "return { status: ctx.env.STATUS };",
+    }),
+    env: [{ name: "STATUS" }, { name: "PAGE_SIZE" }],
+    allowedHosts: [upstream.host],
+  };
+  const server = await createServer(studio, definition);
+  await server.must("PATCH", "/settings", { privateNetwork: true });
+  await server.must("PUT", "/env/STATUS", { value: "open" });
+  await server.must("PUT", "/env/PAGE_SIZE", { value: "2" });
+  const { test: saved, result } = await record(server, "list");
+  expect([result.status, saved.expect.equals]).toEqual(["passed", { rows: [{ status: "open" }, { status: "open" }] }]);
+  const older = {
+    name: "older",
+    tool: "echo",
+    env: { STATUS: "dummy-status" },
+    expect: { equals: { status: "{{env.STATUS}}" } },
+  };
+  await server.save({ ...definition, tests: [saved, older, { ...older, live: true }] });
+  await server.must("PUT", "/env/PAGE_SIZE", { value: "3" });
+  expect((await run(server, { live: true })).map(({ status }) => status)).toEqual(["passed", "passed", "passed"]);
 });

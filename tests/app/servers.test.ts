@@ -18,6 +18,7 @@ test("the helpdesk example loads as it stands, reads back the same, and runs", a
   expect((await api(studio, "POST", "/servers/helpdesk/versions")).body).toEqual({
     number: 1,
     url: `${studio.url}/mcp/helpdesk`,
+    warnings: [],
     descriptions: [],
   });
   expect((await api(studio, "GET", "/servers")).body.servers).toContainEqual(

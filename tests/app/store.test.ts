@@ -58,6 +58,21 @@ test("it can be inspected, with secrets masked, and cleared", async () => {
   expect((await server.call("GET", "/store/claims")).status).toBe(422);
 });
 
+test("a secret in a key is masked, cannot be spelled out, and its entry can still be removed", async () => {
+  const source = 'for (let n = 0; n < 120; n++) await ctx.store.set("cache:" + ctx.env.TOKEN + ":" + n, n);';
+  const server = await createServer(studio, { ...codeTools({ fill: source }), env: [{ name: "TOKEN", secret: true }] });
+  await server.must("PUT", "/env/TOKEN", { value: "secret-value" });
+  await callOnce(server.draft, "fill");
+  const first = await server.must("GET", "/store/draft?prefix=cache:");
+  const second = await server.must("GET", `/store/draft?cursor=${first.nextCursor}`);
+  expect([first.entries[0].key, first.entries.length + second.entries.length]).toEqual(["cache:[secret]:0", 120]);
+  expect(JSON.stringify([first, second])).not.toContain("secret-value");
+  expect((await server.must("GET", "/store/draft?prefix=cache:s")).entries).toEqual([]);
+  await server.must("DELETE", `/store/draft?id=${first.entries[0].id}`);
+  const after = await server.must("GET", "/store/draft");
+  expect([after.usage.keys, after.entries[0].key]).toEqual([119, "cache:[secret]:1"]);
+});
+
 test("a write past the quota is refused, and making room lets the next one in", async () => {
   const server = await createServer(studio, tools);
   expect(textOf(await callOnce(server.draft, "hoard"))).toBe("33: The store is full: its limit is 32 MiB.");

@@ -15,7 +15,10 @@ test("edits leave the live version alone until the next publish, and it can be r
   await server.save(saying("two"));
   expect([await said(live), await said(server.draft)]).toEqual(["one", "two"]);
   const published = await server.call("POST", "/versions", { note: "Second" });
-  expect([published.status, published.body]).toEqual([201, { number: 2, url: server.url, descriptions: [] }]);
+  expect([published.status, published.body]).toEqual([
+    201,
+    { number: 2, warnings: [], url: server.url, descriptions: [] },
+  ]);
   expect([await said(live), await said({ url: `${server.url}/v1`, token: ADMIN_TOKEN })]).toEqual(["two", "one"]);
   await server.must("PUT", "/live", { number: 1 });
   expect(await said(live)).toBe("one");

@@ -6,8 +6,10 @@ import { toTarball } from "@/lib/export/archives";
 /** An npm registry on loopback. `env` points a studio at it, as an operator's configuration would. */
 export async function standInRegistry(cacheDir) {
   const [packuments, tarballs, requests] = [new Map(), new Map(), []];
-  const server = createServer(({ url }, response) => {
+  let held;
+  const server = createServer(async ({ url }, response) => {
     requests.push(url);
+    await held;
     const found = tarballs.get(url) ?? JSON.stringify(packuments.get(decodeURIComponent(url.slice(1))));
     response
       .writeHead(found ? 200 : 404, { "content-type": "application/json", "cache-control": "no-cache" })
@@ -27,6 +29,14 @@ export async function standInRegistry(cacheDir) {
       const dist = { tarball: url + path, integrity: `sha512-${createHash("sha512").update(bytes).digest("base64")}` };
       const versions = { ...packuments.get(name)?.versions, [manifest.version]: { ...manifest, dist } };
       packuments.set(name, { name, "dist-tags": { latest: manifest.version }, versions });
+    },
+    /** Nothing is answered until the function that this gives is called. */
+    hold() {
+      let release;
+      held = new Promise((resolve) => {
+        release = resolve;
+      });
+      return release;
     },
     close: () => server.close().closeAllConnections(),
   };

@@ -7,6 +7,5 @@ const body = z.strictObject({ token: z.string(), password });
 
 export const POST = openRoute(async ({ request, studio }) => {
   const given = await readBody(request, body);
-  const person = await studio.links.resetPassword(given.token, given.password);
-  await studio.audit.record(person, "password.reset", person.name);
+  await studio.links.resetPassword(given.token, given.password);
 });

@@ -4,9 +4,5 @@ import { newAccount } from "@/lib/api/shapes";
 
 export const POST = openRoute(async ({ request, studio }) => {
   const { token, ...account } = await readBody(request, newAccount);
-  await studio.audit.record(
-    await studio.links.createFirstAdmin(token, account),
-    "person.join",
-    `${account.email} as admin`,
-  );
+  await studio.links.createFirstAdmin(token, account);
 });

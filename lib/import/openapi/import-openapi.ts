@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 import pLimit from "p-limit";
+import type { Actor } from "@/lib/auth/audit";
 import type { ServerRecord } from "@/lib/db/servers";
 import { issuesError, StudioError } from "@/lib/errors";
 import { download, webUrl } from "@/lib/import/download";
@@ -48,21 +49,21 @@ export class OpenApiImports {
       apis: definition.apis,
       allowedHosts: definition.allowedHosts,
       tools: definition.tools,
+      files: definition.files,
     };
     const answer = await oneAtATime(() => convertInWorker({ bytes, address, draft }));
     if ("issues" in answer) throw issuesError("invalid", "It cannot be imported.", answer.issues);
     return answer.json;
   }
 
-  /** `approve` approves the address's host for the server, once the file has been read from it. */
-  async fromUrl(text: string, server: ServerRecord | undefined, approve: boolean): Promise<string> {
+  /** `approver` approves the address's host for the server, once the file has been read from it. */
+  async fromUrl(text: string, server: ServerRecord | undefined, approver: Actor | undefined): Promise<string> {
     const url = webUrl(text.trim());
-    const approval = server && approve ? await this.#hosts.settingsFor(server, url.host, true) : undefined;
-    const network = approval ?? server;
+    const network = server && approver ? await this.#hosts.settingsFor(server, url.host, true) : server;
     const approvedHosts = network?.privateNetwork ? network.approvedHosts : [];
     const file = await download(url, { approvedHosts, ownListeners: await ownListeners(this.#own) });
     const imported = await this.fromBytes(file.bytes, server, file.url.href);
-    if (server && approval) await this.#hosts.allow(server, url.host, approval);
+    if (server && approver) await this.#hosts.allow(server, url.host, approver);
     return imported;
   }
 }

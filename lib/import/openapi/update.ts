@@ -1,6 +1,7 @@
-import { requiredOf } from "@/runtime/definition/arguments";
-import { isObject, type JsonObject, own, pointerSegments } from "@/runtime/definition/json";
+import { propertiesOf, requiredOf } from "@/runtime/definition/arguments";
+import { changedAt, isObject, type JsonObject, own, pointer, pointerSegments } from "@/runtime/definition/json";
 import type { Definition, Tool } from "@/runtime/definition/types";
+import { inputsRead } from "@/runtime/references/uses";
 import { fieldsOf, hashOf, ORIGIN, type Origin, originOf, REQUIRED } from "./origin";
 
 /** What a newer description means for the tools that an earlier one made. */
@@ -19,30 +20,57 @@ const identity = (tool: Tool): string | undefined => originOf(tool)?.operation.r
 
 const apiOf = ({ handler }: Tool): string | undefined => (handler.type === "http" ? handler.api : undefined);
 
-function withField(parent: unknown, [key, ...rest]: string[], value: unknown): unknown {
-  if (key === undefined) return value;
-  const members = new Map(Object.entries(isObject(parent) ? parent : {}));
-  const member = withField(members.get(key), rest, value);
-  if (member === undefined) members.delete(key);
-  else members.set(key, member);
-  return Object.fromEntries(members);
-}
-
 function setField(tool: Tool, path: string, value: unknown): Tool {
-  if (!path.startsWith(`${REQUIRED}/`)) return withField(tool, pointerSegments(path), value) as Tool;
+  if (!path.startsWith(`${REQUIRED}/`)) return changedAt(tool, pointerSegments(path), () => value);
   const name = pointerSegments(path).at(-1) as string;
   const required = [...requiredOf(tool.inputSchema).filter((each) => each !== name), ...(value ? [name] : [])];
-  return withField(tool, pointerSegments(REQUIRED), required) as Tool;
+  return changedAt(tool, pointerSegments(REQUIRED), () => required);
 }
 
-function merge(mine: Tool, theirs: Tool): OpenApiUpdate["changed"] {
+const inputPath = (name: string): string => pointer("inputSchema", "properties", name);
+
+function readBy(tool: Tool, files: Definition["files"]): Set<string> {
+  const path = tool.handler.type === "code" ? tool.handler.file : "";
+  const source = own(files, path);
+  return inputsRead(
+    { kind: "tools", body: tool },
+    source === undefined ? undefined : { kind: "files", body: { path, source } },
+  );
+}
+
+/** An input that the description has dropped stays exactly if the tool still reads it. `kept` is brought up to date. */
+function settleDropped(merged: Tool, mine: Tool, theirs: Tool, files: Definition["files"], kept: Set<string>): Tool {
+  const [myFields, known] = [fieldsOf(mine), (originOf(mine) as Origin).fields];
+  const offered = Object.keys(propertiesOf(theirs.inputSchema));
+  const dropped = Object.keys(propertiesOf(mine.inputSchema)).filter(
+    (name) => own(known, inputPath(name)) !== undefined && !offered.includes(name),
+  );
+  const added = offered.filter((name) => own(known, inputPath(name)) === undefined);
+  const read = readBy(merged, files);
+  return dropped.reduce((tool, name) => {
+    const [path, required] = [inputPath(name), REQUIRED + pointer(name)];
+    if (read.has(name) || read.has("")) {
+      kept.add(path);
+      return setField(setField(tool, path, myFields.get(path)), required, myFields.get(required));
+    }
+    const old = myFields.get(path);
+    const wasEdited = kept.delete(path);
+    kept.delete(required);
+    const without = setField(setField(tool, path, undefined), required, undefined);
+    // One that goes as one comes was renamed, so the author's words for it move over.
+    if (!wasEdited || dropped.length > 1 || added.length !== 1 || !isObject(old) || !old.description) return without;
+    return changedAt(without, pointerSegments(`${inputPath(added[0] as string)}/description`), () => old.description);
+  }, merged);
+}
+
+function merge(mine: Tool, theirs: Tool, files: Definition["files"]): OpenApiUpdate["changed"] {
   const [base, next] = [originOf(mine), originOf(theirs)] as [Origin, Origin];
   const [myFields, theirFields] = [fieldsOf(mine), fieldsOf(theirs)];
   // What is gone comes first, since a body of one value may give way to one of several.
   const moved = [...new Set([...Object.keys(base.fields), ...theirFields.keys()])].filter(
     (path) => own(base.fields, path) !== own(next.fields, path),
   );
-  const kept: string[] = [];
+  const kept = new Set<string>();
   let tool = { ...mine, [ORIGIN]: (theirs as unknown as JsonObject)[ORIGIN] } as Tool;
   for (const path of moved) {
     const current = hashOf(myFields.get(path));
@@ -51,22 +79,16 @@ function merge(mine: Tool, theirs: Tool): OpenApiUpdate["changed"] {
     const input = path.replace(REQUIRED, "/inputSchema/properties");
     const isTheAuthors =
       current !== own(base.fields, path) || (own(base.fields, input) !== undefined && !myFields.has(input));
-    if (isTheAuthors || (path.startsWith("/handler") && mine.handler.type !== "http")) kept.push(path);
+    if (isTheAuthors || (path.startsWith("/handler") && mine.handler.type !== "http")) kept.add(path);
     else tool = setField(tool, path, theirFields.get(path));
   }
-  // What the author kept may still use an input that the description has dropped.
-  for (const [, name] of JSON.stringify([tool.handler, tool.confirm]).matchAll(/\{\{[#^&{ ]*args\.([\w-]+)/g)) {
-    const [input, required] = [`/inputSchema/properties/${name}`, `${REQUIRED}/${name}`];
-    if (!myFields.has(input) || fieldsOf(tool).has(input)) continue;
-    tool = setField(setField(tool, input, myFields.get(input)), required, myFields.get(required));
-    kept.push(input);
-  }
-  return moved.length > 0 ? [{ tool, kept }] : [];
+  if (moved.length === 0) return [];
+  return [{ tool: settleDropped(tool, mine, theirs, files, kept), kept: [...kept] }];
 }
 
 /** Undefined if the draft has no API that this could be a newer description of. */
 export function findUpdate(
-  draft: Pick<Definition, "apis" | "allowedHosts" | "tools">,
+  draft: Pick<Definition, "apis" | "allowedHosts" | "tools" | "files">,
   imported: Definition,
 ): OpenApiUpdate | undefined {
   const fresh = new Map(imported.tools?.map((tool) => [identity(tool), tool]));
@@ -89,7 +111,7 @@ export function findUpdate(
   const newer = (tool: Tool): Tool => fresh.get(identity(tool)) as Tool;
   return {
     api: best.api,
-    changed: best.shared.flatMap((tool) => merge(tool, newer(tool))),
+    changed: best.shared.flatMap((tool) => merge(tool, newer(tool), draft.files)),
     removed: best.tools.filter((tool) => !fresh.has(identity(tool))).map(({ name }) => name),
     present: best.shared.map((tool) => newer(tool).name),
   };

@@ -12,7 +12,7 @@ export interface WorkerTask {
   bytes: Uint8Array;
   address?: string;
   /** The draft that it may be a newer description for. */
-  draft?: Pick<Definition, "apis" | "allowedHosts" | "tools">;
+  draft?: Pick<Definition, "apis" | "allowedHosts" | "tools" | "files">;
 }
 
 function answer({ bytes, address, draft }: WorkerTask): WorkerAnswer {

@@ -79,6 +79,6 @@ export async function load(
     if (eager) for (file of bundle.handlers.keys()) await runtime.items.load(file as string);
     return { http: createHttpServe(runtime), plain, subject };
   } catch (error) {
-    return { type: "failed", trace: describeFailure(error, mask), file };
+    return { type: "failed", trace: describeFailure(error, mask, options.ownPorts), file };
   }
 }

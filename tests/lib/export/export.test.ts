@@ -173,7 +173,9 @@ test("export then import gives an equal definition, whatever its names and text"
       const { tests: _, ...withoutTests } = saved;
       for (const format of FORMATS) {
         const { body } = await api(studio, "POST", "/import/package", await exported(own, `format=${format}`));
-        expect(JSON.stringify(body.definition ?? body)).toBe(
+        const { "x-mortise-lockfile": lockfile, ...imported } = body.definition ?? body;
+        expect(lockfile?.packages["node_modules/ms"].version).toBe(filesFirst ? "2.1.3" : undefined);
+        expect(JSON.stringify(imported)).toBe(
           JSON.stringify(format === "zip" || format === "json" ? saved : withoutTests),
         );
       }

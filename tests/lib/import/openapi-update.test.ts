@@ -90,6 +90,27 @@ test("an input stays while a field that the author kept still uses it", async ()
   ]);
 });
 
+test("a renamed parameter keeps the author's words, and stays while converted code reads it", async () => {
+  const paths = (name) =>
+    description({ "/a": { get: { parameters: [query(name)] } }, "/b": { get: { parameters: [query(name)] } } });
+  const { definition } = (await read({}, paths("q"))).body;
+  definition.tools[0].inputSchema.properties.q.description = "Mine";
+  definition.tools[1].handler = { type: "code", file: "b.ts" };
+  const files = { "b.ts": "export default (args) => args.q;" };
+  const server = await createServer(studio, { ...definition, files });
+  const [edited, converted] = (await read({ server: server.name }, paths("search"))).body.update.changed;
+  expect([edited.tool.inputSchema.properties, edited.tool.handler.query]).toEqual([
+    { search: { type: "string", description: "Mine" } },
+    { search: "{{args.search}}" },
+  ]);
+  expect(Object.keys(converted.tool.inputSchema.properties).sort()).toEqual(["q", "search"]);
+  await server.save({ ...definition, files, tools: [edited.tool, converted.tool] });
+  const { problems } = await server.must("GET", "/problems");
+  expect(problems.filter(({ path }) => path.includes("inputSchema"))).toMatchObject([
+    { path: "/tools/1/inputSchema/properties/search", message: expect.stringContaining("is not used") },
+  ]);
+});
+
 test("a private URL is fetched only once it is approved, and a relative server follows it", async () => {
   const elsewhere = await loopbackServer();
   const site = await loopbackServer(({ url }, response) => {

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { readArchive } from "@/lib/import/archive";
-import { codeTools, createServer } from "../../support/api";
+import { api, codeTools, createServer } from "../../support/api";
 import { callOnce, textOf } from "../../support/clients";
 import { exported } from "../../support/exported";
 import { loopbackServer } from "../../support/loopback";
@@ -90,6 +90,51 @@ test("a draft stays pinned until it is updated, and a version needs neither cach
   } finally {
     await own.remove();
   }
+});
+
+test("a typed version stays exact, and an import installs the versions that were exported", async () => {
+  await registry.publish("deep", exporting("deep 1.0"));
+  await registry.publish(
+    "ranged",
+    { "index.js": 'module.exports = require("deep");' },
+    { dependencies: { deep: "^1.0.0" } },
+  );
+  await registry.publish("typed", exporting(""));
+  const server = await createServer(studio, using("ranged"));
+  await server.must("PUT", "/packages/typed", { range: "1.0.0" });
+  await server.must("PUT", "/packages/ranged");
+  expect((await server.must("GET", "")).dependencies).toEqual({ typed: "1.0.0", ranged: "^1.0.0" });
+  await registry.publish("deep", exporting("deep 1.1"), { version: "1.1.0" });
+  for (const format of ["npm", "zip", "mcpb", "json"]) {
+    const { body } = await api(studio, "POST", "/import/package", await exported(server, `format=${format}`));
+    const copy = await createServer(studio, body.definition);
+    expect([format, textOf(await callOnce(copy.draft, "use"))]).toEqual([format, "deep 1.0"]);
+    expect(await copy.must("GET", "")).toEqual({ ...(await server.must("GET", "")), name: copy.name });
+  }
+});
+
+test("an imported lockfile cannot send npm to another address", async () => {
+  await registry.publish("plain", exporting("from the registry"));
+  const elsewhere = await loopbackServer();
+  const dependencies = { plain: "^1.0.0" };
+  const packages = {
+    "": { dependencies },
+    "node_modules/plain": { version: "1.0.0", resolved: `${elsewhere.url}/plain.tgz` },
+  };
+  const server = await createServer(studio, { ...using("plain"), dependencies, "x-mortise-lockfile": { packages } });
+  expect([textOf(await callOnce(server.draft, "use")), elsewhere.requests]).toEqual(["from the registry", []]);
+});
+
+test("a slow install does not land on a new server of the same name", async () => {
+  await registry.publish("slow", exporting(""));
+  const server = await createServer(studio);
+  const release = registry.hold();
+  const install = server.call("PUT", "/packages/slow");
+  await expect.poll(() => registry.requests).toContain("/slow");
+  await server.must("DELETE", "");
+  await server.save({});
+  release();
+  expect([(await install).status, (await server.must("GET", "")).dependencies]).toEqual([404, undefined]);
 });
 
 test("nothing comes from git, a file or a URL, however deep", async () => {

@@ -82,7 +82,7 @@ test.each([
   [{ query: "select 1; select 2" }, "error /query", /this is 2/],
   [{ query: "select a ? 'k' from t where id = ?" }, "error /query", /Name each parameter/],
   [{ query: " -- nothing" }, "error /query", /empty/],
-  [{ query: "select :b" }, "warning /query", /:b is not one of the inputs/],
+  [{ query: "select :a, :b" }, "warning /query", /:b is not one of the inputs/],
   [{ queryFrom: "a", write: true }, "error /write", /cannot go with write/],
   [{ queryFrom: "b" }, "error /queryFrom", /not one of the inputs/],
   [{ query: "select 1", connection: "OTHER" }, "error /connection", /OTHER is not one/],

@@ -7,9 +7,8 @@ const body = z.strictObject({ role, label: label.optional() });
 
 export const GET = route(async ({ studio }) => ({ invitations: await studio.links.invitations() }), "admin");
 
-export const POST = route(async ({ request, studio, person, audit }) => {
+export const POST = route(async ({ request, studio, person }) => {
   const given = await readBody(request, body);
-  const created = await studio.links.invite(person.id, given.role, given.label ?? "");
-  await audit("invitation.create", `${given.label ?? "someone"} as ${given.role}`);
+  const created = await studio.links.invite(person, given.role, given.label ?? "");
   return Response.json(created, { status: 201 });
 }, "admin");

@@ -9,14 +9,13 @@ const query = z.object({
   approve: z.stringbool().default(false),
 });
 
-export const POST = route(async ({ request, studio, person, audit }) => {
+export const POST = route(async ({ request, studio, person }) => {
   const { url, server: name, approve } = readQuery(request, query);
   if (approve) requireRole(person, "admin", "Approving a private host");
   const server = name === undefined ? undefined : await studio.servers.get(name);
   const imported =
     url === undefined
       ? await studio.openApi.fromBytes(await readBytes(request), server)
-      : await studio.openApi.fromUrl(url, server, approve);
-  if (approve && url !== undefined && server) await audit("host.approve", new URL(url).host, server.name);
+      : await studio.openApi.fromUrl(url, server, approve ? person : undefined);
   return new Response(imported, { headers: { "content-type": "application/json" } });
 });

@@ -7,9 +7,8 @@ const body = z.strictObject({ label });
 
 export const GET = route(async ({ studio, person }) => ({ tokens: await studio.people.tokens(person) }), "member");
 
-export const POST = route(async ({ request, studio, person, audit }) => {
+export const POST = route(async ({ request, studio, person }) => {
   const given = await readBody(request, body);
   const created = await studio.people.createToken(person, given.label);
-  await audit("token.create", given.label);
   return Response.json(created, { status: 201 });
 }, "member");

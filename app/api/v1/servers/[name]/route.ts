@@ -8,13 +8,13 @@ export const GET = serverRoute(async ({ studio, server }) => {
   return draftResponse(draft, draft.definition);
 });
 
-export const PUT = route<{ name: string }>(async ({ request, params, studio, audit }) => {
-  const saved = await studio.drafts.replace(params.name, await readJson(request), preconditionOf(request));
-  if (saved.created) await audit("server.create", params.name, params.name);
+export const PUT = route<{ name: string }>(async ({ request, params, studio, person }) => {
+  const saved = await studio.packages.savePinned(await readJson(request), (definition) =>
+    studio.drafts.replace(params.name, person, definition, preconditionOf(request)),
+  );
   return draftResponse(saved, saved.definition, saved.created ? 201 : 200);
 });
 
-export const DELETE = serverRoute(async ({ request, studio, server, audit }) => {
-  await studio.servers.delete(server, preconditionOf(request));
-  await audit("server.delete", server.name);
-});
+export const DELETE = serverRoute(({ request, studio, server, person }) =>
+  studio.servers.delete(server, person, preconditionOf(request)),
+);

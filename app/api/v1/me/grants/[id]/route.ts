@@ -1,6 +1,6 @@
 import { route } from "@/lib/api/route";
 
-export const DELETE = route<{ id: string }>(async ({ params, studio, person, audit }) => {
-  const { client, server } = await studio.grants.revoke(person, params.id);
-  await audit("grant.revoke", client, server);
-}, "member");
+export const DELETE = route<{ id: string }>(
+  ({ params, studio, person }) => studio.grants.revoke(person, params.id),
+  "member",
+);

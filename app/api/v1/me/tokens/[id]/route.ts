@@ -1,7 +1,6 @@
 import { route } from "@/lib/api/route";
 
 export const DELETE = route<{ id: string }>(
-  async ({ params, studio, person, audit }) =>
-    audit("token.revoke", await studio.people.revokeToken(person, params.id)),
+  ({ params, studio, person }) => studio.people.revokeToken(person, params.id),
   "member",
 );

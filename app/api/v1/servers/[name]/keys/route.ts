@@ -17,9 +17,6 @@ const body = z.strictObject({
 
 export const GET = serverRoute(async ({ studio, server }) => ({ keys: await studio.keys.list(server) }));
 
-export const POST = serverRoute(async ({ request, studio, server, audit }) => {
-  const wanted = await readBody(request, body);
-  const created = await studio.keys.create(server, wanted);
-  await audit("key.create", wanted.label);
-  return Response.json(created, { status: 201 });
-});
+export const POST = serverRoute(async ({ request, studio, server, person }) =>
+  Response.json(await studio.keys.create(server, person, await readBody(request, body)), { status: 201 }),
+);

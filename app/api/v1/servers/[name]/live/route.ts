@@ -4,9 +4,8 @@ import { serverRoute } from "@/lib/api/route";
 
 const body = z.strictObject({ number: z.int32().positive() });
 
-export const PUT = serverRoute(async ({ request, studio, server, audit }) => {
+export const PUT = serverRoute(async ({ request, studio, server, person }) => {
   const { number } = await readBody(request, body);
-  const warnings = await studio.versions.setLive(server, number);
-  await audit("version.live", `v${number}`);
+  const warnings = await studio.versions.setLive(server, person, number);
   return { number, url: studio.address.endpoint(server.name), warnings };
 });

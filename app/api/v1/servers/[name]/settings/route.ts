@@ -3,6 +3,7 @@ import { readBody } from "@/lib/api/body";
 import { serverRoute } from "@/lib/api/route";
 import { requireRole } from "@/lib/auth/roles";
 import { limits } from "@/runtime/definition/limits";
+import { allowedHost } from "@/runtime/definition/shape";
 
 const TIMEOUT = "A time limit is from 100 ms to 15 minutes (900000 ms).";
 
@@ -13,7 +14,7 @@ const origin = z
     "An origin is a scheme and a host with no path, such as https://app.example.com.",
   );
 
-const body = z
+const settings = z
   .strictObject({
     access: z.enum(["key", "oauth", "public"]),
     members: z.array(z.string().max(64)).max(5_000).nullable(),
@@ -21,20 +22,18 @@ const body = z
     allowedOrigins: z.array(origin).max(100),
     logPayloads: z.boolean(),
     privateNetwork: z.boolean(),
+    approvedHosts: z.array(allowedHost).max(1_000),
     timeoutMs: z.int().min(100, TIMEOUT).max(limits.maxTimeoutMs, TIMEOUT),
     callsPerMinute: z.int().min(0).max(1_000_000_000),
   })
   .partial();
+const body = settings.extend({ base: settings.optional() });
 
-export const GET = serverRoute(async ({ studio, server }) => studio.servers.settings(server));
+export const GET = serverRoute(async ({ studio, server }) => studio.settings.view(server));
 
-export const PATCH = serverRoute(async ({ request, studio, server, person, audit }) => {
+export const PATCH = serverRoute(async ({ request, studio, server, person }) => {
   const patch = await readBody(request, body);
-  if (patch.privateNetwork !== undefined) requireRole(person, "admin", "Changing the private network");
-  const settings = await studio.servers.changeSettings(server, patch);
-  await audit(
-    "settings.change",
-    JSON.stringify({ ...patch, ...(patch.privateNetwork && { approvedHosts: settings.approvedHosts }) }),
-  );
-  return settings;
+  if (patch.privateNetwork !== undefined || patch.approvedHosts)
+    requireRole(person, "admin", "Changing the private network");
+  return studio.settings.change(server, person, patch);
 });

@@ -17,11 +17,8 @@ export const GET = serverRoute<Params>(
   "editor",
 );
 
-export const PUT = serverRoute<Params>(async ({ request, params, studio, server, person, audit }) => {
+export const PUT = serverRoute<Params>(async ({ request, params, studio, server, person }) => {
   const { url, ...consent } = await readBody(request, body);
   if (consent.approve) requireRole(person, "admin", "Approving a private host");
-  const view = await studio.connections.connect(server, params.variable, url.trim(), consent);
-  await audit("env.set", `${params.variable}${consent.side ? ", for the draft" : ""}`);
-  if (consent.approve) await audit("host.approve", new URL(url).host);
-  return view;
+  return studio.connections.connect(server, person, params.variable, url.trim(), consent);
 });

@@ -1,5 +1,5 @@
 import { serverRoute } from "@/lib/api/route";
 
-export const DELETE = serverRoute<{ id: string }>(async ({ params, studio, server, audit }) =>
-  audit("key.revoke", await studio.keys.revoke(server, params.id)),
+export const DELETE = serverRoute<{ id: string }>(({ params, studio, server, person }) =>
+  studio.keys.revoke(server, person, params.id),
 );

@@ -6,7 +6,7 @@ type Params = { side: string };
 
 const side = z.enum(["live", "draft"], 'A store\'s side is "live" or "draft".');
 const page = z.object({ prefix: z.string().default(""), cursor: z.string().optional() });
-const removal = z.strictObject({ key: z.string().optional() });
+const removal = z.strictObject({ key: z.string().optional(), id: z.string().optional() });
 
 export const GET = serverRoute<Params>(async ({ request, params, studio, server }) => {
   const { prefix, cursor } = readQuery(request, page);
@@ -20,5 +20,5 @@ export const GET = serverRoute<Params>(async ({ request, params, studio, server 
 });
 
 export const DELETE = serverRoute<Params>(({ request, params, studio, server }) =>
-  studio.stores.clear(server.id, checkShape(side, params.side), readQuery(request, removal).key),
+  studio.stores.clear(server.id, checkShape(side, params.side), readQuery(request, removal)),
 );

@@ -1,0 +1,16 @@
+import type { Queries } from "@/lib/db/database";
+import type { ServerRecord } from "@/lib/db/servers";
+import { StudioError } from "@/lib/errors";
+
+export const noSuchServer = (name: string): StudioError =>
+  new StudioError("not_found", `There is no server named "${name}".`);
+
+/**
+ * The server as it is now. A request's record is from before whatever it has waited for, so a write starts from this one.
+ * It goes by the id, since the name may belong to a new server by then.
+ */
+export async function currentServer({ servers }: Queries, { id, name }: ServerRecord): Promise<ServerRecord> {
+  const server = await servers.find({ id });
+  if (!server) throw new StudioError("not_found", `The server ${name} was deleted meanwhile.`);
+  return server;
+}

@@ -1,0 +1,8 @@
+-- AlterTable
+ALTER TABLE "AuditEntry" ADD COLUMN     "actorEmail" TEXT COLLATE "C";
+
+-- AlterTable
+ALTER TABLE "Server" ADD COLUMN     "formerMembers" TEXT COLLATE "C";
+
+-- Earlier entries get the email of each actor who still has an account.
+UPDATE "AuditEntry" SET "actorEmail" = (SELECT "email" FROM "User" WHERE "User"."id" = "AuditEntry"."actorId");

@@ -1,0 +1,73 @@
+import { importedFile } from "../definition/imports";
+import { type Part, partName } from "../definition/rows";
+import type { ItemList } from "../definition/types";
+import { referencesIn } from "./in-parts";
+import type { Reference, ReferenceKind } from "./reference";
+
+/** Something that can be named. An input belongs to one item, and a field inside an input is `within` others. */
+export type Target =
+  | { kind: Exclude<ReferenceKind, "input">; name: string }
+  | { kind: "input"; name: string; item: Part<ItemList>; within?: string[] };
+
+export interface Use<P extends Part> {
+  part: P;
+  reference: Reference;
+}
+
+export const isItem = <P extends Part>(part: P): part is P & Part<ItemList> =>
+  part.kind === "tools" || part.kind === "resources" || part.kind === "prompts";
+
+export const isTestOf = ({ kind, body }: Part<ItemList>, test: Part): boolean =>
+  test.kind === "tests" &&
+  (kind === "resources"
+    ? body.uri !== undefined && test.body.resource === body.uri
+    : test.body[kind === "tools" ? "tool" : "prompt"] === body.name);
+
+/** The items whose handler this file is. */
+export const handledBy = <P extends Part>(parts: readonly P[], path: string): (P & Part<ItemList>)[] =>
+  parts.filter(isItem).filter(({ body: { handler } }) => handler.type === "code" && handler.file === path);
+
+/** The parts in which an input's name means this item's. Code that handles several items belongs to none of them. */
+function scopeOf<P extends Part>(parts: readonly P[], item: Part<ItemList>): P[] {
+  const { handler } = item.body;
+  const file = handler.type === "code" && handledBy(parts, handler.file).length === 1 ? handler.file : undefined;
+  return parts.filter(
+    (part) => part.body === item.body || isTestOf(item, part) || (part.kind === "files" && part.body.path === file),
+  );
+}
+
+/** This spares reading the code of files that cannot name the target. */
+function mayName(part: Part, { kind, name }: Target): boolean {
+  if (part.kind !== "files" || kind === "input") return true;
+  const { source } = part.body;
+  return kind === "file"
+    ? /["']\.\.?[/"']/.test(source)
+    : source.includes(name) || source.includes(JSON.stringify(name));
+}
+
+/** Every place that names the target. */
+export function usesOf<P extends Part>(parts: readonly P[], target: Target): Use<P>[] {
+  const paths = new Set(parts.filter(({ kind }) => kind === "files").map(partName));
+  const within = JSON.stringify((target.kind === "input" && target.within) || []);
+  const names = (part: P, reference: Reference): boolean => {
+    if (reference.kind !== target.kind || JSON.stringify(reference.within ?? []) !== within) return false;
+    const isImport = reference.kind === "file" && part.kind === "files";
+    const name = isImport ? importedFile(partName(part), reference.name, (path) => paths.has(path)) : reference.name;
+    return name === target.name;
+  };
+  return (target.kind === "input" ? scopeOf(parts, target.item) : parts)
+    .filter((part) => mayName(part, target))
+    .flatMap((part) =>
+      referencesIn(part).flatMap((reference) => (names(part, reference) ? [{ part, reference }] : [])),
+    );
+}
+
+/** The names of the inputs that an item's handler and question read. It has "" if they may read any. */
+export function inputsRead(item: Part<ItemList>, file: Part<"files"> | undefined): Set<string> {
+  const references = [...referencesIn(item), ...(file ? referencesIn(file) : [])];
+  return new Set(
+    references
+      .filter(({ kind, within = [], isKey }) => kind === "input" && within.length === 0 && !isKey)
+      .map(({ name }) => name),
+  );
+}
