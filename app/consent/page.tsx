@@ -33,5 +33,5 @@ export default async function Page({
   if (query.has("error")) return refusal;
   const person = await requirePerson("member");
   const request = await currentStudio().oauth.consentRequest(query, person);
-  return request ? <ConsentForm request={request} personName={person.name} /> : refusal;
+  return request ? <ConsentForm request={request} person={await currentStudio().people.get(person.id)} /> : refusal;
 }

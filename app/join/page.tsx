@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { JoinForm } from "@/components/auth/join-form";
-import { Card } from "@/components/shell/card";
+import { SpentLink } from "@/components/auth/spent-link";
 import { currentStudio } from "@/lib/studio/current";
 
 export const metadata = { title: "Join" };
@@ -14,7 +14,5 @@ export default async function Page({
   const link = await currentStudio().links.find(token);
   if (link?.role)
     return <JoinForm route="join" token={token} lead={`You are invited, with the role of ${link.role}.`} />;
-  return (
-    <Card title="This link is no longer valid" lead="It has expired or has been used. Ask an admin for another." />
-  );
+  return <SpentLink used="have made your account" />;
 }

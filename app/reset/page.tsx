@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { ResetForm } from "@/components/auth/reset-form";
-import { Card } from "@/components/shell/card";
+import { SpentLink } from "@/components/auth/spent-link";
 import { currentStudio } from "@/lib/studio/current";
 
 export const metadata = { title: "New password" };
@@ -13,7 +13,5 @@ export default async function Page({
   const token = String((await searchParams).token ?? "");
   const link = await currentStudio().links.find(token);
   if (link?.userId) return <ResetForm token={token} email={link.label} />;
-  return (
-    <Card title="This link is no longer valid" lead="It has expired or has been used. Ask an admin for another." />
-  );
+  return <SpentLink used="have set your password" />;
 }

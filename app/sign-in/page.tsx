@@ -15,7 +15,11 @@ export default async function SignInPage({
   // Only one of our own pages, so that the link cannot send someone to another site.
   return (
     <SignInForm
-      next={/^\/(servers\/|people$|audit$|account$|api\/auth\/oauth2\/authorize\?)/.test(next) ? next : "/"}
+      next={
+        /^\/(servers\/|people$|audit$|system$|account$|consent\?|api\/auth\/oauth2\/authorize\?)/.test(next)
+          ? next
+          : "/"
+      }
     />
   );
 }

@@ -1,4 +1,6 @@
-import type { Issue } from "@/runtime/definition/json";
+import { type Issue, pointerSegments } from "@/runtime/definition/json";
+import { fieldLabel } from "./field-label";
+import { noteSession } from "./session";
 
 export class ApiError extends Error {
   /** 0 when the studio could not be reached. */
@@ -12,7 +14,9 @@ export class ApiError extends Error {
     status: number,
     { code = "unknown", message, issues = [], ...details }: { code?: string; message: string; issues?: Issue[] },
   ) {
-    super(message);
+    // The API names the first fault by its pointer, and a person knows the field by its label.
+    const path = issues[0]?.path;
+    super(path ? message.replace(`${path}: `, () => `${fieldLabel(pointerSegments(path))}: `) : message);
     this.status = status;
     this.code = code;
     this.issues = issues;
@@ -20,14 +24,29 @@ export class ApiError extends Error {
   }
 }
 
+function unreachable(): never {
+  throw new ApiError(0, { code: "offline", message: "The studio cannot be reached." });
+}
+
+/** Tells the page that its session has ended, and gives the error for whatever found that out. */
+export function signedOut(): ApiError {
+  noteSession(true);
+  return new ApiError(401, { code: "unauthenticated", message: "You are signed out. Sign in again to go on." });
+}
+
 /** Rejects with an ApiError unless the answer is a success. */
 export async function request(url: string, init: RequestInit): Promise<Response> {
-  const response = await fetch(url, init).catch(() => {
-    throw new ApiError(0, { code: "offline", message: "The studio cannot be reached." });
-  });
-  if (response.ok) return response;
+  const response = await fetch(url, init).catch(unreachable);
+  if (response.ok) {
+    noteSession(false);
+    return response;
+  }
   const body = await response.json().catch(() => ({}));
-  throw new ApiError(response.status, { message: `The studio answered ${response.status}.`, ...(body.error ?? body) });
+  const error = {
+    message: `The studio answered ${response.status}.`,
+    ...(typeof body.error === "object" ? body.error : body),
+  };
+  throw error.code === "unauthenticated" ? signedOut() : new ApiError(response.status, error);
 }
 
 export async function send<T>(
@@ -38,7 +57,7 @@ export async function send<T>(
 ): Promise<T> {
   const init = { method, body: JSON.stringify(body), headers: { "content-type": "application/json", ...headers } };
   const response = await request(url, init);
-  return response.status === 204 ? (undefined as T) : response.json();
+  return response.status === 204 ? (undefined as T) : response.json().catch(unreachable);
 }
 
 export function api<T = void>(

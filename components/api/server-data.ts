@@ -1,5 +1,6 @@
 import {
   keepPreviousData,
+  type QueryClient,
   type UseMutationResult,
   type UseQueryResult,
   useMutation,
@@ -8,7 +9,8 @@ import {
 } from "@tanstack/react-query";
 import { toast } from "sonner";
 import { useDraft, useServer } from "@/components/draft/draft-context";
-import { api } from "./client";
+import type { Definition } from "@/runtime/definition/types";
+import { api, request } from "./client";
 import type {
   ConnectionView,
   EarlierState,
@@ -24,7 +26,7 @@ interface Answers {
   settings: SettingsView;
   env: { env: EnvValueView[] };
   keys: { keys: KeyView[] };
-  versions: { versions: VersionView[] };
+  versions: { versions: VersionView[]; draft: { revision: number; edited: boolean } };
   console: { lines: ServerLine[] };
   history: { states: EarlierState[] };
   databases: { databases: ConnectionView[] };
@@ -60,6 +62,29 @@ export interface ServerRequest {
   body?: unknown;
 }
 
+/** Reads all that is shown of a server again. A first read that is under way may be from before the change, so it is dropped. */
+export async function reloadServer(client: QueryClient, name: string): Promise<void> {
+  await client.cancelQueries({ queryKey: [name] });
+  await client.invalidateQueries({ queryKey: [name] });
+}
+
+/** The draft as it is saved, with the tag by which a change can be tied to it. */
+export async function readDraft(name: string): Promise<{ definition: Definition; tag: string }> {
+  const response = await request(`/api/v1/servers/${name}`, {});
+  return { definition: await response.json(), tag: response.headers.get("etag") ?? "" };
+}
+
+/** A version's definition. Without a number, there is none. */
+export function useVersion(number: number | undefined): UseQueryResult<Definition> {
+  const { name, store } = useServer();
+  return useQuery({
+    queryKey: ["/version", store.id, number],
+    queryFn: () => api<Definition>("GET", `/servers/${name}/versions/${number}`),
+    enabled: number !== undefined,
+    staleTime: "static",
+  });
+}
+
 /** Changes go out one at a time, or a slow one could undo the one after it. */
 let lastChange: Promise<unknown> = Promise.resolve();
 
@@ -69,11 +94,14 @@ export function useServerAction<T = void>(): UseMutationResult<T, Error, ServerR
   const client = useQueryClient();
   return useMutation({
     mutationFn({ method, path, body }: ServerRequest) {
-      const sent = lastChange.then(() => store.flush()).then(() => api<T>(method, `/servers/${name}/${path}`, body));
+      // A draft that cannot be saved must not keep anyone from pausing a server or revoking a key.
+      const sent = lastChange
+        .then(() => store.flush().catch(() => {}))
+        .then(() => api<T>(method, `/servers/${name}/${path}`, body));
       lastChange = sent.catch(() => {});
       return sent;
     },
-    onSuccess: () => client.invalidateQueries({ queryKey: [name] }),
+    onSettled: () => reloadServer(client, name),
     onError: (error) => void toast.error(error.message),
   });
 }
@@ -86,7 +114,7 @@ export function useDraftRequest(): <T>(send: () => Promise<T>) => Promise<T> {
     await store.flush();
     const answer = await send();
     await store.refresh();
-    void client.invalidateQueries({ queryKey: [name] });
+    void reloadServer(client, name);
     return answer;
   };
 }

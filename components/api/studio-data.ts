@@ -27,7 +27,7 @@ export function useStudioAction<T = void>(): UseMutationResult<T, Error, ServerR
   const client = useQueryClient();
   return useMutation({
     mutationFn: ({ method, path, body }: ServerRequest) => api<T>(method, `/${path}`, body),
-    onSuccess: () => void client.invalidateQueries({ queryKey: ["/studio"] }),
+    onSettled: () => client.invalidateQueries({ queryKey: ["/studio"] }),
     onError: (error) => void toast.error(error.message),
   });
 }

@@ -33,15 +33,17 @@ export function NewPasswordField({ label }: { label: string }): ReactNode {
 interface AccountFormProps {
   action: string;
   /** The page to open once `submit` has signed the person in. */
-  next: string;
+  next?: string;
+  /** What to say instead, for a form that stays on its page. */
+  done?: string;
   submit(fields: Record<string, unknown>): Promise<unknown>;
   children: ReactNode;
 }
 
-export function AccountForm({ action, next, submit, children }: AccountFormProps): ReactNode {
+export function AccountForm({ action, next, done, submit, children }: AccountFormProps): ReactNode {
   const { mutate, error, isPending, isSuccess } = useMutation<unknown, ApiError, FormData>({
     mutationFn: (data) => submit(Object.fromEntries(data)),
-    onSuccess: () => location.assign(next),
+    onSuccess: () => next && location.assign(next),
   });
   return (
     // POST, so that a submit before the page's script has loaded cannot put the password in the URL.
@@ -50,12 +52,16 @@ export function AccountForm({ action, next, submit, children }: AccountFormProps
       className="space-y-3"
       onSubmit={(event) => {
         event.preventDefault();
-        mutate(new FormData(event.currentTarget));
+        const form = event.currentTarget;
+        mutate(new FormData(form), { onSuccess: () => done && form.reset() });
       }}
     >
       {children}
       {error && <Notice tone="bad">{error.issues[0]?.message ?? error.message}</Notice>}
-      <Button type="submit" variant="primary" busy={isPending || isSuccess} className="h-8 w-full">
+      <div role="status" className="empty:hidden">
+        {isSuccess && done && <Notice tone="good">{done}</Notice>}
+      </div>
+      <Button type="submit" variant="primary" busy={isPending || (isSuccess && !done)} className="h-8 w-full">
         {action}
       </Button>
     </form>

@@ -3,23 +3,27 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { type ApiError, send } from "@/components/api/client";
-import type { ConsentRequest } from "@/components/api/types";
+import type { ConsentRequest, PersonView } from "@/components/api/types";
 import { Card } from "@/components/shell/card";
 import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/states";
+import { signOut } from "./sign-out";
 
-export function ConsentForm({ request, personName }: { request: ConsentRequest; personName: string }): ReactNode {
+export function ConsentForm({ request, person }: { request: ConsentRequest; person: PersonView }): ReactNode {
   const { client, clientHost, redirectHost, server, admitted } = request;
   const { mutate, error, isPending, isSuccess } = useMutation<{ url: string }, ApiError, boolean>({
-    mutationFn: (accept) => send("POST", "/api/auth/oauth2/consent", { accept, oauth_query: location.search.slice(1) }),
+    mutationFn: (accept) =>
+      send("POST", "/api/auth/oauth2/consent", { accept, oauth_query: location.search.slice(1), personId: person.id }),
     onSuccess: ({ url }) => location.assign(url),
+    // The page then leads through the sign-in and back here.
+    onError: ({ status }) => status === 401 && location.reload(),
   });
   const facts = [
     ["Client", client],
     ...(clientHost ? [["Published by", clientHost]] : []),
     ["Returns to", redirectHost],
     ["Server", server],
-    ["As", personName],
+    ["As", `${person.name} (${person.email})`],
   ];
   return (
     <Card title={`Connect to ${server}?`} lead="This client asks to use the server's tools in your name.">
@@ -42,7 +46,11 @@ export function ConsentForm({ request, personName }: { request: ConsentRequest; 
             This server admits only chosen people, and you are not among them. Ask one of its editors.
           </Notice>
         )}
-        {error && <Notice tone="bad">This request has expired or was changed. Connect again from your client.</Notice>}
+        {error && error.status !== 401 && (
+          <Notice tone="bad">
+            {error.status === 400 ? "This request was changed. Connect again from your client." : error.message}
+          </Notice>
+        )}
         <div className="flex gap-2 *:h-8 *:flex-1">
           <Button disabled={isPending || isSuccess} onClick={() => mutate(false)}>
             Deny
@@ -53,6 +61,9 @@ export function ConsentForm({ request, personName }: { request: ConsentRequest; 
             </Button>
           )}
         </div>
+        <Button variant="quiet" className="w-full" onClick={() => signOut(location.pathname + location.search)}>
+          Use another account
+        </Button>
       </div>
     </Card>
   );

@@ -12,6 +12,10 @@ export function SignInForm({ next }: { next: string }): ReactNode {
         <AccountField label="Email" name="email" type="email" autoComplete="username" autoFocus />
         <AccountField label="Password" name="password" type="password" autoComplete="current-password" />
       </AccountForm>
+      <p className="text-muted text-xs">
+        No account, or a forgotten password? Ask an admin of this studio for a link. An admin who is locked out runs{" "}
+        <code className="whitespace-nowrap">mortise reset-password</code> on its machine.
+      </p>
     </Card>
   );
 }

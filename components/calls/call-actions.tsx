@@ -1,18 +1,22 @@
 import { FlaskConical, Play } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
+import { toast } from "sonner";
 import type { CallEntry } from "@/components/api/types";
 import { useDraft, useServer } from "@/components/draft/draft-context";
+import type { ItemRow } from "@/components/draft/edits";
 import { offerArguments } from "@/components/playground/use-arguments";
+import { chooseDraft } from "@/components/playground/use-target";
 import { SaveTestDialog } from "@/components/tests/save-test-dialog";
 import { Button } from "@/components/ui/button";
-import { type ItemRow, isItemRow } from "@/components/workbench/item-edits";
 import { rowHref } from "@/components/workbench/links";
 import { argumentSchema } from "@/runtime/definition/arguments";
 import type { JsonObject } from "@/runtime/definition/json";
+import { MASK } from "@/runtime/definition/mask";
 import type { Row } from "@/runtime/definition/rows";
 import { observe } from "@/runtime/definition/saved-test";
 import { UriTemplate } from "@/runtime/definition/uri-template";
+import { isItem } from "@/runtime/references/uses";
 
 /** Undefined where the log has cut it short, or where a draft's template is broken. */
 function attempt<T>(read: () => T): T | undefined {
@@ -28,7 +32,7 @@ function subjectOf(
   { method, name, arguments: text, withoutPayloads }: CallEntry,
   rows: Row[],
 ): { row: ItemRow; args: JsonObject | undefined } | undefined {
-  for (const row of rows.filter(isItemRow).filter(({ kind }) => method.startsWith(kind))) {
+  for (const row of rows.filter(isItem).filter(({ kind }) => method.startsWith(kind))) {
     if (row.kind === "resources") {
       const args = row.body.uri === name ? {} : attempt(() => new UriTemplate(row.body.uriTemplate ?? "").match(name));
       if (args) return { row, args };
@@ -49,7 +53,14 @@ export function CallActions({ call }: { call: CallEntry }): ReactNode {
     ? { error: true, value: call.error.message }
     : call.outcome !== "asked" && result && observe(result);
   const open = (): void => {
-    if (args) offerArguments(row.id, argumentSchema(row.body), args);
+    offerArguments(row.id, argumentSchema(row.body), args ?? {});
+    const why = call.withoutPayloads
+      ? "does not keep this server's arguments"
+      : "has only the start of these arguments";
+    if (!args) toast.warning(`The log ${why}, so the inputs are empty.`);
+    else if (JSON.stringify(args).includes(MASK))
+      toast.warning(`The log has ${MASK} in place of a secret in these arguments.`);
+    chooseDraft(name);
     router.push(rowHref(name, row));
   };
   return (

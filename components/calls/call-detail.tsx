@@ -5,6 +5,7 @@ import { PaneHeader } from "@/components/ui/layout";
 import { CallActions } from "./call-actions";
 import { ConsoleLines } from "./console-lines";
 import { Failure } from "./failure";
+import { formatDuration } from "./outcomes";
 import { Requests } from "./requests";
 
 function Part({ title, children }: { title: string; children: ReactNode }): ReactNode {
@@ -31,6 +32,11 @@ export function CallDetail({ call }: { call: CallEntry }): ReactNode {
         <span className="truncate text-muted text-xs">{[call.method, call.client].filter(Boolean).join(" · ")}</span>
       </PaneHeader>
       <div className="space-y-3 overflow-y-auto p-4">
+        {/* The list has no room for these on a phone. */}
+        <p className="text-muted sm:hidden">
+          {call.caller.name ?? call.caller.id} · {call.version === null ? "draft" : `v${call.version}`} ·{" "}
+          {formatDuration(call.durationMs)}
+        </p>
         <CallActions call={call} />
         {call.error && <Failure entry={call} />}
         {json("Arguments", call.arguments)}

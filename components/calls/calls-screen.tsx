@@ -34,10 +34,10 @@ function Filters({ filter, onChange }: { filter: Filter; onChange(filter: Filter
     onChange: ({ target }: { target: { value: string } }) => onChange({ ...filter, [key]: target.value }),
   });
   return (
-    <div className="flex h-10 shrink-0 items-center gap-2 border-b px-4">
+    <div className="grid shrink-0 grid-cols-2 items-center gap-2 border-b px-4 py-1.5 sm:flex">
       <Input type="search" aria-label="Item" placeholder="Item" {...bind("name")} />
       <Input type="search" aria-label="Caller" placeholder="Caller" {...bind("caller")} />
-      <Select aria-label="Outcome" className="w-32 shrink-0" {...bind("outcome")}>
+      <Select aria-label="Outcome" className="shrink-0 sm:w-32" {...bind("outcome")}>
         <option value="">Any outcome</option>
         <option value="failed">Any failure</option>
         {Object.entries(OUTCOME_STYLES).map(([outcome, { label }]) => (
@@ -67,7 +67,7 @@ function ServerConsole(): ReactNode {
 }
 
 const COLUMNS =
-  "grid grid-cols-[auto_minmax(0,3fr)_minmax(0,2fr)_2.5rem_6.5rem_3.5rem] items-center gap-3 px-4 *:first:min-w-20";
+  "grid grid-cols-[auto_minmax(0,1fr)_auto] items-center gap-3 px-4 sm:grid-cols-[auto_minmax(0,3fr)_minmax(0,2fr)_2.5rem_6.5rem_3.5rem] sm:*:first:min-w-20";
 
 function CallList({
   calls,
@@ -90,15 +90,15 @@ function CallList({
           >
             <Time at={call.at} />
             <span className="truncate font-mono text-xs">{call.name}</span>
-            <span className="text-muted leading-4 *:block *:truncate">
+            <span className="text-muted leading-4 *:block *:truncate max-sm:hidden">
               <span>{call.caller.name ?? call.caller.id}</span>
               <span className="text-xs">{call.client}</span>
             </span>
-            <span className="text-muted">{call.version === null ? "draft" : `v${call.version}`}</span>
+            <span className="text-muted max-sm:hidden">{call.version === null ? "draft" : `v${call.version}`}</span>
             <span>
               <OutcomeBadge outcome={call.outcome} />
             </span>
-            <span className="text-right text-muted tabular-nums">{formatDuration(call.durationMs)}</span>
+            <span className="text-right text-muted tabular-nums max-sm:hidden">{formatDuration(call.durationMs)}</span>
           </button>
         </li>
       ))}
@@ -122,7 +122,7 @@ export function CallsScreen(): ReactNode {
   });
   const dropped = query.data?.pages[0]?.dropped ?? 0;
   return (
-    <div className="grid h-full grid-cols-[3fr_2fr] grid-rows-1">
+    <div className="grid h-full grid-cols-1 grid-rows-2 lg:grid-cols-[3fr_2fr] lg:grid-rows-1">
       <div className="flex min-w-0 flex-col">
         <Filters filter={filter} onChange={setFilter} />
         <div className="min-h-0 flex-1 overflow-y-auto">
@@ -154,7 +154,7 @@ export function CallsScreen(): ReactNode {
       </div>
       <section
         aria-label="Call"
-        className={clsx("min-w-0 border-l bg-panel", chosen ? "flex flex-col" : "overflow-y-auto")}
+        className={clsx("min-w-0 bg-panel max-lg:border-t lg:border-l", chosen ? "flex flex-col" : "overflow-y-auto")}
       >
         {chosen ? (
           <CallDetail key={chosen.id} call={chosen} />

@@ -1,10 +1,11 @@
 import { ExternalLink, KeyRound } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { useServerData } from "@/components/api/server-data";
 import { useServer } from "@/components/draft/draft-context";
 import { useChangeSettings } from "@/components/settings/use-change-settings";
 import { Button } from "@/components/ui/button";
 import { Copyable, copyText } from "@/components/ui/copy";
+import { ConfirmDialog } from "@/components/ui/dialog";
 import { Notice } from "@/components/ui/states";
 import { Tabs } from "@/components/ui/tabs";
 import { cloudObstacle, isLoopback, type Snippet, snippets } from "./snippets";
@@ -24,6 +25,7 @@ function Labelled({ label, note, children }: { label: string; note?: string | fa
 function CloudNotes({ host, needsKey }: { host: string; needsKey: boolean }): ReactNode {
   const { url, canEdit } = useServer();
   const change = useChangeSettings();
+  const [asking, setAsking] = useState(false);
   const obstacle = cloudObstacle(url);
   return (
     <>
@@ -37,11 +39,23 @@ function CloudNotes({ host, needsKey }: { host: string; needsKey: boolean }): Re
         <Notice tone="warn">
           <span className="mr-3">{host} cannot send a key.</span>
           {canEdit && (
-            <Button className="text-ink" onClick={() => change({ access: "oauth" })}>
+            <Button className="text-ink" onClick={() => setAsking(true)}>
               Let people sign in with OAuth
             </Button>
           )}
         </Notice>
+      )}
+      {asking && (
+        <ConfirmDialog
+          title="Let people sign in?"
+          lead="From the next call, this server also admits people who have an account in this studio. Settings can limit that to some."
+          action="Let people sign in"
+          onConfirm={() => {
+            setAsking(false);
+            change({ access: "oauth", base: { access: "key" } });
+          }}
+          onClose={() => setAsking(false)}
+        />
       )}
     </>
   );

@@ -80,7 +80,7 @@ export function KeysSection({ busy, onCreate }: { busy: boolean; onCreate(key: N
             event.currentTarget.closest(".overflow-y-auto")?.scrollTo({ top: 0, behavior: "smooth" });
           }}
         >
-          <div className="flex gap-2">
+          <div className="flex gap-2 max-sm:flex-wrap">
             <Input
               aria-label="Key label"
               placeholder="Who or what it is for"
@@ -110,7 +110,7 @@ export function KeysSection({ busy, onCreate }: { busy: boolean; onCreate(key: N
             </Button>
           </div>
           {tools && (
-            <div className="mt-1 grid max-h-44 grid-cols-3 overflow-y-auto font-mono text-xs">
+            <div className="mt-1 grid max-h-44 grid-cols-2 sm:grid-cols-3 overflow-y-auto font-mono text-xs">
               {all.map(({ name }) => (
                 <Checkbox
                   key={name}

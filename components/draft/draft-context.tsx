@@ -1,12 +1,13 @@
 import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import { createContext, type ReactNode, use, useEffect, useMemo, useSyncExternalStore } from "react";
-import { type ApiError, api } from "@/components/api/client";
+import type { ApiError } from "@/components/api/client";
 import type { Role } from "@/components/api/types";
 import { Empty, Loaded } from "@/components/ui/states";
 import { Place } from "@/components/ui/unfinished";
 import { useShortcut } from "@/components/ui/use-shortcut";
-import { type DraftState, DraftStore, type SavedDraft } from "./draft-store";
+import type { DraftState, DraftStore } from "./draft-store";
+import { openDraft } from "./open-draft";
 
 interface OpenServer {
   name: string;
@@ -52,7 +53,7 @@ export function DraftProvider({
 }: Pick<OpenServer, "name" | "url" | "role"> & { children: ReactNode }): ReactNode {
   const query = useQuery<DraftStore, ApiError>({
     queryKey: ["/draft", name],
-    queryFn: async () => new DraftStore(name, await api<SavedDraft>("GET", `/servers/${name}/rows`)),
+    queryFn: () => openDraft(name),
     staleTime: "static",
     gcTime: 0,
   });

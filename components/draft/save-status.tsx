@@ -1,48 +1,72 @@
 import { useOffline } from "next/offline";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { useServerData } from "@/components/api/server-data";
 import { Button } from "@/components/ui/button";
+import { ConfirmDialog } from "@/components/ui/dialog";
 import { useDraft, useServer } from "./draft-context";
+import { isPassing } from "./draft-store";
+
+const SETTLE_MS = 1_000;
 
 export function SaveStatus(): ReactNode {
   const { unsaved, failure, revision } = useDraft();
   const offline = useOffline();
-  const versions = useServerData("versions").data?.versions;
+  const { data, refetch } = useServerData("versions");
   const paused = useServerData("settings").data?.paused;
-  const live = versions?.find((version) => version.live);
-  const edited = live && (unsaved || live.draftRevision !== revision);
+  const live = data?.versions.find((version) => version.live);
+  // A save counts as a change until the studio has compared it, which it is asked to do once the typing pauses.
+  const isUncompared = live && data && data.draft.revision < revision;
+  useEffect(() => {
+    const timer = isUncompared && !unsaved ? setTimeout(refetch, SETTLE_MS) : undefined;
+    return () => clearTimeout(timer);
+  }, [isUncompared, unsaved, refetch]);
   return (
-    <p role="status" aria-label="Save status" className="mr-1 min-w-0 truncate text-muted">
+    <p
+      role="status"
+      aria-label="Save status"
+      className="mr-1 min-w-0 truncate text-muted max-md:order-1 max-md:basis-full max-md:text-xs"
+    >
       {failure ? <span className="text-bad">Not saved</span> : unsaved ? "Saving…" : "Saved"}
-      {versions && ` · ${live ? `${paused ? "paused at" : "live"} v${live.number}` : "not published"}`}
+      {data && ` · ${live ? `${paused ? "paused at" : "live"} v${live.number}` : "not published"}`}
       {offline && <span className="text-warn"> · offline</span>}
-      {edited && " · unpublished changes"}
+      {live && (unsaved || isUncompared || data?.draft.edited) && " · unpublished changes"}
     </p>
   );
 }
 
 export function UnsavedBanner(): ReactNode {
   const { store } = useServer();
-  const { failure } = useDraft();
-  if (!failure || failure.code === "conflict") return null;
-  const passing = failure.status === 0 || failure.status >= 500;
+  const { failure, refused } = useDraft();
+  const [asking, setAsking] = useState(false);
+  // A conflict has its dialog, and the end of a session has its own banner.
+  if (!failure || failure.code === "conflict" || failure.status === 401) return null;
+  const subject = new Intl.ListFormat("en").format(
+    refused.length > 4 ? [...refused.slice(0, 3), `${refused.length - 3} more`] : refused,
+  );
+  const discard = (): void => {
+    setAsking(false);
+    store.discard();
+  };
   return (
     <div role="alert" className="flex items-center gap-3 border-b bg-warn/10 px-4 py-1.5 text-warn">
-      {failure.status === 401 ? (
-        <p>
-          You are signed out. Your edits are kept in this browser, and are saved once you{" "}
-          <a href="/sign-in" target="_blank" rel="noreferrer" className="underline">
-            sign in again
-          </a>
-          .
-        </p>
-      ) : (
-        <p className="flex-1">
-          {failure.message} Your edits are kept in this browser{passing && ", and are saved as soon as it is back"}.
-        </p>
-      )}
-      {!passing && failure.status !== 401 && (
-        <Button onClick={() => store.discardUnsaved()}>Discard unsaved edits</Button>
+      <p className="flex-1">
+        {subject
+          ? `Your edits to ${subject} are not saved. ${failure.message} They are kept in this browser, and all others are saved.`
+          : `${failure.message} Your edits are kept in this browser${isPassing(failure) ? ", and are saved as soon as it is back" : ""}.`}
+      </p>
+      {!isPassing(failure) && <Button onClick={() => setAsking(true)}>Discard…</Button>}
+      {asking && (
+        <ConfirmDialog
+          title={subject ? `Discard your unsaved edits to ${subject}?` : "Discard all your unsaved edits?"}
+          lead={
+            subject
+              ? "They go to Earlier drafts, under Versions, unless they are too large."
+              : "The studio cannot keep them, so copy what you need first."
+          }
+          action="Discard"
+          onConfirm={discard}
+          onClose={() => setAsking(false)}
+        />
       )}
     </div>
   );

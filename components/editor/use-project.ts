@@ -1,5 +1,6 @@
 import { useEffect } from "react";
 import { useDraft } from "@/components/draft/draft-context";
+import { hunksOf } from "@/components/draft/merge-text";
 import { declarations } from "@/runtime/definition/declarations";
 import { type Model, type Monaco, useMonaco } from "./monaco";
 
@@ -15,9 +16,18 @@ const sameText = (a: string, b: string): boolean => a === b || a.replaceAll("\r"
 export function syncedModel(monaco: Monaco, path: string, text: string): Model {
   const uri = monaco.Uri.file(path);
   const model = monaco.editor.getModel(uri) ?? monaco.editor.createModel(text, undefined, uri);
-  if (!sameText(model.getValue(undefined, true), text)) {
-    model.pushEditOperations(null, [{ range: model.getFullModelRange(), text }], () => null);
-  }
+  if (sameText(model.getValue(undefined, true), text)) return model;
+  // Only the lines that differ are replaced, so that the cursor stays where it is when someone else's edit is merged in.
+  const linesOf = (whole: string): string[] =>
+    whole
+      .replace(/^\uFEFF/, "")
+      .replaceAll("\r\n", "\n")
+      .split(/(?<=\n)/);
+  const operations = hunksOf(linesOf(model.getValue()), linesOf(text)).map(({ start, end, added }) => ({
+    range: model.validateRange(new monaco.Range(start + 1, 1, end + 1, 1)),
+    text: added.join(""),
+  }));
+  model.pushEditOperations(null, operations, () => null);
   return model;
 }
 

@@ -21,12 +21,15 @@ function ServerRow({ server }: { server: ServerSummary }): ReactNode {
   );
   return (
     <li>
-      <Link href={`/servers/${server.name}/build`} className="flex items-center gap-4 px-4 py-3 hover:bg-panel">
+      <Link
+        href={`/servers/${server.name}/build`}
+        className="flex items-center gap-x-4 px-4 py-3 hover:bg-panel max-sm:flex-wrap"
+      >
         <div className="min-w-0 flex-1">
           <div className="font-medium">{server.name}</div>
           <div className="truncate text-muted">{server.description ?? server.title}</div>
         </div>
-        <div className="text-right text-muted">
+        <div className="text-muted max-sm:order-last max-sm:basis-full sm:text-right">
           <div>{counts.join(" · ") || "Empty"}</div>
           <div className="text-xs">
             {last ? (

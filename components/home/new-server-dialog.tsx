@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
+import { flushSync } from "react-dom";
 import { api } from "@/components/api/client";
 import { SOURCES, STARTERS, type Starter } from "@/components/starters/starters";
 import { Button } from "@/components/ui/button";
@@ -19,6 +20,12 @@ export function NewServerDialog({ taken, onClose }: { taken: string[]; onClose()
     mutationFn: () => api("PUT", `/servers/${name}`, { ...starter.definition, name }, { "if-none-match": "*" }),
     onSuccess: () => router.push(`/servers/${name}/build${starter.opens ? `?open=${starter.opens}` : ""}`),
   });
+  const type = (input: HTMLInputElement): void => {
+    const { value, selectionStart: cursor } = input;
+    // The browser puts the cursor at the end of a value that was not the one typed.
+    flushSync(() => setTyped(value.toLowerCase().replace(/[\s_]/g, "-")));
+    input.setSelectionRange(cursor, cursor);
+  };
   const importFile = (): void => {
     document.querySelector<HTMLElement>('[data-command="Import"]')?.click();
     onClose();
@@ -44,7 +51,7 @@ export function NewServerDialog({ taken, onClose }: { taken: string[]; onClose()
                 id={id}
                 value={name}
                 aria-invalid={Boolean(fault)}
-                onChange={({ target }) => setTyped(target.value.toLowerCase().replace(/[\s_]/g, "-"))}
+                onChange={({ target }) => type(target)}
                 className="font-mono"
               />
               <FieldError>{fault ?? create.error?.message}</FieldError>

@@ -2,17 +2,21 @@ import { Plus, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { useProblems } from "@/components/api/server-data";
 import { useDraft, useServer } from "@/components/draft/draft-context";
-import { Button, IconButton } from "@/components/ui/button";
+import { type Edit, editsBetween } from "@/components/draft/edits";
+import { useRename } from "@/components/draft/use-rename";
+import { useUndoable } from "@/components/draft/use-undoable";
+import { Button, RemoveButton } from "@/components/ui/button";
 import { CheckedInput } from "@/components/ui/checked-input";
 import { Field, FieldError, Select } from "@/components/ui/inputs";
 import { List, Section } from "@/components/ui/layout";
 import { Place } from "@/components/ui/unfinished";
-import { isItemRow, withFields } from "@/components/workbench/item-edits";
-import { useUndoableEdit } from "@/components/workbench/use-undoable-edit";
-import { pointer } from "@/runtime/definition/json";
+import { stillUsedBy } from "@/components/workbench/dependents";
+import { isSameJson, own, pointer } from "@/runtime/definition/json";
 import { freeName, labelFault } from "@/runtime/definition/names";
-import type { Row } from "@/runtime/definition/rows";
+import { joinParts, type Row } from "@/runtime/definition/rows";
 import type { Api, Auth } from "@/runtime/definition/types";
+import { referencesIn } from "@/runtime/references/in-parts";
+import { followRename } from "@/runtime/references/rewrite";
 import { PairList } from "./pair-list";
 import { PlaceholderOffers } from "./placeholder-offers";
 import { TemplateInput } from "./template-input";
@@ -80,48 +84,57 @@ function SignInFields({ auth, onChange }: { auth: Auth; onChange(auth: Auth): vo
   );
 }
 
+function renameApi(rows: Row[], from: string, to: string): Edit[] {
+  const { apis = {} } = joinParts(rows);
+  if (!own(apis, from) || own(apis, to)) return [];
+  const renamed = Object.fromEntries(Object.entries(apis).map(([name, api]) => [name === from ? to : name, api]));
+  const followed = followRename(rows, { kind: "api", name: from }, to);
+  return editsBetween(
+    rows,
+    followed.map((row) => (row.kind === "head" ? { ...row, body: { ...row.body, apis: renamed } } : row)),
+  );
+}
+
 function ApiRow({ name, api }: { name: string; api: Api }): ReactNode {
   const { store } = useServer();
   const { rows, definition } = useDraft();
   const problems = useProblems().filter(
     ({ path, severity }) => severity === "error" && path.startsWith(`${pointer("apis", name)}/`),
   );
-  const undoable = useUndoableEdit();
+  const undoable = useUndoable();
   const apis = Object.entries(definition.apis ?? {});
-  const head = rows.find(({ kind }) => kind === "head") as Row<"head">;
-  const headWith = (entries: typeof apis): Row<"head"> => ({
-    ...head,
-    body: { ...head.body, apis: Object.fromEntries(entries) },
-  });
-  const put = (newName: string, next: Api): Row<"head"> =>
-    headWith(apis.map((entry) => (entry[0] === name ? [newName, next] : entry)));
-  const set = (fields: Partial<Api>): void => store.edit(put(name, { ...api, ...fields }));
-  const rename = (next: string): void => {
-    const users = rows
-      .filter(isItemRow)
-      .filter(({ body: { handler } }) => handler.type === "http" && handler.api === name);
-    store.edit(put(next, api), ...users.map((row) => withFields(row, { handler: { ...row.body.handler, api: next } })));
+  const set = (fields: Partial<Api>): void =>
+    store.editHead({ apis: { ...definition.apis, [name]: { ...api, ...fields } } });
+  const renaming = useRename(name, renameApi);
+  const changeSignIn = (type: string): void => {
+    const change = (): void => set({ auth: type ? SIGN_INS[type as Auth["type"]].start : undefined });
+    if (api.auth && !isSameJson(api.auth, SIGN_INS[api.auth.type].start))
+      undoable(`Replaced the sign-in of ${name}`, change);
+    else change();
   };
+  const remove = (): void =>
+    undoable(`Deleted ${name}${stillUsedBy(rows, { kind: "api", name })}`, () =>
+      store.editHead({ apis: Object.fromEntries(apis.filter(([other]) => other !== name)) }),
+    );
   return (
     <li className="space-y-3 p-4">
-      <div className="grid grid-cols-[8rem_1fr_12rem_auto] items-start gap-3">
+      <div className="grid grid-cols-[1fr_auto] items-start gap-3 sm:grid-cols-[8rem_1fr_12rem_auto]">
         <Field label="API name">
           {(id) => (
             <CheckedInput
               keepAs="name"
               id={id}
               className="font-mono"
-              value={name}
+              {...renaming}
               fault={(next) =>
                 apis.some(([other]) => other === next)
                   ? "This name is taken."
                   : (labelFault(next) ?? (/^\d+$/.test(next) ? "Use a letter too." : undefined))
               }
-              onChange={rename}
             />
           )}
         </Field>
-        <Field label="Base URL">
+        <Field label="Base URL" className="max-sm:order-1 max-sm:col-span-2">
           {(id) => (
             <TemplateInput
               id={id}
@@ -132,15 +145,13 @@ function ApiRow({ name, api }: { name: string; api: Api }): ReactNode {
             />
           )}
         </Field>
-        <Field label="Sign-in">
+        <Field label="Sign-in" className="max-sm:order-1 max-sm:col-span-2">
           {(id) => (
             <Select
               id={id}
               className="w-full"
               value={api.auth?.type ?? ""}
-              onChange={({ target }) =>
-                set({ auth: target.value ? SIGN_INS[target.value as Auth["type"]].start : undefined })
-              }
+              onChange={({ target }) => changeSignIn(target.value)}
             >
               <option value="">None</option>
               {Object.entries(SIGN_INS).map(([type, { label }]) => (
@@ -151,16 +162,11 @@ function ApiRow({ name, api }: { name: string; api: Api }): ReactNode {
             </Select>
           )}
         </Field>
-        <IconButton
-          icon={Trash2}
-          label={`Delete ${name}`}
-          className="mt-5.5"
-          onClick={() => undoable(`Deleted ${name}`, [headWith(apis.filter(([other]) => other !== name))])}
-        />
+        <RemoveButton icon={Trash2} label={`Delete ${name}`} className="mt-5.5" onRemove={remove} />
       </div>
       {api.auth && <SignInFields auth={api.auth} onChange={(auth) => set({ auth })} />}
       <PairList noun="Header" pairs={api.headers} onChange={(headers) => set({ headers })} />
-      <PlaceholderOffers templates={api} />
+      <PlaceholderOffers references={referencesIn({ kind: "head", body: { ...definition, apis: { [name]: api } } })} />
       <FieldError>{problems[0]?.message}</FieldError>
     </li>
   );

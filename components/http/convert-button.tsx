@@ -4,17 +4,19 @@ import type { ReactNode } from "react";
 import { toast } from "sonner";
 import { type ApiError, api } from "@/components/api/client";
 import { useServer } from "@/components/draft/draft-context";
+import type { ItemRow } from "@/components/draft/edits";
+import { useUndoable } from "@/components/draft/use-undoable";
 import { Button } from "@/components/ui/button";
-import { type ItemRow, isItemRow, replaceWithCode } from "@/components/workbench/item-edits";
-import { useUndoableEdit } from "@/components/workbench/use-undoable-edit";
+import { replaceWithCode } from "@/components/workbench/handler-edits";
+import { isItem } from "@/runtime/references/uses";
 
 export function ConvertButton({ row: { id, kind } }: { row: ItemRow }): ReactNode {
   const { name, store } = useServer();
-  const undoable = useUndoableEdit();
+  const undoable = useUndoable();
   const current = (): ItemRow | undefined =>
     store
       .getState()
-      .rows.filter(isItemRow)
+      .rows.filter(isItem)
       .find((each) => each.id === id);
   const convert = async (): Promise<void> => {
     await store.flush();

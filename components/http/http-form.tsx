@@ -1,13 +1,15 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { useDraft, useServer } from "@/components/draft/draft-context";
+import type { ItemRow } from "@/components/draft/edits";
 import { KINDS, readProperties, writeProperties } from "@/components/schema/properties";
 import { Field, Input, Select, Textarea } from "@/components/ui/inputs";
 import { type Tab, Tabs } from "@/components/ui/tabs";
 import { Place, useLeftovers } from "@/components/ui/unfinished";
-import { type ItemRow, withFields } from "@/components/workbench/item-edits";
+import { withFields } from "@/components/workbench/item-edits";
 import { argumentSchema, propertiesOf } from "@/runtime/definition/arguments";
 import { ARRAY_STYLES, type HttpHandler } from "@/runtime/definition/types";
+import { referencesIn } from "@/runtime/references/in-parts";
 import { JsonInput } from "./json-input";
 import { PairList } from "./pair-list";
 import { PlaceholderOffers } from "./placeholder-offers";
@@ -133,7 +135,7 @@ export function HttpForm(props: HttpFormProps): ReactNode {
       </Place>
     ),
   });
-  const { api, method, url, query, headers, body } = handler;
+  const { api, method, url, query, headers } = handler;
   return (
     <div className="h-full space-y-2 overflow-y-auto px-4 py-3">
       <div className="flex gap-1.5">
@@ -169,7 +171,7 @@ export function HttpForm(props: HttpFormProps): ReactNode {
         />
       </div>
       <PlaceholderOffers
-        templates={[url, query, headers, body]}
+        references={referencesIn(row)}
         inputs={inputs}
         onAddInput={row.kind === "tools" ? addInput : undefined}
       />

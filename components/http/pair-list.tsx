@@ -1,7 +1,8 @@
-import { Plus, X } from "lucide-react";
+import { Plus } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
+import { useUndoable } from "@/components/draft/use-undoable";
 import { selectOnce } from "@/components/schema/property-list";
-import { Button, IconButton } from "@/components/ui/button";
+import { Button, RemoveButton } from "@/components/ui/button";
 import { CheckedInput } from "@/components/ui/checked-input";
 import { useLeftovers } from "@/components/ui/unfinished";
 import type { JsonObject } from "@/runtime/definition/json";
@@ -22,6 +23,7 @@ export function PairList({ noun, pairs = {}, inputs, onChange }: PairListProps):
   // Rows are keyed by position, because a name changes as it is typed. After a removal they all start afresh.
   const [removals, setRemovals] = useState(0);
   const leftovers = useLeftovers();
+  const undoable = useUndoable();
   const adder = useRef<HTMLButtonElement>(null);
   const set = (next: typeof entries): void => onChange(next.length > 0 ? Object.fromEntries(next) : undefined);
   const nameFault = (name: string): string | undefined =>
@@ -57,16 +59,15 @@ export function PairList({ noun, pairs = {}, inputs, onChange }: PairListProps):
               />
             )}
           </div>
-          <IconButton
-            icon={X}
+          <RemoveButton
             label={`Remove ${name}`}
             className="mt-0.5"
-            onClick={() => {
+            onRemove={() => {
               for (const part of ["name", "value"]) leftovers.discard(`${noun} ${part} ${name}`);
               adder.current?.focus();
               setAdded(undefined);
               setRemovals(removals + 1);
-              set(entries.toSpliced(index, 1));
+              undoable(`Removed ${name}`, () => set(entries.toSpliced(index, 1)));
             }}
           />
         </div>

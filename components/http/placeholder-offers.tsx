@@ -2,32 +2,30 @@ import { Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { useDraft, useServer } from "@/components/draft/draft-context";
 import { Button } from "@/components/ui/button";
-import { envNameFault } from "@/runtime/definition/names";
+import { envNameFault, labelFault } from "@/runtime/definition/names";
+import type { Reference } from "@/runtime/references/reference";
 
 interface PlaceholderOffersProps {
-  /** Anything whose strings are templates. */
-  templates: unknown;
+  references: Reference[];
   inputs?: string[];
   /** Absent where an input cannot be added. */
   onAddInput?(name: string): void;
 }
 
 /** Offers to create each input or variable that a placeholder names and that does not exist. */
-export function PlaceholderOffers({ templates, inputs = [], onAddInput }: PlaceholderOffersProps): ReactNode {
+export function PlaceholderOffers({ references, inputs = [], onAddInput }: PlaceholderOffersProps): ReactNode {
   const { store } = useServer();
   const { env = [] } = useDraft().definition;
-  const found = [...JSON.stringify(templates).matchAll(/(?<!\\)\{\{[\s#^&{]*(args|env)\.([\w-]+)[\w.\s-]*\}\}/g)];
-  const unknown = (scope: string, known: string[]): string[] => [
+  const unknown = (kind: Reference["kind"], known: string[]): string[] => [
     ...new Set(
-      found
-        .filter((match) => match[1] === scope)
-        .map((match) => match[2] as string)
-        .filter((name) => !known.includes(name)),
+      references
+        .filter((each) => each.kind === kind && !each.lenient && !labelFault(each.name) && !known.includes(each.name))
+        .map(({ name }) => name),
     ),
   ];
-  const newInputs = onAddInput ? unknown("args", inputs) : [];
+  const newInputs = onAddInput ? unknown("input", inputs) : [];
   const newVariables = unknown(
-    "env",
+    "variable",
     env.map(({ name }) => name),
   ).filter((name) => !envNameFault(name));
   return (

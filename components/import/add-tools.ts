@@ -1,5 +1,8 @@
 import type { OpenApiUpdate } from "@/components/api/types";
-import { type DraftStore, type Edit, newRowId } from "@/components/draft/draft-store";
+import type { DraftStore } from "@/components/draft/draft-store";
+import { type Edit, newRowId } from "@/components/draft/edits";
+import { merge } from "@/components/draft/merge";
+import { deleteRow } from "@/components/workbench/item-edits";
 import { propertiesOf, requiredOf } from "@/runtime/definition/arguments";
 import { freeName } from "@/runtime/definition/names";
 import type { Definition, HttpHandler, Tool } from "@/runtime/definition/types";
@@ -76,13 +79,20 @@ export function addTools(
   return rows[0]?.id as string;
 }
 
-export function updateTools(store: DraftStore, { changed, removed }: OpenApiUpdate, deleting: boolean): void {
+/** `compared` are the tools that the update was worked out for. What someone has edited in them since then stays. */
+export function updateTools(
+  store: DraftStore,
+  { changed, removed }: OpenApiUpdate,
+  compared: Tool[],
+  deleting: boolean,
+): void {
   const next = new Map(changed.map(({ tool }) => [tool.name, tool]));
-  const edits = store.getState().rows.flatMap((row): Edit[] => {
+  const { rows } = store.getState();
+  const edits = rows.flatMap((row): Edit[] => {
     if (row.kind !== "tools") return [];
-    if (deleting && removed.includes(row.body.name)) return [{ ...row, body: null }];
-    const body = next.get(row.body.name);
-    return body ? [{ ...row, body }] : [];
+    if (deleting && removed.includes(row.body.name)) return deleteRow(rows, row);
+    const [base, updated] = [compared.find(({ name }) => name === row.body.name), next.get(row.body.name)];
+    return base && updated ? [{ ...row, body: merge(base, row.body, updated, "mine").value as Tool }] : [];
   });
   store.edit(...edits);
 }

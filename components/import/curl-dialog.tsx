@@ -1,7 +1,8 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useRef, useState } from "react";
 import { toast } from "sonner";
 import { type ApiError, api, request } from "@/components/api/client";
+import { reloadServer } from "@/components/api/server-data";
 import type { CurlImport } from "@/components/api/types";
 import { useServer } from "@/components/draft/draft-context";
 import { Button } from "@/components/ui/button";
@@ -10,31 +11,48 @@ import { Textarea } from "@/components/ui/inputs";
 import { Notice } from "@/components/ui/states";
 import { freeName } from "@/runtime/definition/names";
 import { addTools } from "./add-tools";
+import { useTakenVariables } from "./use-taken-variables";
+
+interface Added {
+  command: string;
+  id: string;
+  secrets: [variable: string, value: string][];
+  warnings: string[];
+}
 
 export function CurlDialog({ onAdded, onClose }: { onAdded(rowId: string): void; onClose(): void }): ReactNode {
   const { name, store } = useServer();
   const client = useQueryClient();
   const [command, setCommand] = useState("");
+  const taken = useTakenVariables();
+  /** The tool is in the draft even if its save fails, so trying the same command again only finishes the work. */
+  const added = useRef<Added>(undefined);
+  const add = async (): Promise<Added> => {
+    const imported: CurlImport = await (
+      await request("/api/v1/import/curl?values=true", { method: "POST", body: command })
+    ).json();
+    // A pasted credential gets a secret of its own. A shell variable is shared with the draft's of that name.
+    const pasted = Object.keys(imported.values);
+    const rename = (variable: string): string =>
+      pasted.includes(variable)
+        ? freeName(variable, [...taken, ...pasted.filter((other) => other !== variable)])
+        : variable;
+    const secrets = Object.entries(imported.values).map(([variable, value]): [string, string] => [
+      rename(variable),
+      value,
+    ]);
+    return { command, secrets, warnings: imported.warnings, id: addTools(store, imported.definition, rename) };
+  };
   const { mutate, error, isPending } = useMutation<void, ApiError>({
     async mutationFn() {
-      const imported: CurlImport = await (
-        await request("/api/v1/import/curl?values=true", { method: "POST", body: command })
-      ).json();
-      // A pasted credential gets a secret of its own. A shell variable is shared with the draft's of that name.
-      const pasted = Object.keys(imported.values);
-      const declared = (store.getState().definition.env ?? []).map((each) => each.name);
-      const rename = (variable: string): string =>
-        pasted.includes(variable)
-          ? freeName(variable, [...declared, ...pasted.filter((other) => other !== variable)])
-          : variable;
-      const secrets = Object.entries(imported.values).map(([variable, value]) => [rename(variable), value]);
-      const id = addTools(store, imported.definition, rename);
+      if (added.current?.command !== command) added.current = await add();
+      const { id, secrets, warnings } = added.current;
       await store.flush();
       for (const [variable, value] of secrets) await api("PUT", `/servers/${name}/env/${variable}`, { value });
-      await client.invalidateQueries({ queryKey: [name] });
+      await reloadServer(client, name);
       if (secrets.length > 0)
         toast(`Its credentials are now in ${secrets.map(([variable]) => variable).join(" and ")}, under Settings.`);
-      for (const warning of imported.warnings) toast.warning(warning, { duration: 15_000, closeButton: true });
+      for (const warning of warnings) toast.warning(warning, { duration: 15_000, closeButton: true });
       onAdded(id);
       onClose();
     },

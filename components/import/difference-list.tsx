@@ -3,7 +3,7 @@ import { structuredPatch } from "diff";
 import { type ReactNode, useState } from "react";
 import { List } from "@/components/ui/layout";
 import { Badge, TONES } from "@/components/ui/states";
-import type { Difference } from "./differences";
+import type { Difference } from "@/runtime/definition/differences";
 
 const MOST_LINES = 1_000;
 

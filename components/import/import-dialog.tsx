@@ -1,15 +1,16 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import { type ApiError, api, request } from "@/components/api/client";
+import { type ApiError, api } from "@/components/api/client";
+import { readDraft } from "@/components/api/server-data";
 import type { ServerSummary } from "@/components/api/types";
 import { Button } from "@/components/ui/button";
 import { Dialog, DialogActions } from "@/components/ui/dialog";
 import { Field, FieldError, Input } from "@/components/ui/inputs";
 import { Loaded, Notice } from "@/components/ui/states";
+import { differences } from "@/runtime/definition/differences";
 import { freeName, serverNameFault } from "@/runtime/definition/names";
-import { type Definition, ITEM_LISTS, ITEM_NOUNS } from "@/runtime/definition/types";
+import { type Definition, ITEM_LISTS, ITEM_NOUNS, LOCKFILE_KEY } from "@/runtime/definition/types";
 import { DifferenceList } from "./difference-list";
-import { differences } from "./differences";
 
 export interface Imported {
   fileName: string;
@@ -24,11 +25,6 @@ interface ImportDialogProps {
   into: string | undefined;
   onDone(name: string): Promise<void> | void;
   onClose(): void;
-}
-
-async function readDraft(name: string): Promise<{ definition: Definition; tag: string }> {
-  const response = await request(`/api/v1/servers/${name}`, {});
-  return { definition: await response.json(), tag: response.headers.get("etag") ?? "" };
 }
 
 function contents(definition: Definition): string {
@@ -55,7 +51,9 @@ export function ImportDialog({ imported, into, onDone, onClose }: ImportDialogPr
   // A built package carries no tests, which is no reason for the draft to lose its own.
   const tests = imported.definition.tests ?? draft.data?.definition.tests;
   const definition = { ...imported.definition, name, ...(tests && { tests }) };
-  const changes = draft.data && differences(draft.data.definition, definition);
+  // The studio takes the lockfile out of the definition, and pins the draft's packages to it.
+  const { [LOCKFILE_KEY]: lockfile, ...saved } = definition as Definition & { [LOCKFILE_KEY]?: object };
+  const changes = draft.data && differences(draft.data.definition, saved);
   const save = useMutation<void, ApiError>({
     async mutationFn() {
       await api(
@@ -108,6 +106,7 @@ export function ImportDialog({ imported, into, onDone, onClose }: ImportDialogPr
           }
         </Loaded>
       )}
+      {lockfile && <Notice>Its packages get the versions that they had when it was exported.</Notice>}
       {save.error && (
         <Notice tone="bad">
           {save.error.status === 412 && exists
@@ -125,7 +124,7 @@ export function ImportDialog({ imported, into, onDone, onClose }: ImportDialogPr
         <Button
           variant="primary"
           busy={save.isPending}
-          disabled={Boolean(fault) || (exists && !changes?.length)}
+          disabled={Boolean(fault) || (exists && !changes?.length && !(changes && lockfile))}
           onClick={() => save.mutate()}
         >
           {exists ? "Update draft" : "Create server"}

@@ -2,6 +2,7 @@ import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import type { OpenApiImport } from "@/components/api/types";
 import { useDraft, useServer } from "@/components/draft/draft-context";
+import { useUndoable } from "@/components/draft/use-undoable";
 import { Dialog } from "@/components/ui/dialog";
 import { Segments } from "@/components/ui/tabs";
 import { limits } from "@/runtime/definition/limits";
@@ -11,6 +12,7 @@ import { addTools, bindInputs, updateTools, variableFor } from "./add-tools";
 import { OpenApiSource } from "./openapi-source";
 import { OperationPicker } from "./operation-picker";
 import { UpdateReview } from "./update-review";
+import { useTakenVariables } from "./use-taken-variables";
 
 interface OpenApiDialogProps {
   onAdded(rowId: string): void;
@@ -26,9 +28,9 @@ function NewApi({
   onClose,
 }: OpenApiDialogProps & { imported: OpenApiImport; room: number }): ReactNode {
   const { store } = useServer();
+  const declared = useTakenVariables();
   const add = (tools: Tool[], inputs: string[]): void => {
     const picked = bindInputs({ ...imported.definition, tools }, inputs);
-    const declared = (store.getState().definition.env ?? []).map(({ name }) => name);
     // A second API's variables all get its prefix, so that it is plain which belong together.
     const isSecond = picked.env?.some(({ name }) => declared.includes(name));
     const prefix = isSecond ? `${variableFor(picked.name.split("-")[0] as string)}_` : "";
@@ -53,18 +55,21 @@ function NewerDescription({
   const { store } = useServer();
   const { apis, env = [] } = useDraft().definition;
   const [deleting, setDeleting] = useState(false);
+  const [compared] = useState(() => store.getState().definition.tools ?? []);
+  const undoable = useUndoable();
   const { update, definition } = imported;
   const prefix = /^\{\{env\.(\w*)BASE_URL/.exec(apis?.[update.api]?.baseUrl ?? "")?.[1] ?? "";
   const apply = (tools: Tool[], inputs: string[]): void => {
-    updateTools(store, update, deleting);
     // Only the hosts that the new tools name themselves. The API's own address and sign-in stay the author's.
     const allowedHosts = definition.allowedHosts?.filter((host) =>
       tools.some(({ handler }) => "url" in handler && handler.url.includes(`//${host}`)),
     );
     const picked = bindInputs({ ...definition, env: [], allowedHosts, tools }, inputs);
-    if (tools.length > 0) addTools(store, picked, (name) => prefix + name, update.api);
+    undoable(`Updated the tools of ${update.api}`, () => {
+      updateTools(store, update, compared, deleting);
+      if (tools.length > 0) addTools(store, picked, (name) => prefix + name, update.api);
+    });
     onClose();
-    toast(`Updated the tools of ${update.api}`);
   };
   return (
     <>

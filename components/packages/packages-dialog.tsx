@@ -1,30 +1,37 @@
 import { X } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { useProblems } from "@/components/api/server-data";
 import { Button, IconButton } from "@/components/ui/button";
-import { Dialog, DialogActions } from "@/components/ui/dialog";
+import { ConfirmDialog, Dialog, DialogActions } from "@/components/ui/dialog";
 import { Input } from "@/components/ui/inputs";
 import { List } from "@/components/ui/layout";
 import { Loaded, Notice } from "@/components/ui/states";
 import { useUnfinished } from "@/components/ui/unfinished";
 import { unlessChanged } from "@/components/ui/unless-changed";
+import { readSpecs, specText } from "./specs";
 import { packagePath, progressText, usePackageChange, usePackages } from "./use-packages";
-
-/** People paste the command from a package's README. */
-function readSpec(typed: string): { name: string; range?: string } {
-  const [, name = "", range] =
-    /^(@?[^@]*)(?:@(.+))?$/s.exec(typed.trim().replace(/^(\$ )?(npm|pnpm|yarn|bun) (install|i|add)( -\S+)* /, "")) ??
-    [];
-  return { name, range };
-}
 
 export function PackagesDialog({ onClose }: { onClose(): void }): ReactNode {
   const query = usePackages();
-  const { mutate, error, isPending } = usePackageChange();
+  const { mutate, mutateAsync, error, isPending } = usePackageChange();
   const [text, setText] = useUnfinished("new package", "");
   const problem = useProblems().find(({ path }) => path.startsWith("/dependencies"));
   const fault = error ? (error.issues[0]?.message ?? error.message) : problem?.message;
-  const { name, range } = readSpec(text);
+  const specs = readSpecs(text);
+  const [removing, setRemoving] = useState<string>();
+  /** Each leaves the field as it is installed, so that what a failure leaves there is what is still to do. */
+  const add = async (): Promise<void> => {
+    let shown = text;
+    for (const [index, { name, range }] of specs.entries()) {
+      await mutateAsync({ method: "PUT", path: packagePath(name), body: { range } });
+      const rest = specs
+        .slice(index + 1)
+        .map(specText)
+        .join(" ");
+      setText(unlessChanged(shown, rest));
+      shown = rest;
+    }
+  };
   return (
     <Dialog
       title="Packages"
@@ -35,20 +42,18 @@ export function PackagesDialog({ onClose }: { onClose(): void }): ReactNode {
         className="flex gap-2"
         onSubmit={(event) => {
           event.preventDefault();
-          mutate(
-            { method: "PUT", path: packagePath(name), body: { range } },
-            { onSuccess: () => setText(unlessChanged(text, "")) },
-          );
+          // A failure shows below.
+          add().catch(() => {});
         }}
       >
         <Input
           aria-label="Package"
           className="font-mono"
-          placeholder="date-fns, or zod@4"
+          placeholder="date-fns zod@4"
           value={text}
           onChange={({ target }) => setText(target.value)}
         />
-        <Button type="submit" variant="primary" busy={isPending} disabled={name === ""}>
+        <Button type="submit" variant="primary" busy={isPending} disabled={specs.length === 0}>
           Add
         </Button>
       </form>
@@ -67,7 +72,7 @@ export function PackagesDialog({ onClose }: { onClose(): void }): ReactNode {
                     icon={X}
                     label={`Remove ${each.name}`}
                     disabled={isPending}
-                    onClick={() => mutate({ method: "DELETE", path: packagePath(each.name) })}
+                    onClick={() => setRemoving(each.name)}
                   />
                 </li>
               ))}
@@ -89,6 +94,18 @@ export function PackagesDialog({ onClose }: { onClose(): void }): ReactNode {
           </>
         )}
       </Loaded>
+      {removing && (
+        <ConfirmDialog
+          title={`Remove ${removing}?`}
+          lead="The draft's code can no longer import it. Published versions keep it."
+          action="Remove"
+          onConfirm={() => {
+            mutate({ method: "DELETE", path: packagePath(removing) });
+            setRemoving(undefined);
+          }}
+          onClose={() => setRemoving(undefined)}
+        />
+      )}
     </Dialog>
   );
 }

@@ -5,11 +5,11 @@ import { Dialog } from "radix-ui";
 import { type ReactNode, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import { useDraft, useServer } from "@/components/draft/draft-context";
+import { lastUndo } from "@/components/draft/use-undoable";
 import { themeChoices } from "@/components/shell/theme";
 import { IconButton } from "@/components/ui/button";
 import { modifierKey, useShortcut } from "@/components/ui/use-shortcut";
 import { listedRows, rowHref } from "@/components/workbench/links";
-import { lastUndo } from "@/components/workbench/use-undoable-edit";
 import { partName } from "@/runtime/definition/rows";
 import { type Command, screenCommands } from "./commands";
 
@@ -44,9 +44,8 @@ function Choices({ tabs, onChoose }: { tabs: string[]; onChoose(command: Command
     })),
     { label: "Go to all servers", onSelect: () => router.push("/") },
     ...themeChoices(),
-    ...listedRows(rows).map((row) => ({
-      label: partName(row),
-      hint: row.kind.slice(0, -1),
+    ...[...listedRows(rows), ...rows.filter(({ kind }) => kind === "head")].map((row) => ({
+      ...(row.kind === "head" ? { label: "About this server" } : { label: partName(row), hint: row.kind.slice(0, -1) }),
       onSelect: () => (screen ? screen.open(row.id) : router.push(rowHref(name, row))),
     })),
   ];
@@ -93,6 +92,8 @@ export function Palette({ tabs }: { tabs: string[] }): ReactNode {
   const toggle = (): void => {
     if (open) return close();
     focused.current = document.activeElement;
+    // Leaving a field completes its rename, which Undo here must know of.
+    (focused.current as HTMLElement | null)?.blur();
     setOpen(true);
   };
   useShortcut("k", toggle);

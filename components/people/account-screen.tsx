@@ -10,12 +10,10 @@ import { Button } from "@/components/ui/button";
 import { ConfirmButton } from "@/components/ui/confirm-button";
 import { Copyable } from "@/components/ui/copy";
 import { Input } from "@/components/ui/inputs";
-import { List, Section, Time } from "@/components/ui/layout";
+import { Line, List, Section, Time } from "@/components/ui/layout";
 import { ShownOnce } from "@/components/ui/shown-once";
 import { Badge, Loaded } from "@/components/ui/states";
 import { unlessChanged } from "@/components/ui/unless-changed";
-
-const ROW = "flex h-12 items-center gap-3 pr-3 pl-4";
 
 function Servers(): ReactNode {
   return (
@@ -47,7 +45,7 @@ function Grants(): ReactNode {
           ) : (
             <List>
               {grants.map(({ id, client, server, renewedAt }) => (
-                <li key={id} className={ROW}>
+                <Line key={id}>
                   <span className="min-w-0 flex-1 truncate font-medium">{client}</span>
                   <Badge>{server}</Badge>
                   <Time at={renewedAt} />
@@ -57,7 +55,7 @@ function Grants(): ReactNode {
                     lead={`It can no longer call ${server}, until you approve it again.`}
                     onConfirm={() => mutate({ method: "DELETE", path: `me/grants/${id}` })}
                   />
-                </li>
+                </Line>
               ))}
             </List>
           )
@@ -67,17 +65,21 @@ function Grants(): ReactNode {
   );
 }
 
-function Tokens(): ReactNode {
+function Tokens({ person }: { person: Person }): ReactNode {
+  const query = useStudioData("me/tokens");
   const [label, setLabel] = useState("");
   const create = useStudioAction<{ token: string }>();
   const { mutate } = useStudioAction();
+  // A member has no use for a token, but may still have some from a higher role.
+  const isMember = person.role === "member";
+  if (isMember && !query.data?.tokens.length) return null;
   return (
     <Section title="API tokens" lead="For scripts and the mortise command. A token can do whatever you can.">
-      <Loaded query={useStudioData("me/tokens")}>
+      <Loaded query={query}>
         {({ tokens }) => (
           <List>
             {tokens.map((token) => (
-              <li key={token.id} className={ROW}>
+              <Line key={token.id}>
                 <span className="min-w-0 flex-1 truncate font-medium">{token.label}</span>
                 <span className="text-muted">
                   {token.lastUsedAt ? (
@@ -94,12 +96,13 @@ function Tokens(): ReactNode {
                   lead="Whatever uses it is refused at once."
                   onConfirm={() => mutate({ method: "DELETE", path: `me/tokens/${token.id}` })}
                 />
-              </li>
+              </Line>
             ))}
           </List>
         )}
       </Loaded>
       <form
+        hidden={isMember}
         className="flex gap-2"
         onSubmit={(event) => {
           event.preventDefault();
@@ -134,15 +137,19 @@ function Tokens(): ReactNode {
 
 export function AccountScreen({ person }: { person: Person }): ReactNode {
   const change = ({ currentPassword, password }: Record<string, unknown>): Promise<unknown> =>
-    send("POST", "/api/auth/change-password", { currentPassword, newPassword: password, revokeOtherSessions: true });
+    send("POST", "/api/auth/change-password", { currentPassword, newPassword: password });
   return (
     <StudioShell person={person}>
       <Servers />
       <Grants />
-      {person.role !== "member" && <Tokens />}
+      <Tokens person={person} />
       <Section title="Password" lead="Changing it signs you out everywhere else.">
         <div className="max-w-xs">
-          <AccountForm action="Change password" next="/account" submit={change}>
+          <AccountForm
+            action="Change password"
+            done="Your password is changed, and you are signed out everywhere else."
+            submit={change}
+          >
             <AccountField
               label="Current password"
               name="currentPassword"

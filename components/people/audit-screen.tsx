@@ -3,10 +3,12 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { api } from "@/components/api/client";
-import type { AuditView, Person } from "@/components/api/types";
+import { fieldLabel } from "@/components/api/field-label";
+import { useStudioData } from "@/components/api/studio-data";
+import type { AuditView, Person, PersonView } from "@/components/api/types";
 import { StudioShell } from "@/components/shell/studio-shell";
 import { Button } from "@/components/ui/button";
-import { List, Section, Time } from "@/components/ui/layout";
+import { Line, List, Section, Time } from "@/components/ui/layout";
 import { Badge, Loaded } from "@/components/ui/states";
 import { own } from "@/runtime/definition/json";
 
@@ -16,7 +18,7 @@ const VERBS: Record<string, string> = {
   "draft.restore": "restored the draft from",
   "server.create": "created",
   "server.delete": "deleted",
-  "settings.change": "changed the settings",
+  "settings.change": "changed",
   "host.approve": "approved the host",
   "env.set": "set",
   "env.delete": "cleared",
@@ -24,6 +26,7 @@ const VERBS: Record<string, string> = {
   "key.revoke": "revoked the key",
   "token.create": "made the API token",
   "token.revoke": "revoked the API token",
+  "grant.approve": "connected",
   "grant.revoke": "disconnected",
   "invitation.create": "invited",
   "invitation.withdraw": "withdrew the invitation of",
@@ -31,14 +34,28 @@ const VERBS: Record<string, string> = {
   "person.remove": "removed",
   "role.change": "changed the role of",
   "password.link": "made a reset link for",
+  "password.change": "changed the password of",
   "password.reset": "reset the password of",
 };
 
-/** `{"timeoutMs":5000}` as "timeoutMs to 5000". A long entry is cut short, and so is not parsed. */
-const settingsInWords = (json: string): string =>
-  json.replace(/^\{|\}$/g, "").replace(/(^|,)"(\w+)":/g, (_all, comma, key) => `${comma && ", "}${key} to `);
+/** `{"timeoutMs":5000}` as "Time limit to 5000 ms". A long entry is cut short, and so is not parsed. */
+function settingsInWords(json: string, people: PersonView[]): string {
+  return (
+    json
+      .replace(/^\{|\}$/g, "")
+      .replace(/"members":null/, '"members":everyone')
+      .replace(/(?<="timeoutMs":)\d+/, "$& ms")
+      .replace(/(^|,)"(\w+)":/g, (_all, comma, key) => `${comma && "; "}${fieldLabel([key])} to `)
+      .replaceAll("[]", "none")
+      .replaceAll('","', ", ")
+      .replace(/\[?"\]?/g, "")
+      // Earlier releases kept people's ids here.
+      .replace(/[\da-f-]{36}/g, (id) => people.find((each) => each.id === id)?.email ?? id)
+  );
+}
 
 export function AuditScreen({ person }: { person: Person }): ReactNode {
+  const people = useStudioData("people").data?.people ?? [];
   const query = useInfiniteQuery({
     queryKey: ["/studio", "audit"],
     queryFn: ({ pageParam }) =>
@@ -48,22 +65,26 @@ export function AuditScreen({ person }: { person: Person }): ReactNode {
   });
   return (
     <StudioShell person={person}>
-      <Section title="Audit trail" lead="Who published, and who changed a secret, a key, a setting or a role.">
+      <Section
+        title="Audit trail"
+        lead="Who published, who connected a client, and who changed a secret, a key, a setting, a password or a role."
+      >
         <Loaded query={query}>
           {({ pages }) => (
             <List>
               {pages
                 .flatMap(({ entries }) => entries)
                 .map(({ id, at, actor, action, server, subject }) => (
-                  <li key={id} className="flex items-baseline gap-3 px-4 py-2">
+                  <Line key={id}>
                     <span className="wrap-anywhere min-w-0 flex-1">
                       <span className="font-medium">{actor.name}</span>{" "}
+                      {actor.email && <span className="text-muted text-xs">({actor.email}) </span>}
                       <span className="text-muted">{own(VERBS, action) ?? action}</span>{" "}
-                      {action === "settings.change" ? settingsInWords(subject) : subject}
+                      {action === "settings.change" ? settingsInWords(subject, people) : subject}
                     </span>
                     {server && <Badge>{server}</Badge>}
                     <Time at={at} />
-                  </li>
+                  </Line>
                 ))}
             </List>
           )}

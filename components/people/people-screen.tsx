@@ -1,16 +1,17 @@
 "use client";
 
-import { type ReactNode, useState } from "react";
+import { type ComponentProps, type ReactNode, useState } from "react";
 import { useStudioAction, useStudioData } from "@/components/api/studio-data";
 import type { Person, PersonView, Role } from "@/components/api/types";
 import { StudioShell } from "@/components/shell/studio-shell";
 import { Button } from "@/components/ui/button";
 import { ConfirmButton } from "@/components/ui/confirm-button";
 import { Input, Select } from "@/components/ui/inputs";
-import { List, Section, Time } from "@/components/ui/layout";
+import { Line, List, Section, Time } from "@/components/ui/layout";
 import { ShownOnce } from "@/components/ui/shown-once";
 import { Badge, Loaded } from "@/components/ui/states";
 import { unlessChanged } from "@/components/ui/unless-changed";
+import { useConfirmedChoice } from "@/components/ui/use-confirmed-choice";
 
 const ROLES: Record<Role, string> = {
   member: "A member only signs in to servers that use OAuth.",
@@ -19,14 +20,9 @@ const ROLES: Record<Role, string> = {
   admin: "An admin also manages people, and approves private hosts.",
 };
 
-function RoleSelect({ label, value, onChange }: { label: string; value: Role; onChange(role: Role): void }): ReactNode {
+function RoleSelect({ label, ...select }: { label: string } & ComponentProps<"select">): ReactNode {
   return (
-    <Select
-      aria-label={label}
-      className="shrink-0"
-      value={value}
-      onChange={({ target }) => onChange(target.value as Role)}
-    >
+    <Select aria-label={label} className="shrink-0" {...select}>
       {Object.keys(ROLES).map((role) => (
         <option key={role}>{role}</option>
       ))}
@@ -37,16 +33,21 @@ function RoleSelect({ label, value, onChange }: { label: string; value: Role; on
 function PersonRow({ person: { id, name, email, role } }: { person: PersonView }): ReactNode {
   const action = useStudioAction();
   const link = useStudioAction<{ url: string }>();
+  const { select, question } = useConfirmedChoice({
+    value: role,
+    describe: (choice) => ({
+      lead: ROLES[choice],
+      action: `Make ${name} ${/^[ae]/.test(choice) ? "an" : "a"} ${choice}`,
+    }),
+    onConfirm: (choice, onSettled) =>
+      action.mutate({ method: "PATCH", path: `people/${id}`, body: { role: choice } }, { onSettled }),
+  });
   return (
-    <li className="flex h-12 items-center gap-2 pr-3 pl-4">
+    <Line>
       <span className="min-w-0 flex-1 truncate">
         <span className="font-medium">{name}</span> <span className="ml-1 text-muted">{email}</span>
       </span>
-      <RoleSelect
-        label={`Role of ${name}`}
-        value={role}
-        onChange={(next) => action.mutate({ method: "PATCH", path: `people/${id}`, body: { role: next } })}
-      />
+      <RoleSelect label={`Role of ${name}`} {...select} />
       <Button
         aria-label={`Reset the password of ${name}`}
         busy={link.isPending}
@@ -68,7 +69,8 @@ function PersonRow({ person: { id, name, email, role } }: { person: PersonView }
           onClose={link.reset}
         />
       )}
-    </li>
+      {question && <div className="basis-full">{question}</div>}
+    </Line>
   );
 }
 
@@ -95,7 +97,7 @@ function Invitations(): ReactNode {
           value={label}
           onChange={({ target }) => setLabel(target.value)}
         />
-        <RoleSelect label="Their role" value={role} onChange={setRole} />
+        <RoleSelect label="Their role" value={role} onChange={({ target }) => setRole(target.value as Role)} />
         <Button type="submit" variant="primary" busy={invite.isPending}>
           Make a link
         </Button>
@@ -105,16 +107,19 @@ function Invitations(): ReactNode {
         {({ invitations }) => (
           <List>
             {invitations.map((each) => (
-              <li key={each.id} className="flex h-12 items-center gap-3 pr-3 pl-4">
+              <Line key={each.id}>
                 <span className="min-w-0 flex-1 truncate">{each.label || "Someone"}</span>
                 <Badge>{each.role}</Badge>
                 <span className="text-muted">
                   Until <Time at={each.expiresAt} />
                 </span>
-                <Button onClick={() => withdraw.mutate({ method: "DELETE", path: `invitations/${each.id}` })}>
-                  Withdraw
-                </Button>
-              </li>
+                <ConfirmButton
+                  verb="Withdraw"
+                  subject={`the invitation of ${each.label || "someone"}`}
+                  lead="Its link stops working at once."
+                  onConfirm={() => withdraw.mutate({ method: "DELETE", path: `invitations/${each.id}` })}
+                />
+              </Line>
             ))}
           </List>
         )}

@@ -1,10 +1,10 @@
 import { Play } from "lucide-react";
 import type { ReactNode } from "react";
+import type { ItemRow } from "@/components/draft/edits";
 import { Button } from "@/components/ui/button";
 import { FieldError, Textarea } from "@/components/ui/inputs";
 import { Segments } from "@/components/ui/tabs";
 import { modifierKey, useShortcut } from "@/components/ui/use-shortcut";
-import type { ItemRow } from "@/components/workbench/item-edits";
 import type { JsonObject } from "@/runtime/definition/json";
 import type { Target } from "./mcp-client";
 import { SchemaForm } from "./schema-form";

@@ -121,10 +121,21 @@ function parseText({ control, schema }: FormField, text: string): unknown {
   }
 }
 
+/** Deeper than this, a required object is opened by hand, since a schema may refer to itself. */
+const OPEN_DEPTH = 4;
+
+/** What was typed for a field. A required object that nobody has touched is open and empty, unless it has a default. */
+export function shownValue(field: FormField, given: FormValue, path: (string | number)[]): FormValue {
+  const value = valueFor(field, given);
+  const isOpen =
+    field.control === "group" && field.required && field.schema.default === undefined && path.length <= OPEN_DEPTH;
+  return value === undefined && isOpen ? {} : value;
+}
+
 type Faults = Map<string, string>;
 
 function readField(field: FormField, given: FormValue, path: (string | number)[], faults: Faults): unknown {
-  const value = valueFor(field, given);
+  const value = shownValue(field, given, path);
   if (value === undefined || value === null) return value;
   if (Array.isArray(value))
     return value
@@ -140,10 +151,11 @@ function readField(field: FormField, given: FormValue, path: (string | number)[]
 }
 
 function readFields(fields: FormField[], values: FormValues, path: (string | number)[], faults: Faults): JsonObject {
-  const members = fields.map((field) => [
-    field.name,
-    readField(field, own(values, field.name), [...path, field.name], faults),
-  ]);
+  const members = fields.map((field) => {
+    const value = readField(field, own(values, field.name), [...path, field.name], faults);
+    // A required field cannot be left out, so it is sent as the form shows it, with its default.
+    return [field.name, value === undefined && field.required ? field.schema.default : value];
+  });
   return Object.fromEntries(members.filter(([, value]) => value !== undefined));
 }
 

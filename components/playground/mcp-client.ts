@@ -5,7 +5,8 @@ import {
   StreamableHTTPClientTransport,
 } from "@modelcontextprotocol/client";
 import { parseTemplate } from "url-template";
-import type { ItemRow } from "@/components/workbench/item-edits";
+import { signedOut } from "@/components/api/client";
+import type { ItemRow } from "@/components/draft/edits";
 import type { JsonObject } from "@/runtime/definition/json";
 import { limits } from "@/runtime/definition/limits";
 import type { SentCall } from "./curl-command";
@@ -48,6 +49,7 @@ function transportTo(endpoint: string, listener?: CallListener): StreamableHTTPC
           listener?.onCall({ url: String(input), headers: [...new Headers(init.headers)], body: init.body });
       }
       const response = await fetch(input, init);
+      if (response.status === 401) throw signedOut();
       const callId = response.headers.get("mortise-call-id");
       if (callId) listener?.onCallId(callId);
       return response;

@@ -1,8 +1,16 @@
 import { isObject, own } from "@/runtime/definition/json";
-import { entryField, type FormField, type FormValue, type FormValues, faultKey, formFields, valueFor } from "./fields";
+import {
+  entryField,
+  type FormField,
+  type FormValue,
+  type FormValues,
+  faultKey,
+  formFields,
+  shownValue,
+} from "./fields";
 
 function* missingKeys(field: FormField, given: FormValue, path: (string | number)[]): Generator<string> {
-  const value = valueFor(field, given);
+  const value = shownValue(field, given, path);
   const isBlank = value === undefined || (field.control !== "text" && typeof value === "string" && !value.trim());
   // A blank entry of a list is left out, and so is not missed.
   const isEntry = typeof path.at(-1) === "number";

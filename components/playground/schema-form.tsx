@@ -5,7 +5,16 @@ import { Button, IconButton } from "@/components/ui/button";
 import { FieldError } from "@/components/ui/inputs";
 import { own } from "@/runtime/definition/json";
 import { Control } from "./control";
-import { entryField, type FormField, type FormValue, type FormValues, faultKey, formFields, valueFor } from "./fields";
+import {
+  entryField,
+  type FormField,
+  type FormValue,
+  type FormValues,
+  faultKey,
+  formFields,
+  shownValue,
+  valueFor,
+} from "./fields";
 import type { Suggestions } from "./use-suggestions";
 
 interface Shared {
@@ -26,9 +35,6 @@ interface RowProps extends Shared {
 /** As the schema builder calls them. */
 const TYPE_WORDS = { string: "text", array: "list", boolean: "yes / no" };
 
-/** Deeper than this, a required object is opened by hand, since a schema may refer to itself. */
-const OPEN_DEPTH = 4;
-
 function Nested({ field, value, faults, path = [], onChange }: RowProps): ReactNode {
   const entries = Array.isArray(value) ? value : [];
   const add = ({ currentTarget }: MouseEvent, next: FormValue): void => {
@@ -44,8 +50,7 @@ function Nested({ field, value, faults, path = [], onChange }: RowProps): ReactN
     </Button>
   );
   if (field.control === "group") {
-    const isOpen = value !== null && (value !== undefined || (field.required && path.length <= OPEN_DEPTH));
-    if (!isOpen) return adder(`Fill in ${field.name}`, {});
+    if (!shownValue(field, value, path)) return adder(`Fill in ${field.name}`, {});
     return (
       <SchemaForm
         fields={formFields(field.schema, field.root)}

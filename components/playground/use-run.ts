@@ -3,7 +3,7 @@ import { toast } from "sonner";
 import { api } from "@/components/api/client";
 import type { CallEntry } from "@/components/api/types";
 import { useServer } from "@/components/draft/draft-context";
-import type { ItemRow } from "@/components/workbench/item-edits";
+import type { ItemRow } from "@/components/draft/edits";
 import type { JsonObject } from "@/runtime/definition/json";
 import type { SentCall } from "./curl-command";
 import { type CallListener, callItem, type Target, type WireMessage } from "./mcp-client";

@@ -1,6 +1,6 @@
 import { useEffect, useEffectEvent, useState } from "react";
 import { useServer } from "@/components/draft/draft-context";
-import type { ItemRow } from "@/components/workbench/item-edits";
+import type { ItemRow } from "@/components/draft/edits";
 import { own } from "@/runtime/definition/json";
 import { completionsOf } from "@/runtime/definition/types";
 import type { FormValues } from "./fields";

@@ -1,9 +1,8 @@
-import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { api } from "@/components/api/client";
+import { useVersion } from "@/components/api/server-data";
 import { useServer } from "@/components/draft/draft-context";
-import type { ItemRow } from "@/components/workbench/item-edits";
-import type { Definition, Item } from "@/runtime/definition/types";
+import type { ItemRow } from "@/components/draft/edits";
+import type { Item } from "@/runtime/definition/types";
 import { REVISIONS, type Target } from "./mcp-client";
 
 interface Choice {
@@ -21,16 +20,17 @@ export interface TargetChoice extends Choice, Target {
 // Kept from one item to the next, but not through a reload, which goes back to the draft.
 const choices = new Map<string, Choice>();
 
+/** Makes the playground open on the draft next, whichever version it was left on. */
+export function chooseDraft(serverName: string): void {
+  const choice = choices.get(serverName);
+  if (choice) choices.set(serverName, { ...choice, source: "draft" });
+}
+
 export function useTarget(draftRow: ItemRow): TargetChoice {
   const { name } = useServer();
   const [choice, setChoice] = useState<Choice>(() => choices.get(name) ?? { source: "draft", revision: REVISIONS[0] });
   const isDraft = choice.source === "draft";
-  const { data, error } = useQuery({
-    queryKey: [name, "version", choice.source],
-    queryFn: () => api<Definition>("GET", `/servers/${name}/versions/${choice.source.slice(1)}`),
-    enabled: !isDraft,
-    staleTime: "static",
-  });
+  const { data, error } = useVersion(isDraft ? undefined : Number(choice.source.slice(1)));
   const body = (data?.[draftRow.kind] as Item[] | undefined)?.find((item) => item.name === draftRow.body.name);
   const published = body ? ({ ...draftRow, body } as ItemRow) : data || error ? null : undefined;
   return {

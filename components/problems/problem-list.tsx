@@ -4,14 +4,14 @@ import { type ReactNode, useMemo } from "react";
 import { useProblemsQuery } from "@/components/api/server-data";
 import type { Problem } from "@/components/api/types";
 import { useDraft, useServer } from "@/components/draft/draft-context";
+import { useUndoable } from "@/components/draft/use-undoable";
 import { InstallButton } from "@/components/packages/install-button";
 import { Button } from "@/components/ui/button";
 import { useStored } from "@/components/ui/use-stored";
-import { isItemRow } from "@/components/workbench/item-edits";
 import { rowFinder } from "@/components/workbench/links";
 import type { Selection } from "@/components/workbench/use-selection";
-import { useUndoableEdit } from "@/components/workbench/use-undoable-edit";
 import { partName, type Row } from "@/runtime/definition/rows";
+import { isItem } from "@/runtime/references/uses";
 import { fixEdits } from "./apply-fix";
 import { SeverityIcon } from "./severity-icon";
 
@@ -24,7 +24,7 @@ export function ProblemList({ selection, onPackages }: { selection: Selection; o
   const router = useRouter();
   const { name } = useServer();
   const { rows, unsaved } = useDraft();
-  const undoable = useUndoableEdit();
+  const undoable = useUndoable();
   const { data, error, isPlaceholderData } = useProblemsQuery();
   const [open, setOpen] = useStored("problems-open", true);
   const find = useMemo(() => rowFinder(rows), [rows]);
@@ -81,7 +81,7 @@ export function ProblemList({ selection, onPackages }: { selection: Selection; o
                 </span>
               </button>
               {problem.missingPackage && <InstallButton name={problem.missingPackage} />}
-              {problem.fix && row && isItemRow(row) && (
+              {problem.fix && row && isItem(row) && (
                 // A fix is for the draft as it was checked.
                 <Button
                   className="h-6 text-xs"

@@ -1,13 +1,15 @@
 import clsx from "clsx";
-import { ArrowDown, ArrowUp, Plus, SlidersHorizontal, X } from "lucide-react";
+import { ArrowDown, ArrowUp, Plus, SlidersHorizontal } from "lucide-react";
 import { type ReactNode, use, useRef, useState } from "react";
-import { Button, IconButton } from "@/components/ui/button";
+import { useRename } from "@/components/draft/use-rename";
+import { useUndoable } from "@/components/draft/use-undoable";
+import { Button, IconButton, RemoveButton } from "@/components/ui/button";
 import { CheckedInput } from "@/components/ui/checked-input";
 import { Checkbox, Input, Select } from "@/components/ui/inputs";
 import { Place, useLeftovers } from "@/components/ui/unfinished";
 import { isObject, type JsonObject } from "@/runtime/definition/json";
 import { freeName, labelFault } from "@/runtime/definition/names";
-import { AnnounceLoss } from "./loss";
+import { NamedInputs } from "./named-inputs";
 import {
   isNullable,
   KINDS,
@@ -51,11 +53,11 @@ interface SchemaProps {
 
 function KindSelect({ label, schema, onChange }: SchemaProps & { label: string }): ReactNode {
   const kind = kindOf(schema);
-  const announceLoss = use(AnnounceLoss);
+  const undoable = useUndoable();
   const change = (next: Kind): void => {
     const isPlain = kind && JSON.stringify({ ...schema, description: undefined }) === JSON.stringify(KINDS[kind]);
-    if (!isPlain) announceLoss(`Changed the type to ${next}`);
-    onChange(withKind(schema, next));
+    if (isPlain) onChange(withKind(schema, next));
+    else undoable(`Changed the type to ${next}`, () => onChange(withKind(schema, next)));
   };
   return (
     <Select
@@ -75,13 +77,14 @@ function KindSelect({ label, schema, onChange }: SchemaProps & { label: string }
 }
 
 /** What a choice, a list or an object is made of. */
-function Contents({ name, schema, open, onChange }: SchemaProps & { name: string; open: boolean }): ReactNode {
+function Contents({ path, schema, open, onChange }: SchemaProps & { path: string[]; open: boolean }): ReactNode {
+  const name = path.at(-1);
   const kind = kindOf(schema);
   if (kind === "object")
     return (
       <PropertyList
         noun="Field"
-        within={name}
+        within={path}
         properties={readProperties(schema)}
         onChange={(next) => onChange(writeProperties(schema, next))}
       />
@@ -113,13 +116,14 @@ function Contents({ name, schema, open, onChange }: SchemaProps & { name: string
         </span>
       </div>
       {open && kindOf(entry.schema) !== "object" && <SchemaDetails {...entry} />}
-      <Contents name={name} open={open} {...entry} />
+      <Contents path={path} open={open} {...entry} />
     </Place>
   );
 }
 
 interface RowProps {
   noun: Noun;
+  within: string[];
   property: Property;
   taken: string[];
   isNew: boolean;
@@ -129,8 +133,11 @@ interface RowProps {
   onDown?(): void;
 }
 
-function PropertyRow({ noun, property, taken, isNew, onChange, onUp, onDown }: RowProps): ReactNode {
+function PropertyRow({ noun, within, property, taken, isNew, onChange, onUp, onDown }: RowProps): ReactNode {
   const { name } = property;
+  const path = [...within, name];
+  const inputs = use(NamedInputs);
+  const renaming = useRename(name, inputs?.rename(within) ?? (() => []));
   const leftovers = useLeftovers();
   const [open, setOpen] = useState(() => leftovers.has(`field ${name}`));
   const typed = noun !== "Argument";
@@ -140,7 +147,7 @@ function PropertyRow({ noun, property, taken, isNew, onChange, onUp, onDown }: R
   const hasDetails =
     typed &&
     (isNullable(schema) || Object.keys(schema).some((key) => schema[key] !== undefined && !plain.includes(key)));
-  const contents = typed && <Contents name={name} open={open} {...own} />;
+  const contents = typed && <Contents path={path} open={open} {...own} />;
   const choicesFirst = kindOf(schema) === "choice";
   return (
     <li aria-label={name} className="space-y-1.5">
@@ -152,8 +159,10 @@ function PropertyRow({ noun, property, taken, isNew, onChange, onUp, onDown }: R
             className="font-mono"
             ref={isNew ? selectOnce : undefined}
             value={name}
-            fault={(next) => nameFault(next, taken)}
-            onChange={(next) => onChange({ ...property, name: next })}
+            fault={(next) => nameFault(next, taken) ?? inputs?.nameFault(path, next)}
+            onChange={inputs ? renaming.onChange : (next) => onChange({ ...property, name: next })}
+            // An input that was just added had only a stand-in for a name.
+            onChanged={(before) => renaming.onChanged(before, isNew)}
           />
         </div>
         {typed && <KindSelect label={`${noun} type`} {...own} />}
@@ -180,7 +189,7 @@ function PropertyRow({ noun, property, taken, isNew, onChange, onUp, onDown }: R
             className={clsx(hasDetails && "text-accent!", open && "bg-hover")}
             onClick={() => setOpen(!open)}
           />
-          <IconButton icon={X} label={`Remove ${name}`} onClick={() => onChange(undefined)} />
+          <RemoveButton label={`Remove ${name}`} onRemove={() => onChange(undefined)} />
         </div>
       </div>
       <Place name={`field ${name}`}>
@@ -208,31 +217,36 @@ function PropertyRow({ noun, property, taken, isNew, onChange, onUp, onDown }: R
 
 interface PropertyListProps {
   noun: Noun;
-  /** The object that these are the fields of. */
-  within?: string;
+  /** The names that lead to the object that these are the fields of. */
+  within?: string[];
   properties: Property[];
   onChange(properties: Property[]): void;
 }
 
-export function PropertyList({ noun, within, properties, onChange }: PropertyListProps): ReactNode {
+export function PropertyList({ noun, within = [], properties, onChange }: PropertyListProps): ReactNode {
   const [added, setAdded] = useState<number>();
   // A name changes as it is typed, so it cannot be a row's key. These follow the rows through moves and removals.
   const [known, setKeys] = useState<number[]>([]);
   const keys = properties.map((_property, index) => known[index] ?? Math.max(-1, ...known) + 1 + index - known.length);
   const names = properties.map(({ name }) => name);
-  const rearrange = (order: number[]): void => {
+  const rekey = (order: number[]): void => {
     setAdded(undefined);
     setKeys(order.map((index) => keys[index] as number));
+  };
+  const rearrange = (order: number[]): void => {
+    rekey(order);
     onChange(order.map((index) => properties[index] as Property));
   };
-  const announceLoss = use(AnnounceLoss);
+  const inputs = use(NamedInputs);
+  const undoable = useUndoable();
   const leftovers = useLeftovers();
   const adder = useRef<HTMLButtonElement>(null);
   const remove = (index: number): void => {
     for (const part of ["field", "name of"]) leftovers.discard(`${part} ${names[index]}`);
     adder.current?.focus();
-    announceLoss(`Removed ${names[index]}`);
-    rearrange(places.toSpliced(index, 1));
+    rekey(places.toSpliced(index, 1));
+    if (inputs) inputs.remove([...within, names[index] as string]);
+    else undoable(`Removed ${names[index]}`, () => onChange(properties.toSpliced(index, 1)));
   };
   const places = [...properties.keys()];
   const swapper = (first: number): (() => void) | undefined =>
@@ -248,6 +262,7 @@ export function PropertyList({ noun, within, properties, onChange }: PropertyLis
           <PropertyRow
             key={keys[index]}
             noun={noun}
+            within={within}
             property={property}
             taken={names}
             isNew={index === added}
@@ -259,7 +274,7 @@ export function PropertyList({ noun, within, properties, onChange }: PropertyLis
       </ul>
       <Button ref={adder} variant="quiet" icon={Plus} className="-ml-1.5" onClick={add}>
         Add {noun.toLowerCase()}
-        {within && ` to ${within}`}
+        {within.length > 0 && ` to ${within.at(-1)}`}
       </Button>
     </div>
   );

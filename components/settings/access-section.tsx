@@ -5,6 +5,7 @@ import { Section } from "@/components/ui/layout";
 import { Notice } from "@/components/ui/states";
 import { useUnfinished } from "@/components/ui/unfinished";
 import { unlessChanged } from "@/components/ui/unless-changed";
+import { useConfirmedChoice } from "@/components/ui/use-confirmed-choice";
 import { limits } from "@/runtime/definition/limits";
 import { Members, Origins } from "./audience";
 import { useChangeSettings } from "./use-change-settings";
@@ -48,19 +49,28 @@ function NumberField({ label, hint, value, range: [least, most], patchFor }: Num
   );
 }
 
+const ACCESS_CHANGES: Record<Settings["access"], { lead: string; action: string }> = {
+  key: { lead: "From the next call, callers without a key are refused.", action: "Require a key" },
+  oauth: {
+    lead: "From the next call, it takes a key or a person who signs in to this studio.",
+    action: "Let people sign in",
+  },
+  public: { lead: "From the next call, anyone who can reach the URL can use every tool.", action: "Make it public" },
+};
+
 export function AccessSection({ settings }: { settings: SettingsView }): ReactNode {
   const change = useChangeSettings();
+  const access = useConfirmedChoice({
+    value: settings.access,
+    describe: (choice) => ACCESS_CHANGES[choice],
+    onConfirm: (choice, onSettled) => change({ access: choice, base: { access: settings.access } }, { onSettled }),
+  });
   return (
     <Section title="Access and limits" lead="These apply at once, with no publish.">
-      <div className="grid grid-cols-3 gap-3">
-        <Field label="Who can call">
+      <div className="grid grid-cols-2 gap-3 sm:grid-cols-3">
+        <Field label="Who can call" className="max-sm:col-span-2">
           {(id) => (
-            <Select
-              id={id}
-              className="w-full"
-              value={settings.access}
-              onChange={({ target }) => change({ access: target.value as Settings["access"] })}
-            >
+            <Select id={id} className="w-full" {...access.select}>
               <option value="key">Anyone with a key</option>
               <option value="oauth">People who sign in, and keys</option>
               <option value="public">Anyone</option>
@@ -82,7 +92,8 @@ export function AccessSection({ settings }: { settings: SettingsView }): ReactNo
           patchFor={(calls) => ({ callsPerMinute: Math.ceil(calls) })}
         />
       </div>
-      {settings.access === "oauth" && <Members saved={settings.members} />}
+      {access.question}
+      {settings.access === "oauth" && <Members saved={settings.members} former={settings.formerMembers} />}
       {settings.access === "public" && (
         <Notice tone="warn">Anyone who can reach the URL can use every tool, with no key.</Notice>
       )}

@@ -1,30 +1,46 @@
 import { type ReactNode, useState } from "react";
 import { useStudioData } from "@/components/api/studio-data";
+import { ConfirmDialog } from "@/components/ui/dialog";
 import { Checkbox, Field, Input } from "@/components/ui/inputs";
 import { Loaded } from "@/components/ui/states";
 import { useUnfinished } from "@/components/ui/unfinished";
-import { unlessChanged } from "@/components/ui/unless-changed";
 import { useChangeSettings } from "./use-change-settings";
 
-export function Members({ saved }: { saved: string[] | null }): ReactNode {
+export function Members({ saved, former }: { saved: string[] | null; former: string[] }): ReactNode {
   const query = useStudioData("people");
   const change = useChangeSettings();
-  // The whole list is sent, so each tick must build on those that are still on their way.
+  // Each tick builds on those that are still on their way.
   const [sent, setSent] = useState<string[] | null>();
   const members = sent === undefined ? saved : sent;
   const onChange = (next: string[] | null): void => {
     setSent(next);
-    change({ members: next }, { onSettled: () => setSent(undefined) });
+    change({ members: next, base: { members } }, { onSettled: () => setSent(undefined) });
   };
+  const [asking, setAsking] = useState(false);
   return (
     <div>
-      <Checkbox checked={members !== null} onChange={({ target }) => onChange(target.checked ? [] : null)}>
+      <Checkbox
+        checked={members !== null}
+        onChange={({ target }) => (target.checked ? onChange(former) : setAsking(true))}
+      >
         Admit only chosen people
       </Checkbox>
+      {asking && (
+        <ConfirmDialog
+          title="Admit everyone who has an account?"
+          lead="It applies to the next call. The list is kept, and comes back if you tick this again."
+          action="Admit everyone"
+          onConfirm={() => {
+            setAsking(false);
+            onChange(null);
+          }}
+          onClose={() => setAsking(false)}
+        />
+      )}
       {members !== null && (
         <Loaded query={query}>
           {({ people }) => (
-            <div className="grid max-h-56 grid-cols-2 overflow-y-auto pl-5">
+            <div className="grid max-h-56 grid-cols-1 overflow-y-auto pl-5 sm:grid-cols-2">
               {people.map(({ id, name, email }) => (
                 <Checkbox
                   key={id}
@@ -51,8 +67,9 @@ const originOf = (typed: string): string =>
 
 export function Origins({ saved }: { saved: string[] }): ReactNode {
   const change = useChangeSettings();
-  const [typed, setText] = useUnfinished<string | undefined>("origins", undefined);
-  const text = typed ?? saved.join(", ");
+  // The list that it was typed over goes with the text, so that only what was typed is changed.
+  const [typed, setTyped] = useUnfinished<{ text: string; over: string[] } | undefined>("typed origins", undefined);
+  const { text, over } = typed ?? { text: saved.join(", "), over: saved };
   const commit = (): void => {
     const next = [
       ...new Set(
@@ -62,8 +79,9 @@ export function Origins({ saved }: { saved: string[] }): ReactNode {
           .map(originOf),
       ),
     ];
-    if (next.join() === saved.join()) setText(undefined);
-    else change({ allowedOrigins: next }, { onSaved: () => setText(unlessChanged(typed, undefined)) });
+    const onSaved = (): void => setTyped((now) => (now === typed ? undefined : now && { ...now, over: next }));
+    if (next.join() === over.join()) setTyped(undefined);
+    else change({ allowedOrigins: next, base: { allowedOrigins: over } }, { onSaved });
   };
   return (
     <Field
@@ -76,7 +94,7 @@ export function Origins({ saved }: { saved: string[] }): ReactNode {
           className="font-mono"
           placeholder="https://app.example.com"
           value={text}
-          onChange={({ target }) => setText(target.value)}
+          onChange={({ target }) => setTyped({ text: target.value, over })}
           onBlur={commit}
           onKeyDown={({ key, currentTarget }) => key === "Enter" && currentTarget.blur()}
         />

@@ -3,15 +3,15 @@ import { type ReactNode, useState } from "react";
 import { useServerAction, useServerData } from "@/components/api/server-data";
 import type { EnvValueView } from "@/components/api/types";
 import { useDraft, useServer } from "@/components/draft/draft-context";
-import { Button, IconButton } from "@/components/ui/button";
+import { useUndoable } from "@/components/draft/use-undoable";
+import { IconButton, RemoveButton } from "@/components/ui/button";
 import { ConfirmDialog } from "@/components/ui/dialog";
-import { Checkbox, FieldError, Input } from "@/components/ui/inputs";
 import { List, Section } from "@/components/ui/layout";
 import { Badge, Loaded } from "@/components/ui/states";
-import { useUnfinished } from "@/components/ui/unfinished";
-import { envNameFault } from "@/runtime/definition/names";
+import { stillUsedBy } from "@/components/workbench/dependents";
 import type { EnvVariable } from "@/runtime/definition/types";
-import { tidied, ValueBox, ValueForm } from "./value-form";
+import { NewVariable } from "./new-variable";
+import { ValueForm } from "./value-form";
 
 interface VariableRowProps {
   name: string;
@@ -22,7 +22,8 @@ interface VariableRowProps {
 
 function VariableRow({ name, variable, values }: VariableRowProps): ReactNode {
   const { store } = useServer();
-  const { env = [] } = useDraft().definition;
+  const { rows, definition } = useDraft();
+  const undoable = useUndoable();
   const action = useServerAction();
   const [asking, setAsking] = useState(false);
   const [joining, setJoining] = useState(false);
@@ -32,18 +33,20 @@ function VariableRow({ name, variable, values }: VariableRowProps): ReactNode {
   const secret = Boolean(variable?.secret || values.some((each) => each.secret));
   const clear = (query: string): void => action.mutate({ method: "DELETE", path: `env/${name}${query}` });
   const remove = (): void => {
-    if (variable) store.editHead({ env: env.filter((each) => each !== variable) });
-    else setAsking(true);
+    if (!variable) return setAsking(true);
+    const env = definition.env?.filter((each) => each !== variable);
+    undoable(`Removed ${name}${stillUsedBy(rows, { kind: "variable", name })}`, () => store.editHead({ env }));
   };
   const join = (): void => {
     setSplitting(false);
+    setJoining(false);
     if (ofDraft) clear("?side=draft");
   };
   const missing = variable && !stored && variable.default === undefined && !variable.optional;
   return (
     <li className="space-y-1.5 py-2 pr-2 pl-4">
-      <div className="flex items-start gap-2">
-        <div className="w-56 shrink-0">
+      <div className="flex items-start gap-x-2 max-sm:flex-wrap">
+        <div className="w-full shrink-0 sm:w-56">
           <div className="flex h-7 items-center gap-1.5">
             <span className="truncate font-mono">{name}</span>
             {secret && <Lock size={12} role="img" aria-label="Secret" className="shrink-0 text-muted" />}
@@ -66,16 +69,18 @@ function VariableRow({ name, variable, values }: VariableRowProps): ReactNode {
           className="mt-0.5"
           onClick={() => setSplitting(true)}
         />
-        <IconButton
+        <RemoveButton
           icon={Trash2}
           label={variable ? `Remove ${name}` : `Delete the value of ${name}`}
           className="mt-0.5"
-          onClick={remove}
+          onRemove={remove}
         />
       </div>
       {isSplit && (
-        <div className="flex items-start gap-2 pr-8">
-          <span className="w-56 shrink-0 pt-1 text-right text-muted text-xs">In the draft and the playground</span>
+        <div className="flex items-start gap-x-2 max-sm:flex-wrap sm:pr-8">
+          <span className="w-full shrink-0 pt-1 text-muted text-xs sm:w-56 sm:text-right">
+            In the draft and the playground
+          </span>
           <ValueForm name={name} side="draft" secret={secret} stored={ofDraft} fallback="The same as above" />
           <IconButton
             icon={X}
@@ -100,6 +105,7 @@ function VariableRow({ name, variable, values }: VariableRowProps): ReactNode {
           lead="A published version that uses it loses it from its next call."
           action="Delete value"
           onConfirm={() => {
+            setAsking(false);
             clear("");
             join();
           }}
@@ -107,54 +113,6 @@ function VariableRow({ name, variable, values }: VariableRowProps): ReactNode {
         />
       )}
     </li>
-  );
-}
-
-function NewVariable(): ReactNode {
-  const { store } = useServer();
-  const { env = [] } = useDraft().definition;
-  const action = useServerAction();
-  // What is no name may be a pasted NAME=value.
-  const [name, setName] = useUnfinished("new variable", "", (typed) => !envNameFault(typed));
-  const [value, setValue] = useState("");
-  const [secret, setSecret] = useState(true);
-  const [fault, setFault] = useState<string>();
-  const add = (): void => {
-    const message = env.some((each) => each.name === name)
-      ? "There is already a variable with this name."
-      : envNameFault(name);
-    setFault(message);
-    if (message) return;
-    store.editHead({ env: [...env, { name, secret: secret || undefined }] });
-    if (value) action.mutate({ method: "PUT", path: `env/${name}`, body: { value: tidied(value) } });
-    setName("");
-    setValue("");
-  };
-  return (
-    <form
-      onSubmit={(event) => {
-        event.preventDefault();
-        add();
-      }}
-    >
-      <div className="flex items-start gap-2">
-        <div className="w-60 shrink-0">
-          <Input
-            aria-label="Variable name"
-            placeholder="API_TOKEN"
-            className="font-mono"
-            value={name}
-            onChange={({ target }) => setName(target.value.trim())}
-          />
-        </div>
-        <ValueBox label="Variable value" secret={secret} placeholder="Value" value={value} onChange={setValue} />
-        <Checkbox checked={secret} onChange={({ target }) => setSecret(target.checked)}>
-          Secret
-        </Checkbox>
-        <Button type="submit">Add variable</Button>
-      </div>
-      <FieldError>{fault}</FieldError>
-    </form>
   );
 }
 

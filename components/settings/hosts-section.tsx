@@ -1,16 +1,16 @@
-import { X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { ApiError } from "@/components/api/client";
 import { useProblems } from "@/components/api/server-data";
 import type { SettingsView } from "@/components/api/types";
 import { useDraft, useServer } from "@/components/draft/draft-context";
-import { Button, IconButton } from "@/components/ui/button";
-import { Checkbox, FieldError, Input } from "@/components/ui/inputs";
+import { useUndoable } from "@/components/draft/use-undoable";
+import { Button, RemoveButton } from "@/components/ui/button";
+import { FieldError, Input } from "@/components/ui/inputs";
 import { List, Section } from "@/components/ui/layout";
 import { useUnfinished } from "@/components/ui/unfinished";
 import { unlessChanged } from "@/components/ui/unless-changed";
 import { HOST_HINT, parseAllowedHost } from "@/runtime/definition/hosts";
-import { useChangeSettings } from "./use-change-settings";
+import { PrivateNetwork } from "./private-network";
 
 /** People paste URLs, so one gives its host and port. */
 function hostFrom(typed: string): string {
@@ -19,10 +19,10 @@ function hostFrom(typed: string): string {
 }
 
 export function HostsSection({ settings }: { settings: SettingsView }): ReactNode {
-  const { store, role } = useServer();
+  const { store } = useServer();
   const { allowedHosts = [] } = useDraft().definition;
   const problems = useProblems();
-  const change = useChangeSettings();
+  const undoable = useUndoable();
   const [text, setText] = useUnfinished("new host", "");
   const [fault, setFault] = useState<string>();
 
@@ -43,7 +43,6 @@ export function HostsSection({ settings }: { settings: SettingsView }): ReactNod
       setFault(issues[0]?.message);
     });
   };
-  const unapproved = settings.privateNetwork && allowedHosts.some((host) => !settings.approvedHosts.includes(host));
   return (
     <Section
       title="Allowed hosts"
@@ -52,14 +51,15 @@ export function HostsSection({ settings }: { settings: SettingsView }): ReactNod
       <List>
         {allowedHosts.map((host, index) => (
           <li key={host} className="flex items-center gap-3 py-2 pr-2 pl-4">
-            <span className="font-mono">{host}</span>
+            <span className="wrap-anywhere font-mono">{host}</span>
             <span className="flex-1 text-warn text-xs">
               {problems.find(({ path }) => path === `/allowedHosts/${index}`)?.message}
             </span>
-            <IconButton
-              icon={X}
+            <RemoveButton
               label={`Remove ${host}`}
-              onClick={() => store.editHead({ allowedHosts: allowedHosts.toSpliced(index, 1) })}
+              onRemove={() =>
+                undoable(`Removed ${host}`, () => store.editHead({ allowedHosts: allowedHosts.toSpliced(index, 1) }))
+              }
             />
           </li>
         ))}
@@ -86,26 +86,7 @@ export function HostsSection({ settings }: { settings: SettingsView }): ReactNod
         </div>
         <FieldError>{fault}</FieldError>
       </form>
-      <div className="flex items-start gap-3">
-        <div className="flex-1">
-          <Checkbox
-            checked={settings.privateNetwork}
-            disabled={role !== "admin"}
-            onChange={({ target }) => change({ privateNetwork: target.checked })}
-          >
-            Allow the private network
-          </Checkbox>
-          <p className="text-muted text-xs">
-            Lets these hosts be on this machine or your internal network. It approves the list as it stands, and a host
-            that is added later stays blocked until it is approved. Only an admin can do either.
-          </p>
-        </div>
-        {unapproved && role === "admin" && (
-          <Button variant="primary" onClick={() => change({ privateNetwork: true })}>
-            Approve these hosts
-          </Button>
-        )}
-      </div>
+      <PrivateNetwork settings={settings} />
     </Section>
   );
 }

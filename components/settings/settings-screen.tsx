@@ -24,7 +24,7 @@ function DeleteSection(): ReactNode {
   const remove = useMutation({
     mutationFn: () => api("DELETE", `/servers/${name}`),
     onSuccess() {
-      store.discardUnsaved();
+      store.discard();
       client.removeQueries({ queryKey: [name] });
       router.push("/");
     },

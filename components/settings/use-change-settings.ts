@@ -1,6 +1,6 @@
 import { toast } from "sonner";
 import { useServerAction } from "@/components/api/server-data";
-import type { Settings } from "@/components/api/types";
+import type { SettingsPatch } from "@/components/api/types";
 
 /** These are called for the latest change alone, once the settings have been read again. */
 interface Afterwards {
@@ -8,7 +8,7 @@ interface Afterwards {
   onSettled?(): void;
 }
 
-export function useChangeSettings(): (patch: Partial<Settings>, afterwards?: Afterwards) => void {
+export function useChangeSettings(): (patch: SettingsPatch, afterwards?: Afterwards) => void {
   const { mutate } = useServerAction();
   return (body, { onSaved, onSettled } = {}) =>
     mutate(

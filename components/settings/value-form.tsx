@@ -1,8 +1,9 @@
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
-import { useServerAction } from "@/components/api/server-data";
+import { type ServerRequest, useServerAction } from "@/components/api/server-data";
 import type { EnvValueView } from "@/components/api/types";
 import { Button } from "@/components/ui/button";
+import { ConfirmDialog } from "@/components/ui/dialog";
 import { Textarea } from "@/components/ui/inputs";
 import { unlessChanged } from "@/components/ui/unless-changed";
 
@@ -51,14 +52,20 @@ export function ValueForm({ name, side, secret, stored, fallback }: ValueFormPro
   const action = useServerAction();
   const [typed, setTyped] = useState<string>();
   const subject = side ? `${name} for the draft` : name;
-  const save = (): void => {
-    if (typed === undefined) return;
-    const request = typed === "" ? { method: "DELETE" } : { method: "PUT", body: { value: tidied(typed) } };
+  const [asking, setAsking] = useState(false);
+  const value = typed === undefined ? undefined : tidied(typed);
+  const send = (request: Pick<ServerRequest, "method" | "body">, done: string): void => {
     const onSuccess = (): void => {
       setTyped(unlessChanged<string | undefined>(typed, undefined));
-      toast(`${typed === "" ? "Cleared" : "Saved"} ${subject}. It applies to the next call.`);
+      toast(`${done} ${subject}. It applies to the next call.`);
     };
+    setAsking(false);
     action.mutate({ ...request, path: `env/${name}${side ? "?side=draft" : ""}` }, { onSuccess });
+  };
+  const save = (): void => {
+    if (value) send({ method: "PUT", body: { value } }, "Saved");
+    else if (value === "" && stored) setAsking(true);
+    else setTyped(undefined);
   };
   return (
     <form
@@ -78,10 +85,22 @@ export function ValueForm({ name, side, secret, stored, fallback }: ValueFormPro
         value={typed ?? stored?.value ?? ""}
         onChange={setTyped}
       />
-      {typed !== undefined && (
+      {(value || (value === "" && stored)) && (
         <Button type="submit" variant="primary" busy={action.isPending}>
-          {typed === "" ? "Clear" : "Save"}
+          {value ? "Save" : "Clear"}
         </Button>
+      )}
+      {asking && (
+        <ConfirmDialog
+          title={`Delete the value of ${subject}?`}
+          lead={`${side ? "The draft" : "The live version"} loses it from its next call.${secret ? " A secret cannot be brought back." : ""}`}
+          action="Delete value"
+          onConfirm={() => send({ method: "DELETE" }, "Cleared")}
+          onClose={() => {
+            setAsking(false);
+            setTyped(undefined);
+          }}
+        />
       )}
     </form>
   );

@@ -1,7 +1,7 @@
 "use client";
 
 import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import { type CSSProperties, type ReactNode, useState } from "react";
 import { Toaster } from "sonner";
 import * as z from "zod";
 import { useIsDark } from "./theme";
@@ -20,7 +20,13 @@ export function Providers({ children }: { children: ReactNode }): ReactNode {
   return (
     <QueryClientProvider client={client}>
       {children}
-      <Toaster theme={useIsDark() ? "dark" : "light"} position="bottom-center" />
+      {/* Toasts fit over the foot of the playground's result, clear of its buttons and of the problem list's. */}
+      <Toaster
+        theme={useIsDark() ? "dark" : "light"}
+        position="bottom-right"
+        offset={{ right: 12, bottom: 52 }}
+        style={{ "--width": "290px" } as CSSProperties}
+      />
     </QueryClientProvider>
   );
 }

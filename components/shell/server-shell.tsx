@@ -15,6 +15,8 @@ import { PublishButton } from "@/components/publish/publish-button";
 import { ResumedTestDialog } from "@/components/tests/save-test-dialog";
 import { Badge } from "@/components/ui/states";
 import { Logo } from "./logo";
+import { SignedOutBanner } from "./signed-out-banner";
+import { NAV, TOP_BAR } from "./top-bar-styles";
 
 const TABS = ["Build", "Tests", "Calls", "Versions", "Store", "Connect", "Settings"];
 
@@ -22,12 +24,12 @@ function TopBar(): ReactNode {
   const { name, store, canEdit } = useServer();
   const segment = useSelectedLayoutSegment();
   return (
-    <header className="flex h-11 shrink-0 items-center gap-2 border-b bg-panel px-3">
+    <header className={TOP_BAR}>
       <Link href="/" aria-label="All servers" title="All servers" className="rounded p-1 hover:bg-hover">
         <Logo />
       </Link>
-      <h1 className="max-w-48 truncate font-semibold">{name}</h1>
-      <nav aria-label="Server" className="ml-3 flex flex-1 gap-0.5">
+      <h1 className="truncate font-semibold max-md:min-w-0 max-md:flex-1 md:max-w-48">{name}</h1>
+      <nav aria-label="Server" className={NAV}>
         {TABS.map((tab) => {
           const current = segment === tab.toLowerCase();
           return (
@@ -64,10 +66,11 @@ export function ServerShell({
 }): ReactNode {
   return (
     <DraftProvider name={name} url={url} role={role}>
-      <div className="flex h-dvh min-w-[860px] flex-col">
+      <div className="flex h-dvh flex-col">
         <TopBar />
+        <SignedOutBanner />
         <UnsavedBanner />
-        <main className="min-h-0 flex-1">{children}</main>
+        <main className="min-h-0 flex-1 overflow-x-auto">{children}</main>
       </div>
       <ConflictDialog />
       {role !== "viewer" && <ResumedTestDialog />}

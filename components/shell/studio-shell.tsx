@@ -3,28 +3,20 @@ import { ChevronDown } from "lucide-react";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
-import { toast } from "sonner";
-import { send } from "@/components/api/client";
+import { useIsSignedOut } from "@/components/api/session";
 import type { Person } from "@/components/api/types";
+import { signOut } from "@/components/auth/sign-out";
 import { Button } from "@/components/ui/button";
 import { Menu } from "@/components/ui/menu";
-import { forgetTyped } from "@/components/ui/use-stored";
 import { Logo } from "./logo";
+import { SignedOutBanner } from "./signed-out-banner";
 import { themeChoices } from "./theme";
-
-function signOut(): void {
-  send("POST", "/api/auth/sign-out", {}).then(
-    () => {
-      forgetTyped();
-      location.assign("/sign-in");
-    },
-    (error: Error) => toast.error(error.message),
-  );
-}
+import { NAV, TOP_BAR } from "./top-bar-styles";
 
 /** The frame of the pages that are about no one server. */
 export function StudioShell({ person: { name, role }, children }: { person: Person; children: ReactNode }): ReactNode {
   const path = usePathname();
+  const isSignedOut = useIsSignedOut();
   const pages = [
     ...(role === "member" ? [] : [["Servers", "/"]]),
     ...(role === "admin"
@@ -38,10 +30,10 @@ export function StudioShell({ person: { name, role }, children }: { person: Pers
   ] as [string, string][];
   return (
     <>
-      <header className="flex h-11 items-center gap-2 border-b bg-panel px-4">
+      <header className={TOP_BAR}>
         <Logo />
-        <span className="font-semibold">Mortise</span>
-        <nav aria-label="Studio" className="ml-3 flex flex-1 gap-0.5">
+        <span className="font-semibold max-md:flex-1">Mortise</span>
+        <nav aria-label="Studio" className={NAV}>
           {pages.map(([label, href]) => (
             <Link
               key={href}
@@ -56,13 +48,14 @@ export function StudioShell({ person: { name, role }, children }: { person: Pers
             </Link>
           ))}
         </nav>
-        <Menu choices={[...themeChoices(), { label: "Sign out", onSelect: signOut }]}>
+        <Menu choices={[...themeChoices(), { label: isSignedOut ? "Sign in" : "Sign out", onSelect: () => signOut() }]}>
           <Button variant="quiet">
-            {name} <ChevronDown size={14} />
+            <span className="max-w-44 truncate">{isSignedOut ? "Signed out" : name}</span> <ChevronDown size={14} />
           </Button>
         </Menu>
       </header>
-      <main className="mx-auto max-w-4xl space-y-10 px-6 py-10">{children}</main>
+      <SignedOutBanner />
+      <main className="mx-auto max-w-4xl space-y-10 px-4 py-10 sm:px-6">{children}</main>
     </>
   );
 }

@@ -2,37 +2,32 @@ import { Database } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import { useServerData } from "@/components/api/server-data";
-import { useServer } from "@/components/draft/draft-context";
+import type { ItemRow } from "@/components/draft/edits";
 import { CodeEditor } from "@/components/editor/code-editor";
 import { Button } from "@/components/ui/button";
 import { CheckedInput } from "@/components/ui/checked-input";
 import { Checkbox, Select } from "@/components/ui/inputs";
 import { Empty } from "@/components/ui/states";
-import { type ItemRow, withFields } from "@/components/workbench/item-edits";
+import { useSetHandler } from "@/components/workbench/use-set-handler";
 import { limits } from "@/runtime/definition/limits";
 import type { SqlHandler } from "@/runtime/definition/types";
 import { DatabaseDialog } from "./database-dialog";
-import { followParameters } from "./query-inputs";
+import { followParameters, switchWriter } from "./query-inputs";
 
 export function SqlForm({ row, handler }: { row: ItemRow; handler: SqlHandler }): ReactNode {
-  const { store } = useServer();
   const known = useServerData("databases").data?.databases.map(({ name }) => name) ?? [];
   const [browsing, setBrowsing] = useState(false);
-  const [setAside, putAside] = useState("");
   const { connection, query = "", queryFrom, write = false, maxRows } = handler;
-  const set = (fields: Partial<SqlHandler>): void => {
-    const next = { ...handler, ...fields };
-    const { inputSchema, annotations } = row.kind === "tools" ? row.body : {};
-    const implied = row.kind === "tools" && {
-      inputSchema: followParameters(inputSchema, handler, next),
-      // A host may run a tool that is marked read-only without asking anyone.
-      ...(next.write && annotations?.readOnlyHint === true && { annotations: { ...annotations, readOnlyHint: false } }),
-    };
-    store.edit(withFields(row, { ...implied, handler: next }));
-  };
-  const letModelWrite = (on: boolean): void => {
-    if (on) putAside(query);
-    set(on ? { query: undefined, queryFrom: "sql", write: undefined } : { query: setAside, queryFrom: undefined });
+  const set = useSetHandler(row);
+  const inputSchema = row.kind === "tools" ? row.body.inputSchema : undefined;
+  const setQuery = (text: string): void =>
+    set(
+      { query: text },
+      row.kind === "tools" ? { inputSchema: followParameters(inputSchema, query, text) } : undefined,
+    );
+  const toggleWriter = (): void => {
+    const [fields, schema] = switchWriter(handler, inputSchema);
+    set(fields, { inputSchema: schema });
   };
   return (
     <div className="flex h-full flex-col">
@@ -57,7 +52,7 @@ export function SqlForm({ row, handler }: { row: ItemRow; handler: SqlHandler })
           {known.includes(connection) ? "Tables" : "Connect a database"}
         </Button>
         {row.kind === "tools" && (
-          <Checkbox checked={queryFrom !== undefined} onChange={({ target }) => letModelWrite(target.checked)}>
+          <Checkbox checked={queryFrom !== undefined} onChange={toggleWriter}>
             The model writes it
           </Checkbox>
         )}
@@ -83,12 +78,7 @@ export function SqlForm({ row, handler }: { row: ItemRow; handler: SqlHandler })
       </div>
       <div className="min-h-0 flex-1">
         {queryFrom === undefined ? (
-          <CodeEditor
-            label="Query"
-            path={`/queries/${row.id}.sql`}
-            value={query}
-            onChange={(text) => set({ query: text })}
-          />
+          <CodeEditor label="Query" path={`/queries/${row.id}.sql`} value={query} onChange={setQuery} />
         ) : (
           <Empty title={`The statement comes from the input ${queryFrom}`}>
             It runs alone, in a read-only transaction. The model can read whatever the connection's user can.

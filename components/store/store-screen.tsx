@@ -1,6 +1,6 @@
 "use client";
 
-import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
+import { useInfiniteQuery } from "@tanstack/react-query";
 import { Database, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api } from "@/components/api/client";
@@ -15,6 +15,7 @@ import { List, Screen, Section, Time } from "@/components/ui/layout";
 import { Empty, Loaded } from "@/components/ui/states";
 import { Segments } from "@/components/ui/tabs";
 import { limits, mebibytes } from "@/runtime/definition/limits";
+import { MASK } from "@/runtime/definition/mask";
 
 function EntryRow({
   entry: { key, value, expiresAt },
@@ -30,7 +31,7 @@ function EntryRow({
           <span className="max-w-[50%] shrink-0 truncate font-medium">{key}</span>
           <span className="flex-1 truncate text-muted group-open:invisible">{value.slice(0, 200)}</span>
           {expiresAt && (
-            <span className="font-sans text-muted">
+            <span className="font-sans text-muted max-sm:hidden">
               until <Time at={expiresAt} />
             </span>
           )}
@@ -49,7 +50,7 @@ export function StoreScreen(): ReactNode {
   const [label, setLabel] = useState<"Draft" | "Live">("Draft");
   const [prefix, setPrefix] = useState("");
   /** Without a key, the whole side is to be cleared. */
-  const [doomed, setDoomed] = useState<{ key?: string }>();
+  const [doomed, setDoomed] = useState<{ id?: string; key?: string }>();
   const remove = useServerAction();
   const side = label.toLowerCase();
   const query = useInfiniteQuery({
@@ -58,7 +59,9 @@ export function StoreScreen(): ReactNode {
       api<StoreView>("GET", `/servers/${name}/store/${side}?${new URLSearchParams({ prefix, ...pageParam })}`),
     initialPageParam: {},
     getNextPageParam: ({ nextCursor }) => (nextCursor === undefined ? undefined : { cursor: nextCursor }),
-    placeholderData: keepPreviousData,
+    // The last entries stay while another prefix loads, but never those of the other side.
+    placeholderData: (previous, asked) => (asked?.queryKey[2] === side ? previous : undefined),
+    refetchInterval: 3_000,
   });
   const { keys = 0, bytes = 0 } = query.data?.pages[0]?.usage ?? {};
   return (
@@ -80,7 +83,7 @@ export function StoreScreen(): ReactNode {
             Clear
           </Button>
         </div>
-        <p className="text-muted text-xs">
+        <p className={query.data ? "text-muted text-xs" : "invisible text-xs"}>
           {keys.toLocaleString("en")} of {limits.storeKeys.toLocaleString("en")} keys ·{" "}
           {Math.ceil(bytes / 1024).toLocaleString("en")} KiB of {mebibytes(limits.storeBytes)}
         </p>
@@ -94,8 +97,13 @@ export function StoreScreen(): ReactNode {
               <List>
                 {pages
                   .flatMap((page) => page.entries)
-                  .map((entry) => (
-                    <EntryRow key={entry.key} entry={entry} onDelete={() => setDoomed({ key: entry.key })} />
+                  .map((entry, index) => (
+                    // Two keys are shown alike if only their secrets differ.
+                    <EntryRow
+                      key={entry.key + (entry.key.includes(MASK) ? index : "")}
+                      entry={entry}
+                      onDelete={() => setDoomed(entry)}
+                    />
                   ))}
               </List>
             )
@@ -115,7 +123,10 @@ export function StoreScreen(): ReactNode {
           busy={remove.isPending}
           onConfirm={() =>
             remove.mutate(
-              { method: "DELETE", path: `store/${side}?${new URLSearchParams(doomed)}` },
+              {
+                method: "DELETE",
+                path: `store/${side}?${new URLSearchParams(doomed.id ? { id: doomed.id } : doomed.key === undefined ? {} : { key: doomed.key })}`,
+              },
               { onSuccess: () => setDoomed(undefined) },
             )
           }

@@ -1,12 +1,12 @@
 import { ChevronRight, Play, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useServer } from "@/components/draft/draft-context";
-import type { Edit } from "@/components/draft/draft-store";
+import type { Edit } from "@/components/draft/edits";
+import { useUndoable } from "@/components/draft/use-undoable";
 import { JsonInput } from "@/components/http/json-input";
-import { Button, IconButton } from "@/components/ui/button";
+import { Button, IconButton, RemoveButton } from "@/components/ui/button";
 import { Badge } from "@/components/ui/states";
 import { useLeftovers } from "@/components/ui/unfinished";
-import { useUndoableEdit } from "@/components/workbench/use-undoable-edit";
 import { isObject } from "@/runtime/definition/json";
 import type { Row } from "@/runtime/definition/rows";
 import { type SavedTest, type TestResult, testIssues } from "@/runtime/definition/saved-test";
@@ -23,7 +23,7 @@ interface TestRowProps {
 
 export function TestRow({ row, result, busy, onRun }: TestRowProps): ReactNode {
   const { store } = useServer();
-  const undoable = useUndoableEdit();
+  const undoable = useUndoable();
   const leftovers = useLeftovers();
   const [editing, setEditing] = useState(() => leftovers.has(`test ${row.id}`));
   const test = row.body as SavedTest;
@@ -51,10 +51,10 @@ export function TestRow({ row, result, busy, onRun }: TestRowProps): ReactNode {
         {test.live === true && <Badge tone="warn">Runs for real</Badge>}
         {result && <Badge tone={BADGES[result.status][0]}>{BADGES[result.status][1]}</Badge>}
         <IconButton icon={Play} label={`Run ${name}`} disabled={busy} onClick={onRun} />
-        <IconButton
+        <RemoveButton
           icon={Trash2}
           label={`Delete ${name}`}
-          onClick={() => undoable(`Deleted "${name}"`, [{ ...row, body: null }])}
+          onRemove={() => undoable(`Deleted "${name}"`, [{ ...row, body: null }])}
         />
       </div>
       <div className="space-y-2 pl-8 empty:hidden">

@@ -1,5 +1,5 @@
 import clsx from "clsx";
-import { LoaderCircle, type LucideIcon } from "lucide-react";
+import { LoaderCircle, type LucideIcon, X } from "lucide-react";
 import type { ComponentProps, ReactNode } from "react";
 
 const VARIANTS = {
@@ -58,4 +58,13 @@ export function IconButton({
       <Icon size={14} />
     </button>
   );
+}
+
+/** Removes a line of a list. The next line moves under the pointer, so the second click of a double click does nothing. */
+export function RemoveButton({
+  icon = X,
+  onRemove,
+  ...rest
+}: ComponentProps<"button"> & { icon?: LucideIcon; label: string; onRemove(): void }): ReactNode {
+  return <IconButton icon={icon} onClick={({ detail }) => detail < 2 && onRemove()} {...rest} />;
 }

@@ -9,7 +9,7 @@ interface CheckedInputProps extends Omit<ComponentProps<"input">, "value" | "onC
   /** What is wrong with a text, if anything. */
   fault(text: string): string | undefined;
   onChange(text: string): void;
-  /** It was left with another value than it had on focus. */
+  /** It was left, or Enter was pressed, with another value than it had on focus. */
   onChanged?(before: string): void;
 }
 
@@ -55,6 +55,10 @@ export function CheckedInput({ keepAs, value, fault, onChange, onChanged, ...res
         }}
         onChange={({ target }) => enter(target.value)}
         onKeyDown={({ key }) => {
+          if (key === "Enter" && !message && value !== atFocus.current) {
+            onChanged?.(atFocus.current);
+            atFocus.current = value;
+          }
           if (key !== "Escape" || !message) return;
           setTyped(undefined);
           putBack();

@@ -20,7 +20,12 @@ export function ChoiceCards<Choice extends { label: string; hint: string }>({
 }: ChoiceCardsProps<Choice>): ReactNode {
   const own = useId();
   return (
-    <fieldset className={clsx("grid gap-2", choices.length > 4 ? "grid-cols-3" : "auto-cols-fr grid-flow-col")}>
+    <fieldset
+      className={clsx(
+        "grid grid-cols-2 gap-2",
+        choices.length > 4 ? "sm:grid-cols-3" : "sm:auto-cols-fr sm:grid-flow-col sm:grid-cols-none",
+      )}
+    >
       <legend className="mb-1 font-medium text-muted text-xs">{label}</legend>
       {choices.map((choice) => (
         <label

@@ -7,13 +7,15 @@ import { Button, IconButton } from "./button";
 interface DialogProps {
   title: string;
   lead: ReactNode;
-  wide?: boolean | "very";
+  wide?: boolean | "more" | "very";
   /** For a dialog that shows something only once or holds what was typed, which a stray click must not close. */
   sticky?: boolean;
   /** Without it, the dialog came unasked, and stays until a choice is made in it. */
   onClose?(): void;
   children?: ReactNode;
 }
+
+const WIDTHS = { false: "max-w-md", true: "max-w-2xl", more: "max-w-3xl", very: "max-w-5xl" };
 
 /** Open for as long as it is rendered. */
 export function Dialog({ title, lead, wide, sticky, onClose, children }: DialogProps): ReactNode {
@@ -33,7 +35,7 @@ export function Dialog({ title, lead, wide, sticky, onClose, children }: DialogP
             onCloseAutoFocus={() => document.activeElement === document.body && opener?.focus()}
             className={clsx(
               "relative flex w-full min-w-0 flex-col gap-4 rounded-xl border bg-raised p-5 shadow-2xl outline-none",
-              wide === "very" ? "max-w-5xl" : wide ? "max-w-2xl" : "max-w-md",
+              WIDTHS[`${wide ?? false}`],
             )}
           >
             <div className="pr-8">
@@ -54,7 +56,7 @@ export function Dialog({ title, lead, wide, sticky, onClose, children }: DialogP
 }
 
 export function DialogActions({ children }: { children: ReactNode }): ReactNode {
-  return <div className="flex justify-end gap-2">{children}</div>;
+  return <div className="flex flex-wrap justify-end gap-2">{children}</div>;
 }
 
 interface ConfirmProps extends DialogProps {

@@ -20,8 +20,8 @@ export function Select({ className, ...rest }: ComponentProps<"select">): ReactN
 
 export function Checkbox({ children, className, ...rest }: ComponentProps<"input">): ReactNode {
   return (
-    <label className={clsx("inline-flex min-h-7 shrink-0 items-center gap-1.5", className)}>
-      <input type="checkbox" className="size-3.5 accent-accent-fill" {...rest} />
+    <label className={clsx("inline-flex min-h-7 max-w-full shrink-0 items-center gap-1.5", className)}>
+      <input type="checkbox" className="size-3.5 shrink-0 accent-accent-fill" {...rest} />
       {children}
     </label>
   );

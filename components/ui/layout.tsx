@@ -6,7 +6,7 @@ import { Separator } from "react-resizable-panels";
 export function Screen({ children }: { children: ReactNode }): ReactNode {
   return (
     <div className="h-full overflow-y-auto">
-      <div className="mx-auto max-w-3xl space-y-10 px-6 py-8">{children}</div>
+      <div className="mx-auto max-w-3xl space-y-10 px-4 py-8 sm:px-6">{children}</div>
     </div>
   );
 }
@@ -25,6 +25,15 @@ export function Section({ title, lead, children }: { title: string; lead: ReactN
 
 export function List({ children }: { children: ReactNode }): ReactNode {
   return <ul className="divide-y rounded-lg border empty:hidden">{children}</ul>;
+}
+
+/** A line of a list, which begins with what it is about. On a phone, that gets a row to itself. */
+export function Line({ children }: { children: ReactNode }): ReactNode {
+  return (
+    <li className="flex min-h-12 flex-wrap items-center gap-x-3 gap-y-1.5 py-2 pr-3 pl-4 max-sm:*:first:basis-full">
+      {children}
+    </li>
+  );
 }
 
 export function PaneHeader({ title, children }: { title: ReactNode; children?: ReactNode }): ReactNode {

@@ -27,12 +27,12 @@ export function Tabs({ label, tabs, aside, className, rowClassName }: TabsProps)
   return (
     <Radix.Root defaultValue={String(first)} className={clsx("flex min-h-0 flex-col", className)}>
       <div className={clsx("flex shrink-0 flex-wrap-reverse items-center gap-x-2 border-b", rowClassName)}>
-        <Radix.List aria-label={label} className="flex flex-auto flex-wrap gap-x-2.5">
+        <Radix.List aria-label={label} className="-mb-px flex min-w-0 flex-auto gap-x-2.5 overflow-x-auto">
           {tabs.map((tab, index) => (
             <Radix.Trigger
               key={tab.label}
               value={String(index)}
-              className="-mb-px h-8 whitespace-nowrap border-transparent border-b-2 text-muted hover:text-ink data-[state=active]:border-accent data-[state=active]:text-ink"
+              className="h-8 whitespace-nowrap border-transparent border-b-2 text-muted hover:text-ink data-[state=active]:border-accent data-[state=active]:text-ink"
             >
               {tab.label}
               {tab.count ? <span className="ml-1 text-muted text-xs tabular-nums">{tab.count}</span> : null}

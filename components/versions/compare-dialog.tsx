@@ -4,10 +4,10 @@ import { api } from "@/components/api/client";
 import { useServer } from "@/components/draft/draft-context";
 import { OPTIONS } from "@/components/editor/code-editor";
 import { editorFont, useMonaco } from "@/components/editor/monaco";
-import { type Difference, differences } from "@/components/import/differences";
 import { Dialog } from "@/components/ui/dialog";
 import { Select } from "@/components/ui/inputs";
 import { Empty, Loaded } from "@/components/ui/states";
+import { type Difference, differences } from "@/runtime/definition/differences";
 import type { Definition } from "@/runtime/definition/types";
 
 function DiffEditor({ subject, before = "", after = "" }: Difference): ReactNode {

@@ -3,17 +3,16 @@
 import { History } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
-import { api } from "@/components/api/client";
-import { useDraftRequest, useServerAction, useServerData } from "@/components/api/server-data";
+import { useServerAction, useServerData } from "@/components/api/server-data";
 import type { VersionView } from "@/components/api/types";
-import { useServer } from "@/components/draft/draft-context";
 import { EditorsOnly } from "@/components/draft/editors-only";
 import { Button } from "@/components/ui/button";
-import { List, Screen, Section, Time } from "@/components/ui/layout";
+import { Line, List, Screen, Section, Time } from "@/components/ui/layout";
 import { Badge, Empty, Loaded } from "@/components/ui/states";
 import type { Issue } from "@/runtime/definition/json";
 import { CompareDialog } from "./compare-dialog";
 import { DraftHistory } from "./draft-history";
+import { RestoreDialog } from "./restore-dialog";
 
 function VersionRow({
   version: { number, note, publishedBy, createdAt, live },
@@ -22,9 +21,8 @@ function VersionRow({
   version: VersionView;
   sources: string[];
 }): ReactNode {
-  const { name } = useServer();
   const action = useServerAction<{ warnings: Issue[] }>();
-  const request = useDraftRequest();
+  const [restoring, setRestoring] = useState(false);
   const [comparing, setComparing] = useState(false);
   const makeLive = (): void =>
     action.mutate(
@@ -32,19 +30,18 @@ function VersionRow({
       {
         onSuccess({ warnings }) {
           const missing = warnings.map(({ message }) => message).join(" ");
-          if (missing) toast.warning(`v${number} is live, but ${missing}`, { duration: 30_000 });
+          if (missing)
+            toast.warning(`v${number} is live, but calls may fail. ${missing}`, {
+              duration: 30_000,
+              closeButton: true,
+            });
         },
       },
     );
-  const restore = (): void =>
-    void request(() => api("POST", `/servers/${name}/versions/${number}/restore`)).then(
-      () => toast(`The draft is now v${number}. What it was before is under Earlier drafts.`),
-      (error: Error) => toast.error(error.message),
-    );
   return (
-    <li className="flex h-12 items-center gap-2 px-4">
-      <span className="w-8 font-medium font-mono">v{number}</span>
-      <span className="min-w-0 flex-1 truncate">
+    <Line>
+      <span className="min-w-0 flex-1 truncate" title={note ?? undefined}>
+        <span className="inline-block min-w-8 pr-1 font-medium font-mono">v{number}</span>
         {note} <span className="text-muted">Published by {publishedBy}</span>
       </span>
       <Time at={createdAt} />
@@ -58,8 +55,9 @@ function VersionRow({
           onClose={() => setComparing(false)}
         />
       )}
+      {restoring && <RestoreDialog source={{ version: number }} onClose={() => setRestoring(false)} />}
       <EditorsOnly>
-        <Button variant="quiet" aria-label={`Restore v${number} into the draft`} onClick={restore}>
+        <Button variant="quiet" aria-label={`Restore v${number} into the draft`} onClick={() => setRestoring(true)}>
           Restore
         </Button>
         <span className="w-20 shrink-0 text-right">
@@ -72,7 +70,7 @@ function VersionRow({
           )}
         </span>
       </EditorsOnly>
-    </li>
+    </Line>
   );
 }
 

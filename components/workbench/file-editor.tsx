@@ -3,18 +3,20 @@ import { type ReactNode, useMemo } from "react";
 import { useProblems } from "@/components/api/server-data";
 import type { SourceLocation } from "@/components/api/types";
 import { useDraft, useServer } from "@/components/draft/draft-context";
+import { namesOf } from "@/components/draft/names";
+import { ofRow, useRename } from "@/components/draft/use-rename";
 import { CodeEditor } from "@/components/editor/code-editor";
 import { FormatButton } from "@/components/editor/format-button";
 import { projectPath } from "@/components/editor/use-project";
 import { selectOnce } from "@/components/schema/property-list";
-import { IconButton } from "@/components/ui/button";
+import { RemoveButton } from "@/components/ui/button";
 import { CheckedInput } from "@/components/ui/checked-input";
 import { Field } from "@/components/ui/inputs";
 import { PaneHeader } from "@/components/ui/layout";
 import { filePathIssues } from "@/runtime/definition/relations";
 import type { Row } from "@/runtime/definition/rows";
-import { deleteRow, namesOf, renameFile } from "./item-edits";
-import { useUndoableEdit } from "./use-undoable-edit";
+import { renameFile } from "./item-edits";
+import { useDeleteRow } from "./use-item-actions";
 
 interface FileProps {
   row: Row<"files">;
@@ -43,10 +45,10 @@ export function FileCode({ row, reveal }: FileProps): ReactNode {
 }
 
 export function FileEditor({ row, reveal, isNew }: FileProps & { isNew: boolean | undefined }): ReactNode {
-  const { store } = useServer();
   const { rows } = useDraft();
-  const undoable = useUndoableEdit();
+  const remove = useDeleteRow();
   const { path } = row.body;
+  const renaming = useRename(path, ofRow(row, renameFile));
   const pathFault = (next: string): string | undefined => {
     const others = namesOf(rows, "files").filter((each) => each !== path);
     if (others.includes(next)) return "There is already a file with this path.";
@@ -56,15 +58,11 @@ export function FileEditor({ row, reveal, isNew }: FileProps & { isNew: boolean 
     <div className="flex h-full flex-col">
       <PaneHeader title={<span className="font-mono">{path}</span>}>
         <FormatButton />
-        <IconButton
-          icon={Trash2}
-          label="Delete file"
-          onClick={() => undoable(`Deleted ${path}`, deleteRow(rows, row))}
-        />
+        <RemoveButton icon={Trash2} label="Delete file" onRemove={() => remove(row)} />
       </PaneHeader>
       <Field
         label="Path"
-        hint="Handlers import it by a relative path. Renaming does not change their imports."
+        hint="Handlers import it by a relative path. Their imports follow a rename."
         className="border-b p-4"
       >
         {(id) => (
@@ -73,9 +71,8 @@ export function FileEditor({ row, reveal, isNew }: FileProps & { isNew: boolean 
             id={id}
             className="font-mono"
             ref={isNew ? selectOnce : undefined}
-            value={path}
+            {...renaming}
             fault={pathFault}
-            onChange={(next) => store.edit(...renameFile(rows, row, next))}
           />
         )}
       </Field>

@@ -1,21 +1,25 @@
-import { Plus, X } from "lucide-react";
+import { Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import type { SourceLocation } from "@/components/api/types";
 import { useDraft, useServer } from "@/components/draft/draft-context";
+import { handlerFileRow, type ItemRow } from "@/components/draft/edits";
+import { useUndoable } from "@/components/draft/use-undoable";
 import { FormatButton } from "@/components/editor/format-button";
 import { ConvertButton } from "@/components/http/convert-button";
 import { HttpForm } from "@/components/http/http-form";
 import { Binary } from "@/components/playground/result-view";
 import { SqlForm } from "@/components/sql/sql-form";
-import { Button, IconButton } from "@/components/ui/button";
+import { Button, RemoveButton } from "@/components/ui/button";
 import { Select, Textarea } from "@/components/ui/inputs";
 import { Empty } from "@/components/ui/states";
 import { UploadButton } from "@/components/ui/upload-button";
 import { argumentSchema, propertiesOf } from "@/runtime/definition/arguments";
 import type { Handler, PromptMessage, Resource } from "@/runtime/definition/types";
 import { FileCode } from "./file-editor";
-import { changeHandlerType, createMissingFile, handlerFileRow, type ItemRow, withFields } from "./item-edits";
-import { useUndoableEdit } from "./use-undoable-edit";
+import { changeHandlerType } from "./handler-edits";
+import { withFields } from "./item-edits";
+import { codeFile } from "./starting-handlers";
+import { useSetHandler } from "./use-set-handler";
 
 const OFFERED = {
   tools: ["code", "http", "sql", "text"],
@@ -52,6 +56,7 @@ function Messages({
   messages: PromptMessage[];
   onChange(messages: PromptMessage[]): void;
 }): ReactNode {
+  const undoable = useUndoable();
   const addresses = (useDraft().definition.resources ?? []).flatMap(({ uri }) => uri ?? []);
   return (
     <div className="space-y-2">
@@ -72,11 +77,10 @@ function Messages({
               value={message[field]}
               onChange={({ target }) => set({ [field]: target.value })}
             />
-            <IconButton
-              icon={X}
+            <RemoveButton
               label="Remove message"
               className="mt-0.5"
-              onClick={() => onChange(messages.toSpliced(index, 1))}
+              onRemove={() => undoable("Removed the message", () => onChange(messages.toSpliced(index, 1)))}
             />
           </div>
         );
@@ -103,22 +107,26 @@ function Messages({
 function HandlerBody({ row, reveal }: HandlerEditorProps): ReactNode {
   const { store } = useServer();
   const { rows } = useDraft();
+  const undoable = useUndoable();
   const { handler } = row.body;
-  const set = (fields: object): void => store.edit(withFields(row, { handler: { ...handler, ...fields } }));
+  const set = useSetHandler(row);
   if (handler.type === "code") {
     const file = handlerFileRow(rows, row.body);
     if (file) return <FileCode row={file} reveal={reveal} />;
     return (
       <Empty title={`${handler.file} does not exist`}>
-        <Button onClick={() => store.edit(...createMissingFile(row, handler.file))}>Create it</Button>
+        <Button onClick={() => store.edit(codeFile(row.kind, row.body.name, handler.file))}>Create it</Button>
       </Empty>
     );
   }
   if (handler.type === "http") return <HttpForm row={row} handler={handler} set={set} />;
   if (handler.type === "sql") return <SqlForm row={row} handler={handler} />;
   if (handler.type === "blob") {
-    const upload = ({ base64, ...about }: { base64: string }): void =>
-      store.edit(withFields(row, { ...about, handler: { ...handler, base64 } }));
+    const upload = ({ base64, ...about }: { base64: string }): void => {
+      const edit = withFields(row, { ...about, handler: { ...handler, base64 } });
+      if (handler.base64) undoable("Replaced the file", [edit]);
+      else store.edit(edit);
+    };
     const { mimeType } = row.body as Resource;
     return (
       <div className="flex h-full flex-col items-start gap-3 overflow-y-auto px-4 py-3">
@@ -158,9 +166,9 @@ interface HandlerEditorProps {
 
 export function HandlerEditor({ row, reveal }: HandlerEditorProps): ReactNode {
   const { rows } = useDraft();
-  const undoable = useUndoableEdit();
+  const undoable = useUndoable();
   const { handler } = row.body;
-  const change = (type: Parameters<typeof changeHandlerType>[2]): void =>
+  const change = (type: Handler["type"]): void =>
     undoable(`Replaced the ${LABELS[handler.type].toLowerCase()} handler`, changeHandlerType(rows, row, type));
   return (
     <>

@@ -1,11 +1,13 @@
 import { Ellipsis, Trash2 } from "lucide-react";
-import { type ReactNode, useRef } from "react";
+import type { ReactNode } from "react";
 import { Group, Panel, useDefaultLayout } from "react-resizable-panels";
 import type { SourceLocation } from "@/components/api/types";
 import { useDraft, useServer } from "@/components/draft/draft-context";
-import { AnnounceLoss } from "@/components/schema/loss";
+import type { ItemRow } from "@/components/draft/edits";
+import { namesOf } from "@/components/draft/names";
+import { ofRow, useRename } from "@/components/draft/use-rename";
 import { selectOnce } from "@/components/schema/property-list";
-import { IconButton } from "@/components/ui/button";
+import { IconButton, RemoveButton } from "@/components/ui/button";
 import { CheckedInput } from "@/components/ui/checked-input";
 import { Field } from "@/components/ui/inputs";
 import { Divider, PaneHeader } from "@/components/ui/layout";
@@ -14,10 +16,10 @@ import { Badge } from "@/components/ui/states";
 import { labelFault, toolNameFault } from "@/runtime/definition/names";
 import { ITEM_NOUNS } from "@/runtime/definition/types";
 import { HandlerEditor } from "./handler-editor";
-import { deleteRow, type ItemRow, isItemRow, namesOf, renameItem, withFields } from "./item-edits";
+import { renameItem, withFields } from "./item-edits";
 import { PromptFields, ResourceFields, ToolFields } from "./item-fields";
 import { TextField } from "./text-field";
-import { offerUndo, useUndoableEdit } from "./use-undoable-edit";
+import { useDeleteRow } from "./use-item-actions";
 
 const DESCRIPTIONS = {
   tools: "What it does and when to use it. The model chooses tools by this.",
@@ -35,25 +37,12 @@ interface ItemEditorProps {
 export function ItemEditor({ row, reveal, isNew, actions }: ItemEditorProps): ReactNode {
   const { store } = useServer();
   const { rows } = useDraft();
-  const undoable = useUndoableEdit();
+  const remove = useDeleteRow();
   const { name, title, description } = row.body;
   const noun = ITEM_NOUNS[row.kind];
-  const loss = useRef<string>(undefined);
-  const announceLoss = (message: string): void => {
-    loss.current = message;
-  };
-  const set = (fields: object): void => {
-    if (loss.current) undoable(loss.current, [withFields(row, fields)]);
-    else store.edit(withFields(row, fields));
-    loss.current = undefined;
-  };
+  const set = (fields: object): void => store.edit(withFields(row, fields));
   const layout = useDefaultLayout({ id: `mortise-${row.kind}`, storage: localStorage });
-  const renamed = (before: string): void =>
-    offerUndo(store, `Renamed ${before} to ${name}`, () => {
-      const now = store.getState().rows;
-      const current = now.filter(isItemRow).find(({ id }) => id === row.id);
-      return current ? renameItem(now, current, before) : [];
-    });
+  const renaming = useRename(name, ofRow(row, renameItem));
   const nameFault = (next: string): string | undefined => {
     if (namesOf(rows, row.kind).includes(next)) return `There is already a ${noun} with this name.`;
     if (row.kind !== "tools") return labelFault(next);
@@ -70,11 +59,7 @@ export function ItemEditor({ row, reveal, isNew, actions }: ItemEditorProps): Re
         <Menu choices={actions}>
           <IconButton icon={Ellipsis} label={`Actions for this ${noun}`} />
         </Menu>
-        <IconButton
-          icon={Trash2}
-          label={`Delete ${noun}`}
-          onClick={() => undoable(`Deleted ${name}`, deleteRow(rows, row))}
-        />
+        <RemoveButton icon={Trash2} label={`Delete ${noun}`} onRemove={() => remove(row)} />
       </PaneHeader>
       <Group
         orientation="vertical"
@@ -92,11 +77,9 @@ export function ItemEditor({ row, reveal, isNew, actions }: ItemEditorProps): Re
                     id={id}
                     className="font-mono"
                     ref={isNew ? selectOnce : undefined}
-                    value={name}
+                    {...renaming}
                     fault={nameFault}
                     data-item-name
-                    onChanged={isNew ? undefined : renamed}
-                    onChange={(next) => store.edit(...renameItem(rows, row, next))}
                   />
                 )}
               </Field>
@@ -114,11 +97,9 @@ export function ItemEditor({ row, reveal, isNew, actions }: ItemEditorProps): Re
               value={description}
               onChange={(next) => set({ description: next })}
             />
-            <AnnounceLoss value={announceLoss}>
-              {row.kind === "tools" && <ToolFields row={row} set={set} />}
-              {row.kind === "resources" && <ResourceFields row={row} set={set} />}
-              {row.kind === "prompts" && <PromptFields row={row} set={set} />}
-            </AnnounceLoss>
+            {row.kind === "tools" && <ToolFields row={row} set={set} />}
+            {row.kind === "resources" && <ResourceFields row={row} set={set} />}
+            {row.kind === "prompts" && <PromptFields row={row} set={set} />}
           </div>
         </Panel>
         <Divider across />

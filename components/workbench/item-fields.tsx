@@ -1,5 +1,7 @@
 import type { ReactNode } from "react";
 import { useDraft } from "@/components/draft/draft-context";
+import { ofRow, useRename } from "@/components/draft/use-rename";
+import { useUndoable } from "@/components/draft/use-undoable";
 import type { Property } from "@/components/schema/properties";
 import { PropertyList, splitChoices } from "@/components/schema/property-list";
 import { SchemaEditor } from "@/components/schema/schema-editor";
@@ -7,9 +9,11 @@ import { CheckedInput } from "@/components/ui/checked-input";
 import { Checkbox, Field, Input } from "@/components/ui/inputs";
 import { toolNameFault } from "@/runtime/definition/names";
 import type { Row } from "@/runtime/definition/rows";
-import { completionsOf, type ItemList, type ItemOf, type PromptArgument } from "@/runtime/definition/types";
+import type { ItemList, ItemOf, PromptArgument } from "@/runtime/definition/types";
 import { CompletionFields } from "./completion-fields";
 import { AudienceFields, CacheFields, IconField, More } from "./detail-fields";
+import { changeAddress } from "./input-edits";
+import { InputsOf } from "./inputs-of";
 import { TextField } from "./text-field";
 
 interface FieldsProps<List extends ItemList> {
@@ -25,15 +29,23 @@ const HINTS = [
   ["openWorldHint", "Reaches outside systems", true],
 ] as const;
 
-export function ToolFields({ row: { id, body: tool }, set }: FieldsProps<"tools">): ReactNode {
+export function ToolFields({ row, set }: FieldsProps<"tools">): ReactNode {
+  const { id, body: tool } = row;
+  const undoable = useUndoable();
   const readOnly = tool.annotations?.readOnlyHint === true;
   return (
     <>
-      <SchemaEditor noun="Input" id={id} schema={tool.inputSchema} onChange={(inputSchema) => set({ inputSchema })} />
+      <InputsOf row={row}>
+        <SchemaEditor noun="Input" id={id} schema={tool.inputSchema} onChange={(inputSchema) => set({ inputSchema })} />
+      </InputsOf>
       <div className="flex items-center gap-3">
         <Checkbox
           checked={tool.confirm !== undefined}
-          onChange={({ target }) => set({ confirm: target.checked ? `Run ${tool.name}?` : undefined })}
+          onChange={({ target }) =>
+            target.checked
+              ? set({ confirm: `Run ${tool.name}?` })
+              : undoable(`${tool.name} no longer asks first`, () => set({ confirm: undefined }))
+          }
         >
           Ask the person first
         </Checkbox>
@@ -86,6 +98,7 @@ export function ResourceFields({ row, set }: FieldsProps<"resources">): ReactNod
   const resource = row.body;
   const { resources = [] } = useDraft().definition;
   const field = resource.uriTemplate === undefined ? "uri" : "uriTemplate";
+  const renaming = useRename(resource[field] ?? "", ofRow(row, changeAddress));
   return (
     <>
       <div className="grid grid-cols-[2fr_1fr] gap-3">
@@ -98,11 +111,10 @@ export function ResourceFields({ row, set }: FieldsProps<"resources">): ReactNod
               keepAs="uri"
               id={id}
               className="font-mono"
-              value={resource[field] ?? ""}
+              {...renaming}
               fault={(next) =>
                 resources.some((each) => each[field] === next) ? "Another resource has this URI." : undefined
               }
-              onChange={(next) => set({ [field]: next })}
             />
           )}
         </Field>
@@ -135,21 +147,17 @@ export function PromptFields({ row, set }: FieldsProps<"prompts">): ReactNode {
     const { type: _, ...rest } = schema as PromptArgument & { type?: string };
     return { ...rest, name, required: required || undefined };
   };
-  const change = (next: Property[]): void => {
-    // Suggestions follow their argument through a rename, which keeps its place in the list, and go when it does.
-    const sources = new Map(completionsOf(prompt));
-    const kept = next.flatMap(({ name }, index) => {
-      const isRenamed = next.length === properties.length && !properties.some((each) => each.name === name);
-      const source = sources.get(isRenamed ? (properties[index]?.name as string) : name);
-      return source ? [[name, source]] : [];
-    });
-    set({ arguments: next.map(toArgument), completions: kept.length > 0 ? Object.fromEntries(kept) : undefined });
-  };
   return (
     <>
       <section aria-label="Arguments">
         <h3 className="mb-1 font-medium text-muted text-xs">Arguments</h3>
-        <PropertyList noun="Argument" properties={properties} onChange={change} />
+        <InputsOf row={row}>
+          <PropertyList
+            noun="Argument"
+            properties={properties}
+            onChange={(next) => set({ arguments: next.map(toArgument) })}
+          />
+        </InputsOf>
       </section>
       <More summary="Suggestions and icon">
         <CompletionFields row={row} />

@@ -1,7 +1,7 @@
 import type { Problem, SourceLocation } from "@/components/api/types";
 import { pointerSegments } from "@/runtime/definition/json";
 import { partName, ROW_KINDS, type Row } from "@/runtime/definition/rows";
-import { isItemRow, itemsUsing } from "./item-edits";
+import { handledBy, isItem } from "@/runtime/references/uses";
 
 /** Every item has its own URL. */
 export function rowHref(serverName: string, row: Row): string {
@@ -12,7 +12,7 @@ export function rowHref(serverName: string, row: Row): string {
 
 /** The item whose handler a file is, or else the file itself. */
 export function rowForFile(rows: Row[], path: string): Row | undefined {
-  return itemsUsing(rows, path)[0] ?? rows.find((row) => row.kind === "files" && row.body.path === path);
+  return handledBy(rows, path)[0] ?? rows.find((row) => row.kind === "files" && row.body.path === path);
 }
 
 export function locationHref(
@@ -38,8 +38,6 @@ export function rowFinder(rows: Row[]): (path: Problem["path"]) => Row | undefin
 
 /** The items and shared files. A handler's own file is edited with its item. */
 export function listedRows(rows: Row[]): Row[] {
-  const handlers = new Set(
-    rows.filter(isItemRow).map(({ body: { handler } }) => handler.type === "code" && handler.file),
-  );
-  return rows.filter((row) => isItemRow(row) || (row.kind === "files" && !handlers.has(row.body.path)));
+  const handlers = new Set(rows.filter(isItem).map(({ body: { handler } }) => handler.type === "code" && handler.file));
+  return rows.filter((row) => isItem(row) || (row.kind === "files" && !handlers.has(row.body.path)));
 }

@@ -12,8 +12,8 @@ import { IconButton } from "@/components/ui/button";
 import { Input } from "@/components/ui/inputs";
 import { Menu } from "@/components/ui/menu";
 import { partName, type Row } from "@/runtime/definition/rows";
+import { isItem } from "@/runtime/references/uses";
 import { ADDITIONS, type Addition } from "./additions";
-import { isItemRow } from "./item-edits";
 import { listedRows, rowFinder, rowHref } from "./links";
 import type { Selection } from "./use-selection";
 
@@ -116,7 +116,7 @@ export function Sidebar({ selection, onAdd }: { selection: Selection; onAdd(what
         <div className="relative" style={{ height: list.getTotalSize() }}>
           {list.getVirtualItems().map(({ key, index, start }) => {
             const line = lines[index] as Group | Row;
-            const isOff = typeof line !== "string" && isItemRow(line) && line.body.disabled;
+            const isOff = typeof line !== "string" && isItem(line) && line.body.disabled;
             return (
               <div key={key} className="absolute inset-x-0" style={{ top: start }}>
                 {typeof line === "string" ? (

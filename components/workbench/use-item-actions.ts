@@ -1,14 +1,39 @@
 import { useServer } from "@/components/draft/draft-context";
+import { useUndoable } from "@/components/draft/use-undoable";
 import type { MenuChoice } from "@/components/ui/menu";
-import { deleteRow, duplicateItem, isItemRow, withFields } from "./item-edits";
+import { partName, type Row } from "@/runtime/definition/rows";
+import type { Target } from "@/runtime/references/uses";
+import { isItem } from "@/runtime/references/uses";
+import { stillUsedBy } from "./dependents";
+import { deleteRow, duplicateItem, withFields } from "./item-edits";
 import type { Selection } from "./use-selection";
-import { useUndoableEdit } from "./use-undoable-edit";
+
+function targetOf(row: Row): Target | undefined {
+  if (row.kind === "files") return { kind: "file", name: row.body.path };
+  return row.kind === "resources" && row.body.uri ? { kind: "resource", name: row.body.uri } : undefined;
+}
+
+/** Deletes an item or a file, and says what still names it. */
+export function useDeleteRow(): (row: Row) => void {
+  const { store } = useServer();
+  const undoable = useUndoable();
+  return (row) => {
+    const { rows } = store.getState();
+    const edits = deleteRow(rows, row);
+    const tests = edits.filter(({ kind }) => kind === "tests").length;
+    const along = tests === 0 ? "" : ` and its ${tests === 1 ? "test" : `${tests} tests`}`;
+    // The row itself stays in view, or an import of it could not be resolved.
+    const left = rows.filter((each) => each === row || !edits.some(({ id }) => id === each.id));
+    undoable(`Deleted ${partName(row)}${along}${stillUsedBy(left, targetOf(row))}`, edits);
+  };
+}
 
 /** What can be done to the open item, for its menu and for the palette. */
 export function useItemActions({ row, select }: Selection): MenuChoice[] {
   const { store } = useServer();
-  const undoable = useUndoableEdit();
-  if (!row || !isItemRow(row)) return [];
+  const undoable = useUndoable();
+  const remove = useDeleteRow();
+  if (!row || !isItem(row)) return [];
   const { name, disabled } = row.body;
   const duplicate = (): void => {
     const edits = duplicateItem(store.getState().rows, row);
@@ -25,6 +50,6 @@ export function useItemActions({ row, select }: Selection): MenuChoice[] {
       hint: disabled ? undefined : "Keep it, but hide it from clients",
       onSelect: toggle,
     },
-    { label: "Delete", onSelect: () => undoable(`Deleted ${name}`, deleteRow(store.getState().rows, row)) },
+    { label: "Delete", onSelect: () => remove(row) },
   ];
 }

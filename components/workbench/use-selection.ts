@@ -2,8 +2,9 @@ import { usePathname } from "next/navigation";
 import { useEffect, useEffectEvent, useRef, useState } from "react";
 import type { SourceLocation } from "@/components/api/types";
 import { useDraft, useServer } from "@/components/draft/draft-context";
+import { handlerFileRow } from "@/components/draft/edits";
 import type { Row } from "@/runtime/definition/rows";
-import { handlerFileRow, isItemRow } from "./item-edits";
+import { isItem } from "@/runtime/references/uses";
 import { rowForFile, rowHref } from "./links";
 
 interface Choice {
@@ -33,7 +34,7 @@ function rowAtUrl(name: string, rows: Row[]): Row | undefined {
 function fromUrl(name: string, rows: Row[]): Choice {
   const row = rowAtUrl(name, rows);
   const [, line, column] = /^#L(\d+):(\d+)$/.exec(location.hash) ?? [];
-  const file = row && (isItemRow(row) ? handlerFileRow(rows, row.body) : row);
+  const file = row && (isItem(row) ? handlerFileRow(rows, row.body) : row);
   const reveal =
     line && file?.kind === "files" ? { file: file.body.path, line: Number(line), column: Number(column) } : undefined;
   return { id: row?.id ?? sessionStorage.getItem(`mortise:selected:${name}`) ?? undefined, reveal };
@@ -47,7 +48,7 @@ export function useSelection(): Selection {
   const [ready, setReady] = useState(false);
   usePathname(); // Renders again when a link changes the URL, so that the effect below can put it right.
   const row = ready
-    ? (rows.find(({ id }) => id === choice.id) ?? rows.find((each) => each.kind === "tools") ?? rows.find(isItemRow))
+    ? (rows.find(({ id }) => id === choice.id) ?? rows.find((each) => each.kind === "tools") ?? rows.find(isItem))
     : undefined;
 
   const readUrl = useEffectEvent(() => {
@@ -83,7 +84,7 @@ export function useSelection(): Selection {
     ...(row?.id === choice.id && { reveal: choice.reveal, isNew: choice.isNew }),
     select: (next, isNew) => choose({ id: next, isNew }),
     show(place) {
-      const showing = row && isItemRow(row) && handlerFileRow(rows, row.body)?.body.path === place.file;
+      const showing = row && isItem(row) && handlerFileRow(rows, row.body)?.body.path === place.file;
       choose({ id: (showing ? row : (rowForFile(rows, place.file) ?? row))?.id, reveal: { ...place } });
     },
   };

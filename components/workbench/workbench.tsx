@@ -6,6 +6,7 @@ import { type ReactNode, useRef, useState } from "react";
 import { Group, Panel, useDefaultLayout } from "react-resizable-panels";
 import { useDraft, useServer } from "@/components/draft/draft-context";
 import { EditorsOnly } from "@/components/draft/editors-only";
+import { handlerFileRow } from "@/components/draft/edits";
 import { formatOpenFile } from "@/components/editor/format-button";
 import { useMonaco } from "@/components/editor/monaco";
 import { useDefinitionOpener } from "@/components/editor/use-definition-opener";
@@ -25,11 +26,12 @@ import type { MenuChoice } from "@/components/ui/menu";
 import { Empty } from "@/components/ui/states";
 import { Place } from "@/components/ui/unfinished";
 import { partName } from "@/runtime/definition/rows";
+import { isItem } from "@/runtime/references/uses";
 import { AboutEditor } from "./about-editor";
 import { ADDITIONS, type Addition, DIALOG_NAMES } from "./additions";
 import { FileEditor } from "./file-editor";
 import { ItemEditor } from "./item-editor";
-import { addItem, handlerFileRow, isItemRow, type NewItem } from "./item-edits";
+import { addItem, type NewItem } from "./item-edits";
 import { Sidebar } from "./sidebar";
 import { useItemActions } from "./use-item-actions";
 import { type Selection, useSelection } from "./use-selection";
@@ -54,8 +56,7 @@ function Middle({
   const { row, reveal, isNew } = selection;
   if (row?.kind === "head") return <AboutEditor />;
   if (row?.kind === "files") return <FileEditor key={row.id} row={row} reveal={reveal} isNew={isNew} />;
-  if (row && isItemRow(row))
-    return <ItemEditor key={row.id} row={row} reveal={reveal} isNew={isNew} actions={actions} />;
+  if (row && isItem(row)) return <ItemEditor key={row.id} row={row} reveal={reveal} isNew={isNew} actions={actions} />;
   return (
     <Empty icon={Hammer} title="Add your first tool">
       A tool is something that the model can do. Name it, list its inputs and write a few lines of TypeScript.
@@ -86,8 +87,8 @@ export function Workbench(): ReactNode {
   const [dialog, setDialog] = useState(() => DIALOG_NAMES.find((each) => each === params.get("open")));
   const OpenDialog = dialog && DIALOGS[dialog];
   const { row } = selection;
-  const openFile = (row && isItemRow(row) ? handlerFileRow(rows, row.body) : row?.kind === "files" ? row : undefined)
-    ?.body.path;
+  const openFile = (row && isItem(row) ? handlerFileRow(rows, row.body) : row?.kind === "files" ? row : undefined)?.body
+    .path;
   const actions = useItemActions(selection);
   const { data: monaco } = useMonaco();
   useProject(openFile);
@@ -96,8 +97,8 @@ export function Workbench(): ReactNode {
 
   // While a shared file is open, the playground stays on the last item, so that the file can be tried through it.
   const [lastItemId, setLastItemId] = useState<string>();
-  if (selection.row && isItemRow(selection.row) && selection.row.id !== lastItemId) setLastItemId(selection.row.id);
-  const playing = rows.filter(isItemRow).find(({ id }) => id === lastItemId);
+  if (selection.row && isItem(selection.row) && selection.row.id !== lastItemId) setLastItemId(selection.row.id);
+  const playing = rows.filter(isItem).find(({ id }) => id === lastItemId);
 
   const add = (what: Addition): void => {
     if (what in DIALOGS) return setDialog(what as keyof typeof DIALOGS);
@@ -110,6 +111,7 @@ export function Workbench(): ReactNode {
     if (location.search) history.replaceState(null, "", location.pathname);
   };
   const editor = useRef<HTMLElement>(null);
+  const run = (): void => document.querySelector<HTMLFormElement>('form[aria-label="Arguments"]')?.requestSubmit();
   useScreenCommands({
     open(id) {
       selection.select(id);
@@ -118,6 +120,7 @@ export function Workbench(): ReactNode {
     commands: !canEdit
       ? []
       : [
+          ...(playing ? [{ label: "Run", hint: playing.body.name, onSelect: run }] : []),
           ...actions.map((action) => ({ ...action, hint: row && partName(row) })),
           ...(openFile ? [{ label: "Format the code", onSelect: () => formatOpenFile(monaco) }] : []),
           ...Object.entries(ADDITIONS).flatMap(([group, choices]) =>
@@ -132,7 +135,7 @@ export function Workbench(): ReactNode {
         ],
   });
   return (
-    <Group defaultLayout={layout.defaultLayout} onLayoutChanged={layout.onLayoutChanged}>
+    <Group className="min-w-[880px]" defaultLayout={layout.defaultLayout} onLayoutChanged={layout.onLayoutChanged}>
       <Panel id="items" defaultSize="16%" minSize={190} maxSize="30%">
         <Sidebar selection={selection} onAdd={add} />
         {OpenDialog && <OpenDialog onClose={close} onAdded={(id) => selection.select(id)} />}

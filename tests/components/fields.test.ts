@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { readSpecs, specText } from "@/components/packages/specs";
 import { fillForm, fitsForm, formFields, readForm } from "@/components/playground/fields";
 import { missingFields } from "@/components/playground/missing-fields";
 import { inferSchema } from "@/components/schema/infer";
@@ -134,6 +135,24 @@ test("a required field is missed at any depth, but not when it has a default or 
     "gift\nsku",
     "lines\n1\nsku",
   ]);
+});
+
+test("what the form shows for a required field is what it sends", () => {
+  const filter = { type: "object", properties: { state: { type: "string" } } };
+  const form = formFields({
+    type: "object",
+    properties: { size: { type: "integer", default: 5 }, page: { type: "integer", default: 1 }, filter, other: filter },
+    required: ["size", "filter"],
+  });
+  expect([missingFields(form, {}), readForm(form, {}).args]).toEqual([[], { size: 5, filter: {} }]);
+});
+
+test.each([
+  ["npm install ms slugify", ["ms", "slugify"]],
+  ["$ pnpm add -D @scope/a@1.3.0, b", ["@scope/a@1.3.0", "b"]],
+  ['a@">=1 <2" b@^1 || ^2', ["a@>=1 <2", "b@^1 || ^2"]],
+])("Packages reads %s", (typed, specs) => {
+  expect(readSpecs(typed).map(specText)).toEqual(specs);
 });
 
 test("any sample fits the schema that is inferred from it, and an existing schema keeps what it says", () => {

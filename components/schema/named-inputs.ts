@@ -1,0 +1,13 @@
+import { createContext } from "react";
+import type { Rename } from "@/components/draft/use-rename";
+
+/** What a list of inputs does in place of changing only itself, since other places name them. `within` leads to the list. */
+export interface InputActions {
+  rename(within: string[]): Rename;
+  remove(path: string[]): void;
+  /** Why a place that names the input could not follow it to this name. */
+  nameFault(path: string[], name: string): string | undefined;
+}
+
+/** Nothing names an output, so outputs have none. */
+export const NamedInputs = createContext<InputActions | undefined>(undefined);

@@ -1,0 +1,28 @@
+import { fieldLabel } from "@/components/api/field-label";
+import { ownerOf } from "@/components/draft/edits";
+import { partName, type Row } from "@/runtime/definition/rows";
+import { type Target, type Use, usesOf } from "@/runtime/references/uses";
+
+const MOST_NAMED = 4;
+
+/** Where a use is, for its author. An input's uses are all in one item, so those are told by their fields. */
+export function placeOf(rows: Row[], { part, reference }: Use<Row>): string {
+  if (reference.kind === "input")
+    return part.kind === "files"
+      ? "the code"
+      : fieldLabel(reference.path.filter((key) => key !== "handler").slice(0, 1));
+  if (part.kind === "head") return `the API ${reference.path[1]}`;
+  return part.kind === "tests" ? `the test "${partName(part)}"` : partName(ownerOf(rows, part) ?? part);
+}
+
+/** The end of a message about a removal, which names what uses the target among these rows. It is empty if nothing does. */
+export function stillUsedBy(rows: Row[], target: Target | undefined): string {
+  const places = [...new Set((target ? usesOf(rows, target) : []).map((use) => placeOf(rows, use)))];
+  const named =
+    places.length > MOST_NAMED
+      ? [...places.slice(0, MOST_NAMED - 1), `${places.length - MOST_NAMED + 1} more`]
+      : places;
+  return places.length === 0
+    ? ""
+    : `. It is still used ${target?.kind === "input" ? "in" : "by"} ${new Intl.ListFormat("en").format(named)}.`;
+}
