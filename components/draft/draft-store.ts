@@ -35,7 +35,7 @@ export interface Browser {
   api: typeof api;
   storage: Storage;
   page: string;
-  openPages(): Promise<string[]>;
+  openPages(among: string[]): Promise<string[]>;
   /** Returns a function that cancels it. */
   later(work: () => void, delayMs: number): () => void;
   notify(message: string): void;

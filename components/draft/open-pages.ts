@@ -1,6 +1,6 @@
 import { newRowId } from "./edits";
 
-const ANSWER_MS = 200;
+const ANSWER_MS = 1_500;
 
 /** It is new at each load, so that a duplicated tab cannot share one with its original. */
 export const THIS_PAGE = newRowId();
@@ -15,12 +15,16 @@ export function joinOpenPages(): BroadcastChannel {
   return channel;
 }
 
-/** A page that is too busy to answer is taken for closed, and its edits are then saved by both. */
-export async function openPages(): Promise<string[]> {
-  const pages: string[] = [];
+/** Which of these pages are open. One that is too busy to answer is taken for closed, and its edits are then saved by both. */
+export function openPages(among: string[]): Promise<string[]> {
+  const open = new Set<string>();
   const signal = AbortSignal.timeout(ANSWER_MS);
-  joinOpenPages().addEventListener("message", ({ data }) => data.page && pages.push(data.page), { signal });
-  joinOpenPages().postMessage("who");
-  await new Promise((resolve) => signal.addEventListener("abort", resolve));
-  return pages;
+  return new Promise((resolve) => {
+    const onAnswer = ({ data }: MessageEvent): void => {
+      if (among.includes(data.page) && open.add(data.page).size === among.length) resolve(among);
+    };
+    signal.addEventListener("abort", () => resolve([...open]));
+    joinOpenPages().addEventListener("message", onAnswer, { signal });
+    joinOpenPages().postMessage("who");
+  });
 }

@@ -38,9 +38,9 @@ export class UnsavedEdits {
   }
 
   /** `openPages` is asked only if another page has left something here. */
-  async findClosedPages(openPages: () => Promise<string[]>): Promise<void> {
+  async findClosedPages(openPages: (among: string[]) => Promise<string[]>): Promise<void> {
     const others = [...new Set(this.#keys().map((key) => this.#pageOf(key)))].filter((page) => page !== this.#page);
-    const open = others.length > 0 ? await openPages() : [];
+    const open = others.length > 0 ? await openPages(others) : [];
     this.#closedPages = others.filter((page) => !open.includes(page));
   }
 

@@ -10,6 +10,9 @@ interface ConfirmedChoice<T> {
   onConfirm(choice: T, onSettled: () => void): void;
 }
 
+/** Out of view, the question would leave a select that shows what is not saved. */
+const reveal = (question: HTMLElement | null): void => void question?.scrollIntoView({ block: "nearest" });
+
 /**
  * A choice that changes who may do what. One arrow key changes a select, so nothing is saved until the question that
  * then appears is answered. The question is for the value that was stored when it was asked.
@@ -33,7 +36,7 @@ export function useConfirmedChoice<T extends string>({
     select: { value: choice, onChange: ({ target }) => setPicked({ choice: target.value as T, over: value }) },
     question: choice !== value && (
       <Notice tone="warn">
-        <div role="status" className="flex flex-wrap items-center justify-end gap-2">
+        <div ref={reveal} role="status" className="flex flex-wrap items-center scroll-my-6 justify-end gap-2">
           <p className="min-w-48 flex-1">{lead}</p>
           <Button className="text-ink" onClick={() => setPicked(undefined)}>
             Cancel

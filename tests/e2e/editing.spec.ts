@@ -1,14 +1,7 @@
 import { expect } from "@playwright/test";
 import { manyTools } from "../bench/edits";
 import { codeTools, createServer } from "../support/api";
-import { shot, tab, test, workbench } from "./workbench";
-
-async function command(page, words) {
-  await page.keyboard.press("ControlOrMeta+k");
-  await page.getByRole("combobox", { name: "Search items and commands" }).fill(words);
-  await page.keyboard.press("Enter");
-  await expect(page.getByRole("dialog", { name: "Commands" })).toBeHidden();
-}
+import { command, shot, tab, test, workbench } from "./workbench";
 
 test("items are duplicated, renamed, switched off and deleted from the keyboard, and each is undone", async ({
   page,

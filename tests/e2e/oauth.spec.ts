@@ -87,7 +87,7 @@ for (const era of ERAS) {
       `Host <${era}>`,
       new URL(callback).host,
       server.name,
-      member.name,
+      `${member.name} (${member.email})`,
     ]);
     await audit(page, "consent");
     await approve();
@@ -159,7 +159,7 @@ test("a denial returns to the host with no code, and a changed request is refuse
   const consent = page.url();
   await page.goto(consent.replace(server.name, other.name));
   await page.getByRole("button", { name: "Approve" }).click();
-  await expect(page.getByText("This request has expired or was changed.")).toBeVisible();
+  await expect(page.getByText("This request was changed.")).toBeVisible();
   await page.goto(consent);
   await page.getByRole("button", { name: "Deny" }).click();
   await page.waitForURL(`${callback}?*`);

@@ -32,6 +32,7 @@ test("a blocked host leads to its approval, and a secret reaches the upstream bu
   await result.getByRole("button", { name: `Allow ${host}` }).click();
   await result.getByRole("link", { name: /approve it in Settings/ }).click();
   await page.getByLabel("Allow the private network").click();
+  await page.getByRole("button", { name: "Allow it" }).click();
   await page.getByLabel("Variable name").fill("TOKEN");
   await page.getByLabel("Variable value").fill("tok-12345678\n");
   await page.getByRole("button", { name: "Add variable" }).click();

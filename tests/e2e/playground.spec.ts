@@ -112,7 +112,8 @@ test("each missing input is marked until it is filled in, and texts that differ 
   studio,
 }) => {
   const { playground, result, run } = workbench(page);
-  const properties = { ...inputSchema.properties, where: { ...inputSchema, properties: { zip: { type: "string" } } } };
+  const where = { type: "object", properties: { zip: { type: "string" } }, required: ["zip"] };
+  const properties = { ...inputSchema.properties, where };
   const spaced = (equals, index) => ({ name: `spaced ${index}`, tool: "plain", expect: { equals } });
   const server = await createServer(studio, {
     ...codeTools({

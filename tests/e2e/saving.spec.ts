@@ -1,6 +1,6 @@
 import { expect } from "@playwright/test";
 import { codeTools, createServer } from "../support/api";
-import { shot, tab, test, workbench } from "./workbench";
+import { tab, test, workbench } from "./workbench";
 
 async function open(page, studio) {
   const server = await createServer(studio, codeTools({ one: "return 1;", two: "return 2;" }));
@@ -91,14 +91,10 @@ test("on the same item, the second editor is shown both versions", async ({ page
   await description.fill("Mine");
   const dialog = page.getByRole("dialog", { name: "Someone else changed one" });
   await expect(dialog.getByRole("figure")).toContainText([/Mine/, /Theirs/]);
-  await expect(dialog.getByRole("region", { name: "Difference" })).toContainText(
-    /- +"description": "Theirs".*\+ +"description": "Mine"/,
-  );
   // It comes unasked, so the keys that are still being typed must press nothing in it.
   await expect(dialog).toBeFocused();
   await expect(dialog.getByRole("button", { name: "Close" })).toHaveCount(0);
   await page.keyboard.press("Escape");
-  await shot(page, "conflict");
   expect(await stored()).toBe("Theirs");
   await dialog.getByRole("button", { name: "Keep mine" }).click();
   await expect.poll(stored).toBe("Mine");

@@ -6,9 +6,8 @@ import { callOnce, post, rpc, textOf } from "../support/clients";
 import { PASSWORD } from "../support/people";
 import { ROOT } from "../support/studio";
 import { audit } from "./axe";
-import { tab, test, workbench } from "./workbench";
+import { press, tab, test, workbench } from "./workbench";
 
-const press = (within, name) => within.getByRole("button", { name, exact: true }).click();
 const shown = async (page, pattern) => {
   await expect(page.getByRole("dialog")).toContainText(pattern);
   return pattern.exec(await page.getByRole("dialog").innerText())[0];
@@ -25,7 +24,7 @@ test("an admin invites a viewer, who can look at everything and change nothing",
   await press(page, "Done");
   await audit(page, "people");
   await page.getByRole("link", { name: "Audit trail" }).click();
-  await expect(page.getByText("Admin invited Support as viewer")).toBeVisible();
+  await expect(page.getByText(/Admin.*admin@example.com.* invited Support as viewer/)).toBeVisible();
   await audit(page, "audit");
   await page.getByRole("link", { name: "System" }).click();
   const { bubblewrap } = (await api(studio, "GET", "/system")).body.walls;
@@ -76,6 +75,7 @@ test("a renamed tool keeps its old name, and versions are compared and restored"
   await expect(page.getByRole("dialog")).toContainText(/find was .* It was called once in the last 7 days/);
   await audit(page, "rename");
   await press(page, "Keep the old name working");
+  await press(page, "Publish changes");
   await expect(page.getByRole("dialog")).toContainText("Version 2 is live");
   await press(page, "Done");
   expect(textOf(await callOnce(live, "find"))).toBe("1");
@@ -88,6 +88,9 @@ test("a renamed tool keeps its old name, and versions are compared and restored"
   await audit(page, "compare");
   await page.keyboard.press("Escape");
   await press(page, "Restore v1 into the draft");
+  await expect(page.getByRole("region", { name: "Differences" })).toContainText("tool findAdded");
+  await press(page, "Restore");
+  await expect(page.getByRole("status", { name: "Save status" })).toContainText("unpublished changes");
   await tab(page, "Build");
   await expect(editor.getByLabel("Name", { exact: true })).toHaveValue("find");
 });
@@ -136,6 +139,7 @@ test("Connect copies a snippet that runs, and says what a cloud host needs", asy
   await expect(page.getByRole("tabpanel")).toContainText("127.0.0.1 is not on the public internet");
   await audit(page, "connect-cloud");
   await press(page, "Let people sign in with OAuth");
+  await press(page, "Let people sign in");
   await expect
     .poll(async () => (await post({ url: server.url }, rpc("tools/list"))).headers.get("www-authenticate"))
     .toContain("resource_metadata");

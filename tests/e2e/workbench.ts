@@ -4,6 +4,16 @@ import { startStudio } from "../support/studio";
 
 export const tab = (page, name) => page.getByRole("navigation", { name: "Server" }).getByRole("link", { name }).click();
 
+export const press = (within, name) => within.getByRole("button", { name, exact: true }).click();
+
+/** Runs the first command that the palette finds for these words. */
+export async function command(page, words) {
+  await page.keyboard.press("ControlOrMeta+k");
+  await page.getByRole("combobox", { name: "Search items and commands" }).fill(words);
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("dialog", { name: "Commands" })).toBeHidden();
+}
+
 export { ACCOUNT } from "../support/sign-in";
 
 /** The workbench's panes, and what a person does in them. */
@@ -68,10 +78,12 @@ export const test = watched.extend({
   baseURL: ({ studio }, use) => use(studio.url),
 });
 
-/** With SCREENSHOTS set to a folder, keeps the page there in both themes and at both widths, to be looked at. */
+/** With SCREENSHOTS set to a folder, keeps the page there in both themes and at three widths, to be looked at. */
 export async function shot(page, name) {
   if (!process.env.SCREENSHOTS) return;
   for (const [colorScheme, width] of [
+    ["dark", 390],
+    ["light", 390],
     ["dark", 1024],
     ["dark", 1440],
     ["light", 1024],
