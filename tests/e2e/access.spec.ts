@@ -53,7 +53,7 @@ test("a page whose session has ended says so and keeps its edit, and a member ca
   await expect(code).toBeVisible();
   await context.clearCookies();
   await run();
-  await expect(playground).toContainText("You are signed out");
+  await expect(playground.getByText(/^You are signed out/)).toBeVisible();
   await editor.getByLabel("Description", { exact: true }).fill("Typed while signed out");
   await expect(page.getByRole("status", { name: "Save status" })).toContainText("Not saved");
   await shot(page, "signed-out");

@@ -37,7 +37,7 @@ test("a request follows its input's rename and removal, and a tool that writes l
   await run();
   await expect(result).toHaveText("/rows?city=Oslo");
   upstream.close();
-  await press(editor, "Remove kind");
+  await press(editor.getByRole("listitem", { name: "kind", exact: true }), "Remove kind");
   expect((await stored()).handler.query).toEqual({ city: "{{args.kind_of_town}}" });
   await shot(page, "references");
   for (const _step of [1, 2]) await command(page, "undo");
