@@ -19,7 +19,7 @@ interface RenameProps {
  * The props of a `CheckedInput` that renames as it is typed, and offers to undo that when it is left. Each keystroke starts
  * again from the first name. Otherwise typing id_type would pass through id, and take along whatever names that.
  */
-export function useRename(value: string, rename: Rename): RenameProps {
+export function useRename(value: string, rename: Rename, remark?: (before: string) => string): RenameProps {
   const { store } = useServer();
   const typing = useRef<{ from: string; latest: string; reversal: Reversal }>(undefined);
   return {
@@ -37,7 +37,9 @@ export function useRename(value: string, rename: Rename): RenameProps {
       typing.current = undefined;
       // It is renamed back, so that what has been written under the new name follows too.
       if (isMine && !quietly)
-        offerUndo(store, `Renamed ${before} to ${value}`, (now) => ({ edits: rename(now, value, before) }));
+        offerUndo(store, `Renamed ${before} to ${value}${remark?.(before) ?? ""}`, (now) => ({
+          edits: rename(now, value, before),
+        }));
     },
   };
 }

@@ -137,7 +137,7 @@ function PropertyRow({ noun, within, property, taken, isNew, onChange, onUp, onD
   const { name } = property;
   const path = [...within, name];
   const inputs = use(NamedInputs);
-  const renaming = useRename(name, inputs?.rename(within) ?? (() => []));
+  const renaming = useRename(name, inputs?.rename(within) ?? (() => []), inputs?.remark);
   const leftovers = useLeftovers();
   const [open, setOpen] = useState(() => leftovers.has(`field ${name}`));
   const typed = noun !== "Argument";

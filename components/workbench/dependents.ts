@@ -1,7 +1,7 @@
 import { fieldLabel } from "@/components/api/field-label";
-import { ownerOf } from "@/components/draft/edits";
+import { type ItemRow, ownerOf } from "@/components/draft/edits";
 import { partName, type Row } from "@/runtime/definition/rows";
-import { type Target, type Use, usesOf } from "@/runtime/references/uses";
+import { type Target, type Use, unfollowedReaders, usesOf } from "@/runtime/references/uses";
 
 const MOST_NAMED = 4;
 
@@ -25,4 +25,10 @@ export function stillUsedBy(rows: Row[], target: Target | undefined): string {
   return places.length === 0
     ? ""
     : `. It is still used ${target?.kind === "input" ? "in" : "by"} ${new Intl.ListFormat("en").format(named)}.`;
+}
+
+/** The same for code that a rename or a removal of an input could not follow. */
+export function unfollowed(rows: Row[], item: ItemRow, name: string): string {
+  const paths = unfollowedReaders(rows, item, name);
+  return paths.length > 0 ? `. Check ${new Intl.ListFormat("en").format(paths)}, which may still read ${name}.` : "";
 }

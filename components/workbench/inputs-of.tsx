@@ -5,7 +5,7 @@ import { ofRow } from "@/components/draft/use-rename";
 import { useUndoable } from "@/components/draft/use-undoable";
 import { type InputActions, NamedInputs } from "@/components/schema/named-inputs";
 import { obstacleTo } from "@/runtime/references/rewrite";
-import { stillUsedBy } from "./dependents";
+import { stillUsedBy, unfollowed } from "./dependents";
 import { changeInput, inputTarget } from "./input-edits";
 
 /** Makes the lists inside edit this item's inputs together with what names them. */
@@ -19,8 +19,12 @@ export function InputsOf({ row, children }: { row: ItemRow; children: ReactNode 
       const edits = changeInput(rows, row, path, undefined);
       const left = withEdits(rows, edits);
       const item = left.find(({ id }) => id === row.id) as ItemRow;
-      undoable(`Removed ${path.at(-1)}${stillUsedBy(left, inputTarget(item, path))}`, edits);
+      undoable(
+        `Removed ${path.at(-1)}${stillUsedBy(left, inputTarget(item, path)) || unfollowed(left, item, path.at(-1) as string)}`,
+        edits,
+      );
     },
+    remark: (name) => unfollowed(store.getState().rows, row, name),
     nameFault(path, name) {
       const written = obstacleTo(store.getState().rows, inputTarget(row, path), name)?.reference.written;
       return written && `${written} could not follow this name. Use letters, digits and _.`;

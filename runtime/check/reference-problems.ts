@@ -1,4 +1,4 @@
-import { argumentSchema, propertiesOf, requiredOf } from "../definition/arguments";
+import { argumentSchema, listsItsFields, propertiesOf, requiredOf } from "../definition/arguments";
 import { own, pointer } from "../definition/json";
 import type { Part } from "../definition/rows";
 import type { Definition, Item, ItemList, Tool } from "../definition/types";
@@ -21,10 +21,16 @@ const mayServe = ({ resources = [] }: Definition, address: string): boolean =>
 const sameUri = (a = "", b = ""): boolean =>
   a === b || (URL.canParse(a) && URL.canParse(b) && new URL(a).href === new URL(b).href);
 
+/** Whether the fields that `within` leads to may include this name. Below the top, only a list of them all can rule it out. */
+function mayHave(item: Item | undefined, { name, within = [] }: Reference): boolean {
+  const schema = within.reduce<unknown>((outer, key) => own(propertiesOf(outer), key), item && argumentSchema(item));
+  return own(propertiesOf(schema), name) !== undefined || (within.length > 0 && !listsItsFields(schema));
+}
+
 /** What to say of a reference, if it names nothing. */
 function absence(reference: Reference, definition: Definition, item: Item | undefined): string | undefined {
   const { kind, name, written, path, isKey } = reference;
-  if (kind === "input" && own(item && propertiesOf(argumentSchema(item)), name) === undefined) {
+  if (kind === "input" && !mayHave(item, reference)) {
     if (isKey) return `There are suggestions for "${name}", which is not one of the arguments.`;
     return `${written} is not one of the inputs${written.startsWith(":") ? ", so it is NULL" : ""}.`;
   }
@@ -65,8 +71,7 @@ export const apiReferenceProblems = (definition: Definition): Problem[] =>
 /** Only a schema that lists all its inputs can show that code reads one which is not there. */
 function listsItsInputs(item: Item): boolean {
   if (!["inputSchema", "arguments", "uri", "uriTemplate"].some((field) => field in item)) return false;
-  const { $ref, allOf, anyOf, oneOf, patternProperties, additionalProperties } = argumentSchema(item);
-  return !($ref || allOf || anyOf || oneOf || patternProperties || additionalProperties);
+  return listsItsFields({ properties: {}, ...argumentSchema(item) });
 }
 
 /** What a file names that is not there. `handled` are the served items whose handler it is. */
@@ -87,11 +92,10 @@ export function codeProblems(file: Part<"files">, handled: Item[], definition: D
     return [at({ severity: "warning", path, message }, 0)];
   }
   // Code that several items share may read an input that only one of them has.
-  const isInput = ({ name }: Reference): boolean =>
-    handled.length === 0 ||
-    handled.some((item) => !listsItsInputs(item) || own(propertiesOf(argumentSchema(item)), name) !== undefined);
+  const isInput = (reference: Reference): boolean =>
+    handled.length === 0 || handled.some((item) => !listsItsInputs(item) || mayHave(item, reference));
   const references = referencesIn(file).filter((reference) => reference.kind !== "input" || !isInput(reference));
-  return dangling(references, definition, undefined).map(([problem, { span }]) => at(problem, span?.[0] ?? 0));
+  return dangling(references, definition, handled[0]).map(([problem, { span }]) => at(problem, span?.[0] ?? 0));
 }
 
 /** Inputs that the model is asked for and that change nothing. Paths are within the tool. */

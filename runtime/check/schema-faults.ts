@@ -1,8 +1,8 @@
 import { Ajv } from "ajv";
 import { Ajv2019 } from "ajv/dist/2019.js";
 import { Ajv2020 } from "ajv/dist/2020.js";
-import { resolveLocalRef } from "../definition/arguments";
-import { type Issue, isObject, isSameJson, type JsonObject, pointer, pointerSegments } from "../definition/json";
+import { listsItsFields, propertiesOf, requiredOf, resolveLocalRef } from "../definition/arguments";
+import { type Issue, isObject, isSameJson, type JsonObject, own, pointer, pointerSegments } from "../definition/json";
 import type { JsonSchema } from "../definition/types";
 
 // Ajv runs only the standard meta-schemas here. An author's schema is data to it, and is never compiled.
@@ -73,6 +73,10 @@ export function* unmeantValues(root: JsonSchema): Generator<Issue> {
     if (RANGES.some(([least, most]) => (schema[least] as number) > (schema[most] as number)))
       yield { path, message: `Nothing fits ${fieldAt(path)}: its lower limit is above its upper one.` };
     else if (fault) yield { path: `${path}/default`, message: `The default of ${fieldAt(path)} ${fault}.` };
+    // A branch of allOf or of a condition may require what another part of the schema describes.
+    if (!listsItsFields(schema) || /\/(allOf|anyOf|oneOf|not|if|then|else|dependentSchemas)(\/|$)/.test(path)) continue;
+    for (const name of requiredOf(schema).filter((each) => own(propertiesOf(schema), each) === undefined))
+      yield { path: `${path}/required`, message: `"${name}" is required, and is not one of the inputs.` };
   }
 }
 

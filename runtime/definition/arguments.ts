@@ -66,3 +66,9 @@ export function argumentSchema(item: Item): JsonSchema {
     })),
   );
 }
+
+/** Whether a schema's `properties` are all the fields that its author means it to have. */
+export function listsItsFields(schema: unknown): boolean {
+  if (!isObject(schema) || !isObject(schema.properties)) return false;
+  return !["$ref", "allOf", "anyOf", "oneOf", "patternProperties", "additionalProperties"].some((key) => schema[key]);
+}

@@ -7,6 +7,10 @@ export interface Token {
   end: number;
   /** How many brackets are open around it. A bracket is outside itself. */
   depth: number;
+  /** The index of the bracket that is open around it, or -1. */
+  outer: number;
+  /** For a bracket that opens, the index of the one that closes it. */
+  close?: number;
 }
 
 const TYPES: Record<string, Token["type"]> = { IdentifierName: "name", StringLiteral: "string" };
@@ -14,14 +18,18 @@ const TYPES: Record<string, Token["type"]> = { IdentifierName: "name", StringLit
 /** The tokens of JavaScript or TypeScript, without spaces and comments. Half-written code is read as far as it goes. */
 export function codeTokens(source: string): Token[] {
   const tokens: Token[] = [];
-  let [at, depth] = [0, 0];
-  for (const { type, value: text } of jsTokens(source)) {
+  const open: number[] = [];
+  let at = 0;
+  // TypeScript's postfix ! is blanked, since a / after it would be read as the start of a regular expression.
+  for (const { type, value } of jsTokens(source.replace(/(?<=[\w$)\]])!(?!=)/g, " "))) {
     const start = at;
-    at += text.length;
+    at += value.length;
     if (/Comment$|^WhiteSpace$|^LineTerminator/.test(type)) continue;
-    if (type === "Punctuator" && /^[)\]}]$/.test(text)) depth--;
-    tokens.push({ type: TYPES[type] ?? "other", text, start, end: at, depth });
-    if (type === "Punctuator" && /^[([{]$/.test(text)) depth++;
+    const text = source.slice(start, at);
+    const opener = type === "Punctuator" && /^[)\]}]$/.test(text) ? tokens[open.pop() ?? -1] : undefined;
+    if (opener) opener.close = tokens.length;
+    tokens.push({ type: TYPES[type] ?? "other", text, start, end: at, depth: open.length, outer: open.at(-1) ?? -1 });
+    if (type === "Punctuator" && /^[([{]$/.test(text)) open.push(tokens.length - 1);
   }
   return tokens;
 }
@@ -42,12 +50,9 @@ export function nameIn({ type, text }: Token): string {
 
 /** The indexes at which the members of the object that opens at `open` begin. */
 export function memberStarts(tokens: Token[], open: number): number[] {
-  const depth = (tokens[open] as Token).depth + 1;
   const starts: number[] = [];
-  for (let index = open + 1; (tokens[index]?.depth ?? -1) >= depth; index++) {
-    const before = tokens[index - 1] as Token;
-    if (index === open + 1 || (before.text === "," && before.depth === depth)) starts.push(index);
-  }
+  for (let index = open + 1; tokens[index]?.outer === open; index = (tokens[index]?.close ?? index) + 1)
+    if (index === open + 1 || reads(tokens, index - 1, ",")) starts.push(index);
   return starts;
 }
 

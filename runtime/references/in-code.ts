@@ -36,9 +36,10 @@ function* mentionsAt(tokens: Token[], index: number): Generator<Mention> {
 
   if (text !== "request") return;
   // A type argument may stand between the name and its bracket.
-  const call = reads(tokens, index + 1, "<")
-    ? tokens.findIndex((each, at) => at > index && each.text === "(")
-    : index + 1;
+  const typeLength = reads(tokens, index + 1, "<")
+    ? tokens.slice(index + 1, index + 100).findIndex((each) => each.text === "(")
+    : 0;
+  const call = index + 1 + typeLength;
   for (const member of reads(tokens, call, "(", "{") ? memberStarts(tokens, call + 1) : []) {
     const api = nameIn(tokens[member] as Token) === "api" && reads(tokens, member + 1, ":") && stringAt(member + 2);
     if (api) yield quoted("api", api);

@@ -1,5 +1,5 @@
 import { tokenizeEither } from "../definition/sql";
-import type { Mention } from "./reference";
+import { type Mention, MOST_NESTED } from "./reference";
 
 const TAG = /(?<!\\)\{\{\s{0,9}([{&#^/!]?)([^{}]{0,500})\}\}\}?/g;
 
@@ -14,17 +14,16 @@ function* pathMentions(
   common: Omit<Mention, "name">,
 ): Generator<Mention> {
   let at = start;
-  for (const [index, name] of names.entries()) {
+  for (const [index, name] of names.slice(0, MOST_NESTED).entries()) {
     const within = [...outer, ...names.slice(0, index)];
-    const lenient = common.lenient || within.length > 0;
-    yield { ...common, name, within, lenient, span: [at, at + name.length], spell: spellInTemplate };
+    yield { ...common, name, within, span: [at, at + name.length], spell: spellInTemplate };
     at += name.length + 1;
   }
 }
 
 export function* mentionsInTemplate(text: string): Generator<Mention> {
-  /** For each open section, the input that it goes over, if it goes over one. */
-  const sections: (string[] | undefined)[] = [];
+  /** For each open section, the inputs whose fields a plain name inside it may mean. */
+  const sections: string[][][] = [];
   for (const { 0: tag, 1: sigil, 2: inside = "", index } of text.matchAll(TAG)) {
     if (sigil === "!") continue;
     if (sigil === "/") sections.pop();
@@ -32,15 +31,18 @@ export function* mentionsInTemplate(text: string): Generator<Mention> {
     const [scope, ...names] = path.split(".");
     const start = index + tag.lastIndexOf(path);
     const written = `{{${path}}}`;
-    const outer = sections.at(-1);
+    const outers = sections.at(-1) ?? [];
     if (scope === "env")
       yield { kind: "variable", name: names[0] ?? "", written, span: [start + 4, start + path.length] };
     else if (path === "args") yield { kind: "input", name: "", written, lenient: true };
     else if (scope === "args") yield* pathMentions(names, start + "args.".length, [], { kind: "input", written });
-    else if (outer && scope)
-      yield* pathMentions(path.split("."), start, outer, { kind: "input", written, lenient: true });
-    if (sigil === "#") sections.push(scope === "args" ? names : outer && [...outer, ...path.split(".")]);
-    if (sigil === "^") sections.push(outer);
+    else if (scope)
+      for (const outer of outers)
+        yield* pathMentions(path.split("."), start, outer, { kind: "input", written, lenient: true });
+    if (sigil === "^") sections.push(outers);
+    if (sigil !== "#") continue;
+    const entered = scope === "args" ? [names] : outers.map((outer) => [...outer, ...path.split(".")]);
+    sections.push([...outers, ...entered.filter(({ length }) => length < MOST_NESTED)].slice(-MOST_NESTED));
   }
 }
 

@@ -1,5 +1,5 @@
 import { accessAt, isIdentifier, memberStarts, nameIn, reads, type Token } from "./code-tokens";
-import type { Mention } from "./reference";
+import { type Mention, MOST_NESTED } from "./reference";
 
 /** Code that hands its arguments on, or that cannot be followed, may read any input. */
 export const ALL_INPUTS: Mention = { kind: "input", name: "", written: "args", lenient: true };
@@ -53,29 +53,59 @@ function* destructured(tokens: Token[], open: number): Generator<Mention> {
   }
 }
 
+/** The index after the arguments that are named at `index`, and after a cast such as `(args as Filter)`. */
+function pastCast(tokens: Token[], index: number): number {
+  const callee = tokens[index - 2];
+  const isCall =
+    /^[)\]>]$/.test(callee?.text ?? "") || (callee?.type === "name" && !/^(return|await)$/.test(callee.text));
+  const isCast = reads(tokens, index - 1, "(") && reads(tokens, index + 1, "as") && !isCall;
+  return (isCast ? (tokens[index - 1]?.close ?? index) : index) + 1;
+}
+
+/** The index of the pattern in `const {…}: Type = args`, whose `args` is at `index`. It is -1 in any other code. */
+function patternBefore(tokens: Token[], index: number): number {
+  if (!reads(tokens, index - 1, "=")) return -1;
+  const { outer } = tokens[index] as Token;
+  for (let at = index - 2; at > Math.max(outer, index - 500); at--) {
+    const token = tokens[at] as Token;
+    if (token.outer !== outer) continue;
+    if (/^(const|let|var)$/.test(token.text)) return reads(tokens, at + 1, "{") ? at + 1 : -1;
+    if (/^[;=]$/.test(token.text)) break;
+  }
+  return -1;
+}
+
 /** What the code does with its arguments, which it names at `index`. */
 function* usedAt(tokens: Token[], index: number): Generator<Mention> {
-  const { text, depth } = tokens[index] as Token;
+  const { text } = tokens[index] as Token;
   const within: string[] = [];
+  let access = accessAt(tokens, pastCast(tokens, index));
   // What is called is a method, and no input.
-  for (let access = accessAt(tokens, index + 1); access && !reads(tokens, access.next, "("); ) {
+  while (access && !reads(tokens, access.next, "(") && within.length <= MOST_NESTED) {
     const { name, span, spell, next } = access;
-    yield {
-      kind: "input",
-      name,
-      within: [...within],
-      written: `${text}.${name}`,
-      lenient: within.length > 0,
-      span,
-      spell,
-    };
+    yield { kind: "input", name, within: [...within], written: [text, ...within, name].join("."), span, spell };
     within.push(name);
     access = accessAt(tokens, next);
   }
   if (within.length > 0) return;
-  if (!reads(tokens, index - 2, "}", "=")) return yield ALL_INPUTS;
-  const open = tokens.findLastIndex((token, at) => at < index && token.text === "{" && token.depth === depth);
-  yield* destructured(tokens, open);
+  const pattern = access ? -1 : patternBefore(tokens, index);
+  yield* pattern === -1 ? [ALL_INPUTS] : destructured(tokens, pattern);
+}
+
+/** Whether the name at `index` may be declared there, as a variable or as a parameter of an inner function. */
+function mayBeDeclared(tokens: Token[], index: number): boolean {
+  if (reads(tokens, index + 1, "=>")) return true;
+  const textAt = (at: number): string => tokens[at]?.text ?? "";
+  if (!/^(const|let|var|[([{,:]|\.\.\.)$/.test(textAt(index - 1)) || accessAt(tokens, index + 1)) return false;
+  // It climbs out of the patterns that the name may stand in.
+  for (let at = index, steps = 0; at !== -1 && steps < MOST_NESTED; at = (tokens[at] as Token).outer, steps++) {
+    if (textAt(at) === "(")
+      return (
+        /^(=>|[:{])$/.test(textAt((tokens[at]?.close ?? -2) + 1)) && !/^(if|for|while|switch)$/.test(textAt(at - 1))
+      );
+    if (/^(const|let|var)$/.test(textAt(at - 1))) return true;
+  }
+  return false;
 }
 
 /** The inputs that a handler's default export reads from its first parameter. */
@@ -91,11 +121,10 @@ export function inputsInCode(tokens: Token[]): Mention[] {
     const { text, depth } = tokens[index] as Token;
     if (depth === 0 && /^(;|export|import|const|let|function)$/.test(text)) break;
     const before = (tokens[index - 1] as Token).text;
-    const isKey = /^[{,]$/.test(before) && reads(tokens, index + 1, ":");
-    if (text !== parameter.text || /^\??\.$/.test(before) || isKey) continue;
+    if (text !== parameter.text || /^\??\.$/.test(before)) continue;
     // Once the name is bound again, there is no telling which of the two a mention means.
-    if (/^(const|let|var)$/.test(before) || reads(tokens, index + 1, "=>") || reads(tokens, index + 1, ")", "=>"))
-      return [ALL_INPUTS];
+    if (mayBeDeclared(tokens, index)) return [ALL_INPUTS];
+    if (/^[{,]$/.test(before) && reads(tokens, index + 1, ":")) continue;
     mentions.push(...usedAt(tokens, index));
   }
   return mentions;

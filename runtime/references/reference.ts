@@ -1,5 +1,8 @@
 export type ReferenceKind = "input" | "variable" | "api" | "file" | "tool" | "resource" | "prompt";
 
+/** A field that lies deeper than this inside an input is not followed. */
+export const MOST_NESTED = 8;
+
 /** A name as it is written somewhere in a text. */
 export interface Mention {
   kind: ReferenceKind;

@@ -10,7 +10,8 @@ const spelled = ({ spell }: Reference, name: string): string | undefined => (spe
 /** `body` with another name at each of these references. */
 function rewritten<Body>(body: Body, changes: [Reference, name: string][]): Body {
   // Later spans go first, so that the earlier ones stay where they were.
-  const ordered = changes.toSorted(([a], [b]) => (b.span?.[0] ?? 0) - (a.span?.[0] ?? 0));
+  const places = new Map(changes.map((change) => [JSON.stringify([change[0].path, change[0].span]), change]));
+  const ordered = [...places.values()].sort(([a], [b]) => (b.span?.[0] ?? 0) - (a.span?.[0] ?? 0));
   return ordered.reduce((changed, [reference, name]) => {
     const { path, span, isKey } = reference;
     const text = spelled(reference, name);

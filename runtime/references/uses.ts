@@ -71,3 +71,20 @@ export function inputsRead(item: Part<ItemList>, file: Part<"files"> | undefined
       .map(({ name }) => name),
   );
 }
+
+/** The files that may read an input in a way that cannot be followed: they hold its name, and the handler hands its arguments on. */
+export function unfollowedReaders(parts: readonly Part[], item: Part<ItemList>, name: string): string[] {
+  const { handler } = item.body;
+  const files = new Map(parts.flatMap((part) => (part.kind === "files" ? [[part.body.path, part] as const] : [])));
+  const file = handler.type === "code" ? files.get(handler.file) : undefined;
+  if (!file || (!inputsRead(item, file).has("") && handledBy(parts, file.body.path).length === 1)) return [];
+  const imported = referencesIn(file).flatMap(({ kind, name: specifier }) =>
+    kind === "file" ? (importedFile(file.body.path, specifier, (path) => files.has(path)) ?? []) : [],
+  );
+  return [...new Set([file.body.path, ...imported])].filter((path) =>
+    files
+      .get(path)
+      ?.body.source.split(/[^\w$-]+/)
+      .includes(name),
+  );
+}

@@ -1,10 +1,13 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: The strings are an author's code.
+
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { analyse } from "@/runtime/check/analyse";
 import { joinParts, splitDefinition } from "@/runtime/definition/rows";
 import { Template } from "@/runtime/definition/template";
+import { referencesIn } from "@/runtime/references/in-parts";
 import { followRename, moveFile, obstacleTo } from "@/runtime/references/rewrite";
+import { unfollowedReaders } from "@/runtime/references/uses";
 
 const partsOf = (fields) => splitDefinition({ format: 1, name: "a", ...fields });
 const coded = (source, more) => ({
@@ -47,6 +50,19 @@ test.each([
     "key",
     "export default (args) => args.list.map((args) => args.id);",
   ],
+  ...[
+    (id) => `const { ${id === "id" ? id : "key: id"} }: { id?: string; b: number } = args; return id;`,
+    (id) => `return args.b! / args!.${id}! / (args as any).${id} + fn(args as any).id;`,
+    (id) => `if (args) { return { id: args.${id}, args: 1 }; }`,
+    () => "return args.list.map((args, index) => args.id);",
+    () => "function show(first, args: Row) { return args.id; }",
+    () => "return rows.map(({ row: args }) => args.id);",
+    () => "for (const [args] of rows) return args.id;",
+  ].map((body) => [
+    `export default (args) => { ${body("id")} };`,
+    "key",
+    `export default (args) => { ${body("key")} };`,
+  ]),
 ])("in %s, the input id becomes %s", (source, name, expected) => {
   expect(renamed(coded(source), ["id"], name).files["t.ts"]).toBe(expected);
 });
@@ -68,6 +84,7 @@ test("a template gives the same text after an input or one of its fields is rena
     "{{! args.a }}",
     " args.a ",
     "{{args.list.0.x}}{{args.o.a}}",
+    "{{#args.list}}{{#x}}{{a}}{{/x}}{{/args.list}}",
   ];
   const sections = ["args.a", "args.list", "args.o", "args"].flatMap((name) => [
     `{{#${name}}}<{{a}}>{{/${name}}}`,
@@ -123,6 +140,8 @@ test("half-written code is read without an error, and a rename there and back ch
     "<",
     "function ",
     "/",
+    "} = args",
+    "!",
   ];
   fc.assert(
     fc.property(fc.array(fc.constantFrom(...words), { maxLength: 25 }), (chosen) => {
@@ -132,6 +151,27 @@ test("half-written code is read without an error, and a rename there and back ch
     }),
     { seed: 12, numRuns: 2_000 },
   );
+});
+
+test("code that cannot be followed is named, with the files that it imports", () => {
+  const readers = (source) => {
+    const { tools, files } = coded(source);
+    const parts = partsOf({
+      tools,
+      files: { ...files, "find.ts": "export const find = ({ id }) => id;", "other.ts": "id" },
+    });
+    return unfollowedReaders(parts, parts[1], "id");
+  };
+  expect(readers('import { find } from "./find";\nexport default (args) => find(args);')).toEqual(["find.ts"]);
+  expect(readers("const h = (args) => args.id;\nexport { h as default };")).toEqual(["t.ts"]);
+  expect(readers('import "./find";\nexport default (args) => ({ id: args.key });')).toEqual([]);
+});
+
+test("what is found in a deeply nested template or a long path grows no faster than the text", () => {
+  for (const text of [`{{#args.a}}${"{{#a}}".repeat(4_000)}`, `{{args${".a".repeat(240)}}}`]) {
+    const [, tool] = partsOf({ tools: [{ name: "t", handler: { type: "text", text } }] });
+    expect(referencesIn(tool).flatMap(({ within }) => within).length).toBeLessThan(10 * text.length);
+  }
 });
 
 test("a renamed API is followed in handlers and in converted code", () => {
@@ -192,6 +232,22 @@ test.each([
     'This server has no resource at "a://b".',
     { prompts: [{ name: "p", handler: { type: "messages", messages: [{ role: "user", resource: "a://b" }] } }] },
   ],
+  [
+    "{{args.a.gone}} is not one of the inputs.",
+    {
+      tools: [
+        {
+          name: "t",
+          inputSchema: { type: "object", properties: { a: inputs("b").inputSchema } },
+          handler: request({ query: { a: "{{args.a.gone}}{{args.a.b.length}}" } }),
+        },
+      ],
+    },
+  ],
+  [
+    '"gone" is required, and is not one of the inputs.',
+    withDefault({ type: "object", properties: {}, required: ["gone"] }),
+  ],
   ['The default of "a" is not one of its choices.', withDefault({ type: "string", enum: ["x"], default: "y" })],
   ['The default of "a" has another type.', withDefault({ type: "integer", default: "5" })],
 ])("a warning says: %s", async (message, fields) => {
@@ -202,6 +258,7 @@ test.each([
 test.each([
   ["hands its arguments on", coded("export default (args) => [args.a, JSON.stringify(args)];", inputs("a", "b"))],
   ["is wrapped", coded("const wrap = (f) => f;\nexport default wrap((args) => args.x);", inputs("a"))],
+  ["divides", coded("export default (args) => args.a! / args.b! / 2;", inputs("a", "b"))],
   ["is CommonJS", coded("module.exports = () => 1;")],
   ["is switched off", coded("export default (args, ctx) => ctx.env.GONE;", { disabled: true })],
 ])("code that %s has no problem", async (_what, fields) => {
