@@ -1,3 +1,4 @@
+import { propertiesOf } from "@/runtime/definition/arguments";
 import { isObject, isSameJson, type JsonObject } from "@/runtime/definition/json";
 import { hunksOf, mergeText } from "./merge-text";
 
@@ -50,7 +51,7 @@ function byKey(base: Member[], side: Member[]): Members {
   );
 }
 
-/** An entry that stands where another went is taken for that one, edited. */
+/** Entries that stand where as many others went are taken for those, edited. */
 function byPlace(base: Member[], side: Member[]): Members {
   const ids = base.map((_member, index) => String(index));
   const values = (members: Member[]): string[] => members.map(({ value }) => JSON.stringify(value));
@@ -58,7 +59,9 @@ function byPlace(base: Member[], side: Member[]): Members {
     ids.splice(
       start,
       end - start,
-      ...added.map((json, index) => (start + index < end ? String(start + index) : `+${start}/${index}/${json}`)),
+      ...added.map((json, index) =>
+        added.length === end - start ? String(start + index) : `+${start}/${index}/${json}`,
+      ),
     );
   return new Map(side.map(({ value }, index) => [ids[index] as string, { value }]));
 }
@@ -79,6 +82,22 @@ function isOneUnit(path: string[], values: unknown[]): boolean {
   return /^(handler|auth)$/.test(path.at(-1) ?? "") && types.size > 1;
 }
 
+/** A schema names its fields again in `required`, so a field that one side renamed gets its new name there on every side. */
+function withRenamesRequired(sides: unknown[]): unknown[] {
+  const [base, ...edited] = sides.map((side) => membersOf(propertiesOf(side))) as [Member[], ...Member[][]];
+  const renames = edited
+    .flatMap((side) => [...byKey(base, side)].map(([id, { key }]) => [base[Number(id)]?.key, key] as const))
+    .filter(([from, to]) => from !== undefined && from !== to);
+  const names = new Map(renames);
+  // Two renames of one field overlap, and then each side keeps its own.
+  if (names.size === 0 || names.size < renames.length) return sides;
+  return sides.map((side) =>
+    isObject(side) && Array.isArray(side.required)
+      ? { ...side, required: side.required.map((name) => names.get(name) ?? name) }
+      : side,
+  );
+}
+
 /** Merges two edits of a JSON value field by field, and two edits of a text line by line. */
 export function merge(base: unknown, mine: unknown, theirs: unknown, winner: Side): Merged {
   const overlaps: string[][] = [];
@@ -93,8 +112,14 @@ export function merge(base: unknown, mine: unknown, theirs: unknown, winner: Sid
     const merged = mergedOrder([...ours.keys()], [...others.keys()]).flatMap((id) => {
       const [old, my, their] = [was.get(id), ours.get(id), others.get(id)];
       const at = [...path, (my ?? their)?.key ?? id];
+      const stays = my ?? their;
+      if (old && !(my && their) && stays?.key !== old.key) {
+        // One side renamed what the other deleted.
+        overlaps.push(path);
+        return (winner === "mine" ? my : their) ?? [];
+      }
       const value = visit(old?.value, my?.value, their?.value, at);
-      const key = my && their ? (visit(old?.key, my.key, their.key, at) as string | undefined) : (my ?? their)?.key;
+      const key = my && their ? (visit(old?.key, my.key, their.key, at) as string | undefined) : stays?.key;
       return value === undefined ? [] : [{ key, value }];
     });
     if (identify === byPlace || hasKeys(merged)) return merged;
@@ -115,7 +140,9 @@ export function merge(base: unknown, mine: unknown, theirs: unknown, winner: Sid
       return list.length > 0 || (my && their) ? list : undefined;
     }
     if (isObject(was ?? {}) && isObject(my) && isObject(their) && !isOneUnit(path, sides))
-      return Object.fromEntries(members(sides.map(membersOf), path).map(({ key, value }) => [key, value]));
+      return Object.fromEntries(
+        members(withRenamesRequired(sides).map(membersOf), path).map(({ key, value }) => [key, value]),
+      );
     const [won, lost] = winner === "mine" ? [my, their] : [their, my];
     const merged = sides.every((side) => typeof side === "string")
       ? mergeText(was as string, won as string, lost as string)

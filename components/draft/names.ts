@@ -44,7 +44,7 @@ export const withName = (rows: Row[], { id, kind, body }: ItemRow, name: string)
 export function uniqueKeys(part: Part): string[] {
   if (part.kind === "files") return [`files ${part.body.path.normalize().toLowerCase()}`];
   if (!isItem(part)) return [];
-  const address = part.kind === "resources" ? [`address ${part.body[addressKey(part.body)]}`] : [];
+  const address = part.kind === "resources" ? [`${addressKey(part.body)} ${part.body[addressKey(part.body)]}`] : [];
   return [`${part.kind} ${part.body.name}`, ...address];
 }
 

@@ -63,6 +63,13 @@ function overlapOf({ id, kind, base, body }: UnsavedEdit, saved: SavedRows): Ove
   return { id, kind, fields, mine, theirs: fields.length > 0 ? merge(base, body, stored, "theirs").value : mine };
 }
 
+/** If the row holds all that was last sent, that save went through unheard, and the edit is only what came after it. */
+function sinceSent(edit: UnsavedEdit, stored: unknown): UnsavedEdit {
+  const sent = JSON.parse(edit.sent ?? "null");
+  const wentThrough = sent !== null && isSameJson(merge(edit.base, sent, stored, "mine").value, stored);
+  return wentThrough ? { ...edit, base: sent, sent: undefined } : edit;
+}
+
 /** The edit on top of the row as it is saved now. It is unchanged if the two overlap, and undefined if nothing is left of it. */
 export function rebased(edit: UnsavedEdit, saved: SavedRows): UnsavedEdit | undefined {
   const row = saved.get(edit.id);
@@ -70,8 +77,9 @@ export function rebased(edit: UnsavedEdit, saved: SavedRows): UnsavedEdit | unde
   if (isSameJson(stored, edit.body)) return undefined;
   if (!isBehind(edit, saved)) return edit.base === undefined ? madeOn(row, edit) : edit;
   if (JSON.stringify(stored) === edit.sent) return madeOn(row, edit);
-  const { fields, mine } = overlapOf(edit, saved);
-  if (fields.length > 0) return edit;
+  const current = sinceSent(edit, stored);
+  const { fields, mine } = overlapOf(current, saved);
+  if (fields.length > 0) return current;
   return isSameJson(mine, stored) ? undefined : madeOn(row, { ...edit, body: mine } as UnsavedEdit);
 }
 
@@ -133,15 +141,8 @@ export function firstClash(edits: UnsavedEdit[], saved: SavedRows): { row: Row; 
     ...edits.filter(({ family }) => isShared || family === late.family).map(({ id }) => id),
   ]);
   const kin = rows.filter(({ id }) => ids.has(id));
-  return {
-    row,
-    edits: editsBetween(
-      kin,
-      makeWay(
-        kin,
-        row,
-        rows.filter((each) => each !== row),
-      ),
-    ),
-  };
+  const others = rows.filter((each) => each !== row);
+  const moved = makeWay(kin, row, others);
+  // If no way can be made, the studio's refusal says what is wrong.
+  return isSameJson(moved, kin) ? undefined : { row, edits: editsBetween(kin, moved) };
 }

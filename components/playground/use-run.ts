@@ -46,7 +46,9 @@ export interface Runner {
 /** A refusal comes wrapped in the client's own talk of version negotiation. */
 function reasonFor(error: Error, wire: WireMessage[]): string {
   const last = wire.at(-1)?.message;
-  return last && "error" in last ? last.error.message : error.message.replace(/^Version negotiation probe failed: /, "");
+  return last && "error" in last
+    ? last.error.message
+    : error.message.replace(/^Version negotiation probe failed: /, "");
 }
 
 export function useRun(): Runner {

@@ -31,6 +31,13 @@ test.each([
     [user("one"), user("three")],
     [user("one"), user("2"), user("three")],
   ],
+  [
+    "a renamed input that the other side requires",
+    { properties: { city: {} } },
+    { properties: { town: {} } },
+    { properties: { city: {} }, required: ["city"] },
+    { properties: { town: {} }, required: ["town"] },
+  ],
   ["a key named __proto__", {}, JSON.parse('{"__proto__": 1}'), { a: 1 }, JSON.parse('{"__proto__": 1, "a": 1}')],
 ])("%s merge with no overlap", (_what, base, mine, theirs, expected) => {
   for (const winner of ["mine", "theirs"])
@@ -40,6 +47,15 @@ test.each([
 test.each([
   ["one text", { a: "x", b: 1 }, { a: "mine", b: 2 }, { a: "theirs", b: 1 }, ["a"], { a: "theirs", b: 2 }],
   ["one line", "a\nb\nc", "A\nmine\nc", "a\ntheirs\nc\nd", [], "a\ntheirs\nc\nd"],
+  ["a renamed key that one side deleted", { a: "1" }, { b: "1" }, {}, [], {}],
+  [
+    "an entry that one side deleted beside one that it edited",
+    [user("1"), user("2")],
+    [{ role: "assistant", text: "1" }, user("2")],
+    [user("two")],
+    ["0"],
+    [user("two")],
+  ],
   ["a member that one side deleted", { a: { x: 1 } }, { a: { x: 2 } }, {}, ["a"], {}],
   [
     "a handler that one side replaced",

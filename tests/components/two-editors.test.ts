@@ -172,3 +172,28 @@ test("an editor's rows do not land on a new server of the same name", async () =
   expect((await a.save()).message).toBe("This server was deleted, and another now has its name.");
   expect((await draft()).tools).toBeUndefined();
 });
+
+test("a change that is taken back after its answer was lost is taken back, whatever else was saved since", async () => {
+  const { a, b, draft } = await pair();
+  a.network = "deaf";
+  a.set(a.tool("one"), { disabled: true });
+  await a.save();
+  a.set(a.tool("one"), { disabled: undefined });
+  b.set(b.tool("one"), { title: "B" });
+  await b.save();
+  a.network = "up";
+  await a.save();
+  expect((await draft()).tools).toEqual([{ ...definition.tools[0], title: "B" }]);
+});
+
+test("a template that is spelled like another resource's URI is no clash", async () => {
+  const handler = { type: "text", text: "" };
+  const resources = [
+    { name: "all", uri: "notes://all", handler },
+    { name: "some", uriTemplate: "notes://all{?q}", handler },
+  ];
+  const editor = await openEditor(studio, await createServer(studio, { resources }));
+  editor.set(editor.state().rows.at(-1), { uriTemplate: "notes://all" });
+  await editor.store.refresh();
+  expect([await editor.save(), editor.notices]).toEqual([undefined, []]);
+});
