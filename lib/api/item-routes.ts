@@ -1,11 +1,17 @@
+import * as z from "zod";
 import { deletePart, findRow, putPart } from "@/lib/servers/draft-edits";
 import { preconditionOf } from "@/lib/servers/precondition";
 import type { ItemList } from "@/runtime/definition/types";
-import { readJson } from "./body";
+import { readJson, readQuery } from "./body";
 import { draftResponse } from "./draft-response";
 import { serverRoute } from "./route";
 
 type Params = { item: string };
+
+const query = z.object({ follow: z.stringbool().default(false) });
+
+/** References follow a rename only on request, since a script may move a part aside to put another in its place. */
+export const wantsFollowing = (request: Request): boolean => readQuery(request, query).follow;
 
 /** The routes of one tool, resource or prompt, which differ only in their list. */
 export function itemRoutes(list: ItemList): Record<"GET" | "PUT" | "DELETE", ReturnType<typeof serverRoute<Params>>> {
@@ -17,7 +23,11 @@ export function itemRoutes(list: ItemList): Record<"GET" | "PUT" | "DELETE", Ret
     PUT: serverRoute<Params>(async ({ request, params, studio, server }) => {
       const item = await readJson(request);
       return draftResponse(
-        await studio.drafts.edit(server, putPart(list, params.item, item), preconditionOf(request)),
+        await studio.drafts.edit(
+          server,
+          putPart(list, params.item, item, wantsFollowing(request)),
+          preconditionOf(request),
+        ),
         item,
       );
     }),

@@ -3,7 +3,7 @@ import { issuesError, StudioError } from "@/lib/errors";
 import { isObject, pointer } from "@/runtime/definition/json";
 import { type Part, partName, putRow, type Row, type RowKind, splitDefinition } from "@/runtime/definition/rows";
 import { type Definition, ITEM_NOUNS, type Resource } from "@/runtime/definition/types";
-import { followRename } from "@/runtime/references/rewrite";
+import { followRename, moveFile } from "@/runtime/references/rewrite";
 import { isItem } from "@/runtime/references/uses";
 
 /** Each function here turns a draft's rows into the rows that it should have next. Drafts checks and stores them. */
@@ -77,21 +77,25 @@ export function findRow<Kind extends RowKind>(rows: readonly Row[], kind: Kind, 
   return row as Row<Kind>;
 }
 
-/** The rows, with the references to `row` following it to the name, the path or the URI that `next` has. */
+/** The rows, with the references to `row` following it to the name or the URI that `next` has. */
 function followed(rows: readonly Row[], row: Row, next: Part): Row[] {
-  if (row.kind === "files") return followRename(rows, { kind: "file", name: row.body.path }, partName(next));
   if (!isItem(row) || !isItem(next) || typeof next.body.name !== "string") return [...rows];
   const renamed = followRename(rows, { kind: ITEM_NOUNS[row.kind], name: row.body.name }, next.body.name);
   const [from, to] = [row, next].map(({ body }) => (body as Resource).uri);
   return from && typeof to === "string" ? followRename(renamed, { kind: "resource", name: from }, to) : renamed;
 }
 
-/** Replaces the part with this name, or adds it. A body with another name renames it, and what names it follows. */
-export function putPart(kind: RowKind, name: string, body: unknown): Edit {
+/** Replaces the part with this name, or adds it. A body with another name renames it, and with `follow` what names it follows. */
+export function putPart(kind: RowKind, name: string, body: unknown, follow: boolean): Edit {
   return (rows) => {
     const row = rows.find((each) => each.kind === kind && partName(each) === name);
     const change = { id: row?.id ?? randomUUID(), kind, baseRevision: row?.revision ?? 0, body: body ?? false };
-    return applyChanges([change])(row ? followed(rows, row, checkedPart(change)) : rows);
+    if (!row || !follow) return applyChanges([change])(rows);
+    const next = checkedPart(change);
+    if (next.kind !== "files") return applyChanges([change])(followed(rows, row, next));
+    // The source goes in first, under the old path, so that its own imports follow the move too.
+    const saved = rows.map((each) => (each === row ? ({ ...row, body: { ...next.body, path: name } } as Row) : each));
+    return moveFile(saved, name, next.body.path);
   };
 }
 

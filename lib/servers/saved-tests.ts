@@ -9,7 +9,7 @@ import { type Issue, type JsonObject, pointer } from "@/runtime/definition/json"
 import { MASK } from "@/runtime/definition/mask";
 import { type RecordedFetch, type SavedTest, type TestResult, testIssues } from "@/runtime/definition/saved-test";
 import type { UpstreamExchange } from "@/runtime/server/call";
-import { Placeholders } from "@/runtime/testing/placeholders";
+import { madeUp, Placeholders } from "@/runtime/testing/placeholders";
 import { skipReason } from "@/runtime/testing/run-test";
 import type { Draft, Drafts } from "./drafts";
 import type { EnvValues } from "./env-values";
@@ -131,7 +131,10 @@ export class SavedTests {
         ...(fetches.length > 0 && { fetches }),
       };
       const [result] = await this.#runs(draft, [[0, whole]], false);
-      return { test: whole, result: result as TestResult };
+      return {
+        test: result?.status === "passed" ? await this.#withNeededValues(draft, whole) : whole,
+        result: result as TestResult,
+      };
     };
     // The log does not say which secret it masked in a request, so the replay is tried with each.
     const sent = entries.flatMap(({ recording, requests = [] }) => (recording ? [] : requests));
@@ -142,6 +145,23 @@ export class SavedTests {
       }
     }
     return replay();
+  }
+
+  /** A passing test, with a made-up value for each variable that makes no difference to it. */
+  async #withNeededValues(draft: Draft, test: SavedTest): Promise<SavedTest> {
+    const changes = Object.entries(test.env ?? {}).flatMap(([name, value]) =>
+      madeUp(name, value) === value ? [] : [{ [name]: madeUp(name, value) }],
+    );
+    const changed = (...values: Record<string, string>[]): SavedTest => ({
+      ...test,
+      env: Object.assign({}, test.env, ...values),
+    });
+    const passes = async (tests: SavedTest[]): Promise<boolean[]> =>
+      (await this.#runs(draft, [...tests.entries()], false)).map(({ status }) => status === "passed");
+    const singly = await passes(changes.map((change) => changed(change)));
+    const spare = changes.filter((_change, index) => singly[index]);
+    if (spare.length === 0) return test;
+    return spare.length === 1 || (await passes([changed(...spare)]))[0] ? changed(...spare) : test;
   }
 
   async #runs(draft: Draft, tests: [number, JsonObject][], live: boolean): Promise<TestRun[]> {

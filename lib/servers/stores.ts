@@ -5,10 +5,10 @@ import { isStudioError, StudioError } from "@/lib/errors";
 import type { Keyring } from "@/lib/studio/keyring";
 import { log } from "@/lib/studio/log";
 import { limits } from "@/runtime/definition/limits";
-import { shorten } from "@/runtime/definition/mask";
+import { MASK, shorten } from "@/runtime/definition/mask";
 import type { StoreReply, StoreRequest } from "@/runtime/entries/sandbox/messages";
 import { seal, unseal } from "@/runtime/server/seal";
-import { entryBytes, quotaFault, STORE_PAGE, type StoreWrite } from "@/runtime/server/store";
+import { entryBytes, quotaFault, STORE_PAGE, type StoredEntry, type StoreWrite } from "@/runtime/server/store";
 
 type Side = "live" | "draft";
 
@@ -53,8 +53,14 @@ export class Stores {
     const usage = await this.#db.store.usage(scope);
     // A key that is shown whole is a cursor too. Any other text would tell where a secret sorts.
     const isKey = cursor !== undefined && mask(cursor) === cursor && (await this.#db.store.read(scope, cursor));
-    const after = cursor === undefined ? null : isKey ? cursor : this.#keyOf(scope, cursor);
-    const found = await this.#db.store.page(scope, prefix, after, STORE_PAGE + 1);
+    let after = !cursor ? null : isKey ? cursor : this.#keyOf(scope, cursor);
+    const found: StoredEntry[] = [];
+    for (let hasMore = true; hasMore && found.length <= STORE_PAGE; ) {
+      const page = await this.#db.store.page(scope, prefix, after, STORE_PAGE + 1);
+      // A prefix that reaches into a secret finds nothing, or the secret could be spelled out a letter at a time.
+      found.push(...page.filter(({ key }) => mask(key).startsWith(prefix)));
+      [hasMore, after] = [page.length > STORE_PAGE, page.at(-1)?.key ?? null];
+    }
     const idOf = (key: string): string => seal(this.#idKey, lockOf(scope), key);
     const last = found.length > STORE_PAGE ? found[STORE_PAGE - 1] : undefined;
     const entries = found.slice(0, STORE_PAGE).map(({ key, value, expiresAt }) => ({
@@ -63,17 +69,14 @@ export class Stores {
       value: shorten(mask(value), limits.loggedText),
       expiresAt: expiresAt === null ? null : new Date(expiresAt).toISOString(),
     }));
-    return {
-      // A prefix that reaches into a secret finds nothing, or the secret could be spelled out a letter at a time.
-      entries: entries.filter(({ key }) => key.startsWith(prefix)),
-      nextCursor: last && idOf(last.key),
-      usage,
-    };
+    return { entries, nextCursor: last && idOf(last.key), usage };
   }
 
   /** With neither a key nor an id, the whole side. */
-  clear(serverId: string, side: Side, { key, id }: { key?: string; id?: string }): Promise<void> {
+  async clear(serverId: string, side: Side, { key, id }: { key?: string; id?: string }): Promise<void> {
     const scope = { serverId, side };
+    if (key?.includes(MASK) && !(await this.#db.store.read(scope, key)))
+      throw new StudioError("invalid", "That key is masked. Remove its entry by the id in the listing.");
     return this.#remove(scope, id === undefined ? key : this.#keyOf(scope, id));
   }
 

@@ -33,6 +33,18 @@ export function expand<T>(value: T, env: Values): T {
 /** A replay must not depend on where an API is, and a URL may hold a password. */
 const isAddress = (value: string): boolean => /^[a-z][a-z\d+.-]*:\/\//i.test(value);
 
+/** A value of the same kind that gives nothing away. */
+export function madeUp(name: string, value: string): string {
+  const word = name.toLowerCase().replaceAll("_", "-");
+  if (/^https?:\/\//i.test(value)) return `https://${word}.invalid${value.endsWith("/") ? "/" : ""}`;
+  if (/^(true|false|)$/.test(value)) return value;
+  return /^\d+$/.test(value) ? "7".repeat(value.length) : `dummy-${word}`;
+}
+
+/** People forget to tick Secret. */
+const looksSecret = (name: string, value: string): boolean =>
+  /token|secret|passw|key/i.test(name) && value.length >= 12;
+
 /**
  * Keeps a server's secrets and addresses out of its tests. Any other value stays as it is, since a handler may compare or
  * count with it. A default is in the definition already, and stays too.
@@ -48,22 +60,17 @@ export class Placeholders {
     this.#set = Object.entries(env).filter(
       ([name, value]) => value !== variables.find((each) => each.name === name)?.default,
     );
+    this.#secrets = [...secrets, ...this.#set.filter((entry) => looksSecret(...entry)).map(([, value]) => value)];
     this.#values = this.#set.filter(
-      ([name, value]) => secrets.includes(value) || isAddress(value) || named.includes(name),
+      ([name, value]) => this.#secrets.includes(value) || isAddress(value) || named.includes(name),
     );
-    this.#secrets = secrets;
   }
 
   /** The values for a replay: made-up ones of the same kinds for what is kept out. An address that the author also typed, as `typed` shows, stays. */
   standIns(typed = ""): Record<string, string> {
-    const standIn = (name: string, value: string): string => {
-      if (!this.#secrets.includes(value) && (!isAddress(value) || typed.includes(JSON.stringify(value)))) return value;
-      const word = name.toLowerCase().replaceAll("_", "-");
-      if (/^https?:\/\//i.test(value)) return `https://${word}.invalid${value.endsWith("/") ? "/" : ""}`;
-      if (/^(true|false|)$/.test(value)) return value;
-      return /^\d+$/.test(value) ? "7".repeat(value.length) : `dummy-${word}`;
-    };
-    return Object.fromEntries(this.#set.map(([name, value]) => [name, standIn(name, value)]));
+    const stays = (value: string): boolean =>
+      !this.#secrets.includes(value) && (!isAddress(value) || typed.includes(JSON.stringify(value)));
+    return Object.fromEntries(this.#set.map(([name, value]) => [name, stays(value) ? value : madeUp(name, value)]));
   }
 
   /** A short number could be anything in an answer, so it is taken for a variable only in what a handler sends. */

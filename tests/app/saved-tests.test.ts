@@ -250,18 +250,22 @@ test("an ordinary variable is not taken for a secret, and a test that holds its 
   );
   const definition = {
     ...codeTools({
-      list: `const rows = await (await fetch("${upstream.url}/?status=" + ctx.env.STATUS)).json();
+      list: `const rows = await (await fetch("${upstream.url}/?status=" + ctx.env.STATUS + "&key=" + ctx.env.API_KEY)).json();
         return { rows: rows.filter((row) => row.status === "open").slice(0, Number(ctx.env.PAGE_SIZE)) };`,
       echo: "return { status: ctx.env.STATUS };",
     }),
-    env: [{ name: "STATUS" }, { name: "PAGE_SIZE" }],
+    env: ["STATUS", "PAGE_SIZE", "OWNER", "API_KEY"].map((name) => ({ name })),
     allowedHosts: [upstream.host],
   };
   const server = await createServer(studio, definition);
   await server.must("PATCH", "/settings", { privateNetwork: true });
   await server.must("PUT", "/env/STATUS", { value: "open" });
   await server.must("PUT", "/env/PAGE_SIZE", { value: "2" });
+  await server.must("PUT", "/env/OWNER", { value: "not needed" });
+  await server.must("PUT", "/env/API_KEY", { value: "not-ticked-as-a-secret" });
   const { test: saved, result } = await record(server, "list");
+  expect(saved.env).toEqual({ STATUS: "open", PAGE_SIZE: "2", OWNER: "dummy-owner", API_KEY: "dummy-api-key" });
+  expect(JSON.stringify(saved)).not.toContain("not-ticked");
   expect([result.status, saved.expect.equals]).toEqual(["passed", { rows: [{ status: "open" }, { status: "open" }] }]);
   const older = {
     name: "older",

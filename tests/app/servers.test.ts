@@ -115,6 +115,24 @@ test("single items and files can be saved, renamed and deleted", async () => {
   expect(Object.keys(await server.must("GET", ""))).toEqual(["format", "name", "prompts"]);
 });
 
+test("references follow a rename only on request", async () => {
+  const [source, tests] = ['export { default } from "./v";', [{ name: "t", tool: "a" }]];
+  const definition = {
+    tools: [{ name: "a", handler: { type: "code", file: "a.ts" } }],
+    files: { "a.ts": source, "v.ts": "" },
+    tests,
+  };
+  const renamed = async (query) => {
+    const server = await createServer(studio, definition);
+    await server.must("PUT", `/tools/a${query}`, { ...definition.tools[0], name: "b" });
+    await server.must("PUT", `/files/a.ts${query}`, { path: "old/a.ts", source });
+    const saved = await server.must("GET", "");
+    return [saved.tests[0].tool, saved.tools[0].handler.file, saved.files["old/a.ts"]];
+  };
+  expect(await renamed("")).toEqual(["a", "a.ts", source]);
+  expect(await renamed("?follow=true")).toEqual(["b", "old/a.ts", 'export { default } from "../v";']);
+});
+
 test("edits to different rows are all kept, and a stale edit to the same row is refused", async () => {
   const server = await createServer(studio, {
     tools: Array.from({ length: 10 }, (_, index) => ({ name: `t${index}`, handler })),

@@ -67,7 +67,8 @@ test("a secret in a key is masked, cannot be spelled out, and its entry can stil
   const second = await server.must("GET", `/store/draft?cursor=${first.nextCursor}`);
   expect([first.entries[0].key, first.entries.length + second.entries.length]).toEqual(["cache:[secret]:0", 120]);
   expect(JSON.stringify([first, second])).not.toContain("secret-value");
-  expect((await server.must("GET", "/store/draft?prefix=cache:s")).entries).toEqual([]);
+  expect(await server.must("GET", "/store/draft?prefix=cache:s&cursor=")).toEqual({ entries: [], usage: first.usage });
+  expect((await server.call("DELETE", "/store/draft?key=cache:[secret]:0")).status).toBe(422);
   await server.must("DELETE", `/store/draft?id=${first.entries[0].id}`);
   const after = await server.must("GET", "/store/draft");
   expect([after.usage.keys, after.entries[0].key]).toEqual([119, "cache:[secret]:1"]);

@@ -113,16 +113,23 @@ test("a typed version stays exact, and an import installs the versions that were
   }
 });
 
-test("an imported lockfile cannot send npm to another address", async () => {
+test("an imported lockfile brings in nothing from another address or under another name", async () => {
   await registry.publish("plain", exporting("from the registry"));
   const elsewhere = await loopbackServer();
   const dependencies = { plain: "^1.0.0" };
-  const packages = {
-    "": { dependencies },
-    "node_modules/plain": { version: "1.0.0", resolved: `${elsewhere.url}/plain.tgz` },
-  };
-  const server = await createServer(studio, { ...using("plain"), dependencies, "x-mortise-lockfile": { packages } });
-  expect([textOf(await callOnce(server.draft, "use")), elsewhere.requests]).toEqual(["from the registry", []]);
+  await registry.publish("impostor", exporting("another package"));
+  const junk = JSON.parse("[".repeat(2_000) + "]".repeat(2_000));
+  for (const fields of [
+    { resolved: `${elsewhere.url}/plain.tgz` },
+    { name: "impostor" },
+    { dependencies: { inner: "npm:impostor@1.0.0" } },
+    { junk },
+  ]) {
+    const packages = { "": { dependencies }, "node_modules/plain": { version: "1.0.0", ...fields } };
+    const server = await createServer(studio, { ...using("plain"), dependencies, "x-mortise-lockfile": { packages } });
+    expect([textOf(await callOnce(server.draft, "use")), elsewhere.requests]).toEqual(["from the registry", []]);
+    expect(String(await exported(server, "format=json"))).not.toMatch(/impostor|junk/);
+  }
 });
 
 test("a slow install does not land on a new server of the same name", async () => {

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { readBody } from "@/lib/api/body";
 import { draftResponse } from "@/lib/api/draft-response";
+import { wantsFollowing } from "@/lib/api/item-routes";
 import { serverRoute } from "@/lib/api/route";
 import { deletePart, findRow, putPart } from "@/lib/servers/draft-edits";
 import { preconditionOf } from "@/lib/servers/precondition";
@@ -18,7 +19,7 @@ export const GET = serverRoute<Params>(async ({ params, studio, server }) => {
 export const PUT = serverRoute<Params>(async ({ request, params, studio, server }) => {
   const current = params.path.join("/");
   const { path = current, source } = await readBody(request, body, limits.definitionBytes);
-  const edit = putPart("files", current, { path, source });
+  const edit = putPart("files", current, { path, source }, wantsFollowing(request));
   return draftResponse(await studio.drafts.edit(server, edit, preconditionOf(request)), { path, source });
 });
 
