@@ -6,7 +6,7 @@ export interface InputActions {
   rename(within: string[]): Rename;
   remove(path: string[]): void;
   /** What to add to the news of a rename, about what may still use the former name. */
-  remark(name: string): string;
+  remark(path: string[]): string;
   /** Why a place that names the input could not follow it to this name. */
   nameFault(path: string[], name: string): string | undefined;
 }

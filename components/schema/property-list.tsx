@@ -137,7 +137,11 @@ function PropertyRow({ noun, within, property, taken, isNew, onChange, onUp, onD
   const { name } = property;
   const path = [...within, name];
   const inputs = use(NamedInputs);
-  const renaming = useRename(name, inputs?.rename(within) ?? (() => []), inputs?.remark);
+  const renaming = useRename(
+    name,
+    inputs?.rename(within) ?? (() => []),
+    (before) => inputs?.remark([...within, before]) ?? "",
+  );
   const leftovers = useLeftovers();
   const [open, setOpen] = useState(() => leftovers.has(`field ${name}`));
   const typed = noun !== "Argument";

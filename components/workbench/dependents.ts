@@ -1,5 +1,5 @@
 import { fieldLabel } from "@/components/api/field-label";
-import { type ItemRow, ownerOf } from "@/components/draft/edits";
+import { ownerOf } from "@/components/draft/edits";
 import { partName, type Row } from "@/runtime/definition/rows";
 import { type Target, type Use, unfollowedReaders, usesOf } from "@/runtime/references/uses";
 
@@ -28,7 +28,9 @@ export function stillUsedBy(rows: Row[], target: Target | undefined): string {
 }
 
 /** The same for code that a rename or a removal of an input could not follow. */
-export function unfollowed(rows: Row[], item: ItemRow, name: string): string {
-  const paths = unfollowedReaders(rows, item, name);
-  return paths.length > 0 ? `. Check ${new Intl.ListFormat("en").format(paths)}, which may still read ${name}.` : "";
+export function unfollowed(rows: Row[], target: Target & { kind: "input" }): string {
+  const paths = unfollowedReaders(rows, target);
+  return paths.length > 0
+    ? `. Check ${new Intl.ListFormat("en").format(paths)}, which may still read ${target.name}.`
+    : "";
 }

@@ -20,11 +20,11 @@ export function InputsOf({ row, children }: { row: ItemRow; children: ReactNode 
       const left = withEdits(rows, edits);
       const item = left.find(({ id }) => id === row.id) as ItemRow;
       undoable(
-        `Removed ${path.at(-1)}${stillUsedBy(left, inputTarget(item, path)) || unfollowed(left, item, path.at(-1) as string)}`,
+        `Removed ${path.at(-1)}${stillUsedBy(left, inputTarget(item, path)) || unfollowed(left, inputTarget(item, path))}`,
         edits,
       );
     },
-    remark: (name) => unfollowed(store.getState().rows, row, name),
+    remark: (path) => unfollowed(store.getState().rows, inputTarget(row, path)),
     nameFault(path, name) {
       const written = obstacleTo(store.getState().rows, inputTarget(row, path), name)?.reference.written;
       return written && `${written} could not follow this name. Use letters, digits and _.`;

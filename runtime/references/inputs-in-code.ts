@@ -29,12 +29,19 @@ function firstParameter(tokens: Token[], start: number): number {
   return reads(tokens, index + 1, "=>") ? index : -1;
 }
 
-/** A rename keeps the local name: `{ id }` becomes `{ key: id }`. */
-function* destructured(tokens: Token[], open: number): Generator<Mention> {
+/** A file's tokens, with the indexes at which each name stands. */
+interface Code {
+  tokens: Token[];
+  places: Map<string, number[]>;
+}
+
+/** What a pattern takes from the field that `within` leads to, up to `end`. A rename keeps the local name: `{ id }` becomes `{ key: id }`. */
+function* destructured(code: Code, open: number, within: string[], end: number): Generator<Mention> {
+  const { tokens } = code;
   for (const index of memberStarts(tokens, open)) {
     const key = tokens[index] as Token;
     if (key.type === "other") {
-      yield ALL_INPUTS;
+      if (within.length === 0) yield ALL_INPUTS;
       continue;
     }
     const value = reads(tokens, index + 1, ":") ? tokens[index + 2] : key;
@@ -43,13 +50,12 @@ function* destructured(tokens: Token[], open: number): Generator<Mention> {
       const spelled = isIdentifier(name) ? name : JSON.stringify(name);
       return !local || local.text === name ? spelled : `${spelled}: ${local.text}`;
     };
-    yield {
-      kind: "input",
-      name: nameIn(key),
-      written: `args.${nameIn(key)}`,
-      span: [key.start, (local ?? key).end],
-      spell,
-    };
+    const path = [...within, nameIn(key)];
+    const span: Mention["span"] = [key.start, (local ?? key).end];
+    yield { kind: "input", name: nameIn(key), within, written: ["args", ...path].join("."), span, spell };
+    if (path.length >= MOST_NESTED) continue;
+    if (value?.text === "{") yield* destructured(code, index + 2, path, end);
+    if (local) yield* usesOfName(code, local.text, path, tokens[open]?.close ?? end, end) ?? [];
   }
 }
 
@@ -75,21 +81,38 @@ function patternBefore(tokens: Token[], index: number): number {
   return -1;
 }
 
-/** What the code does with its arguments, which it names at `index`. */
-function* usedAt(tokens: Token[], index: number): Generator<Mention> {
-  const { text } = tokens[index] as Token;
-  const within: string[] = [];
-  let access = accessAt(tokens, pastCast(tokens, index));
+/** What the code does at `index`, where it names its arguments, or the field of them that `outer` leads to. */
+function* usedAt(code: Code, index: number, outer: string[], end: number): Generator<Mention> {
+  const { tokens } = code;
+  const within = [...outer];
+  let after = pastCast(tokens, index);
+  let access = accessAt(tokens, after);
   // What is called is a method, and no input.
   while (access && !reads(tokens, access.next, "(") && within.length <= MOST_NESTED) {
-    const { name, span, spell, next } = access;
-    yield { kind: "input", name, within: [...within], written: [text, ...within, name].join("."), span, spell };
+    const { name, span, spell } = access;
+    yield { kind: "input", name, within: [...within], written: ["args", ...within, name].join("."), span, spell };
     within.push(name);
-    access = accessAt(tokens, next);
+    after = access.next;
+    access = accessAt(tokens, after);
   }
-  if (within.length > 0) return;
-  const pattern = access ? -1 : patternBefore(tokens, index);
-  yield* pattern === -1 ? [ALL_INPUTS] : destructured(tokens, pattern);
+  // After `args.rows[0]` or `args.a + 1`, a pattern takes apart something else.
+  const pattern = access || /^[[(+]$/.test(tokens[after]?.text ?? "") ? -1 : patternBefore(tokens, index);
+  const block = tokens[tokens[index]?.outer ?? -1];
+  if (pattern !== -1) yield* destructured(code, pattern, within, Math.min(end, block?.close ?? end));
+  else if (within.length === 0) yield ALL_INPUTS;
+}
+
+/** What is read through a name between two indexes. Once it is bound again there is no telling, which gives undefined. */
+function usesOfName(code: Code, name: string, within: string[], start: number, end: number): Mention[] | undefined {
+  const { tokens, places } = code;
+  const uses: number[] = [];
+  for (const index of places.get(name) ?? []) {
+    const before = tokens[index - 1]?.text ?? "";
+    if (index <= start || index >= end || /^\??\.$/.test(before)) continue;
+    if (mayBeDeclared(tokens, index)) return undefined;
+    if (!/^[{,]$/.test(before) || !reads(tokens, index + 1, ":")) uses.push(index);
+  }
+  return uses.flatMap((index) => [...usedAt(code, index, within, end)]);
 }
 
 /** Whether the name at `index` may be declared there, as a variable or as a parameter of an inner function. */
@@ -114,18 +137,17 @@ export function inputsInCode(tokens: Token[]): Mention[] {
   const first = start === -1 ? -1 : firstParameter(tokens, start);
   const parameter = tokens[first];
   if (parameter?.text === ")") return [];
-  if (parameter?.text === "{") return [...destructured(tokens, first)];
-  if (parameter?.type !== "name") return [ALL_INPUTS];
-  const mentions: Mention[] = [];
-  for (let index = first + 1; index < tokens.length; index++) {
-    const { text, depth } = tokens[index] as Token;
-    if (depth === 0 && /^(;|export|import|const|let|function)$/.test(text)) break;
-    const before = (tokens[index - 1] as Token).text;
-    if (text !== parameter.text || /^\??\.$/.test(before)) continue;
-    // Once the name is bound again, there is no telling which of the two a mention means.
-    if (mayBeDeclared(tokens, index)) return [ALL_INPUTS];
-    if (/^[{,]$/.test(before) && reads(tokens, index + 1, ":")) continue;
-    mentions.push(...usedAt(tokens, index));
+  if (parameter?.text !== "{" && parameter?.type !== "name") return [ALL_INPUTS];
+  const code: Code = { tokens, places: new Map() };
+  for (const [index, { type, text }] of tokens.entries()) {
+    if (type !== "name") continue;
+    if (!code.places.has(text)) code.places.set(text, []);
+    code.places.get(text)?.push(index);
   }
-  return mentions;
+  const next = tokens.findIndex(
+    ({ text, depth }, index) => index > first && depth === 0 && /^(;|export|import|const|let|function)$/.test(text),
+  );
+  const end = next === -1 ? tokens.length : next;
+  if (parameter.text === "{") return [...destructured(code, first, [], end)];
+  return usesOfName(code, parameter.text, [], first, end) ?? [ALL_INPUTS];
 }

@@ -72,12 +72,19 @@ export function inputsRead(item: Part<ItemList>, file: Part<"files"> | undefined
   );
 }
 
-/** The files that may read an input in a way that cannot be followed: they hold its name, and the handler hands its arguments on. */
-export function unfollowedReaders(parts: readonly Part[], item: Part<ItemList>, name: string): string[] {
+/** The files that may read an input in a way that cannot be followed: they hold its name, and it may have been handed on to them. */
+export function unfollowedReaders(
+  parts: readonly Part[],
+  { item, name, within = [] }: Target & { kind: "input" },
+): string[] {
   const { handler } = item.body;
   const files = new Map(parts.flatMap((part) => (part.kind === "files" ? [[part.body.path, part] as const] : [])));
   const file = handler.type === "code" ? files.get(handler.file) : undefined;
-  if (!file || (!inputsRead(item, file).has("") && handledBy(parts, file.body.path).length === 1)) return [];
+  if (
+    !file ||
+    (within.length === 0 && !inputsRead(item, file).has("") && handledBy(parts, file.body.path).length === 1)
+  )
+    return [];
   const imported = referencesIn(file).flatMap(({ kind, name: specifier }) =>
     kind === "file" ? (importedFile(file.body.path, specifier, (path) => files.has(path)) ?? []) : [],
   );

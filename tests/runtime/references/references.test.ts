@@ -67,6 +67,21 @@ test.each([
   expect(renamed(coded(source), ["id"], name).files["t.ts"]).toBe(expected);
 });
 
+test.each([
+  ["({ filter }) => filter.city + other.city", "({ filter }) => filter.town + other.city"],
+  ["({ filter: { city } }) => city", "({ filter: { town: city } }) => city"],
+  [
+    "(args) => { const { filter: f = {} } = args; return f?.city; }",
+    "(args) => { const { filter: f = {} } = args; return f?.town; }",
+  ],
+  ["(args) => { const { city } = args.filter; }", "(args) => { const { town: city } = args.filter; }"],
+  ["({ filter }) => rows.map((filter) => filter.city)", "({ filter }) => rows.map((filter) => filter.city)"],
+])("a nested input's rename turns %s into %s", (before, after) => {
+  expect(renamed(coded(`export default ${before};`), ["filter", "city"], "town").files["t.ts"]).toBe(
+    `export default ${after};`,
+  );
+});
+
 test("a renamed parameter changes in SQL, and not in its strings, comments or casts", () => {
   const query = (name) => `select ':id', x::id /* :id */ where a = :${name} or b = :${name} or c = :id2`;
   const fields = { tools: [{ name: "t", handler: { type: "sql", connection: "URL", query: query("id") } }] };
@@ -160,7 +175,7 @@ test("code that cannot be followed is named, with the files that it imports", ()
       tools,
       files: { ...files, "find.ts": "export const find = ({ id }) => id;", "other.ts": "id" },
     });
-    return unfollowedReaders(parts, parts[1], "id");
+    return unfollowedReaders(parts, { kind: "input", item: parts[1], name: "id" });
   };
   expect(readers('import { find } from "./find";\nexport default (args) => find(args);')).toEqual(["find.ts"]);
   expect(readers("const h = (args) => args.id;\nexport { h as default };")).toEqual(["t.ts"]);
