@@ -17,6 +17,7 @@ export function reversalOf(before: Row[], after: Row[]): Reversal {
     const overwritten: Row[] = [];
     const edits = made.flatMap(({ id, kind, body }): Edit[] => {
       const [was, row] = [old?.get(id), current.get(id)];
+      if (!was && row && !isSameJson(row.body, body)) overwritten.push(row);
       if (!was) return row ? [{ id, kind, body: null }] : [];
       if (body === null) {
         const later = before.slice(before.indexOf(was) + 1);
@@ -42,7 +43,7 @@ function orphanedTests(now: Row[], edits: Edit[]): Edit[] {
 }
 
 /** Applies a reversal, unless that would give a name to a second row, or nothing is left to take back. */
-export function takeBack(store: DraftStore, reversal: Reversal): "done" | "nothing" | { clash: string } {
+export function takeBack(store: DraftStore, reversal: Reversal): "done" | "overwrote" | "nothing" | { clash: string } {
   const { rows } = store.getState();
   const { edits, overwritten = [] } = reversal(rows);
   const after = withEdits(rows, edits);
@@ -51,7 +52,8 @@ export function takeBack(store: DraftStore, reversal: Reversal): "done" | "nothi
   const clash = after.find((row) => isEdited(row) && uniqueKeys(row).some((key) => taken.has(key)));
   if (clash) return { clash: partName(clash) };
   if (edits.length === 0) return "nothing";
-  store.setAside(overwritten);
+  // What is deleted goes to the earlier states anyway.
+  store.setAside(overwritten.filter(({ id }) => after.some((row) => row.id === id)));
   store.edit(...edits);
-  return "done";
+  return overwritten.length > 0 ? "overwrote" : "done";
 }

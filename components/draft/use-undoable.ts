@@ -32,6 +32,7 @@ export function offerUndo(store: DraftStore, message: string, reversal: Reversal
     }
     isTaken = true;
     offers.set(store, offers.get(store)?.filter((each) => each !== offer) ?? []);
+    if (outcome === "overwrote") toast("What was typed there since is kept under Versions, in Earlier drafts.");
     if (outcome === "nothing") toast("That has been changed again since, so nothing was undone.");
   }
   offers.set(store, [...(offers.get(store) ?? []).slice(-MOST_OFFERS), offer]);

@@ -14,6 +14,8 @@ interface CodeEditorProps {
   label: string;
   /** Names the model, whose extension chooses the language. The model keeps its undo history when hidden. */
   path: string;
+  /** What is edited, if that can get another path. The cursor then stays where it is. */
+  subject?: string;
   value: string;
   onChange(value: string): void;
   markers?: Marker[];
@@ -44,6 +46,7 @@ function Editor({
   monaco,
   label,
   path,
+  subject,
   value,
   onChange,
   markers,
@@ -52,6 +55,7 @@ function Editor({
   const host = useRef<HTMLDivElement>(null);
   const [instance, setInstance] = useState<editor.IStandaloneCodeEditor>();
   const syncing = useRef(false);
+  const shown = useRef(subject);
   const changed = useEffectEvent(onChange);
 
   useEffect(() => {
@@ -72,9 +76,16 @@ function Editor({
     if (!instance) return;
     syncing.current = true;
     const model = syncedModel(monaco, path, value);
+    const former = instance.getModel();
+    const isMoved = former && former !== model && subject !== undefined && subject === shown.current;
+    // The former model takes the new text first, which carries the cursor past lines that the move has changed.
+    if (isMoved) syncedModel(monaco, former.uri.path, value);
     syncing.current = false;
-    if (instance.getModel() !== model) instance.setModel(model);
-  }, [monaco, instance, path, value]);
+    shown.current = subject;
+    const view = isMoved ? instance.saveViewState() : null;
+    if (former !== model) instance.setModel(model);
+    if (view) instance.restoreViewState(view);
+  }, [monaco, instance, path, subject, value]);
 
   const { canEdit } = useServer();
   useEffect(() => instance?.updateOptions({ ariaLabel: label, readOnly: !canEdit }), [instance, label, canEdit]);

@@ -12,7 +12,10 @@ export const projectPath = (file: string): string => ROOT + file;
 /** Line ends are left out of the comparison, because a model has only one kind. */
 const sameText = (a: string, b: string): boolean => a === b || a.replaceAll("\r", "") === b.replaceAll("\r", "");
 
-/** The model at a path, made or brought up to date. An update can be undone. */
+/**
+ * The model at a path, made or brought up to date. An update is someone else's edit or part of a rename, which Ctrl+Z must
+ * not take back. Monaco cannot undo past an edit without undoing it, so an update ends the model's undo history.
+ */
 export function syncedModel(monaco: Monaco, path: string, text: string): Model {
   const uri = monaco.Uri.file(path);
   const model = monaco.editor.getModel(uri) ?? monaco.editor.createModel(text, undefined, uri);
@@ -27,7 +30,11 @@ export function syncedModel(monaco: Monaco, path: string, text: string): Model {
     range: model.validateRange(new monaco.Range(start + 1, 1, end + 1, 1)),
     text: added.join(""),
   }));
-  model.pushEditOperations(null, operations, () => null);
+  model.applyEdits(operations);
+  const editor = monaco.editor.getEditors().find((each) => each.getModel() === model);
+  const view = editor?.saveViewState();
+  model.setValue(text);
+  editor?.restoreViewState(view ?? null);
   return model;
 }
 

@@ -36,6 +36,7 @@ export function FileCode({ row, reveal }: FileProps): ReactNode {
     <CodeEditor
       label="Code"
       path={projectPath(path)}
+      subject={row.id}
       value={source}
       markers={markers}
       reveal={reveal?.file === path ? reveal : undefined}
