@@ -60,7 +60,11 @@ export interface ServerRequest {
   method: string;
   path: string;
   body?: unknown;
+  headers?: Record<string, string>;
 }
+
+/** The headers of a write that must not replace what someone else has put there. */
+export const ONLY_NEW = { "if-none-match": "*" };
 
 /** Reads all that is shown of a server again. A first read that is under way may be from before the change, so it is dropped. */
 export async function reloadServer(client: QueryClient, name: string): Promise<void> {
@@ -93,11 +97,11 @@ export function useServerAction<T = void>(): UseMutationResult<T, Error, ServerR
   const { name, store } = useServer();
   const client = useQueryClient();
   return useMutation({
-    mutationFn({ method, path, body }: ServerRequest) {
+    mutationFn({ method, path, body, headers }: ServerRequest) {
       // A draft that cannot be saved must not keep anyone from pausing a server or revoking a key.
       const sent = lastChange
         .then(() => store.flush().catch(() => {}))
-        .then(() => api<T>(method, `/servers/${name}/${path}`, body));
+        .then(() => api<T>(method, `/servers/${name}/${path}`, body, headers));
       lastChange = sent.catch(() => {});
       return sent;
     },

@@ -1,8 +1,8 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
-import { type ReactNode, useRef, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import { type ApiError, api, request } from "@/components/api/client";
-import { reloadServer } from "@/components/api/server-data";
+import { ONLY_NEW, reloadServer } from "@/components/api/server-data";
 import type { CurlImport } from "@/components/api/types";
 import { useServer } from "@/components/draft/draft-context";
 import { Button } from "@/components/ui/button";
@@ -14,7 +14,6 @@ import { addTools } from "./add-tools";
 import { useTakenVariables } from "./use-taken-variables";
 
 interface Added {
-  command: string;
   id: string;
   secrets: [variable: string, value: string][];
   warnings: string[];
@@ -24,13 +23,14 @@ export function CurlDialog({ onAdded, onClose }: { onAdded(rowId: string): void;
   const { name, store } = useServer();
   const client = useQueryClient();
   const [command, setCommand] = useState("");
-  const taken = useTakenVariables();
-  /** The tool is in the draft even if its save fails, so trying the same command again only finishes the work. */
-  const added = useRef<Added>(undefined);
+  const readTaken = useTakenVariables();
+  /** The tool is in the draft even if its save fails, so trying again only finishes the work. */
+  const [added, setAdded] = useState<Added>();
   const add = async (): Promise<Added> => {
     const imported: CurlImport = await (
       await request("/api/v1/import/curl?values=true", { method: "POST", body: command })
     ).json();
+    const taken = await readTaken();
     // A pasted credential gets a secret of its own. A shell variable is shared with the draft's of that name.
     const pasted = Object.keys(imported.values);
     const rename = (variable: string): string =>
@@ -41,14 +41,16 @@ export function CurlDialog({ onAdded, onClose }: { onAdded(rowId: string): void;
       rename(variable),
       value,
     ]);
-    return { command, secrets, warnings: imported.warnings, id: addTools(store, imported.definition, rename) };
+    return { secrets, warnings: imported.warnings, id: addTools(store, imported.definition, rename) };
   };
   const { mutate, error, isPending } = useMutation<void, ApiError>({
     async mutationFn() {
-      if (added.current?.command !== command) added.current = await add();
-      const { id, secrets, warnings } = added.current;
+      const tool = added ?? (await add());
+      setAdded(tool);
+      const { id, secrets, warnings } = tool;
       await store.flush();
-      for (const [variable, value] of secrets) await api("PUT", `/servers/${name}/env/${variable}`, { value });
+      for (const [variable, value] of secrets)
+        await api("PUT", `/servers/${name}/env/${variable}`, { value }, ONLY_NEW);
       await reloadServer(client, name);
       if (secrets.length > 0)
         toast(`Its credentials are now in ${secrets.map(([variable]) => variable).join(" and ")}, under Settings.`);
@@ -71,12 +73,18 @@ export function CurlDialog({ onAdded, onClose }: { onAdded(rowId: string): void;
         spellCheck={false}
         className="min-h-36 font-mono text-xs"
         value={command}
+        readOnly={Boolean(added)}
         onChange={({ target }) => setCommand(target.value)}
       />
-      {error && <Notice tone="bad">{error.issues[0]?.message ?? error.message}</Notice>}
+      {error && (
+        <Notice tone="bad">
+          {added && "The tool is in the draft, but not all of it is saved. "}
+          {error.issues[0]?.message ?? error.message}
+        </Notice>
+      )}
       <DialogActions>
         <Button variant="primary" busy={isPending} disabled={command.trim() === ""} onClick={() => mutate()}>
-          Add tool
+          {added && error ? "Try again" : "Add tool"}
         </Button>
       </DialogActions>
     </Dialog>

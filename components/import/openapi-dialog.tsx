@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useRef, useState } from "react";
 import { toast } from "sonner";
 import type { OpenApiImport } from "@/components/api/types";
 import { useDraft, useServer } from "@/components/draft/draft-context";
@@ -28,8 +28,14 @@ function NewApi({
   onClose,
 }: OpenApiDialogProps & { imported: OpenApiImport; room: number }): ReactNode {
   const { store } = useServer();
-  const declared = useTakenVariables();
-  const add = (tools: Tool[], inputs: string[]): void => {
+  const readTaken = useTakenVariables();
+  const isAdding = useRef(false);
+  const add = async (tools: Tool[], inputs: string[]): Promise<void> => {
+    if (isAdding.current) return;
+    isAdding.current = true;
+    const declared = await readTaken().catch(({ message }: Error) => void toast.error(message));
+    isAdding.current = false;
+    if (!declared) return;
     const picked = bindInputs({ ...imported.definition, tools }, inputs);
     // A second API's variables all get its prefix, so that it is plain which belong together.
     const isSecond = picked.env?.some(({ name }) => declared.includes(name));

@@ -38,12 +38,16 @@ const VERBS: Record<string, string> = {
   "password.reset": "reset the password of",
 };
 
+const ACCESS: Record<string, string> = { key: "anyone with a key", oauth: "people who sign in", public: "anyone" };
+
 /** `{"timeoutMs":5000}` as "Time limit to 5000 ms". A long entry is cut short, and so is not parsed. */
 function settingsInWords(json: string, people: PersonView[]): string {
   return (
     json
       .replace(/^\{|\}$/g, "")
       .replace(/"members":null/, '"members":everyone')
+      .replace(/(?<="access":")\w+/, (access) => ACCESS[access] ?? access)
+      .replace('"members":[]', '"members":nobody')
       .replace(/(?<="timeoutMs":)\d+/, "$& ms")
       .replace(/(^|,)"(\w+)":/g, (_all, comma, key) => `${comma && "; "}${fieldLabel([key])} to `)
       .replaceAll("[]", "none")

@@ -86,7 +86,9 @@ export function ProblemList({ selection, onPackages }: { selection: Selection; o
                 <Button
                   className="h-6 text-xs"
                   disabled={unsaved || isPlaceholderData}
-                  onClick={() => problem.fix && undoable(`Changed ${row.body.name}`, fixEdits(rows, row, problem.fix))}
+                  onClick={() =>
+                    problem.fix && undoable(`${row.body.name}: ${problem.fix.label}`, fixEdits(rows, row, problem.fix))
+                  }
                 >
                   {problem.fix.label}
                 </Button>

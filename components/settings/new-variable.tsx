@@ -1,16 +1,16 @@
 import { type ReactNode, useRef, useState } from "react";
-import { useServerAction, useServerData } from "@/components/api/server-data";
-import { useDraft, useServer } from "@/components/draft/draft-context";
+import { ONLY_NEW, useServerAction, useServerData } from "@/components/api/server-data";
+import { useServer } from "@/components/draft/draft-context";
 import { Button } from "@/components/ui/button";
 import { Checkbox, FieldError, Input } from "@/components/ui/inputs";
 import { useUnfinished } from "@/components/ui/unfinished";
 import { unlessChanged } from "@/components/ui/unless-changed";
 import { envNameFault } from "@/runtime/definition/names";
+import type { EnvVariable } from "@/runtime/definition/types";
 import { tidied, ValueBox } from "./value-form";
 
 export function NewVariable(): ReactNode {
   const { store } = useServer();
-  const { env = [] } = useDraft().definition;
   const values = useServerData("env").data?.env ?? [];
   const action = useServerAction();
   // What is no name may be a pasted NAME=value.
@@ -20,7 +20,7 @@ export function NewVariable(): ReactNode {
   const [fault, setFault] = useState<string>();
   /** The variable that was added here and whose value could not be saved, so that it can be tried again. */
   const unfinished = useRef<string>(undefined);
-  const findFault = (): string | undefined => {
+  const findFault = (env: EnvVariable[]): string | undefined => {
     if (unfinished.current === name) return undefined;
     if (env.some((each) => each.name === name)) return "There is already a variable with this name.";
     if (value && values.some((each) => each.name === name && !each.side))
@@ -28,13 +28,22 @@ export function NewVariable(): ReactNode {
     return envNameFault(name);
   };
   const add = async (): Promise<void> => {
-    const message = findFault();
+    // Someone else may just have added it. Without a connection, the studio still refuses to replace their value.
+    await store.refresh().catch(() => {});
+    const { env = [] } = store.getState().definition;
+    const message = findFault(env);
     setFault(message);
     if (message) return;
     const variable = { name, secret: secret || undefined };
     store.editHead({ env: [...env.filter((each) => each.name !== name), variable] });
     unfinished.current = name;
-    if (value) await action.mutateAsync({ method: "PUT", path: `env/${name}`, body: { value: tidied(value) } });
+    if (value)
+      await action.mutateAsync({
+        method: "PUT",
+        path: `env/${name}`,
+        body: { value: tidied(value) },
+        headers: ONLY_NEW,
+      });
     unfinished.current = undefined;
     setName(unlessChanged(name, ""));
     setValue(unlessChanged(value, ""));

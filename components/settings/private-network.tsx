@@ -6,6 +6,7 @@ import { Button } from "@/components/ui/button";
 import { ConfirmDialog } from "@/components/ui/dialog";
 import { Checkbox } from "@/components/ui/inputs";
 import { List } from "@/components/ui/layout";
+import { Notice } from "@/components/ui/states";
 import { useChangeSettings } from "./use-change-settings";
 
 /** The patch is made when the question is asked, so that it holds for exactly the hosts that are named. */
@@ -26,7 +27,8 @@ export function PrivateNetwork({ settings: { privateNetwork, approvedHosts } }: 
   const liveHosts = useVersion(liveNumber).data?.allowedHosts ?? [];
   const change = useChangeSettings();
   const [question, setQuestion] = useState<Question>();
-  const unapproved = allowedHosts.filter((host) => !approvedHosts.includes(host));
+  const unapproved = [...new Set([...allowedHosts, ...liveHosts])].filter((host) => !approvedHosts.includes(host));
+  const blockedLive = unapproved.filter((host) => liveHosts.includes(host));
   const base = { approvedHosts };
   const approval = { approvedHosts: [...approvedHosts, ...unapproved], base };
 
@@ -77,6 +79,11 @@ export function PrivateNetwork({ settings: { privateNetwork, approvedHosts } }: 
           </Button>
         )}
       </div>
+      {privateNetwork && blockedLive.length > 0 && (
+        <Notice tone="warn">
+          The live version, v{liveNumber}, is blocked from {listed(blockedLive)} until an admin approves that.
+        </Notice>
+      )}
       {approvedHosts.length > 0 && (
         <details>
           <summary className="w-fit font-medium text-muted text-xs">Approved hosts ({approvedHosts.length})</summary>

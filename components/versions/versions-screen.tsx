@@ -2,16 +2,15 @@
 
 import { History } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { toast } from "sonner";
-import { useServerAction, useServerData } from "@/components/api/server-data";
+import { useServerData } from "@/components/api/server-data";
 import type { VersionView } from "@/components/api/types";
 import { EditorsOnly } from "@/components/draft/editors-only";
 import { Button } from "@/components/ui/button";
 import { Line, List, Screen, Section, Time } from "@/components/ui/layout";
 import { Badge, Empty, Loaded } from "@/components/ui/states";
-import type { Issue } from "@/runtime/definition/json";
 import { CompareDialog } from "./compare-dialog";
 import { DraftHistory } from "./draft-history";
+import { MakeLiveButton } from "./make-live-button";
 import { RestoreDialog } from "./restore-dialog";
 
 function VersionRow({
@@ -21,23 +20,8 @@ function VersionRow({
   version: VersionView;
   sources: string[];
 }): ReactNode {
-  const action = useServerAction<{ warnings: Issue[] }>();
   const [restoring, setRestoring] = useState(false);
   const [comparing, setComparing] = useState(false);
-  const makeLive = (): void =>
-    action.mutate(
-      { method: "PUT", path: "live", body: { number } },
-      {
-        onSuccess({ warnings }) {
-          const missing = warnings.map(({ message }) => message).join(" ");
-          if (missing)
-            toast.warning(`v${number} is live, but calls may fail. ${missing}`, {
-              duration: 30_000,
-              closeButton: true,
-            });
-        },
-      },
-    );
   return (
     <Line>
       <span className="min-w-0 flex-1 truncate" title={note ?? undefined}>
@@ -61,13 +45,7 @@ function VersionRow({
           Restore
         </Button>
         <span className="w-20 shrink-0 text-right">
-          {live ? (
-            <Badge tone="good">Live</Badge>
-          ) : (
-            <Button aria-label={`Make v${number} live`} busy={action.isPending} onClick={makeLive}>
-              Make live
-            </Button>
-          )}
+          {live ? <Badge tone="good">Live</Badge> : <MakeLiveButton number={number} />}
         </span>
       </EditorsOnly>
     </Line>

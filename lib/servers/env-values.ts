@@ -67,12 +67,14 @@ export class EnvValues {
     return (await this.#rows(id)).map(({ value, ...row }) => ({ ...row, ...(!row.secret && { value }) }));
   }
 
+  /** With `onlyNew`, another value that is there stays. The same one is no fault, so that a lost answer can be retried. */
   async set(
     server: ServerRecord,
     by: Actor,
     name: string,
     value: string,
     side: "all" | "draft" = "all",
+    { onlyNew = false } = {},
   ): Promise<void> {
     const { id } = server;
     await this.#db.transaction(async (queries) => {
@@ -86,6 +88,9 @@ export class EnvValues {
           `This server has no variable named ${name}. Add it to the definition's env first.`,
         );
       }
+      const old = onlyNew && (await envValues.list(id)).find((row) => row.name === name && row.side === side);
+      if (old && this.#unseal(placeOf(id, name, side), old.sealed).value !== value)
+        throw new StudioError("precondition_failed", `${name} already has another value, which was left as it is.`);
       const secret = declared.some((variable) => variable.secret);
       await envValues.set({
         serverId: id,

@@ -6,7 +6,7 @@ import { issuesError, StudioError } from "@/lib/errors";
 import { type Build, missingEnvIssues, type Problems } from "@/lib/problems/problems";
 import type { Changes } from "@/lib/studio/changes";
 import { differences } from "@/runtime/definition/differences";
-import { type Issue, pointerSegments } from "@/runtime/definition/json";
+import { type Issue, isSameJson, type JsonObject, pointerSegments } from "@/runtime/definition/json";
 import { type Definition, ITEM_LISTS, withoutDisabled } from "@/runtime/definition/types";
 import { breakingChanges } from "./breaking-changes";
 import { currentServer } from "./current-server";
@@ -76,6 +76,19 @@ function strandedKeys(keys: KeyView[], live: Definition, draft: Definition): Iss
   });
 }
 
+/** Tests are left out, since callers do not get them. */
+function changedParts({ tests: _live, ...live }: Definition, { tests: _draft, ...draft }: Definition): string[] {
+  return differences(live, draft).map(({ subject, before, after }) => {
+    if (before === undefined || after === undefined)
+      return `${subject} (${before === undefined ? "added" : "removed"})`;
+    if (subject !== "server details") return subject;
+    const [was, now]: JsonObject[] = [JSON.parse(before), JSON.parse(after)];
+    return `${subject} (${Object.keys({ ...was, ...now })
+      .filter((key) => !isSameJson(was?.[key], now?.[key]))
+      .join(", ")})`;
+  });
+}
+
 function danglingReferences({ problems }: Build, definition: Definition): Issue[] {
   return problems
     .filter(({ dangling }) => dangling)
@@ -100,10 +113,7 @@ export class Publishing {
     const draft = await drafts.read(target);
     const build = await problems.sound(draft);
     const live = await versions.liveDefinition(draft.server);
-    const changed = (live ? differences(live, draft.definition) : []).map(
-      ({ subject, before, after }) =>
-        subject + (before === undefined ? " (added)" : after === undefined ? " (removed)" : ""),
-    );
+    const changed = live ? changedParts(live, draft.definition) : [];
     const found = await this.#review(draft, build, await envValues.open(target.id, "live"), true);
     return { tag: draftTag(draft.server), replaces: draft.server.liveVersion, changed, ...found };
   }

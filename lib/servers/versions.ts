@@ -84,9 +84,16 @@ export class Versions {
     return lockfile ? packages.pin(server, lockfile, save) : save();
   }
 
+  /** The values that a version would lack if it were live, and its hosts that are blocked. */
+  async warnings(server: ServerRecord, number: number): Promise<Issue[]> {
+    const { envValues, problems } = this.#parts;
+    const [{ definition }, env] = [await this.content(server, number), await envValues.open(server.id, "live")];
+    return [...missingEnvIssues(definition, env), ...problems.unreachable(definition, server, env)];
+  }
+
   /** Rolls back or forward. That is often urgent, so missing values and blocked hosts are returned and do not stop it. */
   async setLive(server: ServerRecord, by: Actor, number: number): Promise<Issue[]> {
-    const { db, changes, envValues, problems } = this.#parts;
+    const { db, changes, envValues } = this.#parts;
     const [content, env] = [await this.content(server, number), await envValues.open(server.id, "live")];
     await this.tryStart(server, content, env);
     const now = await db.transaction(async (queries) => {
@@ -101,7 +108,7 @@ export class Versions {
       return current;
     });
     changes.announce(server.id, "live", { replaced: now.liveVersion });
-    return [...missingEnvIssues(content.definition, env), ...problems.unreachable(content.definition, now, env)];
+    return this.warnings(now, number);
   }
 
   /** Rejects unless this content starts in a sandbox, with the top level of every handler's file run. */

@@ -80,6 +80,7 @@ const TABLE = {
     "/versions": { ...READ, POST: "editor" },
     "/versions/[number]": READ,
     "/versions/[number]/restore": { POST: "editor" },
+    "/versions/[number]/warnings": READ,
   }),
   "/": READ,
   "/account": { GET: "member" },

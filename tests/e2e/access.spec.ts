@@ -2,7 +2,7 @@ import { expect } from "@playwright/test";
 import { api, codeTools, createServer } from "../support/api";
 import { addPerson, PASSWORD, signedInPerson } from "../support/people";
 import { audit } from "./axe";
-import { press, shot, test, workbench } from "./workbench";
+import { press, shot, tab, test, workbench } from "./workbench";
 
 test("one key or a double click widens no access and deletes nothing", async ({ page, studio }) => {
   const person = await addPerson(studio, "editor");
@@ -80,4 +80,26 @@ test("a page whose session has ended says so and keeps its edit, and a member ca
   await expect(page.getByText("Your password is changed")).toBeVisible();
   await page.goto("/join?token=used");
   await expect(page.getByRole("link", { name: "Sign in" })).toBeVisible();
+});
+
+test("a rollback to a host that is no longer approved asks first, and Settings can approve it again", async ({
+  page,
+  studio,
+}) => {
+  const server = await createServer(studio, { allowedHosts: ["127.0.0.1:8"] });
+  await server.publish();
+  await server.save({ allowedHosts: ["127.0.0.1:9"] });
+  await server.publish();
+  await server.must("PATCH", "/settings", { privateNetwork: true, approvedHosts: ["127.0.0.1:9"] });
+  await page.goto(`/servers/${server.name}/versions`);
+  await press(page, "Make v1 live");
+  await expect(page.getByRole("dialog")).toContainText("127.0.0.1:8 is blocked");
+  await shot(page, "rollback");
+  await press(page, "Make it live");
+  await expect(page.getByRole("status", { name: "Save status" })).toContainText("live v1");
+  await tab(page, "Settings");
+  await expect(page.getByText("The live version, v1, is blocked from 127.0.0.1:8")).toBeVisible();
+  await shot(page, "live-blocked");
+  await press(page, "Approve these hosts");
+  await expect.poll(async () => (await server.must("GET", "/versions/1/warnings")).warnings).toEqual([]);
 });

@@ -92,3 +92,49 @@ test("a publish that was reviewed asks again when someone changes the draft, and
   ]);
   expect((await server.must("GET", "/keys")).keys).toEqual([]);
 });
+
+test("someone else's rename leaves my cursor alone, and my Ctrl+Z leaves their line", async ({ page, studio }) => {
+  const server = await createServer(studio, codeTools({ one: "export default () => 1;\n// mine:" }));
+  const { code, saved } = workbench(page);
+  await page.goto(`/servers/${server.name}`);
+  await code.locator(".view-lines").click();
+  await page.keyboard.press("ControlOrMeta+End");
+  const source = "// theirs\nexport default () => 1;\n// mine:";
+  await server.must("PUT", "/files/tools/one.ts?follow=true", { path: "tools/moved.ts", source });
+  await page.keyboard.type("1");
+  await expect(code).toContainText("theirs");
+  await page.keyboard.type("2");
+  await saved();
+  await server.must("PUT", "/files/tools/moved.ts", { source: `// more\n${source}12` });
+  await page.keyboard.type("3");
+  await expect(code).toContainText("more");
+  await page.keyboard.type("4");
+  for (const _step of [1, 2, 3]) await page.keyboard.press("ControlOrMeta+z");
+  await saved();
+  expect((await server.must("GET", "/files/tools/moved.ts")).source).toBe(`// more\n${source}123`);
+});
+
+test("a secret that someone else has just added is not replaced", async ({ page, studio }) => {
+  const server = await createServer(studio, codeTools({ one: "return 1;" }));
+  const theyAdd = async (name) => {
+    const draft = await server.must("GET", "");
+    await server.save({ ...draft, env: [...(draft.env ?? []), { name }] });
+    await server.must("PUT", `/env/${name}`, { value: "theirs" });
+  };
+  await page.goto(`/servers/${server.name}`);
+  await press(page, "Add tool");
+  await page.getByRole("menuitem", { name: /curl/ }).click();
+  await page.getByLabel("Command").fill('curl https://api.example.com/a -H "Authorization: Bearer my-own-token"');
+  await theyAdd("EXAMPLE_TOKEN");
+  await press(page.getByRole("dialog"), "Add tool");
+  await expect(page.getByText("Its credentials are now in EXAMPLE_TOKEN_2")).toBeVisible();
+  await tab(page, "Settings");
+  await page.getByLabel("Variable name").fill("OTHER");
+  await page.getByLabel("Variable value").fill("mine");
+  await theyAdd("OTHER");
+  await press(page, "Add variable");
+  await expect(page.getByText("There is already a variable with this name.")).toBeVisible();
+  const put = async (value) => (await server.call("PUT", "/env/OTHER", { value }, { "if-none-match": "*" })).status;
+  expect([await put("mine"), await put("theirs")]).toEqual([412, 204]);
+  expect((await server.must("GET", "/env")).env.map(({ value }) => value)).toEqual(["theirs", undefined, "theirs"]);
+});

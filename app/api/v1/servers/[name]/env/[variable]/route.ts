@@ -9,7 +9,9 @@ const body = z.strictObject({ value: z.string().max(65_536, "A value can have 65
 
 export const PUT = serverRoute<Params>(async ({ request, params, studio, server, person }) => {
   const { side } = readQuery(request, query);
-  await studio.envValues.set(server, person, params.variable, (await readBody(request, body)).value, side);
+  const { value } = await readBody(request, body);
+  const onlyNew = request.headers.get("if-none-match") === "*";
+  await studio.envValues.set(server, person, params.variable, value, side, { onlyNew });
 });
 
 export const DELETE = serverRoute<Params>(({ request, params, studio, server, person }) =>
