@@ -1,15 +1,11 @@
-import type { CallLog } from "@/lib/calls/call-log";
 import type { ServerRecord } from "@/lib/db/servers";
-import { issuesError, StudioError } from "@/lib/errors";
+import { StudioError } from "@/lib/errors";
 import type { Problems } from "@/lib/problems/problems";
 import type { SandboxPool } from "@/lib/sandbox/pool";
 import { NOBODY, type SandboxOwner, StartFailure } from "@/lib/sandbox/sandbox";
 import { type SandboxSpec, sandboxSpec } from "@/lib/sandbox/spec";
 import { type Issue, type JsonObject, pointer } from "@/runtime/definition/json";
-import { MASK } from "@/runtime/definition/mask";
-import { type RecordedFetch, type SavedTest, type TestResult, testIssues } from "@/runtime/definition/saved-test";
-import type { UpstreamExchange } from "@/runtime/server/call";
-import { madeUp, Placeholders } from "@/runtime/testing/placeholders";
+import type { SavedTest, TestResult } from "@/runtime/definition/saved-test";
 import { skipReason } from "@/runtime/testing/run-test";
 import type { Draft, Drafts } from "./drafts";
 import type { EnvValues } from "./env-values";
@@ -22,7 +18,6 @@ export interface TestRun extends TestResult {
 }
 
 interface Parts {
-  calls: CallLog;
   drafts: Drafts;
   envValues: EnvValues;
   problems: Problems;
@@ -33,30 +28,7 @@ interface Parts {
 /** Each test loads the bundle again, and a module is never unloaded, so a sandbox takes only so much. */
 const CODE_PER_SANDBOX = 10_000_000;
 
-/** For a call that was not recorded. The log masks secrets and cuts long bodies, so only the replay can tell if this will do. */
-function fromLog(requests: UpstreamExchange[], placeholders: Placeholders, secretName?: string): RecordedFetch[] {
-  const sent = <T extends string | undefined>(text: T): T =>
-    placeholders.insert(secretName ? text?.replaceAll(MASK, `{{env.${secretName}}}`) : text, "request") as T;
-  return requests.flatMap(({ method, url, body, response }) => {
-    if (!response) return [];
-    const type = /^content-type: (.*)$/m.exec(response.headers)?.[1];
-    const answer = {
-      status: response.status,
-      headers: type ? { "content-type": type } : undefined,
-      body: placeholders.insert(response.body, "answer"),
-    };
-    return [
-      {
-        method: method.toUpperCase(),
-        url: sent(url),
-        body: sent(body),
-        response: answer,
-      },
-    ];
-  });
-}
-
-/** Runs a draft's saved tests, and makes them from playground runs. */
+/** Runs a draft's saved tests. */
 export class SavedTests {
   readonly #parts: Parts;
 
@@ -72,7 +44,7 @@ export class SavedTests {
     const { tests = [] } = draft.definition;
     const absent = indexes?.find((index) => index >= tests.length);
     if (absent !== undefined) throw new StudioError("not_found", `There is no test at index ${absent}.`);
-    return this.#runs(
+    return this.runOn(
       draft,
       [...tests.entries()].filter(([index]) => indexes?.includes(index) ?? true),
       live,
@@ -81,7 +53,7 @@ export class SavedTests {
 
   /** What Publish stops for. */
   async failures(draft: Draft): Promise<Issue[]> {
-    const runs = await this.#runs(draft, [...(draft.definition.tests ?? []).entries()], false);
+    const runs = await this.runOn(draft, [...(draft.definition.tests ?? []).entries()], false);
     return runs
       .filter(({ status }) => status === "failed")
       .map(({ index, name, message }) => ({
@@ -90,81 +62,8 @@ export class SavedTests {
       }));
   }
 
-  /** Completes a test with what these calls recorded, takes secrets and addresses out, and replays it. It saves nothing. */
-  async compose(
-    server: ServerRecord,
-    given: JsonObject,
-    callIds: string[],
-  ): Promise<{ test: SavedTest; result: TestResult }> {
-    const { calls, drafts, envValues } = this.#parts;
-    const issues = testIssues(given);
-    if (issues.length > 0) throw issuesError("invalid", "This is not a test.", issues);
-    const draft = await drafts.read(server);
-    const { definition } = draft;
-    const entries = given.live ? [] : await Promise.all(callIds.map((id) => calls.find(server.id, id)));
-    const side = entries.some(({ endpoint }) => endpoint === "live") ? "live" : "draft";
-    const { env, secrets } = sandboxSpec(
-      server,
-      { definition, code: "", sourceMap: "" },
-      await envValues.open(server.id, side),
-    ).load;
-    const placeholders = new Placeholders(definition.env ?? [], env, secrets);
-    const { expect, answers, arguments: args, resource, ...rest } = given as SavedTest;
-    const hide = <T>(value: T): T => placeholders.insert(value, "answer");
-    const test: SavedTest = {
-      ...rest,
-      resource: hide(resource),
-      arguments: hide(args),
-      answers: hide(answers),
-      expect: expect && { ...expect, equals: hide(expect.equals), includes: hide(expect.includes) },
-    };
-    if (test.live) return { test, result: { status: "skipped" } };
-
-    const standIns = placeholders.standIns(JSON.stringify([args, answers]));
-    const replay = async (secretName?: string): Promise<{ test: SavedTest; result: TestResult }> => {
-      const fetches = entries.flatMap(({ recording, requests = [] }): RecordedFetch[] =>
-        recording ? JSON.parse(recording) : fromLog(requests, placeholders, secretName),
-      );
-      const whole = {
-        ...test,
-        ...(Object.keys(standIns).length > 0 && { env: standIns }),
-        ...(fetches.length > 0 && { fetches }),
-      };
-      const [result] = await this.#runs(draft, [[0, whole]], false);
-      return {
-        test: result?.status === "passed" ? await this.#withNeededValues(draft, whole) : whole,
-        result: result as TestResult,
-      };
-    };
-    // The log does not say which secret it masked in a request, so the replay is tried with each.
-    const sent = entries.flatMap(({ recording, requests = [] }) => (recording ? [] : requests));
-    if (sent.some(({ url, body }) => `${url} ${body}`.includes(MASK))) {
-      for (const name of Object.keys(env).filter((each) => secrets.includes(env[each] as string))) {
-        const attempt = await replay(name);
-        if (attempt.result.status === "passed") return attempt;
-      }
-    }
-    return replay();
-  }
-
-  /** A passing test, with a made-up value for each variable that makes no difference to it. */
-  async #withNeededValues(draft: Draft, test: SavedTest): Promise<SavedTest> {
-    const changes = Object.entries(test.env ?? {}).flatMap(([name, value]) =>
-      madeUp(name, value) === value ? [] : [{ [name]: madeUp(name, value) }],
-    );
-    const changed = (...values: Record<string, string>[]): SavedTest => ({
-      ...test,
-      env: Object.assign({}, test.env, ...values),
-    });
-    const passes = async (tests: SavedTest[]): Promise<boolean[]> =>
-      (await this.#runs(draft, [...tests.entries()], false)).map(({ status }) => status === "passed");
-    const singly = await passes(changes.map((change) => changed(change)));
-    const spare = changes.filter((_change, index) => singly[index]);
-    if (spare.length === 0) return test;
-    return spare.length === 1 || (await passes([changed(...spare)]))[0] ? changed(...spare) : test;
-  }
-
-  async #runs(draft: Draft, tests: [number, JsonObject][], live: boolean): Promise<TestRun[]> {
+  /** Runs tests on a draft, whether or not they are saved in it. Each comes with its index. */
+  async runOn(draft: Draft, tests: [number, JsonObject][], live: boolean): Promise<TestRun[]> {
     const { problems, envValues, stores } = this.#parts;
     const { server, definition } = draft;
     const results = new Map<JsonObject, TestResult>();

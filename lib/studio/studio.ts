@@ -33,6 +33,7 @@ import { SavedTests } from "@/lib/servers/saved-tests";
 import { Servers } from "@/lib/servers/servers";
 import { ServerSettings } from "@/lib/servers/settings";
 import { Stores } from "@/lib/servers/stores";
+import { TestRecordings } from "@/lib/servers/test-recordings";
 import { UnpublishedChanges } from "@/lib/servers/unpublished-changes";
 import { Versions } from "@/lib/servers/versions";
 import { Changes } from "./changes";
@@ -63,6 +64,7 @@ export interface Studio {
   keys: Keys;
   versions: Versions;
   savedTests: SavedTests;
+  testRecordings: TestRecordings;
   history: History;
   exports: Exports;
   importPackage: typeof importPackage;
@@ -100,7 +102,7 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
   const stores = new Stores(db, keyring);
   const calls = new CallLog(db);
   const metrics = new Metrics(config.metricsToken, sandboxes, calls);
-  const savedTests = new SavedTests({ calls, drafts, envValues, problems, sandboxes, stores });
+  const savedTests = new SavedTests({ drafts, envValues, problems, sandboxes, stores });
   const versions = new Versions({ db, changes, drafts, problems, envValues, sandboxes, packages });
   const keys = new Keys(db, changes);
   const unpublished = new UnpublishedChanges(db);
@@ -139,6 +141,7 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
     keys,
     versions,
     savedTests,
+    testRecordings: new TestRecordings({ calls, drafts, envValues, savedTests }),
     history: new History(db, drafts),
     exports: new Exports(drafts, versions, problems),
     importPackage,

@@ -7,5 +7,5 @@ const body = z.strictObject({ test: z.record(z.string(), z.unknown()), callIds: 
 
 export const POST = serverRoute(async ({ request, studio, server }) => {
   const { test, callIds } = await readBody(request, body, limits.requestBytes);
-  return studio.savedTests.compose(server, test, callIds);
+  return studio.testRecordings.compose(server, test, callIds);
 });
