@@ -27,8 +27,9 @@ export function PrivateNetwork({ settings: { privateNetwork, approvedHosts } }: 
   const liveHosts = useVersion(liveNumber).data?.allowedHosts ?? [];
   const change = useChangeSettings();
   const [question, setQuestion] = useState<Question>();
-  const unapproved = [...new Set([...allowedHosts, ...liveHosts])].filter((host) => !approvedHosts.includes(host));
-  const blockedLive = unapproved.filter((host) => liveHosts.includes(host));
+  const unapproved = allowedHosts.filter((host) => !approvedHosts.includes(host));
+  // These have a button of their own, so that approving the draft's does not bring back one that was withdrawn on purpose.
+  const blockedLive = liveHosts.filter((host) => !approvedHosts.includes(host));
   const base = { approvedHosts };
   const approval = { approvedHosts: [...approvedHosts, ...unapproved], base };
 
@@ -81,7 +82,19 @@ export function PrivateNetwork({ settings: { privateNetwork, approvedHosts } }: 
       </div>
       {privateNetwork && blockedLive.length > 0 && (
         <Notice tone="warn">
-          The live version, v{liveNumber}, is blocked from {listed(blockedLive)} until an admin approves that.
+          <div className="flex flex-wrap items-center justify-end gap-2">
+            <p className="min-w-48 flex-1">
+              The live version, v{liveNumber}, is blocked from {listed(blockedLive)}.
+            </p>
+            {isAdmin && (
+              <Button
+                className="text-ink"
+                onClick={() => change({ approvedHosts: [...approvedHosts, ...blockedLive], base })}
+              >
+                Approve for the live version
+              </Button>
+            )}
+          </div>
         </Notice>
       )}
       {approvedHosts.length > 0 && (

@@ -100,6 +100,6 @@ test("a rollback to a host that is no longer approved asks first, and Settings c
   await tab(page, "Settings");
   await expect(page.getByText("The live version, v1, is blocked from 127.0.0.1:8")).toBeVisible();
   await shot(page, "live-blocked");
-  await press(page, "Approve these hosts");
+  await press(page, "Approve for the live version");
   await expect.poll(async () => (await server.must("GET", "/versions/1/warnings")).warnings).toEqual([]);
 });
