@@ -15,7 +15,8 @@ import { isItem } from "@/runtime/references/uses";
 import { fixEdits } from "./apply-fix";
 import { SeverityIcon } from "./severity-icon";
 
-const MOST_SHOWN = 50;
+/** The list is drawn again at each keystroke, and has room for four at a time. */
+const MOST_SHOWN = 20;
 
 const counted = (count: number, noun: string): string[] =>
   count === 0 ? [] : [`${count} ${noun}${count === 1 ? "" : "s"}`];

@@ -1,9 +1,8 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import clsx from "clsx";
 import { Eye, Info, Package, Plus } from "lucide-react";
-import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from "react";
+import { type ReactNode, useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
 import { useProblems } from "@/components/api/server-data";
-import type { Problem } from "@/components/api/types";
 import { useDraft, useServer } from "@/components/draft/draft-context";
 import { EditorsOnly } from "@/components/draft/editors-only";
 import { usePackages } from "@/components/packages/use-packages";
@@ -60,10 +59,11 @@ export function Sidebar({ selection, onAdd }: { selection: Selection; onAdd(what
   const { rows, definition } = useDraft();
   const [filter, setFilter] = useState("");
   const installing = usePackages().data?.installing;
-  const find = rowFinder(rows);
-  const severities = new Map<string | undefined, Problem["severity"]>();
   const problems = useProblems();
-  for (const { path, severity } of problems.toReversed()) severities.set(find(path)?.id, severity);
+  const severities = useMemo(() => {
+    const find = rowFinder(rows);
+    return new Map(problems.toReversed().map(({ path, severity }) => [find(path)?.id, severity]));
+  }, [rows, problems]);
   const matching = listedRows(rows).filter((row) => partName(row).toLowerCase().includes(filter.toLowerCase()));
   const lines = (Object.keys(ADDITIONS) as Group[]).flatMap((group) => [
     group,
