@@ -12,6 +12,8 @@ export function newRowId(): string {
   return Array.from(crypto.getRandomValues(new Uint32Array(4)), (part) => part.toString(36)).join("");
 }
 
+export const deletion = ({ id, kind }: Row): Edit => ({ id, kind, body: null });
+
 /** The rows as they are with these edits. */
 export function withEdits(rows: Iterable<Row>, edits: Iterable<Edit>): Row[] {
   const next = new Map(Array.from(rows, (row) => [row.id, row]));
@@ -25,7 +27,7 @@ export function withEdits(rows: Iterable<Row>, edits: Iterable<Edit>): Row[] {
 /** The edits that lead from one list of rows to another. A row that did not change has the same body object in both. */
 export function editsBetween(before: Row[], after: Row[]): Edit[] {
   const [had, has] = [new Map(before.map(({ id, body }) => [id, body])), new Set(after.map(({ id }) => id))];
-  const deleted = before.filter(({ id }) => !has.has(id)).map(({ id, kind }) => ({ id, kind, body: null }));
+  const deleted = before.filter(({ id }) => !has.has(id)).map(deletion);
   return [...after.filter(({ id, body }) => had.get(id) !== body), ...deleted];
 }
 

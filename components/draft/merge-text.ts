@@ -10,8 +10,8 @@ export interface Hunk<T> {
 /** Past this many differing entries, a change counts as one that replaces everything. */
 const MOST_DIFFERENCES = 2_000;
 
-export function hunksOf<T>(base: T[], changed: T[], comparator?: (a: T, b: T) => boolean): Hunk<T>[] {
-  const changes = diffArrays(base, changed, { comparator, maxEditLength: MOST_DIFFERENCES });
+export function hunksOf<T>(base: T[], changed: T[]): Hunk<T>[] {
+  const changes = diffArrays(base, changed, { maxEditLength: MOST_DIFFERENCES });
   if (!changes) return [{ start: 0, end: base.length, added: changed }];
   const hunks: Hunk<T>[] = [];
   let at = 0;

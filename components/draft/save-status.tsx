@@ -3,6 +3,7 @@ import { type ReactNode, useEffect, useState } from "react";
 import { useServerData } from "@/components/api/server-data";
 import { Button } from "@/components/ui/button";
 import { ConfirmDialog } from "@/components/ui/dialog";
+import { listed } from "@/components/ui/listed";
 import { useDraft, useServer } from "./draft-context";
 import { isPassing } from "./draft-store";
 
@@ -40,9 +41,7 @@ export function UnsavedBanner(): ReactNode {
   const [asking, setAsking] = useState(false);
   // A conflict has its dialog, and the end of a session has its own banner.
   if (!failure || failure.code === "conflict" || failure.status === 401) return null;
-  const subject = new Intl.ListFormat("en").format(
-    refused.length > 4 ? [...refused.slice(0, 3), `${refused.length - 3} more`] : refused,
-  );
+  const subject = listed(refused, 4);
   const discard = (): void => {
     setAsking(false);
     store.discard();

@@ -1,7 +1,7 @@
 import { isSameJson } from "@/runtime/definition/json";
 import { partName, type Row } from "@/runtime/definition/rows";
 import type { DraftStore } from "./draft-store";
-import { type Edit, editsBetween, ownerOf, withEdits } from "./edits";
+import { deletion, type Edit, editsBetween, ownerOf, withEdits } from "./edits";
 import { merge } from "./merge";
 import { uniqueKeys } from "./names";
 
@@ -18,7 +18,7 @@ export function reversalOf(before: Row[], after: Row[]): Reversal {
     const edits = made.flatMap(({ id, kind, body }): Edit[] => {
       const [was, row] = [old?.get(id), current.get(id)];
       if (!was && row && !isSameJson(row.body, body)) overwritten.push(row);
-      if (!was) return row ? [{ id, kind, body: null }] : [];
+      if (!was) return row ? [deletion(row)] : [];
       if (body === null) {
         const later = before.slice(before.indexOf(was) + 1);
         // Someone else may have brought it back, and worked on it.
@@ -37,9 +37,7 @@ export function reversalOf(before: Row[], after: Row[]): Reversal {
 function orphanedTests(now: Row[], edits: Edit[]): Edit[] {
   const going = new Set(edits.filter(({ body }) => body === null).map(({ id }) => id));
   const tests = going.size === 0 ? [] : now.filter((row) => row.kind === "tests" && !going.has(row.id));
-  return tests
-    .filter((test) => going.has(ownerOf(now, test)?.id ?? ""))
-    .map(({ id, kind }) => ({ id, kind, body: null }));
+  return tests.filter((test) => going.has(ownerOf(now, test)?.id ?? "")).map(deletion);
 }
 
 /** Applies a reversal, unless that would give a name to a second row, or nothing is left to take back. */

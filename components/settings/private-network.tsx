@@ -6,6 +6,7 @@ import { Button } from "@/components/ui/button";
 import { ConfirmDialog } from "@/components/ui/dialog";
 import { Checkbox } from "@/components/ui/inputs";
 import { List } from "@/components/ui/layout";
+import { listed } from "@/components/ui/listed";
 import { Notice } from "@/components/ui/states";
 import { useChangeSettings } from "./use-change-settings";
 
@@ -16,8 +17,6 @@ interface Question {
   action: string;
   patch: SettingsPatch;
 }
-
-const listed = (hosts: string[]): string => new Intl.ListFormat("en").format(hosts);
 
 /** The hosts that an admin has approved. Approvals belong to the server, so they outlast the draft's list. */
 export function PrivateNetwork({ settings: { privateNetwork, approvedHosts } }: { settings: SettingsView }): ReactNode {

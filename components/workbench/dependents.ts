@@ -1,5 +1,6 @@
 import { fieldLabel } from "@/components/api/field-label";
 import { ownerOf } from "@/components/draft/edits";
+import { listed } from "@/components/ui/listed";
 import { partName, type Row } from "@/runtime/definition/rows";
 import { type Target, type Use, unfollowedReaders, usesOf } from "@/runtime/references/uses";
 
@@ -18,19 +19,13 @@ export function placeOf(rows: Row[], { part, reference }: Use<Row>): string {
 /** The end of a message about a removal, which names what uses the target among these rows. It is empty if nothing does. */
 export function stillUsedBy(rows: Row[], target: Target | undefined): string {
   const places = [...new Set((target ? usesOf(rows, target) : []).map((use) => placeOf(rows, use)))];
-  const named =
-    places.length > MOST_NAMED
-      ? [...places.slice(0, MOST_NAMED - 1), `${places.length - MOST_NAMED + 1} more`]
-      : places;
   return places.length === 0
     ? ""
-    : `. It is still used ${target?.kind === "input" ? "in" : "by"} ${new Intl.ListFormat("en").format(named)}.`;
+    : `. It is still used ${target?.kind === "input" ? "in" : "by"} ${listed(places, MOST_NAMED)}.`;
 }
 
 /** The same for code that a rename or a removal of an input could not follow. */
 export function unfollowed(rows: Row[], target: Target & { kind: "input" }): string {
   const paths = unfollowedReaders(rows, target);
-  return paths.length > 0
-    ? `. Check ${new Intl.ListFormat("en").format(paths)}, which may still read ${target.name}.`
-    : "";
+  return paths.length > 0 ? `. Check ${listed(paths)}, which may still read ${target.name}.` : "";
 }

@@ -1,10 +1,10 @@
-import { type Edit, type ItemRow, newRowId } from "@/components/draft/edits";
+import { deletion, type Edit, type ItemRow, newRowId } from "@/components/draft/edits";
 import { freePath, namesOf } from "@/components/draft/names";
 import type { JsonObject } from "@/runtime/definition/json";
 import { joinParts, type Row } from "@/runtime/definition/rows";
 import { completionsOf, connectionsOf, type Handler } from "@/runtime/definition/types";
 import { handledBy } from "@/runtime/references/uses";
-import { deletion, ownFile, withFields } from "./item-edits";
+import { ownFile, withFields } from "./item-edits";
 import { codeFile, EMPTY_HANDLERS, fileFor, STARTING_COMPLETER, startingCode } from "./starting-handlers";
 
 /** What each hint promises a host. Without the hint, a host assumes the worst. */

@@ -1,4 +1,4 @@
-import { type Edit, editsBetween, handlerFileRow, type ItemRow, newRowId } from "@/components/draft/edits";
+import { deletion, type Edit, editsBetween, handlerFileRow, type ItemRow, newRowId } from "@/components/draft/edits";
 import { freeAddress, freePath, namesOf, withName } from "@/components/draft/names";
 import { freeName } from "@/runtime/definition/names";
 import type { Row } from "@/runtime/definition/rows";
@@ -98,8 +98,6 @@ export function duplicateItem(rows: Row[], row: ItemRow): Edit[] {
     { id: newRowId(), kind: "files", body: { path, source: retyped.body.source } },
   ];
 }
-
-export const deletion = ({ id, kind }: Row): Edit => ({ id, kind, body: null });
 
 /** An item takes its own code and its tests along. */
 export function deleteRow(rows: Row[], row: Row): Edit[] {

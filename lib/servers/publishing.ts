@@ -2,6 +2,7 @@ import { type Actor, audit } from "@/lib/auth/audit";
 import type { CallLog } from "@/lib/calls/call-log";
 import type { Database, Queries } from "@/lib/db/database";
 import type { ServerRecord } from "@/lib/db/servers";
+import type { VersionSource } from "@/lib/db/versions";
 import { issuesError, StudioError } from "@/lib/errors";
 import { type Build, missingEnvIssues, type Problems } from "@/lib/problems/problems";
 import type { Changes } from "@/lib/studio/changes";
@@ -109,12 +110,12 @@ export class Publishing {
 
   /** It changes nothing. A draft with errors is refused, as a publish would refuse it. */
   async review(target: ServerRecord): Promise<PublishReview> {
-    const { drafts, problems, envValues, versions } = this.#parts;
+    const { db, drafts, problems, envValues } = this.#parts;
     const draft = await drafts.read(target);
     const build = await problems.sound(draft);
-    const live = await versions.liveDefinition(draft.server);
-    const changed = live ? changedParts(live, draft.definition) : [];
-    const found = await this.#review(draft, build, await envValues.open(target.id, "live"), true);
+    const live = await db.versions.source(target.id, draft.server.liveVersion);
+    const changed = live ? changedParts(live.definition, draft.definition) : [];
+    const found = await this.#review(draft, live, build, await envValues.open(target.id, "live"), true);
     return { tag: draftTag(draft.server), replaces: draft.server.liveVersion, changed, ...found };
   }
 
@@ -139,7 +140,8 @@ export class Publishing {
     // A missing value is often why a server cannot start, and is the more useful thing to hear.
     if (force || missingEnvIssues(definition, env).length === 0) await versions.tryStart(server, content, env);
 
-    const { concerns, warnings, descriptions, renames } = await this.#review(draft, build, env, !force);
+    const live = await db.versions.source(server.id, server.liveVersion);
+    const { concerns, warnings, descriptions, renames } = await this.#review(draft, live, build, env, !force);
     if (!force && concerns.length > 0) {
       const refusal = issuesError("needs_force", "This could break callers; use force to publish anyway.", concerns);
       throw Object.assign(refusal, { details: { descriptions, renames, warnings } });
@@ -164,13 +166,13 @@ export class Publishing {
 
   async #review(
     draft: Draft,
+    live: VersionSource | undefined,
     build: Build,
     env: StoredEnv,
     withTests: boolean,
   ): Promise<Omit<PublishReview, "tag" | "replaces" | "changed">> {
-    const { db, problems, savedTests, calls, keys } = this.#parts;
+    const { problems, savedTests, calls, keys } = this.#parts;
     const { server, definition } = draft;
-    const live = await db.versions.source(server.id, server.liveVersion);
     const breakages = live ? breakingChanges(live.definition, definition) : [];
     const counts = breakages.length > 0 ? await calls.liveCounts(server.id, LATELY_DAYS) : new Map();
     const broken = (onlyWarns: boolean): Issue[] =>

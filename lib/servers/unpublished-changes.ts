@@ -2,15 +2,14 @@ import { LRUCache } from "lru-cache";
 import type { Database } from "@/lib/db/database";
 import type { ServerRecord } from "@/lib/db/servers";
 import type { VersionSource } from "@/lib/db/versions";
+import { isEmptyJson } from "@/runtime/definition/json";
 import { joinParts, type Part } from "@/runtime/definition/rows";
-
-const isEmpty = (value: unknown): boolean => typeof value === "object" && Object.keys(value ?? {}).length === 0;
 
 /** All that callers can get from a source. Saved tests, empty lists and the order of files make no difference to them. */
 function served({ definition: { tests: _, files = {}, ...rest }, lockfile }: VersionSource): string {
-  const fields = Object.entries(rest).filter(([, value]) => !isEmpty(value));
+  const fields = Object.entries(rest).filter(([, value]) => !isEmptyJson(value));
   const byKey = ([a]: [string, unknown], [b]: [string, unknown]): number => (a < b ? -1 : 1);
-  const pinned = isEmpty(rest.dependencies ?? {}) ? undefined : lockfile;
+  const pinned = isEmptyJson(rest.dependencies ?? {}) ? undefined : lockfile;
   return JSON.stringify([fields.sort(byKey), Object.entries(files).sort(byKey), pinned]);
 }
 

@@ -86,9 +86,14 @@ export class Versions {
 
   /** The values that a version would lack if it were live, and its hosts that are blocked. */
   async warnings(server: ServerRecord, number: number): Promise<Issue[]> {
-    const { envValues, problems } = this.#parts;
-    const [{ definition }, env] = [await this.content(server, number), await envValues.open(server.id, "live")];
-    return [...missingEnvIssues(definition, env), ...problems.unreachable(definition, server, env)];
+    const { db, envValues } = this.#parts;
+    const source = await db.versions.source(server.id, number);
+    if (!source) throw noSuchVersion(number);
+    return this.#warnings(source.definition, server, await envValues.open(server.id, "live"));
+  }
+
+  #warnings(definition: Definition, server: ServerRecord, env: StoredEnv): Issue[] {
+    return [...missingEnvIssues(definition, env), ...this.#parts.problems.unreachable(definition, server, env)];
   }
 
   /** Rolls back or forward. That is often urgent, so missing values and blocked hosts are returned and do not stop it. */
@@ -108,7 +113,7 @@ export class Versions {
       return current;
     });
     changes.announce(server.id, "live", { replaced: now.liveVersion });
-    return this.warnings(now, number);
+    return this.#warnings(content.definition, now, env);
   }
 
   /** Rejects unless this content starts in a sandbox, with the top level of every handler's file run. */

@@ -1,3 +1,4 @@
+import { isEmptyJson } from "./json";
 import { type Part, partName, splitDefinition } from "./rows";
 import type { Definition } from "./types";
 
@@ -10,10 +11,9 @@ export interface Difference {
 
 function textOf(part: Part): string {
   if (part.kind === "files") return part.body.source;
-  const isEmptied = (value: unknown): boolean => typeof value === "object" && Object.keys(value ?? {}).length === 0;
   const body =
     part.kind === "head"
-      ? Object.fromEntries(Object.entries(part.body).filter(([, value]) => !isEmptied(value)))
+      ? Object.fromEntries(Object.entries(part.body).filter(([, value]) => !isEmptyJson(value)))
       : part.body;
   return `${JSON.stringify(body, null, 2)}\n`;
 }

@@ -50,3 +50,7 @@ export function changedAt<T>(root: T, [key, ...rest]: readonly string[], change:
 
 /** Whether two values would be saved as the same JSON. */
 export const isSameJson = (a: unknown, b: unknown): boolean => a === b || JSON.stringify(a) === JSON.stringify(b);
+
+/** Whether a value is null, or a list or an object with nothing in it. */
+export const isEmptyJson = (value: unknown): boolean =>
+  typeof value === "object" && Object.keys(value ?? {}).length === 0;
