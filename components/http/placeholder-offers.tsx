@@ -19,6 +19,8 @@ export function PlaceholderOffers({ references, inputs = [], onAddInput }: Place
   const unknown = (kind: Reference["kind"], known: string[]): string[] => [
     ...new Set(
       references
+        // A field inside an input is not an input of its own.
+        .filter(({ within = [] }) => within.length === 0)
         .filter((each) => each.kind === kind && !each.lenient && !labelFault(each.name) && !known.includes(each.name))
         .map(({ name }) => name),
     ),

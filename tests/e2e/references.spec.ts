@@ -100,3 +100,12 @@ test("a query outlasts the model's writing it, and a retyped parameter stays req
   await saved();
   expect(await server.must("GET", "/tools/shops")).toMatchObject({ inputSchema, handler });
 });
+
+test("a placeholder's missing input is offered, and a field inside an input is not", async ({ page, studio }) => {
+  const inputSchema = { type: "object", properties: { filter: texts("city") } };
+  const query = { city: "{{args.filter.city}}", page: "{{args.page}}" };
+  const handler = { type: "http", method: "GET", url: "https://api.example.com", query };
+  const server = await createServer(studio, { tools: [{ name: "find", inputSchema, handler }] });
+  await page.goto(`/servers/${server.name}`);
+  await expect(page.getByTestId("handler").getByRole("button", { name: /input/i })).toHaveText([/page/]);
+});
