@@ -1,6 +1,6 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { Card } from "@/components/shell/card";
+import { Card } from "@/components/ui/card";
 
 export default function NotFound(): ReactNode {
   return (

@@ -5,9 +5,9 @@ import { PGlite } from "@electric-sql/pglite";
 import { PrismaLibSql } from "@prisma/adapter-libsql";
 import { bindMigrationAwareSqlAdapterFactory } from "@prisma/driver-adapter-utils";
 import { PrismaPGlite } from "pglite-prisma-adapter";
+import { packageRoot } from "@/lib/base/package-root";
 import type { Provider } from "@/lib/db/engine";
 import { readMigrations } from "@/lib/db/migrations";
-import { packageRoot } from "@/lib/studio/package-root";
 import { schemaFor } from "./schema";
 
 const ENGINE = join(packageRoot, "node_modules/@prisma/schema-engine-wasm/schema_engine_bg");

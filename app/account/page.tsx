@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { AccountScreen } from "@/components/people/account-screen";
-import { requirePerson } from "@/lib/auth/page-guard";
+import { requirePerson } from "@/lib/api/page-guard";
 
 export const metadata = { title: "Account" };
 

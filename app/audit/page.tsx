@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { AuditScreen } from "@/components/people/audit-screen";
-import { requirePerson } from "@/lib/auth/page-guard";
+import { requirePerson } from "@/lib/api/page-guard";
 
 export const metadata = { title: "Audit trail" };
 

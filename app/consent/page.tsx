@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { ConsentForm } from "@/components/auth/consent-form";
-import { Card } from "@/components/shell/card";
-import { requirePerson } from "@/lib/auth/page-guard";
+import { Card } from "@/components/ui/card";
+import { requirePerson } from "@/lib/api/page-guard";
 import { currentStudio } from "@/lib/studio/current";
 
 export const metadata = { title: "Connect a client" };

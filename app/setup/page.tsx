@@ -1,7 +1,7 @@
 import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
 import { JoinForm } from "@/components/auth/join-form";
-import { Card } from "@/components/shell/card";
+import { Card } from "@/components/ui/card";
 import { currentStudio } from "@/lib/studio/current";
 
 export const metadata = { title: "Set up" };

@@ -4,8 +4,8 @@ import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { type ApiError, send } from "@/components/api/client";
 import type { ConsentRequest, PersonView } from "@/components/api/types";
-import { Card } from "@/components/shell/card";
 import { Button } from "@/components/ui/button";
+import { Card } from "@/components/ui/card";
 import { Notice } from "@/components/ui/states";
 import { signOut } from "./sign-out";
 

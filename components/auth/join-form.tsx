@@ -2,7 +2,7 @@
 
 import type { ReactNode } from "react";
 import { send } from "@/components/api/client";
-import { Card } from "@/components/shell/card";
+import { Card } from "@/components/ui/card";
 import { AccountField, AccountForm, NewPasswordField } from "./account-form";
 
 /** Makes an account from a one-time link: the first admin's, or an invitation. */

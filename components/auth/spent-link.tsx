@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { Card } from "@/components/shell/card";
+import { Card } from "@/components/ui/card";
 
 /** `used` finishes "Sign in if you …". */
 export function SpentLink({ used }: { used: string }): ReactNode {

@@ -4,10 +4,10 @@ import { Bar, ComposedChart, Legend, Line, Tooltip, XAxis, YAxis } from "rechart
 import { api } from "@/components/api/client";
 import type { CallStats } from "@/components/api/types";
 import { useServer } from "@/components/draft/draft-context";
+import { formatDuration } from "@/components/results/outcomes";
 import { PaneHeader } from "@/components/ui/layout";
 import { Empty, Loaded } from "@/components/ui/states";
 import { Segments } from "@/components/ui/tabs";
-import { formatDuration } from "./outcomes";
 
 const HOURS = { Hour: 1, Day: 24, Week: 168, Month: 720 };
 type Period = keyof typeof HOURS;

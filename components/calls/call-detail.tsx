@@ -1,12 +1,12 @@
 import type { ReactNode } from "react";
 import type { CallEntry } from "@/components/api/types";
-import { indented, TextBlock } from "@/components/playground/result-view";
+import { ConsoleLines } from "@/components/results/console-lines";
+import { Failure } from "@/components/results/failure";
+import { formatDuration } from "@/components/results/outcomes";
+import { Requests } from "@/components/results/requests";
+import { indented, TextBlock } from "@/components/results/result-view";
 import { PaneHeader } from "@/components/ui/layout";
 import { CallActions } from "./call-actions";
-import { ConsoleLines } from "./console-lines";
-import { Failure } from "./failure";
-import { formatDuration } from "./outcomes";
-import { Requests } from "./requests";
 
 function Part({ title, children }: { title: string; children: ReactNode }): ReactNode {
   return (

@@ -9,13 +9,13 @@ import { api } from "@/components/api/client";
 import { useServerData } from "@/components/api/server-data";
 import type { CallEntry } from "@/components/api/types";
 import { useServer } from "@/components/draft/draft-context";
+import { ConsoleLines } from "@/components/results/console-lines";
+import { formatDuration, OUTCOME_STYLES, OutcomeBadge } from "@/components/results/outcomes";
 import { Button } from "@/components/ui/button";
 import { Input, Select } from "@/components/ui/inputs";
 import { PaneHeader, Time } from "@/components/ui/layout";
 import { Empty, Loaded, Loading, Notice } from "@/components/ui/states";
 import { CallDetail } from "./call-detail";
-import { ConsoleLines } from "./console-lines";
-import { formatDuration, OUTCOME_STYLES, OutcomeBadge } from "./outcomes";
 
 const CallCharts = dynamic(() => import("./call-charts"), { loading: Loading });
 

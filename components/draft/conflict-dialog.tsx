@@ -1,10 +1,10 @@
 import type { ReactNode } from "react";
 import { toast } from "sonner";
 import { fieldLabel } from "@/components/api/field-label";
-import { DifferenceLines } from "@/components/import/difference-list";
 import { Button } from "@/components/ui/button";
 import { Copyable } from "@/components/ui/copy";
 import { Dialog } from "@/components/ui/dialog";
+import { DifferenceLines } from "@/components/ui/difference-list";
 import { isObject, own } from "@/runtime/definition/json";
 import { useDraft, useServer } from "./draft-context";
 import type { Side } from "./merge";

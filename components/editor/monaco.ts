@@ -1,6 +1,6 @@
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import type * as MonacoApi from "monaco-editor";
-import { isDark, onThemeChange } from "@/components/shell/theme";
+import { isDark, onThemeChange } from "@/components/ui/theme";
 
 export type Monaco = typeof MonacoApi;
 export type Model = MonacoApi.editor.ITextModel;

@@ -6,8 +6,8 @@ import { type ApiError, api } from "@/components/api/client";
 import { useServer } from "@/components/draft/draft-context";
 import type { ItemRow } from "@/components/draft/edits";
 import { useUndoable } from "@/components/draft/use-undoable";
+import { replaceWithCode } from "@/components/items/handler-edits";
 import { Button } from "@/components/ui/button";
-import { replaceWithCode } from "@/components/workbench/handler-edits";
 import { isItem } from "@/runtime/references/uses";
 
 export function ConvertButton({ row: { id, kind } }: { row: ItemRow }): ReactNode {

@@ -2,7 +2,7 @@ import type { OpenApiUpdate } from "@/components/api/types";
 import type { DraftStore } from "@/components/draft/draft-store";
 import { type Edit, newRowId } from "@/components/draft/edits";
 import { merge } from "@/components/draft/merge";
-import { deleteRow } from "@/components/workbench/item-edits";
+import { deleteRow } from "@/components/items/item-edits";
 import { propertiesOf, requiredOf } from "@/runtime/definition/arguments";
 import { freeName } from "@/runtime/definition/names";
 import type { Definition, HttpHandler, Tool } from "@/runtime/definition/types";

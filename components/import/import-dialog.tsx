@@ -5,12 +5,12 @@ import { readDraft } from "@/components/api/server-data";
 import type { ServerSummary } from "@/components/api/types";
 import { Button } from "@/components/ui/button";
 import { Dialog, DialogActions } from "@/components/ui/dialog";
+import { DifferenceList } from "@/components/ui/difference-list";
 import { Field, FieldError, Input } from "@/components/ui/inputs";
 import { Loaded, Notice } from "@/components/ui/states";
 import { differences } from "@/runtime/definition/differences";
 import { freeName, serverNameFault } from "@/runtime/definition/names";
 import { type Definition, ITEM_LISTS, ITEM_NOUNS, LOCKFILE_KEY } from "@/runtime/definition/types";
-import { DifferenceList } from "./difference-list";
 
 export interface Imported {
   fileName: string;

@@ -1,11 +1,11 @@
 import type { ReactNode } from "react";
 import type { OpenApiUpdate } from "@/components/api/types";
 import { useDraft } from "@/components/draft/draft-context";
+import { DifferenceList } from "@/components/ui/difference-list";
 import { Checkbox } from "@/components/ui/inputs";
 import { Notice } from "@/components/ui/states";
 import { pointerSegments } from "@/runtime/definition/json";
 import { jsonFile } from "@/runtime/definition/text";
-import { DifferenceList } from "./difference-list";
 
 const shown = (tool: object | undefined): string => jsonFile({ ...tool, "x-openapi": undefined });
 

@@ -6,10 +6,10 @@ import { type ReactNode, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import { useDraft, useServer } from "@/components/draft/draft-context";
 import { lastUndo } from "@/components/draft/use-undoable";
-import { themeChoices } from "@/components/shell/theme";
+import { listedRows, rowHref } from "@/components/items/links";
 import { IconButton } from "@/components/ui/button";
+import { themeChoices } from "@/components/ui/theme";
 import { modifierKey, useShortcut } from "@/components/ui/use-shortcut";
-import { listedRows, rowHref } from "@/components/workbench/links";
 import { partName } from "@/runtime/definition/rows";
 import { type Command, screenCommands } from "./commands";
 

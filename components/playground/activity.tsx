@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
+import { TextBlock } from "@/components/results/result-view";
 import type { JsonObject } from "@/runtime/definition/json";
 import type { WireMessage } from "./mcp-client";
-import { TextBlock } from "./result-view";
 
 function notifications(wire: WireMessage[], method: string): JsonObject[] {
   return wire.flatMap(({ direction, message }) =>

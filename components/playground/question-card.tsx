@@ -1,11 +1,11 @@
 import { type ReactNode, useState } from "react";
+import { ResultView } from "@/components/results/result-view";
 import { Button } from "@/components/ui/button";
 import { Textarea } from "@/components/ui/inputs";
 import type { Content } from "@/runtime/definition/authoring";
 import { schemaFault } from "@/runtime/definition/schema-check";
 import type { JsonSchema } from "@/runtime/definition/types";
 import { fillForm, formFields, readForm } from "./fields";
-import { ResultView } from "./result-view";
 import { SchemaForm } from "./schema-form";
 import type { OpenQuestion } from "./use-run";
 

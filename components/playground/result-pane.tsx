@@ -1,11 +1,11 @@
 import { type ReactNode, useMemo } from "react";
+import { ResultView } from "@/components/results/result-view";
 import { Notice } from "@/components/ui/states";
 import { Segments } from "@/components/ui/tabs";
 import { useStored } from "@/components/ui/use-stored";
 import type { Content } from "@/runtime/definition/authoring";
 import type { JsonObject } from "@/runtime/definition/json";
 import { asData, observe } from "@/runtime/definition/saved-test";
-import { ResultView } from "./result-view";
 import { tokensIn } from "./tokens";
 import { MarkdownView, rowsIn, TableView, TreeView } from "./value-views";
 

@@ -1,7 +1,7 @@
 import { RotateCw } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Outcome } from "@/components/api/types";
-import { formatDuration, OutcomeBadge } from "@/components/calls/outcomes";
+import { formatDuration, OutcomeBadge } from "@/components/results/outcomes";
 import { IconButton } from "@/components/ui/button";
 import { Time } from "@/components/ui/layout";
 import { useStored } from "@/components/ui/use-stored";

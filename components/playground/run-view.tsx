@@ -1,17 +1,17 @@
 import { ArrowDownLeft, ArrowUpRight } from "lucide-react";
 import type { ReactNode } from "react";
 import type { SourceLocation } from "@/components/api/types";
-import { ConsoleLines } from "@/components/calls/console-lines";
-import { Failure } from "@/components/calls/failure";
-import { formatDuration, OutcomeBadge } from "@/components/calls/outcomes";
-import { Requests } from "@/components/calls/requests";
+import { ConsoleLines } from "@/components/results/console-lines";
+import { Failure } from "@/components/results/failure";
+import { formatDuration, OutcomeBadge } from "@/components/results/outcomes";
+import { Requests } from "@/components/results/requests";
+import { TextBlock } from "@/components/results/result-view";
 import { Notice } from "@/components/ui/states";
 import { Tabs } from "@/components/ui/tabs";
 import { ClientLogs, Progress } from "./activity";
 import type { WireMessage } from "./mcp-client";
 import { QuestionCard } from "./question-card";
 import { ResultPane } from "./result-pane";
-import { TextBlock } from "./result-view";
 import type { Run } from "./use-run";
 
 function Wire({ wire }: { wire: WireMessage[] }): ReactNode {

@@ -1,6 +1,6 @@
 import type { Problem } from "@/components/api/types";
 import type { Edit, ItemRow } from "@/components/draft/edits";
-import { renameItem } from "@/components/workbench/item-edits";
+import { renameItem } from "@/components/items/item-edits";
 import { changedAt, pointerSegments } from "@/runtime/definition/json";
 import type { Row } from "@/runtime/definition/rows";
 

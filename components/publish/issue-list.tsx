@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import type { ApiError } from "@/components/api/client";
 import { useDraft } from "@/components/draft/draft-context";
+import { rowFinder } from "@/components/items/links";
 import { List } from "@/components/ui/layout";
-import { rowFinder } from "@/components/workbench/links";
 import type { Issue } from "@/runtime/definition/json";
 import { partName } from "@/runtime/definition/rows";
 

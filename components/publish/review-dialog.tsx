@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import type { PublishReview } from "@/components/api/types";
-import { DifferenceList } from "@/components/import/difference-list";
 import { Button } from "@/components/ui/button";
 import { Dialog, DialogActions } from "@/components/ui/dialog";
+import { DifferenceList } from "@/components/ui/difference-list";
 import { Field, Input } from "@/components/ui/inputs";
 import { Notice } from "@/components/ui/states";
 import { IssueList } from "./issue-list";

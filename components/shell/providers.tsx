@@ -4,7 +4,7 @@ import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
 import { type CSSProperties, type ReactNode, useState } from "react";
 import { Toaster } from "sonner";
 import * as z from "zod";
-import { useIsDark } from "./theme";
+import { useIsDark } from "@/components/ui/theme";
 
 // zod would otherwise try `new Function`, which the content security policy refuses.
 if (typeof window !== "undefined") z.config({ jitless: true });

@@ -13,8 +13,8 @@ import { Importer } from "@/components/import/importer";
 import { Palette } from "@/components/palette/palette";
 import { PublishButton } from "@/components/publish/publish-button";
 import { ResumedTestDialog } from "@/components/tests/save-test-dialog";
+import { Logo } from "@/components/ui/logo";
 import { Badge } from "@/components/ui/states";
-import { Logo } from "./logo";
 import { SignedOutBanner } from "./signed-out-banner";
 import { NAV, TOP_BAR } from "./top-bar-styles";
 

@@ -7,10 +7,10 @@ import { useIsSignedOut } from "@/components/api/session";
 import type { Person } from "@/components/api/types";
 import { signOut } from "@/components/auth/sign-out";
 import { Button } from "@/components/ui/button";
+import { Logo } from "@/components/ui/logo";
 import { Menu } from "@/components/ui/menu";
-import { Logo } from "./logo";
+import { themeChoices } from "@/components/ui/theme";
 import { SignedOutBanner } from "./signed-out-banner";
-import { themeChoices } from "./theme";
 import { NAV, TOP_BAR } from "./top-bar-styles";
 
 /** The frame of the pages that are about no one server. */

@@ -7,7 +7,7 @@ import { api } from "@/components/api/client";
 import { useServerAction } from "@/components/api/server-data";
 import type { StoreView } from "@/components/api/types";
 import { useServer } from "@/components/draft/draft-context";
-import { indented, TextBlock } from "@/components/playground/result-view";
+import { indented, TextBlock } from "@/components/results/result-view";
 import { Button, IconButton } from "@/components/ui/button";
 import { ConfirmDialog } from "@/components/ui/dialog";
 import { Input } from "@/components/ui/inputs";

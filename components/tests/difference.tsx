@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import { DifferenceLines } from "@/components/import/difference-list";
-import { TextBlock } from "@/components/playground/result-view";
+import { TextBlock } from "@/components/results/result-view";
+import { DifferenceLines } from "@/components/ui/difference-list";
 import { asData, type SavedTest, type TestResult } from "@/runtime/definition/saved-test";
 
 export const valueText = (value: unknown): string =>

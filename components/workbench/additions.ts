@@ -1,4 +1,4 @@
-import type { NewItem } from "./item-edits";
+import type { NewItem } from "@/components/items/item-edits";
 
 /** The workbench's dialogs. A link can open one, as `?open=curl`. */
 export const DIALOG_NAMES = ["curl", "openapi", "database", "packages", "model"] as const;

@@ -2,12 +2,12 @@ import type { ReactNode } from "react";
 import { useDraft, useServer } from "@/components/draft/draft-context";
 import type { ItemRow } from "@/components/draft/edits";
 import { useUndoable } from "@/components/draft/use-undoable";
+import { setCompletion } from "@/components/items/handler-edits";
 import { splitChoices } from "@/components/schema/property-list";
 import { CheckedInput } from "@/components/ui/checked-input";
 import { Select } from "@/components/ui/inputs";
 import { argumentSchema, propertiesOf } from "@/runtime/definition/arguments";
 import { completionsOf } from "@/runtime/definition/types";
-import { setCompletion } from "./handler-edits";
 
 /** Where the suggestions for each of a prompt's arguments, or a template's variables, come from. */
 export function CompletionFields({ row }: { row: ItemRow }): ReactNode {

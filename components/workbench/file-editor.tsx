@@ -8,6 +8,7 @@ import { ofRow, useRename } from "@/components/draft/use-rename";
 import { CodeEditor } from "@/components/editor/code-editor";
 import { FormatButton } from "@/components/editor/format-button";
 import { projectPath } from "@/components/editor/use-project";
+import { renameFile } from "@/components/items/item-edits";
 import { selectOnce } from "@/components/schema/property-list";
 import { RemoveButton } from "@/components/ui/button";
 import { CheckedInput } from "@/components/ui/checked-input";
@@ -15,7 +16,6 @@ import { Field } from "@/components/ui/inputs";
 import { PaneHeader } from "@/components/ui/layout";
 import { filePathIssues } from "@/runtime/definition/relations";
 import type { Row } from "@/runtime/definition/rows";
-import { renameFile } from "./item-edits";
 import { useDeleteRow } from "./use-item-actions";
 
 interface FileProps {

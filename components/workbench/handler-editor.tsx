@@ -7,7 +7,11 @@ import { useUndoable } from "@/components/draft/use-undoable";
 import { FormatButton } from "@/components/editor/format-button";
 import { ConvertButton } from "@/components/http/convert-button";
 import { HttpForm } from "@/components/http/http-form";
-import { Binary } from "@/components/playground/result-view";
+import { changeHandlerType } from "@/components/items/handler-edits";
+import { withFields } from "@/components/items/item-edits";
+import { codeFile } from "@/components/items/starting-handlers";
+import { useSetHandler } from "@/components/items/use-set-handler";
+import { Binary } from "@/components/results/result-view";
 import { SqlForm } from "@/components/sql/sql-form";
 import { Button, RemoveButton } from "@/components/ui/button";
 import { Select, Textarea } from "@/components/ui/inputs";
@@ -16,10 +20,6 @@ import { UploadButton } from "@/components/ui/upload-button";
 import { argumentSchema, propertiesOf } from "@/runtime/definition/arguments";
 import type { Handler, PromptMessage, Resource } from "@/runtime/definition/types";
 import { FileCode } from "./file-editor";
-import { changeHandlerType } from "./handler-edits";
-import { withFields } from "./item-edits";
-import { codeFile } from "./starting-handlers";
-import { useSetHandler } from "./use-set-handler";
 
 const OFFERED = {
   tools: ["code", "http", "sql", "text"],

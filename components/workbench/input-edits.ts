@@ -1,11 +1,11 @@
 import { type Edit, editsBetween, type ItemRow } from "@/components/draft/edits";
+import { withFields } from "@/components/items/item-edits";
 import { readProperties, writeProperties } from "@/components/schema/properties";
 import { argumentSchema, propertiesOf } from "@/runtime/definition/arguments";
 import { isObject, type JsonObject, own } from "@/runtime/definition/json";
 import type { Row } from "@/runtime/definition/rows";
 import { followRemoval, followRename } from "@/runtime/references/rewrite";
 import type { Target } from "@/runtime/references/uses";
-import { withFields } from "./item-edits";
 
 // An input is given by its path: its name, after those of the inputs that it is a field of.
 

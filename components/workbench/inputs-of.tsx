@@ -3,9 +3,9 @@ import { useServer } from "@/components/draft/draft-context";
 import { type ItemRow, withEdits } from "@/components/draft/edits";
 import { ofRow } from "@/components/draft/use-rename";
 import { useUndoable } from "@/components/draft/use-undoable";
+import { stillUsedBy, unfollowed } from "@/components/items/dependents";
 import { type InputActions, NamedInputs } from "@/components/schema/named-inputs";
 import { obstacleTo } from "@/runtime/references/rewrite";
-import { stillUsedBy, unfollowed } from "./dependents";
 import { changeInput, inputTarget } from "./input-edits";
 
 /** Makes the lists inside edit this item's inputs together with what names them. */

@@ -5,6 +5,8 @@ import { type ReactNode, useEffect, useEffectEvent, useMemo, useRef, useState } 
 import { useProblems } from "@/components/api/server-data";
 import { useDraft, useServer } from "@/components/draft/draft-context";
 import { EditorsOnly } from "@/components/draft/editors-only";
+import { listedRows, rowFinder, rowHref } from "@/components/items/links";
+import type { Selection } from "@/components/items/use-selection";
 import { usePackages } from "@/components/packages/use-packages";
 import { SeverityIcon } from "@/components/problems/severity-icon";
 import { IconButton } from "@/components/ui/button";
@@ -13,8 +15,6 @@ import { Menu } from "@/components/ui/menu";
 import { partName, type Row } from "@/runtime/definition/rows";
 import { isItem } from "@/runtime/references/uses";
 import { ADDITIONS, type Addition } from "./additions";
-import { listedRows, rowFinder, rowHref } from "./links";
-import type { Selection } from "./use-selection";
 
 type Group = keyof typeof ADDITIONS;
 

@@ -1,12 +1,12 @@
 import { useServer } from "@/components/draft/draft-context";
 import { useUndoable } from "@/components/draft/use-undoable";
+import { stillUsedBy } from "@/components/items/dependents";
+import { deleteRow, duplicateItem, withFields } from "@/components/items/item-edits";
+import type { Selection } from "@/components/items/use-selection";
 import type { MenuChoice } from "@/components/ui/menu";
 import { partName, type Row } from "@/runtime/definition/rows";
 import type { Target } from "@/runtime/references/uses";
 import { isItem } from "@/runtime/references/uses";
-import { stillUsedBy } from "./dependents";
-import { deleteRow, duplicateItem, withFields } from "./item-edits";
-import type { Selection } from "./use-selection";
 
 function targetOf(row: Row): Target | undefined {
   if (row.kind === "files") return { kind: "file", name: row.body.path };

@@ -13,6 +13,8 @@ import { useDefinitionOpener } from "@/components/editor/use-definition-opener";
 import { useProject } from "@/components/editor/use-project";
 import { CurlDialog } from "@/components/import/curl-dialog";
 import { OpenApiDialog } from "@/components/import/openapi-dialog";
+import { addItem, type NewItem } from "@/components/items/item-edits";
+import { type Selection, useSelection } from "@/components/items/use-selection";
 import { PackagesDialog } from "@/components/packages/packages-dialog";
 import { usePackageTypes } from "@/components/packages/use-package-types";
 import { useScreenCommands } from "@/components/palette/commands";
@@ -31,10 +33,8 @@ import { AboutEditor } from "./about-editor";
 import { ADDITIONS, type Addition, DIALOG_NAMES } from "./additions";
 import { FileEditor } from "./file-editor";
 import { ItemEditor } from "./item-editor";
-import { addItem, type NewItem } from "./item-edits";
 import { Sidebar } from "./sidebar";
 import { useItemActions } from "./use-item-actions";
-import { type Selection, useSelection } from "./use-selection";
 
 const DIALOGS = {
   curl: CurlDialog,

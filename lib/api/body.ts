@@ -1,5 +1,5 @@
 import type * as z from "zod";
-import { issuesError, refusingBadInput, StudioError } from "@/lib/errors";
+import { issuesError, refusingBadInput, StudioError } from "@/lib/base/errors";
 import { limits, mebibytes } from "@/runtime/definition/limits";
 import { parseJson } from "@/runtime/definition/text";
 import { shapeIssues } from "@/runtime/definition/validate";

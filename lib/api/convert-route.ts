@@ -1,4 +1,4 @@
-import { findRow } from "@/lib/servers/draft-edits";
+import { findRow } from "@/lib/drafts/draft-edits";
 import { serverRoute } from "./route";
 
 /** Answers with an item's HTTP handler as code. It saves nothing. */

@@ -1,5 +1,5 @@
-import type { Draft } from "@/lib/servers/drafts";
-import { draftTag } from "@/lib/servers/precondition";
+import type { Draft } from "@/lib/drafts/drafts";
+import { draftTag } from "@/lib/drafts/precondition";
 
 /** An answer about a draft or a part of one, with the tag that If-Match takes. */
 export function draftResponse({ server }: Draft, body: unknown, status = 200): Response {

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { deletePart, findRow, putPart } from "@/lib/servers/draft-edits";
-import { preconditionOf } from "@/lib/servers/precondition";
+import { deletePart, findRow, putPart } from "@/lib/drafts/draft-edits";
+import { preconditionOf } from "@/lib/drafts/precondition";
 import type { ItemList } from "@/runtime/definition/types";
 import { readJson, readQuery } from "./body";
 import { draftResponse } from "./draft-response";

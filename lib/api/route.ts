@@ -1,7 +1,7 @@
 import { type Person, type Role, requireRole } from "@/lib/auth/roles";
+import { isStudioError, StudioError } from "@/lib/base/errors";
 import { explained } from "@/lib/db/faults";
 import type { ServerRecord } from "@/lib/db/servers";
-import { isStudioError, StudioError } from "@/lib/errors";
 import { currentStudio } from "@/lib/studio/current";
 import type { Studio } from "@/lib/studio/studio";
 

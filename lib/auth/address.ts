@@ -1,6 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import proxyAddr from "proxy-addr";
-import type { Config } from "@/lib/studio/config";
+import type { Config } from "@/lib/base/config";
 
 // Set by the server on each request that it hands to Next, over whatever the client sent.
 export const CLIENT_IP_HEADER = "x-mortise-client-ip";

@@ -1,4 +1,4 @@
-import { newCallId } from "@/lib/calls/entry";
+import { newId } from "@/lib/base/ids";
 import type { Database, Queries } from "@/lib/db/database";
 import type { Person } from "./roles";
 
@@ -28,7 +28,7 @@ export async function audit(
   server?: string,
 ): Promise<void> {
   await queries.audit.add({
-    id: newCallId(),
+    id: newId(),
     actorId: actor.id,
     actorName: actor.name,
     actorEmail: (await queries.users.find({ id: actor.id }))?.email ?? null,

@@ -1,5 +1,5 @@
+import { StudioError } from "@/lib/base/errors";
 import type { Database } from "@/lib/db/database";
-import { StudioError } from "@/lib/errors";
 import type { BetterAuth } from "./better-auth";
 import { type Person, toPerson } from "./roles";
 import { bearerToken, hashToken, sameToken } from "./tokens";

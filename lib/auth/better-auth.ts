@@ -1,8 +1,8 @@
 import { cimd } from "@better-auth/cimd";
 import { type ClientMetadataResourceFetch, oauthProvider } from "@better-auth/oauth-provider";
 import { betterAuth } from "better-auth";
+import type { Keyring } from "@/lib/base/keyring";
 import type { Database } from "@/lib/db/database";
-import type { Keyring } from "@/lib/studio/keyring";
 import { type Address, CLIENT_IP_HEADER } from "./address";
 import { changePasswordHook } from "./change-password";
 import { hashToken } from "./tokens";

@@ -1,8 +1,8 @@
 import { LRUCache } from "lru-cache";
+import { type Changes, EVERY_SERVER } from "@/lib/base/changes";
+import { StudioError } from "@/lib/base/errors";
 import type { Database } from "@/lib/db/database";
 import type { ServerRecord } from "@/lib/db/servers";
-import { StudioError } from "@/lib/errors";
-import { type Changes, EVERY_SERVER } from "@/lib/studio/changes";
 import type { Address } from "./address";
 import { audit } from "./audit";
 import { ACCESS_TOKEN_PREFIX } from "./better-auth";

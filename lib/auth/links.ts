@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { hashPassword } from "better-auth/crypto";
+import { StudioError } from "@/lib/base/errors";
 import type { Database, Queries } from "@/lib/db/database";
 import type { StoredLink } from "@/lib/db/links";
-import { StudioError } from "@/lib/errors";
 import { type Actor, audit } from "./audit";
 import { type Person, type Role, toPerson } from "./roles";
 import { hashToken, newToken, sameToken } from "./tokens";

@@ -1,6 +1,6 @@
+import { StudioError } from "@/lib/base/errors";
 import type { Database } from "@/lib/db/database";
 import type { ServerRecord } from "@/lib/db/servers";
-import { StudioError } from "@/lib/errors";
 import type { JsonObject } from "@/runtime/definition/json";
 import type { Address } from "./address";
 import { audit } from "./audit";

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
+import { type Changes, EVERY_SERVER } from "@/lib/base/changes";
+import { StudioError } from "@/lib/base/errors";
 import type { Database, Queries } from "@/lib/db/database";
 import type { StoredUser } from "@/lib/db/users";
-import { StudioError } from "@/lib/errors";
-import { type Changes, EVERY_SERVER } from "@/lib/studio/changes";
 import { type Actor, audit } from "./audit";
 import { ADMIN_TOKEN_PERSON } from "./auth";
 import { type Person, type Role, toPerson } from "./roles";

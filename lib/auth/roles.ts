@@ -1,4 +1,4 @@
-import { StudioError } from "@/lib/errors";
+import { StudioError } from "@/lib/base/errors";
 
 /** Each may do all that those before it may. */
 export const ROLES = ["member", "viewer", "editor", "admin"] as const;

@@ -1,12 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
+import { StudioError } from "@/lib/base/errors";
+import { firstIdAt, timeOfId } from "@/lib/base/ids";
+import { log } from "@/lib/base/log";
 import type { CallFilter, NewCall } from "@/lib/db/calls";
 import type { Database } from "@/lib/db/database";
-import { StudioError } from "@/lib/errors";
-import { log } from "@/lib/studio/log";
 import { BusyMap } from "@/runtime/entries/sandbox/busy-map";
 import type { ConsoleLine } from "@/runtime/entries/sandbox/messages";
-import { type CallEntry, firstIdAt, fromStored, timeOfId, toStored } from "./entry";
+import { type CallEntry, fromStored, toStored } from "./entry";
 import { type CallFacts, OpenCall } from "./open-call";
 import { type CallStats, periodOf, summarise, type Timing } from "./stats";
 

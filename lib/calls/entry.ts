@@ -1,6 +1,5 @@
-import { randomBytes } from "node:crypto";
 import type { NewCall, StoredCall } from "@/lib/db/calls";
-import type { Frame } from "@/lib/sandbox/stack";
+import type { Frame } from "@/runtime/bundle/interface";
 import type { Caller } from "@/runtime/definition/authoring";
 import type { ConsoleLine } from "@/runtime/entries/sandbox/messages";
 import type { CallMethod, Outcome, UpstreamExchange } from "@/runtime/server/call";
@@ -35,21 +34,6 @@ export interface CallEntry {
     /** The host:port that was blocked. */
     host?: string;
   };
-}
-
-const PROCESS = randomBytes(3).toString("hex");
-let counter = 0;
-
-/** Every id made at this time or later sorts after this. */
-export function firstIdAt(time: number): string {
-  return time.toString(36).padStart(9, "0");
-}
-
-export const timeOfId = (id: string): number => Number.parseInt(id.slice(0, 9), 36);
-
-export function newCallId(): string {
-  counter = (counter + 1) % 36 ** 5;
-  return firstIdAt(Date.now()) + counter.toString(36).padStart(5, "0") + PROCESS;
 }
 
 /** SQLite would cut a string at NUL, PostgreSQL would refuse it, and a caller chooses some of these. */

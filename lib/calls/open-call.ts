@@ -1,17 +1,17 @@
-import type { CallWatcher } from "@/lib/sandbox/sandbox";
-import type { StackResolver } from "@/lib/sandbox/stack";
+import { newId } from "@/lib/base/ids";
+import type { Frame } from "@/runtime/bundle/interface";
 import { limits } from "@/runtime/definition/limits";
 import type { ConsoleLine } from "@/runtime/entries/sandbox/messages";
 import type { Trace } from "@/runtime/server/call";
-import { type CallEntry, newCallId } from "./entry";
+import type { CallEntry } from "./entry";
 
 export type CallFacts = Pick<CallEntry, "endpoint" | "version" | "method" | "name" | "caller" | "client" | "arguments">;
 
 const MOST_CONSOLE_CHARACTERS = 64 * 1024;
 
 /** Gathers a call's entry while the call runs. The first trace that it hears settles it. */
-export class OpenCall implements CallWatcher {
-  readonly id = newCallId();
+export class OpenCall {
+  readonly id = newId();
   readonly #at = new Date();
   readonly #started = performance.now();
   readonly #facts: CallFacts;
@@ -44,7 +44,7 @@ export class OpenCall implements CallWatcher {
 
   finish(
     { outcome, result, message, stack, location, host, requests, recording }: Trace,
-    stacks?: StackResolver,
+    stacks?: { frames(stack: string | undefined): Frame[] },
   ): void {
     if (this.finished) return;
     this.finished = true;

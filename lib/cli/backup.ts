@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { shownLocation } from "@/lib/db/location";
-import { StudioError } from "@/lib/errors";
-import { type Flags, readConfig } from "@/lib/studio/config";
-import { databaseOf, existingDatabase, existingSecretKey, KEY_FILE, prepareDataDir } from "@/lib/studio/data-dir";
-import { Keyring } from "@/lib/studio/keyring";
+import { type Flags, readConfig } from "@/lib/base/config";
+import { databaseOf, existingSecretKey, KEY_FILE, prepareDataDir } from "@/lib/base/data-dir";
+import { shownLocation } from "@/lib/base/database-location";
+import { StudioError } from "@/lib/base/errors";
+import { Keyring } from "@/lib/base/keyring";
+import { existingDatabase } from "./existing-database";
 
 export async function backup(file: string, flags: Flags): Promise<void> {
   const config = readConfig(flags, process.env);

@@ -1,8 +1,8 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
-import { StudioError } from "@/lib/errors";
-import type { Published } from "@/lib/servers/publishing";
-import type { ServerSummary } from "@/lib/servers/servers";
+import { StudioError } from "@/lib/base/errors";
+import type { ServerSummary } from "@/lib/drafts/servers";
+import type { Published } from "@/lib/releases/publishing";
 import { Connection, type ConnectionFlags, serverPath } from "./connection";
 import { chosenName, hasUnpushedEdits, isProject } from "./folder";
 

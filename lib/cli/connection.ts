@@ -1,4 +1,4 @@
-import { type ErrorCode, StudioError } from "@/lib/errors";
+import { type ErrorCode, StudioError } from "@/lib/base/errors";
 
 export interface ConnectionFlags {
   url?: string;

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import * as z from "zod";
-import { refusingBadInput, StudioError } from "@/lib/errors";
+import { refusingBadInput, StudioError } from "@/lib/base/errors";
 import { differingPaths, partHashes, SYNC_FILE, type SyncState } from "@/lib/export/sync-state";
 import { parseJson } from "@/runtime/definition/text";
 import { readFolder } from "@/runtime/project/disk";

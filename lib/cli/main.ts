@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { isStudioError } from "@/lib/errors";
+import { isStudioError } from "@/lib/base/errors";
 import packageJson from "@/package.json" with { type: "json" };
 import { backup, restore } from "./backup";
 import { exportServer, list, publish } from "./commands";

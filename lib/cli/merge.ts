@@ -1,4 +1,4 @@
-import { StudioError } from "@/lib/errors";
+import { StudioError } from "@/lib/base/errors";
 import { definitionParts, differingPaths, type Hashes, ORDER, partHashes } from "@/lib/export/sync-state";
 import { joinParts, type Part } from "@/runtime/definition/rows";
 import type { Definition } from "@/runtime/definition/types";

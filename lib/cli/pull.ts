@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { isStudioError, refusingBadInput, StudioError } from "@/lib/errors";
+import { isStudioError, refusingBadInput, StudioError } from "@/lib/base/errors";
 import { fileHashes, type Hashes, partHashes, SYNC_FILE, type SyncState } from "@/lib/export/sync-state";
 import { readArchive } from "@/lib/import/archive";
 import type { JsonObject } from "@/runtime/definition/json";

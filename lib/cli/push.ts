@@ -1,4 +1,4 @@
-import { isStudioError, StudioError } from "@/lib/errors";
+import { isStudioError, StudioError } from "@/lib/base/errors";
 import { differingPaths, partHashes, SYNC_FILE } from "@/lib/export/sync-state";
 import { jsonFile } from "@/runtime/definition/text";
 import { writeFiles } from "@/runtime/project/disk";

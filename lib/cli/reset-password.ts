@@ -1,6 +1,6 @@
-import { StudioError } from "@/lib/errors";
-import { defaultUrl, type Flags, readConfig } from "@/lib/studio/config";
-import { existingDatabase } from "@/lib/studio/data-dir";
+import { defaultUrl, type Flags, readConfig } from "@/lib/base/config";
+import { StudioError } from "@/lib/base/errors";
+import { existingDatabase } from "./existing-database";
 
 /** For an admin who is locked out. It needs the database and no account, and works while the studio runs. */
 export async function resetPassword(email: string | undefined, flags: Flags): Promise<void> {

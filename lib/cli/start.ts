@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { setFlagsFromString } from "node:v8";
-import { shownLocation } from "@/lib/db/location";
-import { type Flags, readConfig } from "@/lib/studio/config";
-import { KEY_FILE } from "@/lib/studio/data-dir";
+import { type Flags, readConfig } from "@/lib/base/config";
+import { KEY_FILE } from "@/lib/base/data-dir";
+import { shownLocation } from "@/lib/base/database-location";
 
 const V8_FLAGS = [
   // Left alone, the heap reaches four times what is in use before it is collected, and sandboxes need that memory more.

@@ -1,6 +1,7 @@
 import type { BetterAuthOptions } from "better-auth";
 import { prismaAdapter } from "better-auth/adapters/prisma";
-import { isStudioError, StudioError } from "@/lib/errors";
+import { isPostgres, shownLocation } from "@/lib/base/database-location";
+import { isStudioError, StudioError } from "@/lib/base/errors";
 import { ApiTokenQueries } from "./api-tokens";
 import { AuditQueries } from "./audit";
 import { CallQueries } from "./calls";
@@ -11,7 +12,6 @@ import { EnvValueQueries } from "./env-values";
 import { HistoryQueries } from "./history";
 import { KeyQueries } from "./keys";
 import { LinkQueries } from "./links";
-import { isPostgres, shownLocation } from "./location";
 import { LockfileQueries } from "./lockfiles";
 import type { Notices } from "./notices";
 import { OAuthQueries } from "./oauth";

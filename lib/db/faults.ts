@@ -1,4 +1,4 @@
-import { StudioError } from "@/lib/errors";
+import { StudioError } from "@/lib/base/errors";
 
 interface DriverFault {
   kind?: string;

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { StudioError } from "@/lib/errors";
-import { packageRoot } from "@/lib/studio/package-root";
+import { StudioError } from "@/lib/base/errors";
+import { packageRoot } from "@/lib/base/package-root";
 import type { Provider } from "./engine";
 
 export interface Migration {

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
-import { log } from "@/lib/studio/log";
+import { log } from "@/lib/base/log";
 import { connectionConfig } from "./postgres-connection";
 
 const CHANNEL = "mortise";

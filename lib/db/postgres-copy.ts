@@ -2,8 +2,8 @@
 
 import type Sqlite from "libsql";
 import pg from "pg";
-import { StudioError } from "@/lib/errors";
-import { shownLocation } from "./location";
+import { shownLocation } from "@/lib/base/database-location";
+import { StudioError } from "@/lib/base/errors";
 import { missingMigrations, READ_HISTORY, readMigrations } from "./migrations";
 import { inTransaction } from "./postgres-connection";
 import { migratePostgres } from "./postgres-migrate";

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type pg from "pg";
-import { StudioError } from "@/lib/errors";
-import { shownLocation } from "./location";
+import { shownLocation } from "@/lib/base/database-location";
+import { StudioError } from "@/lib/base/errors";
 import {
   ADD_TO_HISTORY,
   checksumOf,

@@ -1,5 +1,5 @@
 import Sqlite from "libsql";
-import { StudioError } from "@/lib/errors";
+import { StudioError } from "@/lib/base/errors";
 
 /** A connection that was collected would let its lock go. */
 const held: Sqlite.Database[] = [];

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 import pLimit from "p-limit";
-import { packageRoot } from "@/lib/studio/package-root";
+import { packageRoot } from "@/lib/base/package-root";
 import { createPrisma } from "./client";
 import type { Engine } from "./engine";
 import { migrate } from "./migrate";

@@ -1,9 +1,10 @@
+import { issuesError } from "@/lib/base/errors";
+import type { Problems } from "@/lib/builds/problems";
+import { noSuchVersion } from "@/lib/db/current-server";
+import type { Database } from "@/lib/db/database";
 import type { ServerRecord } from "@/lib/db/servers";
 import type { VersionContent } from "@/lib/db/versions";
-import { issuesError } from "@/lib/errors";
-import type { Problems } from "@/lib/problems/problems";
-import type { Drafts } from "@/lib/servers/drafts";
-import type { Versions } from "@/lib/servers/versions";
+import type { Drafts } from "@/lib/drafts/drafts";
 import { archiveName, defaultIdentity, packageNameFault } from "@/runtime/definition/package-identity";
 import { jsonFile } from "@/runtime/definition/text";
 import type { Definition } from "@/runtime/definition/types";
@@ -35,12 +36,12 @@ interface Source {
 /** It reads only definitions and bundles, so no `env` value can enter an export. */
 export class Exports {
   readonly #drafts: Drafts;
-  readonly #versions: Versions;
+  readonly #db: Database;
   readonly #problems: Problems;
 
-  constructor(drafts: Drafts, versions: Versions, problems: Problems) {
+  constructor(drafts: Drafts, db: Database, problems: Problems) {
     this.#drafts = drafts;
-    this.#versions = versions;
+    this.#db = db;
     this.#problems = problems;
   }
 
@@ -74,7 +75,8 @@ export class Exports {
 
   async #source(server: ServerRecord, version: number | undefined): Promise<Source> {
     if (version !== undefined) {
-      const content = await this.#versions.content(server, version);
+      const content = await this.#db.versions.content(server.id, version);
+      if (!content) throw noSuchVersion(version);
       return { definition: content.definition, bundle: async () => content, lockfile: async () => content.lockfile };
     }
     const draft = await this.#drafts.read(server);

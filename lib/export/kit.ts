@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { packageRoot } from "@/lib/studio/package-root";
+import { packageRoot } from "@/lib/base/package-root";
 
 /** The parts of an export that are the same for every server. The studio's build writes them. */
 export interface ExportKit {

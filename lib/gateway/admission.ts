@@ -5,9 +5,9 @@ import { SCOPES } from "@/lib/auth/better-auth";
 import { admits, type Grants } from "@/lib/auth/grants";
 import { requireRole } from "@/lib/auth/roles";
 import { bearerToken, hashToken } from "@/lib/auth/tokens";
+import { StudioError } from "@/lib/base/errors";
+import { log } from "@/lib/base/log";
 import type { Database } from "@/lib/db/database";
-import { StudioError } from "@/lib/errors";
-import { log } from "@/lib/studio/log";
 import type { CallInfo } from "@/runtime/server/call";
 import type { KnownKey, ServerState } from "./server-cache";
 

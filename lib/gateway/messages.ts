@@ -1,7 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import { CLIENT_INFO_META_KEY, PROTOCOL_VERSION_META_KEY } from "@modelcontextprotocol/server";
+import { StudioError } from "@/lib/base/errors";
 import type { CallFacts } from "@/lib/calls/open-call";
-import { StudioError } from "@/lib/errors";
 import { findTooDeep, isObject, type JsonObject } from "@/runtime/definition/json";
 import { limits, mebibytes } from "@/runtime/definition/limits";
 import { type Mask, shorten } from "@/runtime/definition/mask";

@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Changes } from "@/lib/base/changes";
+import { isStudioError } from "@/lib/base/errors";
+import { noSuchServer } from "@/lib/db/current-server";
 import type { Database } from "@/lib/db/database";
 import type { ServerRecord } from "@/lib/db/servers";
-import { isStudioError } from "@/lib/errors";
-import { noSuchServer } from "@/lib/servers/current-server";
-import { type EnvValues, maskFor, type Side, type StoredEnv } from "@/lib/servers/env-values";
-import type { Changes } from "@/lib/studio/changes";
+import { type EnvValues, maskFor, type Side, type StoredEnv } from "@/lib/settings/env-values";
 import type { Caller } from "@/runtime/definition/authoring";
 import type { Mask } from "@/runtime/definition/mask";
 

@@ -1,6 +1,6 @@
 import type { ServerResponse } from "node:http";
-import { isStudioError } from "@/lib/errors";
-import { EVERY_SERVER } from "@/lib/studio/changes";
+import { EVERY_SERVER } from "@/lib/base/changes";
+import { isStudioError } from "@/lib/base/errors";
 
 /** An expiry is no event, so nothing else would tell of it. */
 const RECHECK_MS = 3_000;

@@ -3,7 +3,7 @@ import { buffer } from "node:stream/consumers";
 import { createGunzip } from "node:zlib";
 import { extract } from "tar-stream";
 import { fromBufferPromise } from "yauzl";
-import { isStudioError, StudioError } from "@/lib/errors";
+import { isStudioError, StudioError } from "@/lib/base/errors";
 import { limits, mebibytes } from "@/runtime/definition/limits";
 import { isLitter } from "@/runtime/project/layout";
 

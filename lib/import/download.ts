@@ -1,8 +1,8 @@
 import { lookup } from "node:dns/promises";
 import type { LookupFunction } from "node:net";
 import { Agent, fetch } from "undici";
-import { isStudioError, StudioError } from "@/lib/errors";
-import { addressReach, type Listener, unbracketed } from "@/lib/sandbox/network-policy";
+import { isStudioError, StudioError } from "@/lib/base/errors";
+import { addressReach, type Listener, unbracketed } from "@/lib/base/network-policy";
 import { covers } from "@/lib/sandbox/surroundings";
 import { limits, mebibytes } from "@/runtime/definition/limits";
 import { readSome } from "@/runtime/server/upstream/answer";

@@ -1,4 +1,4 @@
-import { refusingBadInput, StudioError } from "@/lib/errors";
+import { refusingBadInput, StudioError } from "@/lib/base/errors";
 import { limits, mebibytes } from "@/runtime/definition/limits";
 import { parseJson } from "@/runtime/definition/text";
 import { handlerFiles } from "@/runtime/definition/types";

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { mkdir, mkdtemp, readdir, readFile, realpath, rename, rm, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import pLimit from "p-limit";
-import { StudioError } from "@/lib/errors";
+import { StudioError } from "@/lib/base/errors";
 import { runNpm } from "./npm";
 import { nativeFault } from "./rules";
 

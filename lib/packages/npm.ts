@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
-import { StudioError } from "@/lib/errors";
+import { StudioError } from "@/lib/base/errors";
 import { limits } from "@/runtime/definition/limits";
 
 /** Flags win over the operator's configuration, which supplies the rest: registries, credentials, proxies and the cache. */

@@ -1,11 +1,11 @@
 import { LRUCache } from "lru-cache";
+import type { Changes } from "@/lib/base/changes";
+import { isStudioError, issuesError, StudioError } from "@/lib/base/errors";
+import { currentServer } from "@/lib/db/current-server";
 import type { Database } from "@/lib/db/database";
 import type { ServerRecord } from "@/lib/db/servers";
-import { isStudioError, issuesError, StudioError } from "@/lib/errors";
-import { currentServer } from "@/lib/servers/current-server";
-import { editHead } from "@/lib/servers/draft-edits";
-import type { Draft, Drafts } from "@/lib/servers/drafts";
-import type { Changes } from "@/lib/studio/changes";
+import { editHead } from "@/lib/drafts/draft-edits";
+import type { Draft, Drafts } from "@/lib/drafts/drafts";
 import { isObject, own, pointer } from "@/runtime/definition/json";
 import { jsonFile } from "@/runtime/definition/text";
 import { LOCKFILE_KEY } from "@/runtime/definition/types";

@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
-import { StudioError } from "@/lib/errors";
-import { packageRoot } from "@/lib/studio/package-root";
+import { StudioError } from "@/lib/base/errors";
+import { packageRoot } from "@/lib/base/package-root";
 
 export const BOOT = join(packageRoot, "dist/sandbox.js");
 

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
-import { StudioError } from "@/lib/errors";
-import type { SandboxLimits } from "@/lib/studio/config";
-import { grantedHosts, networkPolicy } from "./network-policy";
+import type { SandboxLimits } from "@/lib/base/config";
+import { StudioError } from "@/lib/base/errors";
+import { grantedHosts, networkPolicy } from "@/lib/base/network-policy";
 import { RuntimeImage } from "./runtime-image";
 import { type Ending, Sandbox } from "./sandbox";
 import { SocketFolder } from "./socket-folder";

@@ -3,8 +3,8 @@ import { once } from "node:events";
 import { dirname } from "node:path";
 import type { Readable } from "node:stream";
 import { json } from "node:stream/consumers";
+import type { NetworkPolicy } from "@/lib/base/network-policy";
 import { BOOT, denoArguments, denoBinary, denoEnvironment } from "./deno";
-import type { NetworkPolicy } from "./network-policy";
 import { type Berth, enrolled, strikeOff } from "./socket-folder";
 import { INFO_FD, type Walls, wallsCommand } from "./walls";
 

@@ -2,8 +2,8 @@ import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { log } from "@/lib/studio/log";
-import { packageRoot } from "@/lib/studio/package-root";
+import { log } from "@/lib/base/log";
+import { packageRoot } from "@/lib/base/package-root";
 import { denoArguments, denoBinary, denoEnvironment } from "./deno";
 
 /** What runtime/entries/sandbox/boot.ts reads: the runtime, and its code cache as soon as that has been made. */

@@ -4,7 +4,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { log } from "@/lib/studio/log";
+import { log } from "@/lib/base/log";
 
 /**
  * Waits for its input to close, which the kernel sees to however the studio ends. The kernel also ends most sandboxes

@@ -1,10 +1,6 @@
 import { originalPositionFor, TraceMap } from "@jridgewell/trace-mapping";
-import type { SourceLocation } from "@/runtime/bundle/interface";
+import type { Frame } from "@/runtime/bundle/interface";
 import { SOURCE } from "@/runtime/bundle/sources";
-
-export interface Frame extends SourceLocation {
-  name?: string;
-}
 
 const BUNDLE_FRAME = /^\s*at (?:async )?(?:(.*?) \()?blob:\S*?:(\d+):(\d+)\)?$/;
 

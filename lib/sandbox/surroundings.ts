@@ -2,8 +2,8 @@ import { lookup } from "node:dns/promises";
 import { isIP } from "node:net";
 import { networkInterfaces } from "node:os";
 import { setTimeout } from "node:timers/promises";
+import { type Listener, type Surroundings, unbracketed } from "@/lib/base/network-policy";
 import { parseAllowedHost } from "@/runtime/definition/hosts";
-import { type Listener, type Surroundings, unbracketed } from "./network-policy";
 
 /** What no sandbox may reach, whatever an admin approves. */
 export interface OwnServices {

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { SandboxLimits } from "@/lib/studio/config";
+import type { SandboxLimits } from "@/lib/base/config";
 import { denoBinary, denoEnvironment } from "./deno";
 import { enrolled, strikeOff } from "./socket-folder";
 

@@ -4,13 +4,13 @@ import type { AddressInfo } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import next from "next";
 import { CLIENT_IP_HEADER, PATH_HEADER } from "@/lib/auth/address";
+import type { Config } from "@/lib/base/config";
+import { prepareDataDir } from "@/lib/base/data-dir";
+import { isStudioError, StudioError } from "@/lib/base/errors";
+import { packageRoot } from "@/lib/base/package-root";
 import { explained } from "@/lib/db/faults";
-import { isStudioError, StudioError } from "@/lib/errors";
-import type { Config } from "./config";
 import { contentPolicy } from "./content-policy";
 import { setCurrentStudio } from "./current";
-import { prepareDataDir } from "./data-dir";
-import { packageRoot } from "./package-root";
 import { openStudio, type Studio } from "./studio";
 
 const SHUTDOWN_GRACE_MS = 30_000;

@@ -1,10 +1,10 @@
 import { join } from "node:path";
+import type { Config } from "@/lib/base/config";
+import { existingSecretKey, KEY_FILE, storedSecretKey } from "@/lib/base/data-dir";
+import { StudioError } from "@/lib/base/errors";
+import { Keyring } from "@/lib/base/keyring";
 import type { Database } from "@/lib/db/database";
 import { KEY_FINGERPRINT } from "@/lib/db/settings";
-import { StudioError } from "@/lib/errors";
-import type { Config } from "./config";
-import { existingSecretKey, KEY_FILE, storedSecretKey } from "./data-dir";
-import { Keyring } from "./keyring";
 
 /** With another key every stored secret would fail to open, one call at a time. Better to say so once, at the start. */
 export async function keyringFor(db: Database, config: Config): Promise<Keyring> {

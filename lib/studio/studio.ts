@@ -10,37 +10,37 @@ import { Grants } from "@/lib/auth/grants";
 import { Links } from "@/lib/auth/links";
 import { OAuth } from "@/lib/auth/oauth";
 import { People } from "@/lib/auth/people";
+import { Changes } from "@/lib/base/changes";
+import { type Config, defaultUrl } from "@/lib/base/config";
+import { databaseOf } from "@/lib/base/data-dir";
+import { log } from "@/lib/base/log";
+import { Problems } from "@/lib/builds/problems";
 import { CallLog } from "@/lib/calls/call-log";
-import { httpToCode } from "@/lib/convert/http-to-code";
 import { openDatabase } from "@/lib/db/database";
 import { claimSqlite } from "@/lib/db/sole-studio";
+import { httpToCode } from "@/lib/drafts/convert/http-to-code";
+import { Drafts } from "@/lib/drafts/drafts";
+import { History } from "@/lib/drafts/history";
+import { Servers } from "@/lib/drafts/servers";
+import { UnpublishedChanges } from "@/lib/drafts/unpublished-changes";
 import { Exports } from "@/lib/export/exports";
 import { Gateway } from "@/lib/gateway/gateway";
+import { Metrics } from "@/lib/gateway/metrics";
+import { Connections } from "@/lib/import/connections";
 import { importCurl } from "@/lib/import/curl/import-curl";
 import { importPackage } from "@/lib/import/import-package";
 import { OpenApiImports } from "@/lib/import/openapi/import-openapi";
 import { Packages } from "@/lib/packages/packages";
-import { Problems } from "@/lib/problems/problems";
+import { Publishing } from "@/lib/releases/publishing";
+import { SavedTests } from "@/lib/releases/saved-tests";
+import { TestRecordings } from "@/lib/releases/test-recordings";
+import { Versions } from "@/lib/releases/versions";
 import { SandboxPool } from "@/lib/sandbox/pool";
-import { Connections } from "@/lib/servers/connections";
-import { Drafts } from "@/lib/servers/drafts";
-import { EnvValues } from "@/lib/servers/env-values";
-import { History } from "@/lib/servers/history";
-import { Hosts } from "@/lib/servers/hosts";
-import { Keys } from "@/lib/servers/keys";
-import { Publishing } from "@/lib/servers/publishing";
-import { SavedTests } from "@/lib/servers/saved-tests";
-import { Servers } from "@/lib/servers/servers";
-import { ServerSettings } from "@/lib/servers/settings";
-import { Stores } from "@/lib/servers/stores";
-import { TestRecordings } from "@/lib/servers/test-recordings";
-import { UnpublishedChanges } from "@/lib/servers/unpublished-changes";
-import { Versions } from "@/lib/servers/versions";
-import { Changes } from "./changes";
-import { type Config, defaultUrl } from "./config";
-import { databaseOf } from "./data-dir";
-import { log } from "./log";
-import { Metrics } from "./metrics";
+import { EnvValues } from "@/lib/settings/env-values";
+import { Hosts } from "@/lib/settings/hosts";
+import { Keys } from "@/lib/settings/keys";
+import { ServerSettings } from "@/lib/settings/settings";
+import { Stores } from "@/lib/settings/stores";
 import { keyringFor } from "./secret-key";
 import { describeSystem, type SystemView } from "./system";
 
@@ -97,7 +97,7 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
   const drafts = new Drafts(db, changes);
   const envValues = new EnvValues(db, changes, keyring);
   const packages = new Packages(db, changes, drafts, join(config.dataDir, "cache/packages"));
-  const hosts = new Hosts(db, changes, drafts);
+  const hosts = new Hosts(db, changes);
   const problems = new Problems(drafts, envValues, packages, port);
   const stores = new Stores(db, keyring);
   const calls = new CallLog(db);
@@ -137,13 +137,13 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
     problems,
     envValues,
     packages,
-    connections: new Connections({ drafts, envValues, hosts, sandboxes, versions }),
+    connections: new Connections({ drafts, envValues, hosts, sandboxes, db }),
     keys,
     versions,
     savedTests,
     testRecordings: new TestRecordings({ calls, drafts, envValues, savedTests }),
     history: new History(db, drafts),
-    exports: new Exports(drafts, versions, problems),
+    exports: new Exports(drafts, db, problems),
     importPackage,
     importCurl,
     openApi: new OpenApiImports(drafts, hosts, own),

@@ -1,7 +1,7 @@
+import type { Config } from "@/lib/base/config";
 import type { SandboxPool } from "@/lib/sandbox/pool";
 import { HARD_MARGIN_BYTES, type Walls } from "@/lib/sandbox/walls";
 import packageJson from "@/package.json" with { type: "json" };
-import type { Config } from "./config";
 
 /** What an admin is told of the process that answers. */
 export interface SystemView {

@@ -27,3 +27,8 @@ export interface BuildError extends SourceLocation {
 export function describeBuildError({ file, line, column, message }: BuildError): string {
   return `${file}:${line}:${column}: ${message}`;
 }
+
+/** One line of a stack trace, in the author's own files. */
+export interface Frame extends SourceLocation {
+  name?: string;
+}

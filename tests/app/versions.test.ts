@@ -1,5 +1,5 @@
 import { expect, inject, onTestFinished, test } from "vitest";
-import { breakingChanges } from "@/lib/servers/breaking-changes";
+import { breakingChanges } from "@/lib/releases/breaking-changes";
 import { codeTools, createServer } from "../support/api";
 import { callOnce, connect, ERAS, post, rpc, textOf } from "../support/clients";
 import { loopbackServer } from "../support/loopback";

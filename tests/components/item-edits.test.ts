@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
 import { withEdits } from "@/components/draft/edits";
 import { reversalOf } from "@/components/draft/undo";
+import { changeHandlerType, handlerFields } from "@/components/items/handler-edits";
+import { deleteRow, duplicateItem, renameItem, withFields } from "@/components/items/item-edits";
 import { readSpecs } from "@/components/packages/specs";
 import { followParameters, switchWriter } from "@/components/sql/query-inputs";
-import { changeHandlerType, handlerFields } from "@/components/workbench/handler-edits";
 import { changeAddress, changeInput } from "@/components/workbench/input-edits";
-import { deleteRow, duplicateItem, renameItem, withFields } from "@/components/workbench/item-edits";
 import { joinParts, splitDefinition } from "@/runtime/definition/rows";
 
 const handler = { type: "text", text: "" };

@@ -3,14 +3,14 @@
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { beforeAll, describe, expect, inject, onTestFinished, test, vi } from "vitest";
+import { readConfig } from "@/lib/base/config";
 import { CallLog } from "@/lib/calls/call-log";
 import { firstIdAt } from "@/lib/calls/entry";
 import { openDatabase } from "@/lib/db/database";
+import { sandboxSpec } from "@/lib/hosting/spec";
 import { runNpm } from "@/lib/packages/npm";
 import { SandboxPool } from "@/lib/sandbox/pool";
 import { NOBODY } from "@/lib/sandbox/sandbox";
-import { sandboxSpec } from "@/lib/sandbox/spec";
-import { readConfig } from "@/lib/studio/config";
 import { buildBundle } from "@/runtime/bundle/build";
 import { limits } from "@/runtime/definition/limits";
 import { api, codeTools, createServer } from "../support/api";

@@ -2,7 +2,7 @@ import { ApiError } from "@/components/api/client";
 import { DraftStore } from "@/components/draft/draft-store";
 import { handlerFileRow, newRowId } from "@/components/draft/edits";
 import { reversalOf, takeBack } from "@/components/draft/undo";
-import { addItem, deleteRow, duplicateItem, renameItem, withFields } from "@/components/workbench/item-edits";
+import { addItem, deleteRow, duplicateItem, renameItem, withFields } from "@/components/items/item-edits";
 import { api } from "./api";
 
 /** What a store uses of localStorage, whose own keys are its entries. */

@@ -1,7 +1,7 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { ServerShell } from "@/components/shell/server-shell";
-import { requirePerson } from "@/lib/auth/page-guard";
+import { requirePerson } from "@/lib/api/page-guard";
 import { currentStudio } from "@/lib/studio/current";
 
 interface Props {

@@ -1,5 +1,5 @@
 import { redirect } from "next/navigation";
-import { requirePerson } from "@/lib/auth/page-guard";
+import { requirePerson } from "@/lib/api/page-guard";
 
 export default async function ServerPage(props: { params: Promise<{ name: string }> }): Promise<never> {
   await requirePerson();

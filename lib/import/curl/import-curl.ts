@@ -1,5 +1,5 @@
 import { parse as parseHost } from "tldts";
-import { refusingBadInput, StudioError } from "@/lib/errors";
+import { refusingBadInput, StudioError } from "@/lib/base/errors";
 import { parseAllowedHost } from "@/runtime/definition/hosts";
 import { findTooDeep, isObject, type JsonObject } from "@/runtime/definition/json";
 import { decodeText, InputError } from "@/runtime/definition/text";

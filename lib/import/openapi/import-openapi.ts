@@ -3,13 +3,14 @@ import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 import pLimit from "p-limit";
 import type { Actor } from "@/lib/auth/audit";
+import { issuesError, StudioError } from "@/lib/base/errors";
+import { packageRoot } from "@/lib/base/package-root";
 import type { ServerRecord } from "@/lib/db/servers";
-import { issuesError, StudioError } from "@/lib/errors";
+import type { Drafts } from "@/lib/drafts/drafts";
+import { allowHost } from "@/lib/import/allow-host";
 import { download, webUrl } from "@/lib/import/download";
 import { type OwnServices, ownListeners } from "@/lib/sandbox/surroundings";
-import type { Drafts } from "@/lib/servers/drafts";
-import type { Hosts } from "@/lib/servers/hosts";
-import { packageRoot } from "@/lib/studio/package-root";
+import type { Hosts } from "@/lib/settings/hosts";
 import type { WorkerAnswer, WorkerTask } from "./worker";
 
 const MOST_MS = 60_000;
@@ -63,7 +64,7 @@ export class OpenApiImports {
     const approvedHosts = network?.privateNetwork ? network.approvedHosts : [];
     const file = await download(url, { approvedHosts, ownListeners: await ownListeners(this.#own) });
     const imported = await this.fromBytes(file.bytes, server, file.url.href);
-    if (server && approver) await this.#hosts.allow(server, url.host, approver);
+    if (server && approver) await allowHost({ drafts: this.#drafts, hosts: this.#hosts }, server, url.host, approver);
     return imported;
   }
 }

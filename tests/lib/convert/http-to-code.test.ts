@@ -1,7 +1,7 @@
 import { transformSync } from "esbuild";
 import fc from "fast-check";
 import { expect, inject, test } from "vitest";
-import { httpToCode } from "@/lib/convert/http-to-code";
+import { httpToCode } from "@/lib/drafts/convert/http-to-code";
 import { fill, prune } from "@/runtime/server/upstream/values";
 import { createServer } from "../../support/api";
 

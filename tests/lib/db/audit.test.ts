@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import Sqlite from "libsql";
 import { expect, onTestFinished, test } from "vitest";
-import { DATABASE_FILE } from "@/lib/studio/data-dir";
+import { DATABASE_FILE } from "@/lib/base/data-dir";
 import { api, codeTools, createServer, uniqueName } from "../../support/api";
 import { signedInPerson } from "../../support/people";
 import { startStudio } from "../../support/studio";

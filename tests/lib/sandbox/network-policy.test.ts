@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { addressReach, coversPublicSuffix, networkPolicy } from "@/lib/sandbox/network-policy";
+import { addressReach, coversPublicSuffix, networkPolicy } from "@/lib/base/network-policy";
 import { parseAllowedHost } from "@/runtime/definition/hosts";
 
 const OFF = { privateNetwork: false, approvedHosts: [] };

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { expect, test } from "vitest";
-import { httpToCode } from "@/lib/convert/http-to-code";
+import { httpToCode } from "@/lib/drafts/convert/http-to-code";
 import { codeTools } from "../../support/api";
 import { textOf } from "../../support/clients";
 

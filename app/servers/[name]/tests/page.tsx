@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { TestsScreen } from "@/components/tests/tests-screen";
-import { requirePerson } from "@/lib/auth/page-guard";
+import { requirePerson } from "@/lib/api/page-guard";
 
 export default async function Page(): Promise<ReactNode> {
   await requirePerson();

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { readBody } from "@/lib/api/body";
 import { route } from "@/lib/api/route";
-import { StudioError } from "@/lib/errors";
+import { StudioError } from "@/lib/base/errors";
 
 const body = z.object({ accept: z.boolean(), oauth_query: z.string(), personId: z.string().optional() });
 

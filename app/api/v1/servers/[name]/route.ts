@@ -1,7 +1,7 @@
 import { readJson } from "@/lib/api/body";
 import { draftResponse } from "@/lib/api/draft-response";
 import { route, serverRoute } from "@/lib/api/route";
-import { preconditionOf } from "@/lib/servers/precondition";
+import { preconditionOf } from "@/lib/drafts/precondition";
 
 export const GET = serverRoute(async ({ studio, server }) => {
   const draft = await studio.drafts.read(server);

@@ -3,7 +3,7 @@ import { readBody } from "@/lib/api/body";
 import { draftResponse } from "@/lib/api/draft-response";
 import { serverRoute } from "@/lib/api/route";
 import { draftRow } from "@/lib/api/shapes";
-import { applyChanges } from "@/lib/servers/draft-edits";
+import { applyChanges } from "@/lib/drafts/draft-edits";
 import { limits } from "@/runtime/definition/limits";
 
 const change = z.strictObject({ ...draftRow, baseRevision: z.int().nonnegative(), before: z.string().optional() });

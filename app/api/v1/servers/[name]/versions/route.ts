@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { readBody } from "@/lib/api/body";
 import { serverRoute } from "@/lib/api/route";
-import { preconditionOf } from "@/lib/servers/precondition";
+import { preconditionOf } from "@/lib/drafts/precondition";
 
 const body = z.strictObject({
   note: z

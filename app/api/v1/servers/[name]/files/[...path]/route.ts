@@ -3,8 +3,8 @@ import { readBody } from "@/lib/api/body";
 import { draftResponse } from "@/lib/api/draft-response";
 import { wantsFollowing } from "@/lib/api/item-routes";
 import { serverRoute } from "@/lib/api/route";
-import { deletePart, findRow, putPart } from "@/lib/servers/draft-edits";
-import { preconditionOf } from "@/lib/servers/precondition";
+import { deletePart, findRow, putPart } from "@/lib/drafts/draft-edits";
+import { preconditionOf } from "@/lib/drafts/precondition";
 import { limits } from "@/runtime/definition/limits";
 
 type Params = { path: string[] };

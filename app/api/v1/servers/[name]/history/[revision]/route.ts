@@ -1,6 +1,6 @@
 import { draftResponse } from "@/lib/api/draft-response";
 import { serverRoute } from "@/lib/api/route";
-import { preconditionOf } from "@/lib/servers/precondition";
+import { preconditionOf } from "@/lib/drafts/precondition";
 
 type Params = { revision: string };
 

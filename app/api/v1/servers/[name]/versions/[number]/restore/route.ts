@@ -2,7 +2,7 @@ import * as z from "zod";
 import { readQuery } from "@/lib/api/body";
 import { draftResponse } from "@/lib/api/draft-response";
 import { serverRoute } from "@/lib/api/route";
-import { preconditionOf } from "@/lib/servers/precondition";
+import { preconditionOf } from "@/lib/drafts/precondition";
 
 const query = z.object({ keepTests: z.stringbool().default(false) });
 

@@ -1,0 +1,177 @@
+import { type Actor, audit } from "@/lib/auth/audit";
+import type { Changes } from "@/lib/base/changes";
+import { issuesError, StudioError } from "@/lib/base/errors";
+import { coversPublicSuffix } from "@/lib/base/network-policy";
+import { currentServer, noSuchServer } from "@/lib/db/current-server";
+import type { Database, Queries } from "@/lib/db/database";
+import type { StoredRow } from "@/lib/db/drafts";
+import type { ServerRecord } from "@/lib/db/servers";
+import type { Issue } from "@/runtime/definition/json";
+import { limits, mebibytes } from "@/runtime/definition/limits";
+import { joinParts, partName, type Row, splitDefinition } from "@/runtime/definition/rows";
+import type { Definition } from "@/runtime/definition/types";
+import { validateDefinition } from "@/runtime/definition/validate";
+import { type Edit, replaceAll } from "./draft-edits";
+import { checkPrecondition, type Precondition } from "./precondition";
+import { RowCache } from "./row-cache";
+import { keepUndo } from "./undo-log";
+
+export interface Draft {
+  /** As it was when the rows were read, so its `revision` is theirs. */
+  server: ServerRecord;
+  rows: Row[];
+  definition: Definition;
+}
+
+export interface EditOptions extends Precondition {
+  /** The state just before the edit can always be restored. */
+  drastic?: boolean;
+  /** Another write, which is made only if the edit is. */
+  also?(queries: Queries): Promise<void>;
+}
+
+const refused = (issues: Issue[]): StudioError =>
+  issuesError("invalid_definition", "The definition was refused.", issues);
+
+const parseRow = ({ id, kind, revision, body }: StoredRow): Row =>
+  ({ id, kind, revision, body: JSON.parse(body) }) as Row;
+
+function validated(input: unknown): Definition {
+  const validation = validateDefinition(input);
+  if (!validation.ok) throw refused(validation.issues);
+  return validation.definition;
+}
+
+/** Rules that hold in a studio but not in an exported project. */
+function* studioIssues(name: string, definition: Definition, before: Definition): Generator<Issue> {
+  if (definition.name !== name) {
+    yield { path: "/name", message: `The name must be "${name}", as in the URL, not "${definition.name}".` };
+  }
+  for (const [index, host] of (definition.allowedHosts ?? []).entries()) {
+    // Only new entries, so that a newer list of suffixes cannot lock a stored draft.
+    if (coversPublicSuffix(host) && !before.allowedHosts?.includes(host)) {
+      yield { path: `/allowedHosts/${index}`, message: `Anyone can get a name under ${host}. Name the host itself.` };
+    }
+  }
+}
+
+/** Rows that a join would silently merge or drop. */
+function* rowIssues(parts: ReturnType<Edit>): Generator<Issue> {
+  const paths = new Set<string>();
+  for (const part of parts) {
+    if (part.kind === "files" && paths.size === paths.add(partName(part)).size) {
+      yield { path: "/files", message: `There is already a file named ${part.body.path}.` };
+    }
+    if (part.kind === "head" && splitDefinition(validated(part.body)).length > 1) {
+      yield { path: "", message: "The head's lists must be empty: items and files are rows of their own." };
+    }
+  }
+}
+
+/** Keeps a row's revision if its body is the same, and its position if that is still in order. */
+function nextRows(parts: ReturnType<Edit>, stored: Map<string, StoredRow>, revision: number): StoredRow[] {
+  const lastPosition = new Map<string, number>();
+  return parts.map(({ id, kind, body: value }) => {
+    const [old, body] = [stored.get(id), JSON.stringify(value)];
+    const position = Math.max(old?.position ?? 0, (lastPosition.get(kind) ?? -1) + 1);
+    lastPosition.set(kind, position);
+    if (old?.body !== body) return { id, kind, position, revision, body };
+    return old.position === position ? old : { ...old, position };
+  });
+}
+
+export class Drafts {
+  readonly #db: Database;
+  readonly #changes: Changes;
+  readonly #cache = new RowCache();
+
+  constructor(db: Database, changes: Changes) {
+    this.#db = db;
+    this.#changes = changes;
+  }
+
+  async read({ id, name }: ServerRecord): Promise<Draft> {
+    const latest = await this.#db.servers.find({ id });
+    const cached = latest && this.#cache.get(latest);
+    const [server, stored] = cached
+      ? [latest, cached]
+      : await this.#db.transaction(async ({ servers, drafts }) => [await servers.find({ id }), await drafts.rows(id)]);
+    if (!server) throw noSuchServer(name);
+    this.#cache.set(server, stored);
+    const rows = stored.map(parseRow);
+    return { server, rows, definition: joinParts(rows) };
+  }
+
+  /** Saves a whole definition, and makes the server if there is none. */
+  async replace(
+    name: string,
+    by: Actor,
+    input: unknown,
+    precondition: Precondition,
+  ): Promise<Draft & { created: boolean }> {
+    let created = false;
+    const find = async (queries: Queries): Promise<ServerRecord> => {
+      const existing = await queries.servers.find({ name });
+      checkPrecondition(precondition, existing);
+      if (existing) return existing;
+      created = true;
+      await audit(queries, by, "server.create", name, name);
+      return queries.servers.create(name);
+    };
+    return { ...(await this.#save(find, replaceAll(validated(input)), true)), created };
+  }
+
+  edit(target: ServerRecord, edit: Edit, { drastic = false, also, ...precondition }: EditOptions = {}): Promise<Draft> {
+    const find = async (queries: Queries): Promise<ServerRecord> => {
+      const server = await currentServer(queries, target);
+      checkPrecondition(precondition, server);
+      await also?.(queries);
+      return server;
+    };
+    return this.#save(find, edit, drastic);
+  }
+
+  async #save(find: (queries: Queries) => Promise<ServerRecord>, edit: Edit, drastic: boolean): Promise<Draft> {
+    const { changed, stored, newSecrets, ...saved } = await this.#db.transaction(async (queries) => {
+      const server = await find(queries);
+      const rows = this.#cache.get(server) ?? (await queries.drafts.rows(server.id));
+      const written = await write(queries, server, rows, edit, drastic);
+      const secrets = (written.definition.env ?? []).filter(({ secret }) => secret).map((variable) => variable.name);
+      return { ...written, newSecrets: await queries.envValues.markSecret(server.id, secrets) };
+    });
+    this.#cache.set(saved.server, stored);
+    if (changed) this.#changes.announce(saved.server.id, "draft");
+    if (newSecrets) this.#changes.announce(saved.server.id, "config");
+    return saved;
+  }
+}
+
+async function write(
+  queries: Queries,
+  server: ServerRecord,
+  current: readonly StoredRow[],
+  edit: Edit,
+  drastic: boolean,
+): Promise<Draft & { changed: boolean; stored: StoredRow[] }> {
+  const stored = new Map(current.map((row) => [row.id, row]));
+  const before = current.map(parseRow);
+  const parts = edit(before);
+  const definition = validated(joinParts(parts));
+  const issues = [...rowIssues(parts), ...studioIssues(server.name, definition, joinParts(before))];
+  if (issues.length > 0) throw refused(issues);
+
+  const revision = server.revision + 1;
+  const next = nextRows(parts, stored, revision);
+  if (next.reduce((bytes, { body }) => bytes + Buffer.byteLength(body), 0) > limits.definitionBytes) {
+    throw new StudioError("too_large", `A definition can be ${mebibytes(limits.definitionBytes)} at most.`);
+  }
+  const rows = parts.map((part, index) => ({ ...part, revision: (next[index] as StoredRow).revision }));
+  const kept = new Set(next.map(({ id }) => id));
+  const removed = [...stored.keys()].filter((id) => !kept.has(id));
+  const dirty = next.filter((row) => row !== stored.get(row.id));
+  const draft = { server, rows, definition, stored: next };
+  if (dirty.length + removed.length === 0) return { ...draft, changed: false };
+  await keepUndo(queries, server, { stored, written: dirty, removedIds: removed, drastic });
+  await queries.drafts.write(server.id, dirty, removed);
+  return { ...draft, server: await queries.servers.update(server.id, { revision }), changed: true };
+}

@@ -1,0 +1,81 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
+import { bearerToken, hashToken } from "@/lib/auth/tokens";
+import { StudioError } from "@/lib/base/errors";
+import type { CallLog } from "@/lib/calls/call-log";
+import type { CallEntry } from "@/lib/calls/entry";
+import type { SandboxPool } from "@/lib/sandbox/pool";
+
+/** What /metrics tells Prometheus. No label holds text that a caller chose, so callers cannot add series. */
+export class Metrics {
+  readonly #tokenHash: string | undefined;
+  readonly #registry = new Registry();
+  readonly #calls = new Counter({
+    name: "mortise_calls_total",
+    help: "Finished calls.",
+    labelNames: ["server", "endpoint", "outcome"],
+    registers: [this.#registry],
+  });
+  readonly #durations = new Histogram({
+    name: "mortise_call_duration_seconds",
+    help: "The time that calls to live endpoints took.",
+    labelNames: ["server"],
+    buckets: [0.005, 0.025, 0.1, 0.25, 1, 2.5, 10, 30],
+    registers: [this.#registry],
+  });
+  readonly #refusals = new Counter({
+    name: "mortise_refusals_total",
+    help: "Requests to /mcp that were turned away before a sandbox.",
+    labelNames: ["status"],
+    registers: [this.#registry],
+  });
+
+  constructor(token: string | undefined, sandboxes: SandboxPool, calls: CallLog) {
+    this.#tokenHash = token && hashToken(token);
+    if (!token) return;
+    const registers = [this.#registry];
+    const gauge = (name: string, help: string, read: () => number): Gauge =>
+      new Gauge({
+        name,
+        help,
+        registers,
+        collect() {
+          this.set(read());
+        },
+      });
+    gauge("mortise_sandboxes", "Sandboxes that are starting or running.", () => sandboxes.size);
+    gauge("mortise_calls_in_flight", "Calls that have begun and not finished.", () => calls.inFlight);
+    gauge("mortise_call_log_queued", "Entries that wait to be written.", () => calls.queued);
+    new Counter({
+      name: "mortise_call_log_dropped_total",
+      help: "Entries that were dropped because the log fell behind.",
+      registers,
+      collect() {
+        this.reset();
+        this.inc(calls.droppedSinceStart);
+      },
+    });
+    collectDefaultMetrics({ register: this.#registry });
+  }
+
+  countCall(server: string, { endpoint, outcome, durationMs }: CallEntry): void {
+    if (!this.#tokenHash) return;
+    this.#calls.inc({ server, endpoint: /^v\d/.test(endpoint) ? "version" : endpoint, outcome });
+    if (endpoint === "live") this.#durations.observe({ server }, durationMs / 1000);
+  }
+
+  countRefusal(status: number): void {
+    this.#refusals.inc({ status });
+  }
+
+  async serve({ headers }: IncomingMessage, response: ServerResponse): Promise<void> {
+    if (!this.#tokenHash)
+      throw new StudioError("not_found", "Metrics are off. Set MORTISE_METRICS_TOKEN to turn them on.");
+    if (hashToken(bearerToken(headers.authorization) ?? "") !== this.#tokenHash) {
+      response.setHeader("www-authenticate", 'Bearer realm="mortise"');
+      throw new StudioError("unauthenticated", "Send MORTISE_METRICS_TOKEN as Authorization: Bearer <token>.");
+    }
+    const text = await this.#registry.metrics();
+    response.writeHead(200, { "content-type": this.#registry.contentType }).end(text);
+  }
+}
