@@ -1,8 +1,8 @@
 import type * as z from "zod";
 import { issuesError, refusingBadInput, StudioError } from "@/lib/base/errors";
+import { shapeIssues } from "@/runtime/definition/field-shapes";
 import { limits, mebibytes } from "@/runtime/definition/limits";
 import { parseJson } from "@/runtime/definition/text";
-import { shapeIssues } from "@/runtime/definition/validate";
 
 /** Refuses by the declared length before reading anything, and otherwise as soon as the limit is passed. */
 export async function readBytes(

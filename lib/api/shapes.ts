@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { passwordShape } from "@/lib/auth/password-shape";
 import { ROLES } from "@/lib/auth/roles";
+import { ruled } from "@/runtime/definition/field-shapes";
 import { labelFault } from "@/runtime/definition/names";
 import { ROW_KINDS } from "@/runtime/definition/rows";
-import { ruled } from "@/runtime/definition/shape";
 
 // Parts of request bodies that several routes share.
 

@@ -5,7 +5,7 @@ import { isStudioError, StudioError } from "@/lib/base/errors";
 import { addressReach, type Listener, unbracketed } from "@/lib/base/network-policy";
 import { covers } from "@/lib/sandbox/surroundings";
 import { limits, mebibytes } from "@/runtime/definition/limits";
-import { readSome } from "@/runtime/server/upstream/answer";
+import { readSome } from "@/runtime/handlers/http/answer";
 
 export interface DownloadRules {
   /** The entries of `allowedHosts` that may be private. */

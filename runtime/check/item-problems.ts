@@ -2,12 +2,12 @@ import { type Issue, pointer } from "../definition/json";
 import { Template } from "../definition/template";
 import type { Definition, Item, Resource, Tool } from "../definition/types";
 import { UriTemplate } from "../definition/uri-template";
+import { headerFaults, urlFault } from "../handlers/http/faults";
+import { kindOf } from "../handlers/kinds";
 import { apiTemplates, type PlacedText, templatesOf } from "../references/in-parts";
-import { headerFaults, httpFaults, urlFault } from "./http-problems";
 import type { Problem } from "./problem";
 import { apiReferenceProblems, referenceProblems } from "./reference-problems";
 import { schemaFaults, unmeantValues } from "./schema-faults";
-import { sqlProblems } from "./sql-problems";
 
 const error = (path: string, message: string): Problem => ({ severity: "error", path, message });
 
@@ -43,9 +43,7 @@ function* addressProblems({ uri, uriTemplate }: Resource): Generator<Problem> {
 
 /** A host may run a tool that is marked read-only without asking anyone. */
 function* hintProblems({ annotations, handler }: Tool): Generator<Problem> {
-  const writes =
-    handler.type === "sql" ? handler.write : handler.type === "http" && /^(PUT|PATCH|DELETE)$/i.test(handler.method);
-  if (!writes || annotations?.readOnlyHint !== true) return;
+  if (!kindOf(handler).writes?.(handler) || annotations?.readOnlyHint !== true) return;
   const path = "/annotations/readOnlyHint";
   const message = "It changes data and is marked as only reading, so a host may run it without asking.";
   yield { severity: "warning", path, message, fix: { label: "Unmark it", changes: [{ path, value: false }] } };
@@ -68,8 +66,7 @@ export function* itemProblems(item: Item, definition: Definition): Generator<Pro
   yield* referenceProblems(item, definition).filter(({ path }) => !broken.includes(path));
   yield* inTemplates;
   const { handler } = item;
-  if (handler.type === "http") yield* within("handler", [...httpFaults(handler)]);
-  if (handler.type === "sql") yield* sqlProblems(handler);
+  yield* within("handler", [...(kindOf(handler).faults?.(handler) ?? [])]);
 }
 
 export function* apiProblems(definition: Definition): Generator<Problem> {

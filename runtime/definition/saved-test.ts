@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { parseKeepingDigits } from "./exact-json";
+import { shapeIssues } from "./field-shapes";
 import { type Issue, isObject, type JsonObject } from "./json";
 import type { Definition } from "./types";
-import { shapeIssues } from "./validate";
 
 const object = z.record(z.string(), z.unknown());
 

@@ -4,7 +4,7 @@ import mysql, { type FieldPacket, type Pool, type PoolConnection, type ResultSet
 import type { DatabaseAddress } from "../definition/database-url";
 import { parseKeepingDigits } from "../definition/exact-json";
 import { limits } from "../definition/limits";
-import { CONNECT_MS, type ConnectionPool, IDLE_MS, type Rows, type Statement, sizeGuard } from "../server/sql/driver";
+import { CONNECT_MS, type ConnectionPool, IDLE_MS, type Rows, type Statement, sizeGuard } from "../handlers/sql/driver";
 import { socketOptions } from "./socket-options";
 
 const { BIT, FLOAT, JSON: JSON_TYPE } = mysql.Types;

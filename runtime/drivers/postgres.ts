@@ -4,7 +4,7 @@ import pg from "pg";
 import Cursor from "pg-cursor";
 import type { DatabaseAddress } from "../definition/database-url";
 import { limits } from "../definition/limits";
-import { CONNECT_MS, type ConnectionPool, IDLE_MS, type Rows, type Statement, sizeGuard } from "../server/sql/driver";
+import { CONNECT_MS, type ConnectionPool, IDLE_MS, type Rows, type Statement, sizeGuard } from "../handlers/sql/driver";
 import { types } from "./postgres-values";
 import { socketOptions } from "./socket-options";
 

@@ -1,7 +1,7 @@
+import { validateDefinition } from "../check/validate";
 import { isObject, type JsonObject } from "../definition/json";
 import { decodeText, InputError, jsonFile, parseJson } from "../definition/text";
 import { type Definition, LOCKFILE_KEY } from "../definition/types";
-import { validateDefinition } from "../definition/validate";
 import { portableLockfile } from "./lockfile";
 
 // A definition as a folder: its files are under src/, its dependencies in package.json, and the rest in mortise.json.

@@ -1,6 +1,7 @@
 import { isObject } from "../definition/json";
 import type { Part } from "../definition/rows";
 import { type Api, completionsOf, type Item, type Tool } from "../definition/types";
+import { kindOf } from "../handlers/kinds";
 import { mentionsInCode } from "./in-code";
 import { mentionsInSql, mentionsInTemplate } from "./in-templates";
 import type { Mention, Reference, ReferenceKind } from "./reference";
@@ -16,13 +17,7 @@ function* stringsIn(value: unknown, path: string[]): Generator<PlacedText> {
 /** Every text of an item that is rendered as a template. */
 export function templatesOf(item: Item): PlacedText[] {
   const { handler, confirm } = item as Item & Pick<Tool, "confirm">;
-  const rendered =
-    handler.type === "http"
-      ? { url: handler.url, query: handler.query, headers: handler.headers, body: handler.body }
-      : handler.type === "messages"
-        ? { messages: handler.messages.map(({ text, resource }) => ({ text, resource })) }
-        : handler.type === "text" && { text: handler.text };
-  return [...stringsIn({ confirm, handler: rendered }, [])];
+  return [...stringsIn({ confirm, handler: kindOf(handler).templates?.(handler) }, [])];
 }
 
 export const apiTemplates = (name: string, { baseUrl, headers, auth }: Api): PlacedText[] => [
@@ -46,16 +41,10 @@ function* inItem(item: Item): Generator<Reference> {
     yield { kind: "input", name, written: name, path: ["completions", name], isKey: true };
     if (!Array.isArray(source)) yield* field("file", source.file, "completions", name, "file");
   }
-  if (handler.type === "code") yield* field("file", handler.file, "handler", "file");
-  if (handler.type === "http") yield* field("api", handler.api, "handler", "api");
-  if (handler.type === "sql") {
-    yield* field("variable", handler.connection, "handler", "connection");
-    yield* field("input", handler.queryFrom, "handler", "queryFrom");
-    yield* placed(mentionsInSql(handler.query ?? ""), ["handler", "query"]);
+  for (const [kind, value, ...within] of kindOf(handler).names?.(handler) ?? []) {
+    const path = ["handler", ...within];
+    yield* kind === "sql" ? placed(mentionsInSql(value ?? ""), path) : field(kind, value, ...path);
   }
-  if (handler.type !== "messages") return;
-  for (const [index, { resource }] of handler.messages.entries())
-    if (!resource?.includes("{{")) yield* field("resource", resource, "handler", "messages", String(index), "resource");
 }
 
 function* inArguments(value: unknown, path: string[], within: string[]): Generator<Reference> {

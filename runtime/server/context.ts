@@ -7,12 +7,12 @@ import {
 } from "@modelcontextprotocol/server";
 import type { ClientCapabilities, Context, FormQuestion, LoggingLevel, Sample } from "../definition/authoring";
 import type { Mask } from "../definition/mask";
+import type { Upstream } from "../handlers/http/upstream";
+import { pathSegment, queryValue } from "../handlers/http/url";
 import type { CallInfo, Host } from "./call";
 import { elicitation, type Question, ROOTS, sampling } from "./questions/question";
 import { never, type Round } from "./questions/round";
 import { ExactResult } from "./results";
-import type { Upstream } from "./upstream/upstream";
-import { pathSegment, queryValue } from "./upstream/url";
 
 export type HandlerContext = Context<Readonly<Record<string, string>>>;
 

@@ -1,4 +1,3 @@
-import { Buffer } from "node:buffer";
 import type {
   CallToolResult,
   CompleteRequestParams,
@@ -11,34 +10,35 @@ import { findTooDeep, type JsonObject, own } from "../definition/json";
 import { limits } from "../definition/limits";
 import { fillDefaults, schemaFault } from "../definition/schema-check";
 import { compiled } from "../definition/template";
-import { type Definition, type Item, type MessagesHandler, withoutDisabled } from "../definition/types";
+import { type Definition, type Item, withoutDisabled } from "../definition/types";
+import type { Upstream } from "../handlers/http/upstream";
+import type { CodeFunction, Services } from "../handlers/kind";
+import { kindOf } from "../handlers/kinds";
+import type { Databases } from "../handlers/sql/databases";
 import { Catalog } from "./catalog";
 import { confirm } from "./confirm";
 import type { HandlerContext } from "./context";
 import { CallFailure } from "./failure";
 import { argumentFault } from "./long-integers";
 import { promptResult, resourceResult, toolResult } from "./results";
-import type { Databases } from "./sql/databases";
-import type { Upstream } from "./upstream/upstream";
-
-type CodeFunction = (args: JsonObject, context: HandlerContext) => unknown;
-
-/** What runs the handlers that have no code. */
-interface Services {
-  upstream: Upstream;
-  databases: Databases;
-}
 
 /** Runs a definition's tools, resources and prompts. It knows nothing of transports, deadlines or logs. */
-export class Items {
+export class Items implements Services {
   readonly catalog: Catalog;
   readonly #bundle: BundleModule;
   readonly #faults: ReadonlyMap<Item, string>;
   readonly #loaded = new Map<string, Promise<CodeFunction>>();
-  readonly #services: Services;
+  readonly upstream: Upstream;
+  readonly databases: Databases;
 
-  constructor(definition: Definition, bundle: BundleModule, faults: ReadonlyMap<Item, string>, services: Services) {
-    this.#services = services;
+  constructor(
+    definition: Definition,
+    bundle: BundleModule,
+    faults: ReadonlyMap<Item, string>,
+    { upstream, databases }: Pick<Services, "upstream" | "databases">,
+  ) {
+    this.upstream = upstream;
+    this.databases = databases;
     this.catalog = new Catalog(withoutDisabled(definition), faults);
     this.#bundle = bundle;
     this.#faults = faults;
@@ -46,7 +46,7 @@ export class Items {
 
   async callTool(name: string, given: JsonObject, context: HandlerContext): Promise<CallToolResult> {
     const tool = this.#usable(this.catalog.tools.get(name), `Tool ${name} not found`);
-    const check = tool.handler.type === "http" || tool.handler.type === "sql" ? argumentFault : schemaFault;
+    const check = kindOf(tool.handler).hasLongIntegers ? argumentFault : schemaFault;
     const fault = findTooDeep(given, limits.jsonDepth)
       ? `They are nested more than ${limits.jsonDepth} levels deep.`
       : tool.inputSchema && check(tool.inputSchema, given);
@@ -55,7 +55,7 @@ export class Items {
     const args = structuredClone(given);
     if (tool.inputSchema) fillDefaults(tool.inputSchema, args);
     if (tool.confirm !== undefined)
-      await confirm(this.#render(tool.confirm, args, context).trim() || `Run ${name}?`, context);
+      await confirm(compiled(tool.confirm).render({ args, env: context.env }).trim() || `Run ${name}?`, context);
     return toolResult(tool, await this.#run(tool, args, context));
   }
 
@@ -120,37 +120,7 @@ export class Items {
     return item;
   }
 
-  async #run({ handler }: Item, args: JsonObject, context: HandlerContext): Promise<unknown> {
-    switch (handler.type) {
-      case "code":
-        return (await this.load(handler.file))(args, context);
-      case "text":
-        return this.#render(handler.text, args, context);
-      case "http":
-        return this.#services.upstream.run(handler, { args, env: context.env }, context.signal);
-      case "sql":
-        return this.#services.databases.run(handler, { args, env: context.env }, context.signal);
-      case "blob":
-        return Buffer.from(handler.base64, "base64");
-      case "messages":
-        return this.#messages(handler, args, context);
-    }
-  }
-
-  async #messages({ messages }: MessagesHandler, args: JsonObject, context: HandlerContext): Promise<unknown[]> {
-    const groups = messages.map(async ({ role, text = "", resource }) => {
-      if (resource === undefined) return [{ role, content: this.#render(text, args, context) }];
-      const uri = this.#render(resource, args, context);
-      // Two embedded resources may share a handler, and so its keys.
-      const once = (key: string, work: () => void): Promise<never> =>
-        context.once(`${uri} ${key}`, work) as Promise<never>;
-      const { contents } = await this.readResource(uri, { ...context, once });
-      return contents.map((embedded) => ({ role, content: { type: "resource", resource: embedded } }));
-    });
-    return (await Promise.all(groups)).flat();
-  }
-
-  #render(text: string, args: JsonObject, { env }: HandlerContext): string {
-    return compiled(text).render({ args, env });
+  #run({ handler }: Item, args: JsonObject, context: HandlerContext): unknown {
+    return kindOf(handler).run(handler, args, context, this);
   }
 }

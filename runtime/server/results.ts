@@ -9,6 +9,7 @@ import type { McpResult, Result } from "../definition/authoring";
 import { isObject } from "../definition/json";
 import { schemaFault } from "../definition/schema-check";
 import type { Prompt, Resource, Tool } from "../definition/types";
+import { EncodedBytes } from "../handlers/blob/kind";
 import { CallFailure } from "./failure";
 
 /** A class, so that no data that a handler passes on can be taken for one. */
@@ -46,6 +47,7 @@ async function toBinary(
   value: unknown,
   fallbackType = OCTETS,
 ): Promise<{ data: string; mimeType: string } | undefined> {
+  if (value instanceof EncodedBytes) return { data: value.base64, mimeType: fallbackType };
   if (value instanceof ArrayBuffer) return toBinary(new Uint8Array(value), fallbackType);
   if (value instanceof Uint8Array) return { data: Buffer.from(value).toString("base64"), mimeType: fallbackType };
   if (!(value instanceof Blob)) return undefined;

@@ -11,17 +11,17 @@ import type { Store } from "../definition/authoring";
 import { limits, mebibytes } from "../definition/limits";
 import { createMask, type Mask, shorten } from "../definition/mask";
 import { type Definition, type Item, itemsOf } from "../definition/types";
+import { Upstream } from "../handlers/http/upstream";
+import { Databases } from "../handlers/sql/databases";
+import type { Drivers } from "../handlers/sql/driver";
 import { callKey, type Host, type Trace } from "./call";
 import { createContext, type Exchange, type HandlerContext } from "./context";
 import { CallFailure, describeFailure } from "./failure";
 import { Items } from "./items";
 import { type Conversation, converse } from "./questions/conversation";
 import { Unsupported } from "./questions/round";
-import { Databases } from "./sql/databases";
-import type { Drivers } from "./sql/driver";
 import { createStore } from "./store";
 import { traceContextOf, withTraceContext } from "./trace-context";
-import { Upstream } from "./upstream/upstream";
 
 export interface RuntimeOptions {
   definition: Definition;

@@ -1,10 +1,10 @@
 import { parse as parseHost } from "tldts";
 import { refusingBadInput, StudioError } from "@/lib/base/errors";
+import { validateDefinition } from "@/runtime/check/validate";
 import { parseAllowedHost } from "@/runtime/definition/hosts";
 import { findTooDeep, isObject, type JsonObject } from "@/runtime/definition/json";
 import { decodeText, InputError } from "@/runtime/definition/text";
 import { type Definition, FORMAT, type HttpHandler } from "@/runtime/definition/types";
-import { validateDefinition } from "@/runtime/definition/validate";
 import { type CurlCommand, parseCurl } from "./command";
 import { isCredential, ToolBuilder } from "./tool-builder";
 import { VARIABLE } from "./words";

@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
+import { validateDefinition } from "@/runtime/check/validate";
 import type { JsonObject } from "@/runtime/definition/json";
 import { limits } from "@/runtime/definition/limits";
 import { InputError } from "@/runtime/definition/text";
 import { type Definition, type EnvVariable, FORMAT, type Tool } from "@/runtime/definition/types";
-import { validateDefinition } from "@/runtime/definition/validate";
 import { chooseAuth, hostOf, serverUrl } from "./connection";
 import { listOf, objectOf, readDocument, resolve, textOf } from "./document";
 import { convertOperation, literal, type Operation } from "./operation";

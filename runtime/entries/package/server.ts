@@ -10,9 +10,9 @@ import { resolveEnv } from "../../definition/env";
 import { own } from "../../definition/json";
 import { InputError } from "../../definition/text";
 import type { Definition } from "../../definition/types";
+import type { Drivers } from "../../handlers/sql/driver";
 import type { Host } from "../../server/call";
 import { Runtime } from "../../server/runtime";
-import type { Drivers } from "../../server/sql/driver";
 import { FileStore } from "./file-store";
 
 /** What a built package hands to the runtime. */

@@ -1,8 +1,8 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { limits } from "../../definition/limits";
 import { type Mask, shorten } from "../../definition/mask";
+import { isTextual, readSome } from "../../handlers/http/answer";
 import type { UpstreamExchange } from "../../server/call";
-import { isTextual, readSome } from "../../server/upstream/answer";
 
 const CREDENTIAL_HEADER = /^(authorization|proxy-authorization|cookie|set-cookie)$/;
 /** Tokens that an API hands out are secrets too, though no variable holds them. */

@@ -3,7 +3,7 @@ import { Buffer } from "node:buffer";
 import { setTimeout as sleep } from "node:timers/promises";
 import { limits } from "../../definition/limits";
 import type { RecordedFetch } from "../../definition/saved-test";
-import { isTextual, readSome } from "../../server/upstream/answer";
+import { isTextual, readSome } from "../../handlers/http/answer";
 import { expand, type Placeholders } from "../../testing/placeholders";
 import { describeRequest } from "../../testing/replay";
 

@@ -1,10 +1,10 @@
 import process from "node:process";
 import { format } from "node:util";
 import { createMask } from "../../definition/mask";
+import type { Driver } from "../../handlers/sql/driver";
 import { describeFailure } from "../../server/failure";
 import { createHttpServe, type HttpServe } from "../../server/http";
 import { Runtime } from "../../server/runtime";
-import type { Driver } from "../../server/sql/driver";
 import { Placeholders } from "../../testing/placeholders";
 import type { TestSubject } from "../../testing/run-test";
 import { ConsoleCapture } from "./console";

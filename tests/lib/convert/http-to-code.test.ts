@@ -2,7 +2,7 @@ import { transformSync } from "esbuild";
 import fc from "fast-check";
 import { expect, inject, test } from "vitest";
 import { httpToCode } from "@/lib/drafts/convert/http-to-code";
-import { fill, prune } from "@/runtime/server/upstream/values";
+import { fill, prune } from "@/runtime/handlers/http/values";
 import { createServer } from "../../support/api";
 
 const env = [{ name: "KEY" }];

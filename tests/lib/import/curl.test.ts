@@ -4,8 +4,8 @@ import { importCurl } from "@/lib/import/curl/import-curl";
 import { splitWords } from "@/lib/import/curl/words";
 import { analyse } from "@/runtime/check/analyse";
 import { fillDefaults } from "@/runtime/definition/schema-check";
-import { buildRequest, filledParts } from "@/runtime/server/upstream/request";
-import { SignIn } from "@/runtime/server/upstream/sign-in";
+import { buildRequest, filledParts } from "@/runtime/handlers/http/request";
+import { SignIn } from "@/runtime/handlers/http/sign-in";
 import { api } from "../../support/api";
 
 const imported = (command) => importCurl(Buffer.from(command));

@@ -4,7 +4,7 @@ import { dump } from "js-yaml";
 import { describe, expect, inject, onTestFinished, test } from "vitest";
 import { convertOpenApi } from "@/lib/import/openapi/convert";
 import { analyse } from "@/runtime/check/analyse";
-import { buildRequest, filledParts } from "@/runtime/server/upstream/request";
+import { buildRequest, filledParts } from "@/runtime/handlers/http/request";
 import { standInApi } from "../../runtime/behaviour/stand-in-api";
 import { api, createServer } from "../../support/api";
 import { callOnce } from "../../support/clients";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { requestUrl } from "@/runtime/server/upstream/url";
+import { requestUrl } from "@/runtime/handlers/http/url";
 
 const env = { BASE: "https://api.example.com" };
 

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { readQuery } from "@/lib/api/body";
 import { serverRoute } from "@/lib/api/route";
+import { ruled } from "@/runtime/definition/field-shapes";
 import { packageNameFault, packageVersionFault } from "@/runtime/definition/package-identity";
-import { ruled } from "@/runtime/definition/shape";
 
 const query = z.object({
   format: z.enum(["npm", "zip", "mcpb", "json"]).default("npm"),

@@ -2,8 +2,8 @@ import * as z from "zod";
 import { readBody } from "@/lib/api/body";
 import { serverRoute } from "@/lib/api/route";
 import { requireRole } from "@/lib/auth/roles";
+import { allowedHost } from "@/runtime/definition/field-shapes";
 import { limits } from "@/runtime/definition/limits";
-import { allowedHost } from "@/runtime/definition/shape";
 
 const TIMEOUT = "A time limit is from 100 ms to 15 minutes (900000 ms).";
 

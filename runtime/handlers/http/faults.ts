@@ -1,6 +1,6 @@
 import jmespath from "jmespath";
-import { type Issue, isObject, pointer } from "../definition/json";
-import type { HttpHandler } from "../definition/types";
+import { type Issue, isObject, pointer } from "../../definition/json";
+import type { HttpHandler } from "../../definition/types";
 
 // The library exports this, and its published types leave it out.
 const { compile } = jmespath as unknown as { compile(expression: string): unknown };

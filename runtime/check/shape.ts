@@ -1,22 +1,9 @@
 import * as z from "zod";
-import { HOST_HINT, parseAllowedHost } from "./hosts";
-import { envNameFault, filePathFault, labelFault, type NameRule, serverNameFault, toolNameFault } from "./names";
-import { ARRAY_STYLES, FORMAT } from "./types";
-
-export function ruled(fault: NameRule): z.ZodString {
-  return z.string().superRefine((value, context) => {
-    const message = fault(value);
-    if (message) context.addIssue({ code: "custom", message });
-  });
-}
-
-export const allowedHost = ruled((host) => (parseAllowedHost(host) ? undefined : HOST_HINT));
-
-const text = z.string().optional();
-const flag = z.boolean().optional();
-const free = z.record(z.string(), z.unknown());
-const arrayStyle = z.enum(ARRAY_STYLES);
-const arrays = z.union([arrayStyle, z.record(z.string(), arrayStyle)]).optional();
+import { allowedHost, arrays, flag, free, ruled, text } from "../definition/field-shapes";
+import { envNameFault, labelFault, serverNameFault, toolNameFault } from "../definition/names";
+import { FORMAT, type ItemList } from "../definition/types";
+import { codeKind } from "../handlers/code/kind";
+import { HANDLER_KINDS } from "../handlers/kinds";
 
 const icons = z
   .array(
@@ -29,34 +16,10 @@ const icons = z
   )
   .optional();
 
-const codeHandler = z.strictObject({ type: z.literal("code"), file: ruled(filePathFault) });
-const textHandler = z.strictObject({ type: z.literal("text"), text: z.string() });
-const blobHandler = z.strictObject({ type: z.literal("blob"), base64: z.base64() });
-const httpHandler = z.strictObject({
-  type: z.literal("http"),
-  api: text,
-  method: z.string(),
-  url: z.string(),
-  query: free.optional(),
-  headers: free.optional(),
-  body: z.unknown().optional(),
-  bodyType: z.enum(["json", "form", "multipart", "text"]).optional(),
-  arrays,
-  select: text,
-  errorWhen: text,
-});
-const sqlHandler = z.strictObject({
-  type: z.literal("sql"),
-  connection: z.string(),
-  query: text,
-  queryFrom: text,
-  write: flag,
-  maxRows: z.int().positive().optional(),
-});
-const messagesHandler = z.strictObject({
-  type: z.literal("messages"),
-  messages: z.array(z.strictObject({ role: z.enum(["user", "assistant"]), text, resource: text })),
-});
+function handlerOf(list: ItemList): z.ZodType {
+  const shapes = Object.values(HANDLER_KINDS).flatMap(({ lists, shape }) => (lists.includes(list) ? [shape] : []));
+  return z.discriminatedUnion("type", shapes as [z.ZodObject]);
+}
 
 const cache = z
   .strictObject({ ttlMs: z.int().nonnegative().optional(), cacheScope: z.enum(["public", "private"]).optional() })
@@ -64,7 +27,7 @@ const cache = z
 const completions = z
   .record(
     z.string(),
-    z.union([z.array(z.string()), codeHandler], 'Give a list of texts, or {"type": "code", "file": …}.'),
+    z.union([z.array(z.string()), codeKind.shape], 'Give a list of texts, or {"type": "code", "file": …}.'),
   )
   .optional();
 
@@ -78,7 +41,7 @@ const tool = z.strictObject({
   annotations: free.optional(),
   confirm: text,
   aliases: z.array(ruled(toolNameFault)).max(100).optional(),
-  handler: z.discriminatedUnion("type", [codeHandler, textHandler, httpHandler, sqlHandler]),
+  handler: handlerOf("tools"),
 });
 
 const resource = z.strictObject({
@@ -91,7 +54,7 @@ const resource = z.strictObject({
   cache,
   completions,
   annotations: free.optional(),
-  handler: z.discriminatedUnion("type", [codeHandler, textHandler, blobHandler, httpHandler, sqlHandler]),
+  handler: handlerOf("resources"),
 });
 
 const prompt = z.strictObject({
@@ -101,7 +64,7 @@ const prompt = z.strictObject({
     .array(z.strictObject({ name: ruled(labelFault), title: text, description: text, required: flag }))
     .optional(),
   completions,
-  handler: z.discriminatedUnion("type", [codeHandler, messagesHandler]),
+  handler: handlerOf("prompts"),
 });
 
 const auth = z.discriminatedUnion("type", [

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { validateDefinition } from "@/runtime/check/validate";
 import { joinParts, splitDefinition } from "@/runtime/definition/rows";
-import { validateDefinition } from "@/runtime/definition/validate";
 
 const helpdesk = JSON.parse(readFileSync(new URL("../../fixtures/helpdesk.json", import.meta.url)));
 const handler = { type: "text", text: "" };

@@ -1,10 +1,10 @@
-import { statementsOf, tokenizeEither } from "../definition/sql";
-import type { SqlHandler } from "../definition/types";
-import type { Problem } from "./problem";
+import type { Issue } from "../../definition/json";
+import { statementsOf, tokenizeEither } from "../../definition/sql";
+import type { SqlHandler } from "../../definition/types";
 
-const error = (field: string, message: string): Problem => ({ severity: "error", path: `/handler/${field}`, message });
+const error = (field: string, message: string): Issue => ({ path: `/${field}`, message });
 
-export function* sqlProblems({ query, queryFrom, write }: SqlHandler): Generator<Problem> {
+export function* sqlFaults({ query, queryFrom, write }: SqlHandler): Generator<Issue> {
   if (queryFrom !== undefined) {
     if (query !== undefined) yield error("queryFrom", 'Give either "query" or "queryFrom".');
     if (write)

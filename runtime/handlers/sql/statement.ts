@@ -1,7 +1,7 @@
 import type { Dialect } from "../../definition/database-url";
 import { type JsonObject, own } from "../../definition/json";
 import { type SqlToken, statementsOf, tokenize } from "../../definition/sql";
-import { CallFailure } from "../failure";
+import { CallFailure } from "../../server/failure";
 import type { Statement } from "./driver";
 
 type Bound = Pick<Statement, "text" | "values">;

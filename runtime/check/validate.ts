@@ -1,30 +1,13 @@
-import type * as z from "zod";
-import { findTooDeep, type Issue, isObject, type JsonObject, pointer } from "./json";
-import { limits } from "./limits";
-import { relationIssues } from "./relations";
+import { shapeIssues } from "../definition/field-shapes";
+import { findTooDeep, type Issue, isObject, type JsonObject, pointer } from "../definition/json";
+import { limits } from "../definition/limits";
+import { relationIssues } from "../definition/relations";
+import { type Definition, FORMAT, ITEM_LISTS } from "../definition/types";
 import { definitionShape } from "./shape";
-import { type Definition, FORMAT, ITEM_LISTS } from "./types";
 
 export type Validation = { ok: true; definition: Definition } | { ok: false; issues: Issue[] };
 
 const MOST_ISSUES = 200;
-
-/** Checks a value against a zod shape, and words the faults for people. Keys that start with "x-" are free. */
-export function shapeIssues(shape: z.ZodType, input: unknown): Issue[] {
-  const result = shape.safeParse(input, { reportInput: true });
-  return (result.error?.issues ?? []).flatMap((issue): Issue[] => {
-    if (issue.code === "unrecognized_keys") {
-      return issue.keys
-        .filter((key) => !key.startsWith("x-"))
-        .map((key) => ({ path: pointer(...issue.path, key), message: `Unknown key "${key}".` }));
-    }
-    const message =
-      issue.input === undefined
-        ? "This is required."
-        : issue.message.replace(/^Invalid input: e/, "E").replace("Expected record", "Expected object");
-    return [{ path: pointer(...issue.path), message }];
-  });
-}
 
 /** Faults that make the rest not worth reading. They are cheap to find, so oversized input is refused quickly. */
 function grossIssue(input: JsonObject): Issue | undefined {

@@ -1,7 +1,7 @@
 import { isObject } from "../../definition/json";
 import type { TemplateScope } from "../../definition/template";
 import type { Api, HttpHandler } from "../../definition/types";
-import { CallFailure } from "../failure";
+import { CallFailure } from "../../server/failure";
 import { requestUrl } from "./url";
 import { asText, encodePairs, fill, toPairs } from "./values";
 

@@ -1,5 +1,5 @@
 import { compiled, type TemplateScope } from "../../definition/template";
-import { CallFailure } from "../failure";
+import { CallFailure } from "../../server/failure";
 import { asText, encode } from "./values";
 
 const ABSOLUTE = /^https?:\/\//i;

@@ -4,8 +4,8 @@ import { limits } from "../../definition/limits";
 import { freeName } from "../../definition/names";
 import type { TemplateScope } from "../../definition/template";
 import type { SqlHandler } from "../../definition/types";
-import { timeLeft } from "../deadline";
-import { blockedHost, CallFailure } from "../failure";
+import { timeLeft } from "../../server/deadline";
+import { blockedHost, CallFailure } from "../../server/failure";
 import type { ConnectionPool, Driver, Drivers, Rows } from "./driver";
 import { bindQuery, modelsQuery } from "./statement";
 

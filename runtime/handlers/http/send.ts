@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { timeLeft } from "../deadline";
+import { timeLeft } from "../../server/deadline";
 import type { UpstreamRequest } from "./request";
 
 const MOST_REDIRECTS = 5;

@@ -5,7 +5,7 @@ import { isObject } from "../../definition/json";
 import { limits, mebibytes } from "../../definition/limits";
 import { type Mask, shorten } from "../../definition/mask";
 import type { HttpHandler } from "../../definition/types";
-import { CallFailure } from "../failure";
+import { CallFailure } from "../../server/failure";
 
 type AnswerRules = Pick<HttpHandler, "select" | "errorWhen">;
 
