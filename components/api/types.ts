@@ -29,5 +29,4 @@ export type { StoreView } from "@/lib/settings/stores";
 export type { SystemView } from "@/lib/studio/system";
 export type { SourceLocation } from "@/runtime/bundle/interface";
 export type { Problem } from "@/runtime/check/problem";
-export type { ConsoleLine } from "@/runtime/entries/sandbox/messages";
-export type { Outcome, UpstreamExchange } from "@/runtime/server/call";
+export type { ConsoleLine, Outcome, UpstreamExchange } from "@/runtime/server/call";

@@ -3,22 +3,21 @@ import { LRUCache } from "lru-cache";
 import { StudioError } from "@/lib/base/errors";
 import { firstIdAt, timeOfId } from "@/lib/base/ids";
 import { log } from "@/lib/base/log";
-import type { CallFilter, NewCall } from "@/lib/db/calls";
+import type { CallFilter } from "@/lib/db/calls";
 import type { Database } from "@/lib/db/database";
-import { BusyMap } from "@/runtime/entries/sandbox/busy-map";
-import type { ConsoleLine } from "@/runtime/entries/sandbox/messages";
+import { BusyMap } from "@/runtime/server/busy-map";
+import type { ConsoleLine } from "@/runtime/server/call";
 import { type CallEntry, fromStored, toStored } from "./entry";
+import { LogQueue } from "./log-queue";
 import { type CallFacts, OpenCall } from "./open-call";
 import { type CallStats, periodOf, summarise, type Timing } from "./stats";
 
 const FLUSH_MS = 250;
-const BATCH = 200;
 const CLOSE_MS = 10_000;
 const STATS_BATCH = 2_000;
-const MOST_QUEUED = 20_000;
 const KEPT_CALLS = 100_000;
 const KEPT_MS = 30 * 24 * 3_600_000;
-const PRUNE_MS = 10 * 60_000;
+const [FIRST_PRUNE_MS, PRUNE_MS] = [20_000, 10 * 60_000];
 const KEPT_SERVER_LINES = 200;
 
 export interface ServerLine extends ConsoleLine {
@@ -45,8 +44,10 @@ export class CallLog {
   readonly #timers = [
     setInterval(() => void this.#flush(), FLUSH_MS).unref(),
     setInterval(() => void this.#prune(), PRUNE_MS).unref(),
+    // Otherwise a studio that never runs for long would never prune.
+    setTimeout(() => void this.#prune(), FIRST_PRUNE_MS).unref(),
   ];
-  readonly #queue: NewCall[] = [];
+  readonly #queue = new LogQueue();
   /** By server, until the count is written. */
   readonly #dropped = new Map<string, number>();
   #writing: Promise<void> = Promise.resolve();
@@ -75,12 +76,9 @@ export class CallLog {
       this.#open.delete(call.id);
       // The playground will ask for it at once, perhaps through another replica.
       if (facts.endpoint !== "live" && this.#db.notices) queueMicrotask(() => void this.#flush());
-      if (this.#queue.length < MOST_QUEUED)
-        this.#queue.push(toStored(serverId, payloads ? entry : withoutPayloads(entry)));
-      else {
-        this.#dropped.set(serverId, (this.#dropped.get(serverId) ?? 0) + 1);
-        this.droppedSinceStart++;
-      }
+      if (this.#queue.add(toStored(serverId, payloads ? entry : withoutPayloads(entry)))) return;
+      this.#dropped.set(serverId, (this.#dropped.get(serverId) ?? 0) + 1);
+      this.droppedSinceStart++;
     });
     return call;
   }
@@ -100,7 +98,7 @@ export class CallLog {
   async stats(serverId: string, hours: number, filter: CallFilter): Promise<CallStats> {
     await this.#flush();
     const [[from, to], timings]: [[number, number], Timing[]] = [periodOf(hours), []];
-    // A little at a time, since the driver is synchronous and calls must get a turn.
+    // It reads a little at a time, so that other queries and calls get a turn.
     for (let before: string | undefined, more = true; more; await sleep(0)) {
       const rows = await this.#db.calls.timings(serverId, STATS_BATCH, [firstIdAt(Math.ceil(from)), before], filter);
       for (const { id, ...row } of rows) timings.push({ ...row, at: timeOfId(id) });
@@ -114,7 +112,7 @@ export class CallLog {
     return this.#db.calls.liveCounts(serverId, firstIdAt(Date.now() - days * 24 * 3_600_000));
   }
 
-  /** Waits a moment for a call that is still open, since its answer can reach the client before its trace is here. */
+  /** Waits a moment for a call that is still open, since a client that has just cancelled one may already ask for it. */
   async find(serverId: string, id: string): Promise<CallEntry> {
     const open = this.#open.get(id);
     if (open) await finishing(open);
@@ -141,11 +139,6 @@ export class CallLog {
     return this.#serverLines.get(serverId) ?? [];
   }
 
-  /** Waits a moment for the calls that are still open. */
-  async settled(): Promise<void> {
-    await Promise.all(this.#open.values().map(finishing));
-  }
-
   async close(): Promise<void> {
     for (const timer of this.#timers) clearInterval(timer);
     await Promise.race([this.#flush(), sleep(CLOSE_MS, null, { ref: false })]);
@@ -163,10 +156,11 @@ export class CallLog {
 
   async #write(): Promise<void> {
     try {
-      for (let left = this.#queue.length; left > 0; left -= BATCH) {
-        const batch = this.#queue.slice(0, Math.min(left, BATCH));
+      for (let left = this.#queue.length; left > 0; ) {
+        const batch = this.#queue.nextBatch();
         await this.#db.calls.addMany(batch);
-        this.#queue.splice(0, batch.length);
+        this.#queue.removeOldest(batch.length);
+        left -= batch.length;
       }
       for (const [serverId, dropped] of [...this.#dropped]) {
         await this.#db.servers.countDroppedCalls(serverId, dropped);

@@ -1,8 +1,7 @@
 import type { NewCall, StoredCall } from "@/lib/db/calls";
 import type { Frame } from "@/runtime/bundle/interface";
 import type { Caller } from "@/runtime/definition/authoring";
-import type { ConsoleLine } from "@/runtime/entries/sandbox/messages";
-import type { CallMethod, Outcome, UpstreamExchange } from "@/runtime/server/call";
+import type { CallMethod, ConsoleLine, Outcome, UpstreamExchange } from "@/runtime/server/call";
 
 /** One call, as the API gives it. Secrets in it are masked. */
 export interface CallEntry {

@@ -1,8 +1,7 @@
 import { newId } from "@/lib/base/ids";
 import type { Frame } from "@/runtime/bundle/interface";
 import { limits } from "@/runtime/definition/limits";
-import type { ConsoleLine } from "@/runtime/entries/sandbox/messages";
-import type { Trace } from "@/runtime/server/call";
+import type { ConsoleLine, Trace } from "@/runtime/server/call";
 import type { CallEntry } from "./entry";
 
 export type CallFacts = Pick<CallEntry, "endpoint" | "version" | "method" | "name" | "caller" | "client" | "arguments">;
@@ -18,7 +17,6 @@ export class OpenCall {
   readonly #console: ConsoleLine[] = [];
   readonly #listeners: ((entry: CallEntry) => void)[] = [];
   #consoleRoom = MOST_CONSOLE_CHARACTERS;
-  #durationMs: number | undefined;
   finished = false;
 
   constructor(facts: CallFacts) {
@@ -36,12 +34,6 @@ export class OpenCall {
     this.#console.push(this.#consoleRoom < 0 ? { level: "warn", text: notice } : line);
   }
 
-  /** The answer has gone out. Its trace comes by another connection, and may be later. */
-  stopClock(): number {
-    this.#durationMs ??= Math.round((performance.now() - this.#started) * 10) / 10;
-    return this.#durationMs;
-  }
-
   finish(
     { outcome, result, message, stack, location, host, requests, recording }: Trace,
     stacks?: { frames(stack: string | undefined): Frame[] },
@@ -53,7 +45,7 @@ export class OpenCall {
       at: this.#at.toISOString(),
       ...this.#facts,
       outcome,
-      durationMs: this.stopClock(),
+      durationMs: Math.round((performance.now() - this.#started) * 10) / 10,
       result,
       console: this.#console,
       requests,

@@ -51,12 +51,7 @@ export function projectManifest(definition: Definition, identity: PackageIdentit
 
 const VERSIONS = { ...packageJson.dependencies, ...packageJson.devDependencies };
 const RUNTIME_PACKAGES = [
-  ...[
-    "@cfworker/json-schema",
-    "@modelcontextprotocol/client",
-    "@modelcontextprotocol/node",
-    "@modelcontextprotocol/server",
-  ],
+  ...["@cfworker/json-schema", "@modelcontextprotocol/client", "@modelcontextprotocol/server"],
   ...[
     "@types/jmespath",
     "@types/mustache",

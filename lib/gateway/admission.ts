@@ -8,10 +8,11 @@ import { bearerToken, hashToken } from "@/lib/auth/tokens";
 import { StudioError } from "@/lib/base/errors";
 import { log } from "@/lib/base/log";
 import type { Database } from "@/lib/db/database";
+import type { ServerRecord } from "@/lib/db/servers";
+import type { KnownKey, ServerState } from "@/lib/hosting/server-cache";
 import type { CallInfo } from "@/runtime/server/call";
-import type { KnownKey, ServerState } from "./server-cache";
 
-export type Pass = Pick<CallInfo, "caller" | "tools">;
+export type Admitted = Pick<CallInfo, "caller" | "tools">;
 
 export interface AdmissionParts {
   db: Database;
@@ -50,14 +51,18 @@ export class Admission {
     this.#parts = parts;
   }
 
-  async live(request: IncomingMessage, state: ServerState): Promise<Pass> {
-    const admitted = await this.#liveCaller(request, state);
-    if (state.server.paused) throw new Paused(state.server.name);
-    return admitted;
+  /** Only a caller with an OAuth token has to wait for the answer. */
+  live(request: IncomingMessage, state: ServerState): Admitted | Promise<Admitted> {
+    const unlessPaused = (admitted: Admitted): Admitted => {
+      if (state.server.paused) throw new Paused(state.server.name);
+      return admitted;
+    };
+    const admitted = this.#liveCaller(request, state);
+    return admitted instanceof Promise ? admitted.then(unlessPaused) : unlessPaused(admitted);
   }
 
-  /** For a draft or a fixed version. Neither a server's keys nor OAuth tokens open these. */
-  async editor({ headers: { authorization = "", cookie = "" } }: IncomingMessage): Promise<Pass> {
+  /** Admits to a draft or a fixed version. Neither a server's keys nor OAuth tokens open these. */
+  async editor({ headers: { authorization = "", cookie = "" } }: IncomingMessage): Promise<Admitted> {
     const person = await this.#parts.auth.identify(new Headers({ authorization, cookie }));
     if (!person)
       throw new StudioError(
@@ -69,8 +74,8 @@ export class Admission {
   }
 
   /** A public server still knows its keys, and ignores any other token. */
-  async #liveCaller(request: IncomingMessage, { server, keys }: ServerState): Promise<Pass> {
-    const { address, grants } = this.#parts;
+  #liveCaller(request: IncomingMessage, { server, keys }: ServerState): Admitted | Promise<Admitted> {
+    const { address } = this.#parts;
     const token = bearerToken(request.headers.authorization);
     const key = token === undefined ? undefined : keys.get(hashToken(token));
     if (key && key.expiresAt > Date.now()) return this.#used(key);
@@ -83,6 +88,11 @@ export class Admission {
           : "This key is not one of this server's, or has been revoked.";
       throw new StudioError("unauthenticated", message);
     }
+    return this.#signedIn(request, server, token);
+  }
+
+  async #signedIn(request: IncomingMessage, server: ServerRecord, token: string | undefined): Promise<Admitted> {
+    const { address, grants } = this.#parts;
     const person = token === undefined ? undefined : await grants.holder(token, server);
     if (!person) throw new SignInNeeded(address.endpoint(server.name, request.headers.host), token !== undefined);
     if (!admits(server, person))
@@ -90,7 +100,7 @@ export class Admission {
     return { caller: { type: "user", id: person.id, name: person.name } };
   }
 
-  #used(key: KnownKey): Pass {
+  #used(key: KnownKey): Admitted {
     if (Date.now() - key.notedAt > LAST_USED_MS) {
       key.notedAt = Date.now();
       this.#parts.db.keys

@@ -1,152 +1,191 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { Readable } from "node:stream";
-import { pipeline } from "node:stream/promises";
-import type { ReadableStream } from "node:stream/web";
-import { PARSE_ERROR } from "@modelcontextprotocol/server";
-import type { Change } from "@/lib/base/changes";
-import { isStudioError, StudioError } from "@/lib/base/errors";
+import type { Changes } from "@/lib/base/changes";
+import { StudioError } from "@/lib/base/errors";
+import type { Keyring } from "@/lib/base/keyring";
 import { log } from "@/lib/base/log";
-import { explained } from "@/lib/db/faults";
-import type { SandboxPool } from "@/lib/sandbox/pool";
-import type { EnvValues } from "@/lib/settings/env-values";
-import { CALL_METHODS } from "@/runtime/server/call";
-import { REFUSED, rpcError } from "@/runtime/server/front/rpc";
-import { Admission, type AdmissionParts, type Pass, Paused, SignInNeeded } from "./admission";
+import type { Hosting } from "@/lib/hosting/hosting";
+import type { CallSink } from "@/lib/hosting/invocation";
+import type { Target } from "@/lib/hosting/targets";
+import { limits } from "@/runtime/definition/limits";
+import { runsHandler } from "@/runtime/dispatch/methods";
+import { mcpHeaders } from "@/runtime/dispatch/sink";
+import { AnswerWriter } from "@/runtime/http/answer-writer";
+import { NodeOutlet } from "@/runtime/http/node-outlet";
+import { type Outlet, pipeResponse } from "@/runtime/http/outlet";
+import { SlowReaders } from "@/runtime/http/slow-readers";
+import { traceContextOf } from "@/runtime/outbound/trace-context";
+import { Admission, type AdmissionParts, type Admitted } from "./admission";
 import { allowOrigin, answerPreflight } from "./cors";
-import { type EndpointParts, Endpoints, slotOf } from "./endpoints";
-import { Forwarder } from "./forward";
-import { ParseError, type Posted, readPosted } from "./messages";
+import { Intake, type Posted, type Room, readPosted } from "./intake";
 import type { Metrics } from "./metrics";
 import { RateLimiter } from "./rate-limiter";
-import { ServerCache } from "./server-cache";
+import { sendRefusal } from "./refusals";
+import { Sessions } from "./sessions";
 import { Streams } from "./streams";
 
 const PATH = /^\/mcp\/([a-z0-9][a-z0-9-]{0,39})(?:\/(draft|v[1-9]\d{0,8}))?\/?$/;
-/** The methods that can run an author's code. */
-const COUNTED: string[] = [...CALL_METHODS, "completion/complete"];
-/** How long a body may take before its caller is checked again, though nothing has changed: a key may have expired. */
+/** A body may take this long before its caller is checked again, though nothing has changed: a key may have expired. */
 const ADMISSION_MS = 100;
 const NO_BODY: Posted = { text: "", body: undefined, requests: [] };
+/** It names the answer's entry in the call log, from which the playground reads the trace. */
+const CALL_ID_HEADER = "mortise-call-id";
+/** The playground sends it, so that a run can be saved as a test. */
+const RECORD_HEADER = "mortise-record";
 
-interface Parts extends EndpointParts, AdmissionParts {
-  envValues: EnvValues;
+interface Parts extends AdmissionParts {
+  changes: Changes;
+  keyring: Keyring;
+  hosting: Hosting;
   metrics: Metrics;
-  sandboxes: SandboxPool;
 }
 
-async function send(response: ServerResponse, { status, headers, body }: Response): Promise<void> {
-  response.writeHead(status, Object.fromEntries(headers));
-  if (!body) return void response.end();
-  // A client that leaves is how a stream usually ends.
-  await pipeline(Readable.fromWeb(body as ReadableStream), response).catch(() => {});
-}
-
-/** Serves /mcp/*: checks the origin, the caller and the rate, and hands the request to a sandbox. */
+/** Serves /mcp/*: checks the origin, the caller and the rate, hands the request to hosting, and writes what comes back. */
 export class Gateway {
   readonly #parts: Parts;
   readonly #admission: Admission;
-  readonly #servers: ServerCache;
-  readonly #endpoints: Endpoints;
-  readonly #forwarder: Forwarder;
+  readonly #sessions: Sessions;
+  readonly #intake = new Intake();
   readonly #streams = new Streams();
   readonly #rates = new RateLimiter();
+  readonly #readers = new SlowReaders((server) =>
+    log.warn({ server }, "A client did not read its answer, so its connection was closed"),
+  );
 
   constructor(parts: Parts) {
     this.#parts = parts;
     this.#admission = new Admission(parts);
-    this.#servers = new ServerCache(parts.db, parts.envValues, parts.changes);
-    this.#endpoints = new Endpoints(parts);
-    this.#forwarder = new Forwarder(parts.sandboxes, parts.calls, parts.metrics);
-    parts.changes.subscribe((change) => this.#onChange(change));
+    this.#sessions = new Sessions(parts.keyring, parts.hosting);
+    parts.changes.subscribe((change) => {
+      this.#sessions.onChange(change);
+      if (change.what === "access" || change.what === "unknown") void this.#streams.recheck(change.serverId);
+    });
   }
 
   async handle(request: IncomingMessage, response: ServerResponse, path: string): Promise<void> {
     response.setHeader("x-content-type-options", "nosniff");
+    const [{ method, headers }, { address, hosting }] = [request, this.#parts];
+    const [, name, label = "live"] = PATH.exec(path) ?? [];
+    let room: Room | undefined;
     try {
-      await this.#serve(request, response, path);
-    } catch (thrown) {
-      if (response.headersSent) throw thrown;
-      if (!isStudioError(thrown)) log.error({ err: thrown, path }, "A request failed");
-      const error = isStudioError(thrown) ? thrown : explained(thrown);
-      this.#parts.metrics.countRefusal(error.status);
-      if (error.status === 401)
-        response.setHeader(
-          "www-authenticate",
-          error instanceof SignInNeeded ? error.challenge : 'Bearer realm="mortise"',
-        );
-      if (error.status === 503) response.setHeader("retry-after", error instanceof Paused ? 60 : 1);
-      response.writeHead(error.status, { "content-type": "application/json" });
-      response.end(JSON.stringify(rpcError(error instanceof ParseError ? PARSE_ERROR : REFUSED, error.message)));
+      const fault = address.originFault(headers.origin, headers["sec-fetch-site"]);
+      if (fault) {
+        const listed = name && label === "live" ? await hosting.servers.get(name).catch(() => undefined) : undefined;
+        if (!listed?.server.allowedOrigins.includes(headers.origin ?? "")) throw new StudioError("forbidden", fault);
+        allowOrigin(request, response);
+        if (method === "OPTIONS") return answerPreflight(request, response);
+      }
+      if (!name)
+        throw new StudioError("not_found", "Endpoints are /mcp/{name}, /mcp/{name}/draft and /mcp/{name}/v{n}.");
+
+      // The caller is checked before the body is read, so that a stranger cannot make us read one.
+      const before = label === "live" ? (hosting.servers.peek(name) ?? (await hosting.servers.get(name))) : undefined;
+      const checking = before ? this.#admission.live(request, before) : this.#admission.editor(request);
+      const first = checking instanceof Promise ? await checking : checking;
+      const admittedAt = performance.now();
+      room = this.#intake.roomFor(name);
+      const posted = method === "POST" ? await readPosted(request, room) : NO_BODY;
+      // A slow body must not carry a revoked key or a replaced version past a change, so the caller may be checked again.
+      const state = hosting.servers.peek(name) ?? (await hosting.servers.get(name));
+      const isStale = before && (before !== state || performance.now() - admittedAt > ADMISSION_MS);
+      const admitted = isStale ? await this.#admission.live(request, state) : first;
+      const { targets } = hosting;
+      const target = before ? targets.live(state, posted.requests) : await targets.other(state, label, posted.requests);
+      this.#limitRate(response, target, posted, admitted);
+      this.#route(request, response, target, posted, admitted, room);
+    } catch (error) {
+      room?.free();
+      this.#refuse(response, error);
     }
   }
 
   closeStreams(): Promise<void> {
     this.#streams.close();
-    return this.#endpoints.closeStreams(() => true);
+    return this.#sessions.closeStreams();
   }
 
-  async #serve(request: IncomingMessage, response: ServerResponse, path: string): Promise<void> {
-    const { method = "GET", headers } = request;
-    const [, name, label = "live"] = PATH.exec(path) ?? [];
-    const fault = this.#parts.address.originFault(headers.origin, headers["sec-fetch-site"]);
-    if (fault) {
-      const listed = name && label === "live" ? await this.#servers.get(name).catch(() => undefined) : undefined;
-      if (!listed?.server.allowedOrigins.includes(headers.origin ?? "")) throw new StudioError("forbidden", fault);
-      allowOrigin(request, response);
-      if (method === "OPTIONS") return answerPreflight(request, response);
-    }
-    if (!name) throw new StudioError("not_found", "Endpoints are /mcp/{name}, /mcp/{name}/draft and /mcp/{name}/v{n}.");
-
-    const admit = async (): Promise<Pass> =>
-      label === "live" ? this.#admission.live(request, await this.#servers.get(name)) : this.#admission.editor(request);
-    // Before the body, so that a stranger cannot make us read one.
-    const before = label === "live" ? await this.#servers.get(name) : undefined;
-    const first = await (before ? this.#admission.live(request, before) : admit());
-    const admittedAt = performance.now();
-    const posted = method === "POST" ? await readPosted(request) : NO_BODY;
-    // And again after it, since a slow body must not carry a revoked key or a replaced version past a change.
-    const state = await this.#servers.get(name);
-    const isStale = before && (before !== state || performance.now() - admittedAt > ADMISSION_MS);
-    const { caller, tools } = isStale ? await this.#admission.live(request, state) : first;
-    const endpoint = await this.#endpoints.resolve(state, label, posted);
-
-    const { id, callsPerMinute } = state.server;
-    const calls = posted.requests.filter((each) => COUNTED.includes(each.method)).length;
+  #limitRate(response: ServerResponse, target: Target, { requests }: Posted, { caller }: Admitted): void {
+    const { id, callsPerMinute } = target.state.server;
     const bucket = `${id}/${caller.id}`;
-    const waitSeconds = this.#rates.take(bucket, callsPerMinute, calls);
-    if (waitSeconds > 0) {
-      const message = `The limit is ${callsPerMinute} calls a minute. Try again in ${waitSeconds} s.`;
-      if (this.#rates.isFreshRefusal(bucket))
-        this.#forwarder.refuse({ response, posted, state, endpoint, caller, session: undefined }, message);
-      response.setHeader("retry-after", waitSeconds);
-      throw new StudioError("rate_limited", message);
-    }
-
-    const header = (key: string): string | undefined => headers[key] as string | undefined;
-    const routing = endpoint.front.route({ method, header, body: posted.body, caller });
-    if (routing.kind === "answer") {
-      this.#streams.watch(id, response, admit);
-      return send(response, await routing.response);
-    }
-    const admitted = { request, response, posted, state, endpoint, caller, tools, session: routing.session };
-    return routing.kind === "relay" ? this.#forwarder.relay(admitted) : this.#forwarder.call(admitted, routing.issue);
+    const waitSeconds = this.#rates.take(bucket, callsPerMinute, requests.filter(runsHandler).length);
+    if (waitSeconds === 0) return;
+    const message = `The limit is ${callsPerMinute} calls a minute. Try again in ${waitSeconds} s.`;
+    const logged =
+      this.#rates.isFreshRefusal(bucket) && this.#parts.hosting.logRefusal(target, requests, { caller }, message);
+    if (logged) response.setHeader(CALL_ID_HEADER, logged);
+    response.setHeader("retry-after", waitSeconds);
+    throw new StudioError("rate_limited", message);
   }
 
-  #onChange({ serverId, what, replaced, event }: Change): void {
-    if (event) return this.#endpoints.publish(serverId, ...event);
-    if (what === "unknown") {
-      this.#servers.doubt();
-      return this.#streams.recheck(serverId);
+  /** No function made here may refer to `posted`, or its body would stay in memory for as long as the call runs. */
+  #route(
+    request: IncomingMessage,
+    response: ServerResponse,
+    target: Target,
+    posted: Posted,
+    admitted: Admitted,
+    room: Room,
+  ): void {
+    const [{ hosting }, { caller, tools }] = [this.#parts, admitted];
+    const [method, headers] = [request.method ?? "GET", request.headers as Record<string, string | undefined>];
+    const routing = this.#sessions
+      .of(target)
+      .route({ method, header: (name) => headers[name], body: posted.body, caller });
+    if (routing.kind === "relay") {
+      hosting.relay(target, routing.session, posted.text);
+      room.free();
+      return void response.writeHead(202, { "content-length": 0 }).end();
     }
-    if (replaced) this.#endpoints.noteLive(serverId, replaced);
-    if (what !== "draft") this.#servers.drop(serverId);
-    const ofServer = (slot: string): boolean => slot.startsWith(slotOf(serverId, ""));
-    if (what === "draft" || what === "live") {
-      this.#parts.sandboxes.retire((slot) => slot === slotOf(serverId, what));
-      this.#endpoints.announceNewLists(serverId, what);
-    } else if (what === "deleted") {
-      this.#parts.sandboxes.retire(ofServer);
-      void this.#endpoints.closeStreams(ofServer, true);
-    } else if (what === "access") this.#streams.recheck(serverId);
+    const outlet = new NodeOutlet(response, this.#readers, target.state.server.name);
+    if (routing.kind === "answer") {
+      room.free();
+      return void this.#answer(request, response, target, routing.response, outlet);
+    }
+    const record = (target.label !== "live" && RECORD_HEADER in headers) || undefined;
+    const traceContext = traceContextOf(headers.traceparent, headers.tracestate);
+    const info = { caller, tools, session: routing.session, record, traceContext };
+    const sink = this.#sinkFor(response, new AnswerWriter(outlet, routing.modern, routing.newSessionId), room);
+    const call = hosting.invoke(target, { ...posted, headers: mcpHeaders(headers), info }, sink);
+    outlet.onGone(() => call.cancel());
+  }
+
+  #sinkFor(response: ServerResponse, writer: AnswerWriter, room: Room): CallSink {
+    return {
+      logged: (id) => response.setHeader(CALL_ID_HEADER, id),
+      send: (json) => writer.send(json),
+      end(answer) {
+        room.free();
+        writer.end(answer);
+      },
+      refuse: (error) => {
+        room.free();
+        writer.stop();
+        this.#refuse(response, error);
+      },
+    };
+  }
+
+  /** Sends an answer that needs no dispatcher, which may be a notification stream. */
+  async #answer(
+    request: IncomingMessage,
+    response: ServerResponse,
+    { state, label }: Target,
+    answer: Response | Promise<Response>,
+    outlet: Outlet,
+  ): Promise<void> {
+    const { id, name } = state.server;
+    this.#streams.watch(id, response, async () =>
+      label === "live"
+        ? this.#admission.live(request, await this.#parts.hosting.servers.get(name))
+        : this.#admission.editor(request),
+    );
+    try {
+      await pipeResponse(await answer, outlet, limits.unreadStreamBytes);
+    } catch (error) {
+      this.#refuse(response, error);
+    }
+  }
+
+  #refuse(response: ServerResponse, error: unknown): void {
+    this.#parts.metrics.countRefusal(sendRefusal(response, error).status);
   }
 }

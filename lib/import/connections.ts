@@ -5,8 +5,8 @@ import type { Database } from "@/lib/db/database";
 import type { ServerRecord } from "@/lib/db/servers";
 import { editHead } from "@/lib/drafts/draft-edits";
 import type { Drafts } from "@/lib/drafts/drafts";
+import { directRequest } from "@/lib/hosting/direct-request";
 import { sandboxSpec } from "@/lib/hosting/spec";
-import { directRequest } from "@/lib/sandbox/direct-request";
 import type { SandboxPool } from "@/lib/sandbox/pool";
 import type { EnvValues } from "@/lib/settings/env-values";
 import type { Hosts } from "@/lib/settings/hosts";
@@ -134,8 +134,8 @@ export class Connections {
       content,
       new Map([["URL", { value: url, secret: true }]]),
     );
-    const { result, error } = await this.#parts.sandboxes.briefly(spec, (sandbox) =>
-      directRequest(sandbox, "tools/call", { name: "tables" }),
+    const { result, error } = await this.#parts.sandboxes.withTemporary(spec, (sandbox) =>
+      directRequest(sandbox, "tools/call", { name: "tables" }, PROBE_MS),
     );
     const { structuredContent: answer, content: [said] = [] } = (result ?? {}) as {
       structuredContent?: { rows: DatabaseTable[]; truncated: boolean };

@@ -3,8 +3,9 @@ import type { Problems } from "@/lib/builds/problems";
 import type { ServerRecord } from "@/lib/db/servers";
 import type { Draft, Drafts } from "@/lib/drafts/drafts";
 import { sandboxSpec } from "@/lib/hosting/spec";
+import { StartFailure } from "@/lib/sandbox/endings";
 import type { SandboxPool } from "@/lib/sandbox/pool";
-import { NOBODY, type SandboxOwner, StartFailure } from "@/lib/sandbox/sandbox";
+import { NOBODY, type SandboxOwner } from "@/lib/sandbox/sandbox";
 import type { SandboxSpec } from "@/lib/sandbox/spec";
 import type { EnvValues } from "@/lib/settings/env-values";
 import type { Stores } from "@/lib/settings/stores";
@@ -107,7 +108,7 @@ export class SavedTests {
   ): Promise<void> {
     const queue = [...tests];
     while (queue.length > 0) {
-      const work: Parameters<SandboxPool["briefly"]>[1] = async (sandbox) => {
+      const work: Parameters<SandboxPool["withTemporary"]>[1] = async (sandbox) => {
         for (
           let loaded = 0;
           queue.length > 0 && !sandbox.ending && loaded < CODE_PER_SANDBOX;
@@ -117,7 +118,7 @@ export class SavedTests {
           results.set(test, await sandbox.runTest(test));
         }
       };
-      await this.#parts.sandboxes.briefly(spec, work, owner).catch((error) => {
+      await this.#parts.sandboxes.withTemporary(spec, work, owner).catch((error) => {
         if (!(error instanceof StartFailure)) throw error;
         for (const test of queue.splice(0))
           results.set(test, { status: "failed", message: `The server could not start. ${error.message}` });

@@ -38,11 +38,11 @@ export function denoEnvironment(): NodeJS.ProcessEnv {
 }
 
 /** With no permissions but those in `grants`. */
-export function denoArguments(memoryBytes: number, grants: string[] = [], sockets: string[] = []): string[] {
+export function denoArguments(memoryBytes: number, grants: string[] = [], socket?: string): string[] {
   return [
     ...["run", "--no-config", "--no-prompt", "--no-remote", "--no-npm", "--no-lock", "--deny-import", "--ignore-env"],
     ...["--allow-sys=osRelease", "--unstable-no-legacy-abort"],
     `--v8-flags=--max-old-space-size=${memoryBytes / 1024 / 1024}`,
-    ...[...grants, BOOT, ...sockets],
+    ...[...grants, BOOT, ...(socket ? [socket] : [])],
   ];
 }

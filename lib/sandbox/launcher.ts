@@ -2,14 +2,13 @@ import { LRUCache } from "lru-cache";
 import type { SandboxLimits } from "@/lib/base/config";
 import { StudioError } from "@/lib/base/errors";
 import { grantedHosts, networkPolicy } from "@/lib/base/network-policy";
+import { STOPPED } from "./endings";
 import { RuntimeImage } from "./runtime-image";
-import { type Ending, Sandbox } from "./sandbox";
+import { Sandbox } from "./sandbox";
 import { SocketFolder } from "./socket-folder";
 import type { SandboxSpec } from "./spec";
 import { covers, type OwnServices, surroundings } from "./surroundings";
 import { findWalls, type Walls } from "./walls";
-
-export const STOPPED: Ending = { outcome: "crashed", message: "The server was stopped." };
 
 const MOST_SPARES = 3;
 
@@ -33,7 +32,7 @@ export class Launcher {
     this.#memoryBytes = limits.memoryBytes;
     this.#own = own;
     this.#image = new RuntimeImage(limits.memoryBytes);
-    this.walls = findWalls(limits, this.#folder.roster());
+    this.walls = findWalls(limits, this.#folder.pidFolder());
     this.#spares = new LRUCache({
       max: MOST_SPARES,
       ttl: limits.idleMs,
@@ -72,7 +71,7 @@ export class Launcher {
     // It would make the folder again, with nothing left to clear it away.
     if (this.#closed) throw new StudioError("unavailable", "Mortise is stopping.");
     return new Sandbox({
-      ...this.#folder.berth(),
+      ...this.#folder.newPaths(),
       policy: networkPolicy(hosts, spec.network, around),
       ownPorts: around.ownListeners.filter((own) => covers(own, "127.0.0.1")).map(({ port }) => port),
       memoryBytes: this.#memoryBytes,

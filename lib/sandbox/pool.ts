@@ -1,46 +1,42 @@
 import { availableParallelism } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
-import pidusage from "pidusage";
 import type { SandboxLimits } from "@/lib/base/config";
 import { StudioError } from "@/lib/base/errors";
-import { Launcher, STOPPED } from "./launcher";
-import { type Ending, NOBODY, outOfMemory, type Sandbox, type SandboxOwner } from "./sandbox";
-import type { SandboxSpec } from "./spec";
+import { type Ending, outOfMemory, STOPPED } from "./endings";
+import { CallRates, chooseToEvict, type Occupant } from "./eviction";
+import { Launcher } from "./launcher";
+import { MemoryWatch } from "./memory-watch";
+import { NOBODY, type Sandbox, type SandboxOwner } from "./sandbox";
+import type { Lease, SandboxRequest, SandboxSpec } from "./spec";
 import type { OwnServices } from "./surroundings";
 import type { Walls } from "./walls";
 
 const TICK_MS = 250;
 /** A sandbox that has had no call for this long is pinged and measured only this often, since a hundred would be felt. */
 const QUIET_MS = 4_000;
-/** A replaced sandbox lingers this long after its last call, so that the call's trace arrives. */
+/** A replaced sandbox stays this long after its last call, for a write that the handler did not wait for. */
 const LINGER_MS = 200;
 const SPARE_DELAY_MS = 50;
-
-export interface Lease {
-  sandbox: Sandbox;
-  release(): void;
-}
-
-export interface Wanted {
-  /** One endpoint of one server. It has one current sandbox. */
-  slot: string;
-  /** Changes with anything that is fixed at a sandbox's start. */
-  fingerprint: string;
-  spec(): Promise<SandboxSpec>;
-  owner: SandboxOwner;
-}
+/** At the limit, a call waits this long for a rarely called sandbox to become free, and looks again this often. */
+const [ROOM_WAIT_MS, ROOM_CHECK_MS] = [10_000, 20];
+/** A sandbox that has been busy for less than this is expected to be free soon. */
+const SOON_MS = 1_000;
+/** This many trials of a version run at once beside the limit, and as many sandboxes for tests and probes. */
+const MOST_TEMPORARY = 4;
 
 interface Entry {
-  slot: string;
-  fingerprint: string;
-  starting?: Promise<Sandbox>;
+  request: SandboxRequest;
+  /** Only a sandbox that has a place counts toward the limit. A temporary one needs none. */
+  hasPlace: boolean;
+  loading: Promise<Sandbox>;
+  loaded?: true;
   sandbox?: Sandbox;
   leases: number;
-  lastUsed: number;
+  startedAt: number;
+  /** When it last became busy or idle. */
+  since: number;
   lastChecked: number;
-  /** Resident, as last measured. */
-  bytes: number;
 }
 
 /** Starts sandboxes on demand, and stops those that are replaced, idle, stuck or greedy. */
@@ -49,9 +45,15 @@ export class SandboxPool {
   readonly #launcher: Launcher;
   readonly #entries = new Set<Entry>();
   readonly #current = new Map<string, Entry>();
+  readonly #rates = new CallRates();
+  readonly #memory = new MemoryWatch();
+  /** Starting is CPU-bound, so about one runs for each core. */
   readonly #starts = pLimit(Math.max(2, availableParallelism()));
+  /** Starts that evict another run one at a time, so that they leave CPU for the servers that are running. */
+  readonly #evictions = pLimit(1);
+  readonly #trials = pLimit(MOST_TEMPORARY);
+  readonly #temporaries = pLimit(MOST_TEMPORARY);
   readonly #timer = setInterval(() => this.#tick(), TICK_MS).unref();
-  #measuring = false;
 
   constructor(limits: SandboxLimits, own: OwnServices) {
     this.#limits = limits;
@@ -63,114 +65,174 @@ export class SandboxPool {
   }
 
   get size(): number {
-    return this.#entries.size;
+    return [...this.#entries].filter(({ hasPlace, sandbox }) => hasPlace || sandbox).length;
+  }
+
+  /** Tells whether a call would find its sandbox ready. */
+  isRunning({ slot, fingerprint }: SandboxRequest): boolean {
+    const entry = this.#current.get(slot);
+    return entry?.loaded === true && entry.request.fingerprint === fingerprint;
   }
 
   /** A sandbox with another fingerprint gets no new calls, and finishes the ones that it has. */
-  async acquire({ slot, fingerprint, spec, owner }: Wanted): Promise<Lease> {
-    let entry = this.#current.get(slot);
-    if (entry?.fingerprint !== fingerprint || entry.sandbox?.ending) {
-      this.#current.delete(slot);
-      entry = this.#add(slot, fingerprint, spec, owner);
-      this.#current.set(slot, entry);
+  acquire(request: SandboxRequest): Lease {
+    const now = performance.now();
+    let entry = this.#current.get(request.slot);
+    this.#rates.add(request.slot, now);
+    if (entry?.request.fingerprint !== request.fingerprint || entry.sandbox?.ending) {
+      this.#current.delete(request.slot);
+      entry = this.#add(request, (added) => this.#startInPlace(added));
+      this.#current.set(request.slot, entry);
     }
-    return this.#lease(entry);
+    const leased = entry;
+    if (leased.leases++ === 0) leased.since = now;
+    const release = (): void => {
+      if (--leased.leases === 0) leased.since = performance.now();
+    };
+    return { sandbox: (leased.loaded && leased.sandbox) || leased.loading, release };
   }
 
-  /** Runs every handler's file in a sandbox of its own, and throws a StartFailure if one fails. */
-  async tryStart(spec: SandboxSpec): Promise<void> {
-    await this.briefly({ ...spec, load: { ...spec.load, eager: true } }, async () => {});
+  /** Runs every handler's file in a sandbox of its own, and throws a StartFailure if one fails. It waits for no call. */
+  tryStart(spec: SandboxSpec): Promise<void> {
+    return this.#trials(() => this.#use({ ...spec, load: { ...spec.load, eager: true } }, async () => {}, NOBODY));
   }
 
   /** Starts a sandbox for this work alone, and stops it afterwards. */
-  async briefly<T>(spec: SandboxSpec, work: (sandbox: Sandbox) => Promise<T>, owner = NOBODY): Promise<T> {
-    const entry = this.#add("", "", async () => spec, owner);
-    try {
-      return await work((await this.#lease(entry)).sandbox);
-    } finally {
-      await this.#stop(entry, STOPPED);
-    }
+  withTemporary<T>(spec: SandboxSpec, work: (sandbox: Sandbox) => Promise<T>, owner = NOBODY): Promise<T> {
+    return this.#temporaries(() => this.#use(spec, work, owner));
   }
 
-  /** Every sandbox of a slot that may have a call in flight, replaced ones included. */
+  /** Lists every sandbox of a slot that may have a call in flight, replaced ones included. */
   busy(slot: string): Sandbox[] {
-    return [...this.#entries].flatMap((entry) =>
-      entry.slot === slot && entry.leases > 0 && entry.sandbox ? [entry.sandbox] : [],
+    return [...this.#entries].flatMap(({ request, leases, sandbox }) =>
+      request.slot === slot && leases > 0 && sandbox ? [sandbox] : [],
     );
   }
 
-  /** Lets the sandboxes of these slots finish their calls, and then stops them. */
-  retire(isSlot: (slot: string) => boolean): void {
-    for (const slot of this.#current.keys()) if (isSlot(slot)) this.#current.delete(slot);
+  /** Lists what each sandbox was started for. */
+  requests(): SandboxRequest[] {
+    return Array.from(this.#entries, ({ request }) => request);
+  }
+
+  /** Lets the matching sandboxes finish their calls, and then stops them. */
+  retire(matches: (request: SandboxRequest) => boolean): void {
+    for (const [slot, entry] of this.#current) {
+      if (!matches(entry.request)) continue;
+      this.#current.delete(slot);
+      if (entry.leases === 0 && performance.now() - entry.since > LINGER_MS) void this.#stop(entry, STOPPED);
+    }
+  }
+
+  /** Stops the matching sandboxes at once. Their calls in flight are told `ending`. */
+  stop(matches: (request: SandboxRequest) => boolean, ending: Ending): void {
+    for (const entry of this.#entries) if (matches(entry.request)) void this.#stop(entry, ending);
   }
 
   async close(): Promise<void> {
     clearInterval(this.#timer);
     await Promise.all([...this.#entries].map((entry) => this.#stop(entry, STOPPED)));
-    pidusage.clear();
+    this.#memory.close();
     await this.#launcher.close();
   }
 
-  async #lease(entry: Entry): Promise<Lease> {
-    entry.leases++;
-    const release = (): void => {
-      entry.leases--;
-      entry.lastUsed = performance.now();
-    };
-    return { sandbox: await (entry.starting as Promise<Sandbox>), release };
+  async #use<T>(spec: SandboxSpec, work: (sandbox: Sandbox) => Promise<T>, owner: SandboxOwner): Promise<T> {
+    const request = { slot: "", fingerprint: "", grants: [], spec: async () => spec, owner };
+    const entry = this.#add(request, async (added) => (await this.#load(added, spec)).loaded);
+    entry.leases = 1;
+    try {
+      return await work(await entry.loading);
+    } finally {
+      await this.#stop(entry, STOPPED);
+    }
   }
 
-  #add(slot: string, fingerprint: string, spec: Wanted["spec"], owner: SandboxOwner): Entry {
-    if (this.#entries.size >= this.#limits.running) {
-      const idle = this.#firstToGo();
-      if (!idle) {
-        throw new StudioError("unavailable", `All ${this.#limits.running} sandboxes are busy. Try again in a moment.`);
-      }
-      void this.#stop(idle, STOPPED);
-    }
-    const entry: Entry = { slot, fingerprint, leases: 0, lastUsed: performance.now(), lastChecked: 0, bytes: 0 };
+  #add(request: SandboxRequest, start: (entry: Entry) => Promise<Sandbox>): Entry {
+    const now = performance.now();
+    const entry = { request, hasPlace: false, leases: 0, startedAt: now, since: now, lastChecked: 0 } as Entry;
     this.#entries.add(entry);
-    entry.starting = this.#start(entry, spec, owner);
-    entry.starting.catch(() => this.#forget(entry));
+    entry.loading = start(entry);
+    entry.loading.then(
+      () => Object.assign(entry, { loaded: true, since: performance.now() }),
+      () => this.#forget(entry),
+    );
     return entry;
   }
 
-  async #start(entry: Entry, makeSpec: Wanted["spec"], owner: SandboxOwner): Promise<Sandbox> {
-    const spec = await makeSpec();
-    // Starting is CPU-bound, so about one runs for each core. One that is slow gives up its turn after a second.
-    const [sandbox, loading] = await this.#starts(async () => {
-      const started = await this.#launcher.take(spec);
-      entry.sandbox = started;
-      if (!this.#entries.has(entry)) throw new StudioError("unavailable", (await started.kill(STOPPED)).message);
-      void started.ended.then(() => this.#forget(entry));
-      const loaded = started.load(spec, owner);
-      // A trial comes just before a version goes live, and its callers should not wait for a second start.
-      if (spec.load.eager) this.#launcher.keepSpare(spec).catch(() => {});
-      await Promise.race([loaded, sleep(1_000, null, { ref: false })]);
-      return [started, loaded] as const;
+  async #startInPlace(entry: Entry): Promise<Sandbox> {
+    const replaced = this.#occupants().find(({ rate, free }) => rate === 0 && free === "now");
+    if (replaced && this.#isFull()) void this.#stop(replaced.entry, STOPPED);
+    entry.hasPlace = !this.#isFull();
+    const spec = entry.hasPlace ? await entry.request.spec() : undefined;
+    const { loaded } = await (spec
+      ? this.#starts(() => this.#load(entry, spec))
+      : this.#evictions(async () => {
+          await this.#makeRoom(entry);
+          return this.#load(entry, await entry.request.spec());
+        }));
+    return loaded;
+  }
+
+  /** Resolves once the server is loaded, or after a second, when a slow start gives up its turn. */
+  async #load(entry: Entry, spec: SandboxSpec): Promise<{ loaded: Promise<Sandbox> }> {
+    const sandbox = await this.#launcher.take(spec);
+    entry.sandbox = sandbox;
+    if (!this.#entries.has(entry)) throw new StudioError("unavailable", (await sandbox.kill(STOPPED)).message);
+    void sandbox.ended.then(() => this.#forget(entry));
+    const keepSpare = (): void => void this.#launcher.keepSpare(spec).catch(() => {});
+    const loaded = sandbox.load(spec, entry.request.owner).then(() => {
+      // The spare starts a moment later, so that it does not take a core from the call that is waiting.
+      if (spec.edited) setTimeout(keepSpare, SPARE_DELAY_MS).unref();
+      return sandbox;
     });
-    await loading;
-    // A moment later, so that it does not take a core from the call that is waiting.
-    if (spec.edited)
-      sleep(SPARE_DELAY_MS, spec, { ref: false })
-        .then((same) => this.#launcher.keepSpare(same))
-        .catch(() => {});
-    return sandbox;
+    // A trial comes just before a version goes live, and its callers should not wait for a second start.
+    if (spec.load.eager) keepSpare();
+    await Promise.race([loaded, sleep(1_000, null, { ref: false })]);
+    return { loaded };
+  }
+
+  async #makeRoom(entry: Entry): Promise<void> {
+    const busy = (): StudioError =>
+      new StudioError("unavailable", `All ${this.#limits.running} sandboxes are busy. Try again in a moment.`);
+    for (;;) {
+      if (entry.leases === 0 || !this.#entries.has(entry) || performance.now() - entry.startedAt > ROOM_WAIT_MS)
+        throw busy();
+      if (!this.#isFull()) break;
+      const choice = chooseToEvict(this.#occupants());
+      if (choice === "none") throw busy();
+      if (choice === "wait") await sleep(ROOM_CHECK_MS);
+      else void this.#stop(choice.entry, STOPPED);
+    }
+    entry.hasPlace = true;
+  }
+
+  #isFull(): boolean {
+    return [...this.#entries].filter(({ hasPlace }) => hasPlace).length >= this.#limits.running;
+  }
+
+  #occupants(): (Occupant & { entry: Entry })[] {
+    const now = performance.now();
+    return [...this.#entries]
+      .filter(({ hasPlace }) => hasPlace)
+      .map((entry) => ({
+        entry,
+        rate: this.#isCurrent(entry) ? this.#rates.of(entry.request.slot, now) : 0,
+        startedAt: entry.startedAt,
+        free:
+          entry.leases === 0
+            ? "now"
+            : now - entry.since < (entry.loaded ? SOON_MS : ROOM_WAIT_MS / 2)
+              ? "soon"
+              : "later",
+      }));
   }
 
   #isCurrent(entry: Entry): boolean {
-    return this.#current.get(entry.slot) === entry;
-  }
-
-  /** An idle sandbox that has been replaced, or else the one that has been idle longest. */
-  #firstToGo(): Entry | undefined {
-    const idle = [...this.#entries].filter(({ leases }) => leases === 0).sort((a, b) => a.lastUsed - b.lastUsed);
-    return idle.find((entry) => !this.#isCurrent(entry)) ?? idle[0];
+    return this.#current.get(entry.request.slot) === entry;
   }
 
   #forget(entry: Entry): void {
     this.#entries.delete(entry);
-    if (this.#isCurrent(entry)) this.#current.delete(entry.slot);
+    if (this.#isCurrent(entry)) this.#current.delete(entry.request.slot);
   }
 
   async #stop(entry: Entry, ending: Ending): Promise<void> {
@@ -179,39 +241,31 @@ export class SandboxPool {
   }
 
   #tick(): void {
-    const [now, due]: [number, Entry[]] = [performance.now(), []];
+    const [now, due]: [number, Sandbox[]] = [performance.now(), []];
     for (const entry of this.#entries) {
-      const idleMs = entry.leases === 0 ? now - entry.lastUsed : 0;
+      const idleMs = entry.leases === 0 ? now - entry.since : 0;
       if (idleMs > (this.#isCurrent(entry) ? this.#limits.idleMs : LINGER_MS)) {
         void this.#stop(entry, STOPPED);
         continue;
       }
       entry.sandbox?.checkPulse(TICK_MS);
-      if (idleMs > QUIET_MS && now - entry.lastChecked < QUIET_MS) continue;
+      if (!entry.sandbox || (idleMs > QUIET_MS && now - entry.lastChecked < QUIET_MS)) continue;
       entry.lastChecked = now;
-      entry.sandbox?.ping();
-      if (entry.sandbox?.pid) due.push(entry);
+      entry.sandbox.ping();
+      due.push(entry.sandbox);
     }
-    if (this.#measuring || due.length === 0) return;
-    this.#measuring = true;
-    void this.#limitMemory(due).finally(() => {
-      this.#measuring = false;
-    });
+    void this.#memory.measure(due).then((measured) => measured && this.#limitMemory());
   }
 
-  /** V8's own limit leaves out ArrayBuffers, so resident memory is what counts. */
-  async #limitMemory(due: Entry[]): Promise<void> {
-    // It rejects when every one of the processes has just ended.
-    const usage = await pidusage(due.map(({ sandbox }) => sandbox?.pid as number)).catch(() => undefined);
-    for (const entry of due) entry.bytes = usage?.[entry.sandbox?.pid ?? 0]?.memory ?? 0;
-    const sized = [...this.#entries];
-    const [largest] = sized.sort((a, b) => b.bytes - a.bytes);
+  #limitMemory(): void {
     const { memoryBytes, totalMemoryBytes } = this.#limits;
+    const sized = [...this.#entries].map((entry) => ({ entry, bytes: this.#memory.bytesOf(entry.sandbox) }));
+    const [largest] = sized.sort((a, b) => b.bytes - a.bytes);
     const greedy = sized.filter(({ bytes }) => bytes > memoryBytes);
-    for (const entry of greedy) void this.#stop(entry, outOfMemory(memoryBytes));
-    if (largest && greedy.length === 0 && sized.reduce((sum, { bytes }) => sum + bytes, 0) > totalMemoryBytes) {
-      const message = "Sandboxes were using half of the machine's memory, and this one, the largest, was stopped.";
-      void this.#stop(this.#firstToGo() ?? largest, { outcome: "out_of_memory", message });
-    }
+    for (const { entry } of greedy) void this.#stop(entry, outOfMemory(memoryBytes));
+    if (!largest || greedy.length > 0 || sized.reduce((sum, { bytes }) => sum + bytes, 0) <= totalMemoryBytes) return;
+    const idle = chooseToEvict(this.#occupants().filter(({ free }) => free === "now"));
+    const message = "Sandboxes were using half of the machine's memory, and this one, the largest, was stopped.";
+    void this.#stop((typeof idle === "string" ? largest : idle).entry, { outcome: "out_of_memory", message });
   }
 }

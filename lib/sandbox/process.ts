@@ -5,10 +5,10 @@ import type { Readable } from "node:stream";
 import { json } from "node:stream/consumers";
 import type { NetworkPolicy } from "@/lib/base/network-policy";
 import { BOOT, denoArguments, denoBinary, denoEnvironment } from "./deno";
-import { type Berth, enrolled, strikeOff } from "./socket-folder";
+import { removePidFile, type SandboxPaths, withPidFile } from "./socket-folder";
 import { INFO_FD, type Walls, wallsCommand } from "./walls";
 
-export interface Launch extends Berth {
+export interface Launch extends SandboxPaths {
   policy: NetworkPolicy;
   /** The loopback ports that the policy always denies. */
   ownPorts: number[];
@@ -24,20 +24,19 @@ export interface Exit {
   stderr: string;
 }
 
-function commandFor({ httpSocket, controlSocket, roster, policy, memoryBytes, walls }: Launch): string[] {
-  const sockets = [httpSocket, controlSocket];
+function commandFor({ socket, pidFolder, policy, memoryBytes, walls }: Launch): string[] {
   const grants = [
-    `--allow-net=${[...sockets.map((socket) => `unix:${socket}`), ...policy.allow].join(",")}`,
+    `--allow-net=${[`unix:${socket}`, ...policy.allow].join(",")}`,
     `--deny-net=${policy.deny.join(",")}`,
-    // Only to open the two sockets. The entry revokes both before it loads the author's code.
-    `--allow-read=${sockets.join(",")}`,
-    `--allow-write=${sockets.join(",")}`,
+    // Deno needs these two to open the socket. The entry revokes both before it loads the author's code.
+    `--allow-read=${socket}`,
+    `--allow-write=${socket}`,
   ];
   return [
-    ...enrolled(roster),
-    ...wallsCommand(walls, memoryBytes, [BOOT], [dirname(httpSocket)]),
+    ...withPidFile(pidFolder),
+    ...wallsCommand(walls, memoryBytes, [BOOT, dirname(socket)]),
     denoBinary(),
-    ...denoArguments(memoryBytes, grants, sockets),
+    ...denoArguments(memoryBytes, grants, socket),
   ];
 }
 
@@ -61,7 +60,7 @@ export class DenoProcess {
     });
     // A process that dies before it reads says why by its exit.
     this.#child.stdin?.on("error", () => {}).end(launch.image);
-    this.exited = this.#watch(launch.roster);
+    this.exited = this.#watch(launch.pidFolder);
     this.#identified = this.#identify(wrapped);
   }
 
@@ -82,13 +81,13 @@ export class DenoProcess {
     this.pid = info ? (info as { "child-pid": number })["child-pid"] : this.#child.pid;
   }
 
-  async #watch(roster: string): Promise<Exit> {
+  async #watch(pidFolder: string): Promise<Exit> {
     let stderr = "";
     this.#child.stderr?.setEncoding("utf8").on("data", (chunk: string) => {
       stderr = (stderr + chunk).slice(-16_384);
     });
     const [code, signal] = await once(this.#child, "close").catch((error: Error) => [null, error.message]);
-    await strikeOff(roster, this.#child.pid);
+    await removePidFile(pidFolder, this.#child.pid);
     return { how: signal === null ? `exited with code ${code}` : `ended (${signal})`, stderr };
   }
 }

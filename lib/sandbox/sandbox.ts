@@ -1,39 +1,36 @@
+import { once } from "node:events";
 import { rm } from "node:fs/promises";
 import { createServer } from "node:net";
 import { dirname } from "node:path";
 import type { ServerEvent } from "@modelcontextprotocol/server";
-import { Pool } from "undici";
-import type { SourceLocation } from "@/runtime/bundle/interface";
+import { limits } from "@/runtime/definition/limits";
 import { createMask } from "@/runtime/definition/mask";
 import type { SavedTest, TestResult } from "@/runtime/definition/saved-test";
-import { BusyMap } from "@/runtime/entries/sandbox/busy-map";
-import type { ConsoleLine, Inbound, Outbound, StoreReply, StoreRequest } from "@/runtime/entries/sandbox/messages";
-import type { CallInfo, Outcome, Trace } from "@/runtime/server/call";
-import { Control } from "./control";
+import type { Answer, McpPost } from "@/runtime/dispatch/sink";
+import type { Inbound, Outbound, StoreReply, StoreRequest } from "@/runtime/entries/sandbox/messages";
+import type { Chunk } from "@/runtime/http/outlet";
+import { BusyMap } from "@/runtime/server/busy-map";
+import type { ConsoleLine, Session, Trace } from "@/runtime/server/call";
+import { Channel } from "./channel";
+import { type Ending, outOfMemory, StartFailure } from "./endings";
 import { DenoProcess, type Launch } from "./process";
 import type { SandboxSpec } from "./spec";
 import { StackResolver } from "./stack";
 
 const SHORTEST_START_MS = 10_000;
-/** Time for the runtime to end a slow call itself, before its silence counts as being stuck. */
+/** The runtime gets this long to end a slow call itself, before its silence counts as being stuck. */
 const GRACE_MS = 1_000;
+/** A sandbox that has left this much unread is sent no more replies or cancellations of clients. */
+const MOST_BACKLOG = 4 * limits.requestBytes;
 
-/** Why a sandbox ended, worded for the callers that it leaves without an answer. */
-export interface Ending {
-  outcome: Outcome;
-  message: string;
-}
-
-export interface CallWatcher {
-  print(line: ConsoleLine): void;
-  finish(trace: Trace, stacks?: StackResolver): void;
-}
-
-/** Hears what a plain call has for its client. Each `json` is one JSON-RPC message, as untrusted as the sandbox. */
+/** Hears what comes of one POST, as a dispatcher's sink does. All of it is as untrusted as the sandbox. */
 export interface CallListener {
-  say(json: string): void;
-  /** `json` is empty for a call that was cancelled. */
-  answer(status: number, json: string): void;
+  send(json: Chunk): void;
+  end(answer: Answer<Chunk>): void;
+  trace(index: number, trace: Trace, stacks: StackResolver): void;
+  /** It returns false if that request has ended. */
+  print(index: number, line: ConsoleLine): boolean;
+  /** It is called in place of `end` if the sandbox ends first. */
   fail(ending: Ending): void;
 }
 
@@ -45,25 +42,6 @@ export interface SandboxOwner {
   store(request: StoreRequest): Promise<StoreReply>;
 }
 
-export class StartFailure extends Error {
-  readonly outcome: Outcome;
-  /** The handler that was loading. */
-  readonly file: string | undefined;
-  readonly location: SourceLocation | undefined;
-
-  constructor({ outcome, message }: Ending, file?: string, location?: SourceLocation) {
-    super(message);
-    this.outcome = outcome;
-    this.file = file;
-    this.location = location;
-  }
-}
-
-export const outOfMemory = (limitBytes: number): Ending => ({
-  outcome: "out_of_memory",
-  message: `The server used more than its ${limitBytes / 1024 / 1024} MB of memory and was stopped.`,
-});
-
 export const NOBODY: SandboxOwner = {
   print() {},
   publish() {},
@@ -72,23 +50,20 @@ export const NOBODY: SandboxOwner = {
 
 /** Owns one Deno process, from its start to its exit. It can wait as a spare before it is given a server to load. */
 export class Sandbox {
-  /** Carries MCP requests. Use it once `load` has resolved. */
-  readonly http: Pool;
-  /** The calls in flight, by callKey(). */
-  readonly watchers = new BusyMap<CallWatcher>();
   /** Resolves once the process is gone. */
   readonly ended: Promise<Ending>;
-  /** The time limit of its calls, and so the longest that it may go without answering a ping. */
-  timeoutMs = 0;
   ending: Ending | undefined;
-  /** Not if a tool repeats its arguments in headers, which the SDK must check. */
-  takesPlainCalls = false;
 
   readonly #child: DenoProcess;
   readonly #ownPorts: number[];
-  readonly #connected: Promise<Control>;
-  readonly #listeners = new BusyMap<CallListener>();
-  #control: Control | undefined;
+  readonly #connected: Promise<Channel>;
+  readonly #calls = new BusyMap<CallListener, number>();
+  #lastCall = 0;
+  /** The time limit of its calls, and so the longest that it may stay silent. */
+  #timeoutMs = 0;
+  #channel: Channel | undefined;
+  /** Resolves once all that the process sent has been read. */
+  #allRead: Promise<unknown> | undefined;
   #owner = NOBODY;
   #secrets: string[] = [];
   #stacks = new StackResolver("");
@@ -98,44 +73,35 @@ export class Sandbox {
   #silentMs: number | undefined;
 
   constructor(launch: Launch) {
-    this.http = new Pool("http://sandbox", { socketPath: launch.httpSocket, headersTimeout: 0, bodyTimeout: 0 });
     this.#child = new DenoProcess(launch);
     this.#ownPorts = launch.ownPorts;
-    const listener = createServer().listen(launch.controlSocket);
-    listener.on(
-      "error",
-      (error) => void this.kill({ outcome: "crashed", message: `The sandbox failed: ${error.message}` }),
-    );
+    const crash = (message: string): void => void this.kill({ outcome: "crashed", message });
+    const listener = createServer().listen(launch.socket);
+    listener.on("error", (error) => crash(`The sandbox failed: ${error.message}`));
     this.ended = this.#watchExit(launch).finally(() => listener.close());
-    // One connection only, and it is made before the author's code is loaded.
+    // Only one connection is taken, and it is made before the author's code is loaded.
     this.#connected = new Promise((resolve) =>
       listener.once("connection", (socket) => {
         listener.close();
-        this.#control = new Control(
+        this.#allRead = once(socket, "close").catch(() => {});
+        this.#channel = new Channel(
           socket,
           (message, forClient) => this.#receive(message, forClient),
-          () => {
-            socket.destroy();
-            void this.kill({
-              outcome: "crashed",
-              message: "The server sent the studio a malformed message and was stopped.",
-            });
-          },
+          () => crash("The server sent the studio a malformed message and was stopped."),
         );
-        resolve(this.#control);
+        resolve(this.#channel);
       }),
     );
   }
 
   warmUp(): void {
-    void this.#connected.then((control) => control.send({ type: "warm" }));
+    void this.#connected.then((channel) => channel.send({ type: "warm" }));
   }
 
-  /** Once for a sandbox. Rejects with a StartFailure. */
+  /** Call it once. It rejects with a StartFailure. */
   async load(spec: SandboxSpec, owner: SandboxOwner): Promise<void> {
-    this.timeoutMs = spec.timeoutMs;
+    this.#timeoutMs = spec.timeoutMs;
     this.#owner = owner;
-    this.takesPlainCalls = !JSON.stringify(spec.load.definition.tools ?? []).includes('"x-mcp-header"');
     this.#secrets = spec.load.secrets;
     this.#stacks = new StackResolver(spec.sourceMap);
     const startMs = Math.max(spec.timeoutMs, SHORTEST_START_MS);
@@ -149,21 +115,36 @@ export class Sandbox {
     throw new StartFailure({ outcome, message }, answer.file, this.#stacks.frames(stack)[0]);
   }
 
-  /** Sends a plain call, whose `body` is JSON. */
-  call(key: string, info: CallInfo, body: string, listener: CallListener): void {
-    if (this.ending) return listener.fail(this.ending);
-    this.#listeners.set(key, listener);
-    this.#control?.sendCall(info, body);
+  /** Sends a POST whose `body` is JSON text, and returns the number by which it can be cancelled. */
+  call({ headers, info }: Omit<McpPost, "body">, body: string, listener: CallListener): number {
+    const call = ++this.#lastCall;
+    if (this.ending) {
+      listener.fail(this.ending);
+      return call;
+    }
+    // A lowered limit must not cut short the calls that began under the old one.
+    this.#timeoutMs = this.#calls.size > 0 ? Math.max(this.#timeoutMs, info.timeoutMs) : info.timeoutMs;
+    this.#calls.set(call, listener);
+    this.#channel?.send({ type: "call", call, headers, info }, body);
+    return call;
   }
 
-  /** Its listener hears no more. */
-  cancel(call: string): void {
-    if (this.#listeners.delete(call)) this.#control?.send({ type: "cancel", call });
+  /** The call's listener still hears how it ends. */
+  cancel(call: number): void {
+    if (this.#calls.get(call)) this.#channel?.send({ type: "cancel", call });
   }
 
-  /** One at a time. */
+  /** Passes on a 2025-era client's reply or cancellation. It returns false if the sandbox is too far behind to take it. */
+  relay(session: Session, body: string): boolean {
+    if (!this.#started || !this.#channel) return true;
+    if (this.#channel.backlog > MOST_BACKLOG) return false;
+    this.#channel.send({ type: "relay", session }, body);
+    return true;
+  }
+
+  /** Run only one test at a time. */
   async runTest(test: SavedTest): Promise<TestResult> {
-    const { timeoutMs } = this;
+    const timeoutMs = this.#timeoutMs;
     const mostMs = timeoutMs * (1 + (test.answers?.length ?? 0)) + 2 * GRACE_MS;
     const answer = await this.#ask({ type: "test", test, timeoutMs }, mostMs, "The test did not finish in time.");
     return "result" in answer ? answer.result : { status: "failed", message: this.ending?.message };
@@ -173,19 +154,19 @@ export class Sandbox {
     return this.ending ? undefined : this.#child.pid;
   }
 
-  /** Unless it has yet to answer the last one. */
+  /** It sends none while the last ping is unanswered. */
   ping(): void {
     if (!this.#started || this.ending || this.#silentMs !== undefined) return;
     this.#silentMs = 0;
-    this.#control?.send({ type: "ping" });
+    this.#channel?.send({ type: "ping" });
   }
 
   /** Call it at a steady interval. Silence is counted in these steps, so a stall of the studio's own is not blamed. */
   checkPulse(intervalMs: number): void {
     if (this.#silentMs === undefined || this.ending) return;
     this.#silentMs += intervalMs;
-    if (this.#silentMs < this.timeoutMs + GRACE_MS) return;
-    const message = `The server stopped responding for longer than its time limit of ${this.timeoutMs / 1000} s and was stopped. A handler may be in an endless loop.`;
+    if (this.#silentMs < this.#timeoutMs + GRACE_MS) return;
+    const message = `The server stopped responding for longer than its time limit of ${this.#timeoutMs / 1000} s and was stopped. A handler may be in an endless loop.`;
     void this.kill({ outcome: "timeout", message });
   }
 
@@ -201,38 +182,53 @@ export class Sandbox {
     const answered = new Promise<Outbound>((resolve) => {
       this.#awaiting = resolve;
     });
-    void this.#connected.then((control) => control.send(message));
+    void this.#connected.then((channel) => channel.send(message));
     return Promise.race([answered, this.ended]).finally(() => clearTimeout(timer));
   }
 
-  #receive(message: Outbound, forClient: string): void {
-    if (message.type === "answer") {
-      this.#listeners.get(message.call)?.answer(message.status, forClient);
-      this.#listeners.delete(message.call);
-    } else if (message.type === "say") this.#listeners.get(message.call)?.say(forClient);
-    else if (message.type === "ready" || message.type === "failed" || message.type === "tested")
-      this.#awaiting?.(message);
-    else if (message.type === "pong") this.#silentMs = undefined;
-    else if (message.type === "event") this.#owner.publish(message.event);
-    else if (message.type === "trace") this.watchers.get(message.call)?.finish(message.trace, this.#stacks);
-    else if (message.type === "store") {
-      void this.#owner.store(message.request).then((reply) => this.#control?.send({ type: "stored", ...reply }));
-    } else if (message.type === "console") {
-      (this.watchers.get(message.call ?? "") ?? this.#owner).print({ level: message.level, text: message.text });
+  #receive(message: Outbound, forClient: Chunk): void {
+    switch (message.type) {
+      case "end": {
+        const listener = this.#calls.get(message.call);
+        // A sandbox that answers calls is not stuck, though a ping may still wait behind them.
+        if (listener && this.#silentMs !== undefined) this.#silentMs = 0;
+        this.#calls.delete(message.call);
+        return listener?.end({ status: message.status, asEvents: message.asEvents, json: forClient });
+      }
+      case "send":
+        return this.#calls.get(message.call)?.send(forClient);
+      case "trace":
+        return this.#calls.get(message.call)?.trace(message.index, message.trace, this.#stacks);
+      case "console": {
+        const { call = 0, index = 0, level, text } = message;
+        if (!this.#calls.get(call)?.print(index, { level, text })) this.#owner.print({ level, text });
+        return;
+      }
+      case "pong":
+        this.#silentMs = undefined;
+        return;
+      case "event":
+        return this.#owner.publish(message.event);
+      case "store":
+        return void this.#owner
+          .store(message.request)
+          .then((reply) => this.#channel?.send({ type: "stored", ...reply }));
+      default:
+        return this.#awaiting?.(message);
     }
   }
 
-  async #watchExit({ httpSocket, memoryBytes }: Launch): Promise<Ending> {
+  async #watchExit({ socket, memoryBytes }: Launch): Promise<Ending> {
     const { how, stderr } = await this.#child.exited;
+    await this.#allRead;
     if (!this.ending && /out of memory|memory allocation of \d+ bytes failed/i.test(stderr)) {
       this.ending = outOfMemory(memoryBytes);
     }
     if (!this.ending && stderr)
       this.#owner.print({ level: "error", text: createMask(this.#secrets)(stderr).slice(-8_192) });
     this.ending ??= { outcome: "crashed", message: `The server's process ${how}.` };
-    for (const watcher of this.watchers.values()) watcher.finish(this.ending);
-    for (const listener of this.#listeners.values()) listener.fail(this.ending);
-    await Promise.all([this.http.destroy(), rm(dirname(httpSocket), { recursive: true, force: true })]);
+    for (const listener of this.#calls.values()) listener.fail(this.ending);
+    await rm(dirname(socket), { recursive: true, force: true });
     return this.ending;
   }
 }

@@ -9,7 +9,7 @@ import { log } from "@/lib/base/log";
 /**
  * Waits for its input to close, which the kernel sees to however the studio ends. The kernel also ends most sandboxes
  * then, but not the child of a bubblewrap that was just starting, which would wait for its parent for ever. The list is
- * moved first, so that a process which comes too late for it cannot enrol, and does not start.
+ * moved first, so that a process which comes too late for it cannot add itself, and does not start.
  */
 const SWEEP = `
 read -r _
@@ -19,19 +19,17 @@ if mv "$1/running" "$1/ended"; then
 fi
 rm -rf "$1"`;
 
-/** The words before a command that list its process group in `roster`. It does so itself, so no kill can come between. */
-export const enrolled = (roster: string): string[] => ["/bin/sh", "-c", ': > "$0/$$" && exec "$@"', roster];
+/** Put before a command, these words list its process group in `pidFolder`. It lists itself, so no kill can come between. */
+export const withPidFile = (pidFolder: string): string[] => ["/bin/sh", "-c", ': > "$0/$$" && exec "$@"', pidFolder];
 
-/** For a process that has ended, whose id may be given to another. */
-export const strikeOff = (roster: string, pid: number | undefined): Promise<void> =>
-  rm(join(roster, String(pid)), { force: true });
+/** Call it once a process has ended, since its id may be given to another. */
+export const removePidFile = (pidFolder: string, pid: number | undefined): Promise<void> =>
+  rm(join(pidFolder, String(pid)), { force: true });
 
-/** Where one sandbox keeps its sockets, and where it enrols. */
-export interface Berth {
-  /** The two lie in a folder that holds nothing else. */
-  httpSocket: string;
-  controlSocket: string;
-  roster: string;
+export interface SandboxPaths {
+  /** It lies in a folder that holds nothing else. */
+  socket: string;
+  pidFolder: string;
 }
 
 /** The folder of a studio's sandboxes, and a shell that clears away both it and them once the studio is gone. */
@@ -55,26 +53,26 @@ export class SocketFolder {
     this.#sweeper.unref();
   }
 
-  roster(): string {
+  pidFolder(): string {
     return this.#made("running");
   }
 
-  berth(): Berth {
+  newPaths(): SandboxPaths {
     const folder = this.#made(String(++this.#serial));
-    return { httpSocket: join(folder, "h"), controlSocket: join(folder, "c"), roster: this.roster() };
+    return { socket: join(folder, "c"), pidFolder: this.pidFolder() };
   }
 
   async close(): Promise<void> {
     this.#sweeper.ref();
     this.#sweeper.stdin?.destroy();
     await this.#swept;
-    // In case the shell itself was killed.
+    // The shell itself may have been killed.
     rmSync(this.#path, { recursive: true, force: true });
   }
 
   #made(name: string): string {
     const folder = join(this.#path, name);
-    // Its parent too, since systems clear old folders out of /tmp.
+    // Its parent is made too, since systems clear old folders out of /tmp.
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     return folder;
   }

@@ -1,5 +1,6 @@
 import type { NetworkSettings } from "@/lib/base/network-policy";
 import type { Load } from "@/runtime/entries/sandbox/messages";
+import type { Sandbox, SandboxOwner } from "./sandbox";
 
 /** Everything needed to start one sandbox. */
 export interface SandboxSpec {
@@ -9,4 +10,22 @@ export interface SandboxSpec {
   timeoutMs: number;
   /** A draft, whose next edit will soon need another sandbox like this one. */
   edited?: boolean;
+}
+/** Which sandbox a call needs, and how to start it if it is not running. */
+export interface SandboxRequest {
+  /** It names one endpoint of one server, which has one current sandbox. */
+  slot: string;
+  /** It changes with anything that is fixed at a sandbox's start. */
+  fingerprint: string;
+  /** What the sandbox is given that an admin or an editor can take back, such as a value or a private host. */
+  grants: string[];
+  spec(): Promise<SandboxSpec>;
+  owner: SandboxOwner;
+}
+
+/** Keeps a sandbox from being stopped as idle. */
+export interface Lease {
+  /** It is a promise while the sandbox starts, which rejects with a StartFailure or a StudioError. */
+  sandbox: Sandbox | Promise<Sandbox>;
+  release(): void;
 }

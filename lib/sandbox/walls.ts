@@ -4,7 +4,7 @@ import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { SandboxLimits } from "@/lib/base/config";
 import { denoBinary, denoEnvironment } from "./deno";
-import { enrolled, strikeOff } from "./socket-folder";
+import { removePidFile, withPidFile } from "./socket-folder";
 
 export type Wall = { up: true } | { up: false; reason: string };
 
@@ -28,14 +28,14 @@ const SYSTEM_PATHS = [
   ...["/etc/hosts", "/etc/resolv.conf", "/etc/nsswitch.conf", "/etc/host.conf", "/etc/gai.conf"],
 ];
 
-/** A spinning sandbox never sees its control connection close, so the kernel must end it if the studio dies. */
+/** A spinning sandbox never sees its channel close, so the kernel must end it if the studio dies. */
 const SETPRIV = ["setpriv", "--pdeathsig", "KILL"];
 
 /** Stops an allocation that would outrun the memory watch. */
 const prlimit = (memoryBytes: number): string[] => ["prlimit", `--data=${memoryBytes + HARD_MARGIN_BYTES}`, "--core=0"];
 
 /** The network is shared, so allowed hosts remain Deno's to enforce. */
-function bubblewrap(readable: string[], writable: string[]): string[] {
+function bubblewrap(readable: string[]): string[] {
   const { DENO_CERT } = denoEnvironment();
   const bind = (flag: string, paths: string[]): string[] => paths.flatMap((path) => [flag, path, path]);
   return [
@@ -44,16 +44,15 @@ function bubblewrap(readable: string[], writable: string[]): string[] {
     ...bind("--ro-bind", [denoBinary(), ...readable]),
     // All that Deno needs of /proc, which many containers do not let one mount.
     ...["--symlink", denoBinary(), "/proc/self/exe"],
-    ...bind("--bind", writable),
     ...bind("--dev-bind", ["/dev/null", "/dev/urandom"]),
     ...["--remount-ro", "/"],
   ];
 }
 
-/** Enrolled as a sandbox is, since a bubblewrap that is just starting could outlive the studio. */
-async function tryOut(words: string[], debianPackage: string, roster: string, timeoutMs: number): Promise<Wall> {
+/** The trial has a pid file as a sandbox does, since a bubblewrap that is just starting could outlive the studio. */
+async function tryOut(words: string[], debianPackage: string, pidFolder: string, timeoutMs: number): Promise<Wall> {
   if (process.platform !== "linux") return { up: false, reason: "It needs Linux." };
-  const [shell = "", ...args] = [...enrolled(roster), ...words];
+  const [shell = "", ...args] = [...withPidFile(pidFolder), ...words];
   const child = spawn(shell, args, { env: denoEnvironment(), stdio: ["ignore", "ignore", "pipe"], detached: true });
   const ending = Promise.all([once(child, "exit"), text(child.stderr)]).then(
     ([[code], stderr]) => ({ code, stderr }),
@@ -67,7 +66,7 @@ async function tryOut(words: string[], debianPackage: string, roster: string, ti
       // It has just ended by itself.
     }
   }
-  await strikeOff(roster, child.pid);
+  await removePidFile(pidFolder, child.pid);
   if (end?.code === 0) return { up: true };
   const [command] = words;
   if (end?.code === NOT_FOUND)
@@ -77,25 +76,25 @@ async function tryOut(words: string[], debianPackage: string, roster: string, ti
 
 export async function findWalls(
   { memoryBytes, useBubblewrap }: SandboxLimits,
-  roster: string,
+  pidFolder: string,
   timeoutMs = 20_000,
 ): Promise<Walls> {
-  const wrappedDeno = [...bubblewrap([], []), denoBinary(), "eval", "--no-config", "Deno.execPath()"];
+  const wrappedDeno = [...bubblewrap([]), denoBinary(), "eval", "--no-config", "Deno.execPath()"];
   const [wrapped, hardMemoryLimit, endsWithStudio] = await Promise.all([
     useBubblewrap
-      ? tryOut(wrappedDeno, "bubblewrap", roster, timeoutMs)
+      ? tryOut(wrappedDeno, "bubblewrap", pidFolder, timeoutMs)
       : { up: false, reason: "MORTISE_BUBBLEWRAP is off." },
-    tryOut([...prlimit(memoryBytes), "true"], "util-linux", roster, timeoutMs),
-    tryOut([...SETPRIV, "true"], "util-linux", roster, timeoutMs),
+    tryOut([...prlimit(memoryBytes), "true"], "util-linux", pidFolder, timeoutMs),
+    tryOut([...SETPRIV, "true"], "util-linux", pidFolder, timeoutMs),
   ]);
   return { bubblewrap: wrapped, hardMemoryLimit, endsWithStudio };
 }
 
 /** The words that go before a sandbox's own command. */
-export function wallsCommand(walls: Walls, memoryBytes: number, readable: string[], writable: string[]): string[] {
+export function wallsCommand(walls: Walls, memoryBytes: number, readable: string[]): string[] {
   return [
     ...(walls.endsWithStudio.up ? SETPRIV : []),
     ...(walls.hardMemoryLimit.up ? prlimit(memoryBytes) : []),
-    ...(walls.bubblewrap.up ? [...bubblewrap(readable, writable), "--info-fd", String(INFO_FD)] : []),
+    ...(walls.bubblewrap.up ? [...bubblewrap(readable), "--info-fd", String(INFO_FD)] : []),
   ];
 }

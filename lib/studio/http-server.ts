@@ -101,7 +101,7 @@ export async function startStudio(config: Config, dev: boolean): Promise<Running
   let inFlight = 0;
   const server = createServer({ keepAliveTimeout: 65_000 }, (request, response) => {
     inFlight++;
-    response.once("close", () => inFlight--);
+    response.on("close", () => inFlight--);
     handle(request, response);
   });
   const port = await listen(server, config);

@@ -26,6 +26,7 @@ import { UnpublishedChanges } from "@/lib/drafts/unpublished-changes";
 import { Exports } from "@/lib/export/exports";
 import { Gateway } from "@/lib/gateway/gateway";
 import { Metrics } from "@/lib/gateway/metrics";
+import { Hosting } from "@/lib/hosting/hosting";
 import { Connections } from "@/lib/import/connections";
 import { importCurl } from "@/lib/import/curl/import-curl";
 import { importPackage } from "@/lib/import/import-package";
@@ -106,12 +107,9 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
   const versions = new Versions({ db, changes, drafts, problems, envValues, sandboxes, packages });
   const keys = new Keys(db, changes);
   const unpublished = new UnpublishedChanges(db);
-  const gateway = new Gateway({
+  const hosting = new Hosting({
     db,
     changes,
-    address,
-    auth,
-    grants,
     keyring,
     drafts,
     problems,
@@ -119,8 +117,9 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
     sandboxes,
     calls,
     stores,
-    metrics,
+    onCall: (server, entry) => metrics.countCall(server, entry),
   });
+  const gateway = new Gateway({ db, changes, address, auth, grants, keyring, hosting, metrics });
   return {
     address,
     auth,
@@ -156,8 +155,6 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
     system: () => describeSystem(config, sandboxes),
     async close() {
       packages.close();
-      // An answer can reach its client before its trace is here, and stopping the sandbox would lose the trace.
-      await calls.settled();
       await sandboxes.close();
       await calls.close();
       // A connection that has fallen silent never closes.

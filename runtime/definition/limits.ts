@@ -13,6 +13,14 @@ export const limits = {
   uriLength: 8_192,
   defaultTimeoutMs: 30_000,
   maxTimeoutMs: 15 * 60_000,
+  /** The calls that one process runs at once, and the data that they are expected to handle. Others wait. */
+  runningCalls: 2_000,
+  runningBytes: 16 * MiB,
+  /** The answers that one process holds for clients which read slowly, and how long a client may read nothing. */
+  unreadBytes: 192 * MiB,
+  unreadMs: 30_000,
+  /** What one notification stream may leave unread. */
+  unreadStreamBytes: 1 * MiB,
   buildMs: 30_000,
   /** How long a question waits for its answer. */
   answerMs: 15 * 60_000,

@@ -54,5 +54,6 @@ export function createMask(secrets: readonly string[]): Mask {
 }
 
 export function shorten(text: string, length: number): string {
-  return text.length <= length ? text : `${text.slice(0, length)}… (${text.length - length} more characters)`;
+  // Joining copies the start of the text. A plain slice of it would keep all the rest in memory too.
+  return text.length <= length ? text : [text.slice(0, length), `… (${text.length - length} more characters)`].join("");
 }

@@ -1,7 +1,8 @@
 import type { ServerEvent } from "@modelcontextprotocol/server";
 import type { Caller, ClientCapabilities, LoggingLevel } from "../definition/authoring";
+import type { OutboundStep } from "../outbound/outbound";
+import type { TraceContext } from "../outbound/trace-context";
 import type { StoreBackend } from "./store";
-import type { TraceContext } from "./trace-context";
 
 /** What a 2025-era client said in its handshake. It comes with each request, so any process can serve the session. */
 export interface Session {
@@ -19,17 +20,15 @@ export interface CallInfo {
   session?: Session;
   /** The published version that serves it, when hosted. */
   version?: number;
-  /** Names the HTTP exchange in traces. */
-  exchange?: string;
   /** The only tools that this caller may list and call, by their names or aliases. */
   tools?: string[];
   /** Keep its `fetch` exchanges whole, for a test. */
   record?: boolean;
-  /** From the HTTP headers. One in the request's `_meta` wins. */
+  /** It comes from the HTTP headers. One in the request's `_meta` wins. */
   traceContext?: TraceContext;
 }
 
-/** The methods that run a handler. */
+/** The methods that run a handler, and that the call log records. */
 export const CALL_METHODS = ["tools/call", "resources/read", "prompts/get"] as const;
 export type CallMethod = (typeof CALL_METHODS)[number];
 
@@ -54,6 +53,13 @@ export const OUTCOMES = [
   "crashed",
 ] as const;
 export type Outcome = (typeof OUTCOMES)[number];
+
+export const CONSOLE_LEVELS = ["debug", "log", "info", "warn", "error"] as const;
+
+export interface ConsoleLine {
+  level: (typeof CONSOLE_LEVELS)[number];
+  text: string;
+}
 
 /** One request that a call made, masked and shortened. Headers are one on each line. */
 export interface UpstreamExchange {
@@ -88,16 +94,16 @@ export function callerSubject({ type, id }: Caller): string {
   return type === "anonymous" ? type : `${type}:${id}`;
 }
 
-/** Identifies a call among those of one process. */
-export function callKey(exchange: string | undefined, requestId: string | number): string {
-  return `${exchange ?? ""}:${JSON.stringify(requestId).slice(0, 200)}`;
+/** Watches the requests of one call, and adds them to its trace. */
+export interface RequestWatch {
+  steps: OutboundStep[];
+  /** It returns nothing if the call made no request and is not recorded. */
+  finish(): Promise<Pick<Trace, "requests" | "recording">> | undefined;
 }
 
-/** What the runtime needs from the place where it runs. */
-export interface Host {
-  /** Runs a call, so that the host can tie console output to it. */
-  around?<T>(key: string, run: () => Promise<T>, info: CallInfo): Promise<T>;
-  trace(key: string, trace: Trace): void;
+/** What the runtime needs from the place where it runs: a sandbox, an exported package or a test. */
+export interface Platform {
+  watchRequests?(info: CallInfo): RequestWatch;
   publish(event: ServerEvent): void;
   store: StoreBackend;
   /** True for the first claim of an id, and false for any other in the next `forMs`. */

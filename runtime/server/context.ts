@@ -9,10 +9,11 @@ import type { ClientCapabilities, Context, FormQuestion, LoggingLevel, Sample } 
 import type { Mask } from "../definition/mask";
 import type { Upstream } from "../handlers/http/upstream";
 import { pathSegment, queryValue } from "../handlers/http/url";
-import type { CallInfo, Host } from "./call";
+import type { CallInfo, ConsoleLine, Platform, Trace } from "./call";
 import { elicitation, type Question, ROOTS, sampling } from "./questions/question";
 import { never, type Round } from "./questions/round";
 import { ExactResult } from "./results";
+import type { StoreFor } from "./store";
 
 export type HandlerContext = Context<Readonly<Record<string, string>>>;
 
@@ -23,17 +24,17 @@ export const LOGGING_LEVELS = [
 
 type SdkRequest = ServerContext["mcpReq"];
 
-/** One request, as its transport and the runtime's host each describe it. */
+/** One request, with the ways to reach its client and the call log while it runs. */
 export interface Exchange {
   client: HandlerContext["client"];
-  request: Pick<
-    SdkRequest,
-    "id" | "method" | "_meta" | "signal" | "notify" | "log" | "inputResponses" | "requestState"
-  > & {
+  request: Pick<SdkRequest, "method" | "_meta" | "signal" | "notify" | "log" | "inputResponses" | "requestState"> & {
     /** Asks a 2025-era client, and resolves with its result. */
     send(question: Question, options: { signal: AbortSignal; timeout: number }): Promise<unknown>;
   };
   info: CallInfo;
+  trace(trace: Trace): void;
+  /** Without it, what the call prints goes to the process's own console. */
+  print?(line: ConsoleLine): void;
   /** Revision 2026-07-28 or later. */
   modern: boolean;
   /** The protocol has no way to ask in the middle of a completion. */
@@ -65,17 +66,18 @@ export function createContext(
   {
     env,
     mask,
-    host,
-    store,
+    platform,
+    storeFor,
     upstream,
-  }: Pick<HandlerContext, "env" | "store"> & { mask: Mask; host: Host; upstream: Upstream },
+  }: Pick<HandlerContext, "env"> & { mask: Mask; platform: Platform; storeFor: StoreFor; upstream: Upstream },
 ): HandlerContext {
   const { request, info } = exchange;
   // Sending fails once the client has gone, which is no fault of the handler's.
   const quietly = (sending: Promise<void>): void => void sending.catch(() => {});
   // The client has already heard what a restarted handler says on its way back to its question.
   const isMuted = (): boolean => signal.aborted || round.over || round.replaying;
-  const publish: Host["publish"] = (event) => void (round.over || host.publish(event));
+  const publish: Platform["publish"] = (event) => void (round.over || platform.publish(event));
+  const store = storeFor(signal);
   return {
     env,
     signal,

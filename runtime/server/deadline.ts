@@ -1,11 +1,15 @@
 import { CallFailure } from "./failure";
 
-const deadlines = new WeakMap<AbortSignal, number>();
+const deadlines = new WeakMap<AbortSignal, { at: number; finished: boolean }>();
 
-/** In milliseconds, for a signal that withDeadline made. */
+/** Gives the milliseconds that are left, for a signal that withDeadline made. */
 export function timeLeft(signal: AbortSignal): number {
-  return (deadlines.get(signal) ?? 0) - performance.now();
+  return (deadlines.get(signal)?.at ?? 0) - performance.now();
 }
+
+/** Tells whether the handler has returned, so that whatever it still does is background work with no time limit. */
+export const isBackground = (signal: AbortSignal): boolean =>
+  !signal.aborted && deadlines.get(signal)?.finished === true;
 
 /**
  * Runs `work` with a signal that aborts when the client cancels or the time is up, and rejects at that moment
@@ -18,8 +22,10 @@ export function withDeadline<T>(
 ): Promise<T> {
   return new Promise((resolve, reject) => {
     const controller = new AbortController();
-    deadlines.set(controller.signal, performance.now() + timeoutMs);
+    const deadline = { at: performance.now() + timeoutMs, finished: false };
+    deadlines.set(controller.signal, deadline);
     const finish = (): void => {
+      deadline.finished = true;
       clearTimeout(timer);
       cancelled.removeEventListener("abort", cancel);
     };

@@ -39,7 +39,7 @@ export class Items implements Services {
   ) {
     this.upstream = upstream;
     this.databases = databases;
-    this.catalog = new Catalog(withoutDisabled(definition), faults);
+    this.catalog = new Catalog(withoutDisabled(definition));
     this.#bundle = bundle;
     this.#faults = faults;
   }

@@ -7,21 +7,23 @@ import {
   ProtocolErrorCode,
 } from "@modelcontextprotocol/server";
 import { BUNDLE_INTERFACE, type BundleModule } from "../bundle/interface";
-import type { Store } from "../definition/authoring";
 import { limits, mebibytes } from "../definition/limits";
 import { createMask, type Mask, shorten } from "../definition/mask";
 import { type Definition, type Item, itemsOf } from "../definition/types";
 import { Upstream } from "../handlers/http/upstream";
 import { Databases } from "../handlers/sql/databases";
 import type { Drivers } from "../handlers/sql/driver";
-import { callKey, type Host, type Trace } from "./call";
+import { type OutboundStep, routeFetch } from "../outbound/outbound";
+import { passingOn, traceContextOf } from "../outbound/trace-context";
+import type { Platform, Trace } from "./call";
+import { inCallScope } from "./call-scope";
 import { createContext, type Exchange, type HandlerContext } from "./context";
 import { CallFailure, describeFailure } from "./failure";
 import { Items } from "./items";
+import { Listings } from "./listings";
 import { type Conversation, converse } from "./questions/conversation";
 import { Unsupported } from "./questions/round";
-import { createStore } from "./store";
-import { traceContextOf, withTraceContext } from "./trace-context";
+import { createStore, type StoreFor } from "./store";
 
 export interface RuntimeOptions {
   definition: Definition;
@@ -36,7 +38,7 @@ export interface RuntimeOptions {
   stateKey: string;
   /** The ports on this machine that a sandbox never reaches, so that a refusal can say so. */
   ownPorts?: number[];
-  host: Host;
+  platform: Platform;
 }
 
 export interface Call<T> extends Pick<Conversation<T>, "subject"> {
@@ -63,14 +65,27 @@ export class Runtime {
   readonly items: Items;
   readonly env: Readonly<Record<string, string>>;
   readonly mask: Mask;
-  readonly host: Host;
-  readonly store: Store;
+  readonly listings: Listings;
+  readonly platform: Platform;
+  readonly storeFor: StoreFor;
   readonly upstream: Upstream;
   readonly databases: Databases;
+  /** How many calls have begun and not ended. */
+  openCalls = 0;
   readonly #stateKey: Uint8Array;
   readonly #ownPorts: number[] | undefined;
 
-  constructor({ definition, bundle, drivers, env, secrets, faults = {}, stateKey, ownPorts, host }: RuntimeOptions) {
+  constructor({
+    definition,
+    bundle,
+    drivers,
+    env,
+    secrets,
+    faults = {},
+    stateKey,
+    ownPorts,
+    platform,
+  }: RuntimeOptions) {
     if (bundle.bundleInterface !== BUNDLE_INTERFACE) throw new Error("This bundle was built by a newer Mortise.");
     const broken = new Map<Item, string>();
     for (const { list, index, item } of itemsOf(definition)) {
@@ -82,10 +97,11 @@ export class Runtime {
     this.upstream = new Upstream(definition.apis, this.mask);
     this.databases = new Databases(drivers);
     this.items = new Items(definition, bundle, broken, this);
+    this.listings = new Listings(definition, broken);
     this.env = Object.freeze({ ...env });
-    this.host = host;
+    this.platform = platform;
     this.#ownPorts = ownPorts;
-    this.store = createStore(host.store);
+    this.storeFor = createStore(platform.store);
     this.#stateKey = Buffer.from(stateKey, "base64");
   }
 
@@ -94,35 +110,53 @@ export class Runtime {
     exchange: Exchange,
     { subject, singleUse = false, errorData, work }: Call<T>,
   ): Promise<T | InputRequiredResult> {
-    const key = callKey(exchange.info.exchange, exchange.request.id);
     const run: Conversation<T>["run"] = (round, signal) => work(createContext(exchange, round, signal, this));
-    const meta: Record<string, unknown> = exchange.request._meta ?? {};
-    const traceContext = traceContextOf(meta.traceparent, meta.tracestate) ?? exchange.info.traceContext;
     const talk = (): Promise<T | InputRequiredResult> =>
-      withTraceContext(traceContext, () => converse({ exchange, subject, singleUse, run }, this.#stateKey, this.host));
+      converse({ exchange, subject, singleUse, run }, this.#stateKey, this.platform);
+    const watch = this.platform.watchRequests?.(exchange.info);
+    let trace!: Trace;
+    this.openCalls++;
     try {
-      const result = await (this.host.around ? this.host.around(key, talk, exchange.info) : talk());
-      const asked = isInputRequiredResult(result);
-      const json = JSON.stringify(asked ? result.inputRequests : result);
-      if (Buffer.byteLength(json) > limits.resultBytes) {
-        throw new CallFailure(
-          "invalid_result",
-          `The result is larger than the limit of ${mebibytes(limits.resultBytes)}.`,
-        );
-      }
-      const outcome = asked ? "asked" : "isError" in result && result.isError ? "error" : "ok";
-      this.host.trace(key, { outcome, result: shorten(this.mask(json), limits.loggedText) });
+      const result = await inScope(exchange, watch?.steps ?? [], talk);
+      trace = this.#traceOf(result);
       return result;
     } catch (error) {
-      const trace = describeFailure(error, this.mask, this.#ownPorts);
-      this.host.trace(key, trace);
+      const failure = describeFailure(error, this.mask, this.#ownPorts);
+      trace = failure;
       if (error instanceof Unsupported && exchange.modern) {
         throw new MissingRequiredClientCapabilityError(
           { requiredCapabilities: error.capabilities as never },
           error.message,
         );
       }
-      throw new CallError(trace, errorData);
+      throw new CallError(failure, errorData);
+    } finally {
+      const requests = watch?.finish();
+      exchange.trace(requests ? { ...trace, ...(await requests) } : trace);
+      this.openCalls--;
     }
   }
+
+  /** It throws for a result that is too large to send. */
+  #traceOf(result: object): Trace {
+    const asked = isInputRequiredResult(result);
+    const json = JSON.stringify(asked ? result.inputRequests : result);
+    if (json.length * 3 > limits.resultBytes && Buffer.byteLength(json) > limits.resultBytes)
+      throw new CallFailure(
+        "invalid_result",
+        `The result is larger than the limit of ${mebibytes(limits.resultBytes)}.`,
+      );
+    const outcome = asked ? "asked" : "isError" in result && result.isError ? "error" : "ok";
+    return { outcome, result: shorten(this.mask(json), limits.loggedText) };
+  }
+}
+
+/** A call with no steps and no log of its own gets no scope, since on Node a scope slows every promise of the process. */
+function inScope<T>({ request, info, print }: Exchange, watching: OutboundStep[], work: () => T): T {
+  const meta: Record<string, unknown> = request._meta ?? {};
+  const traceContext = traceContextOf(meta.traceparent, meta.tracestate) ?? info.traceContext;
+  const steps = traceContext ? [passingOn(traceContext), ...watching] : watching;
+  if (steps.length === 0 && !print) return work();
+  routeFetch();
+  return inCallScope({ steps, print, lines: 0 }, work);
 }

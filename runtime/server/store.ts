@@ -1,6 +1,7 @@
 import { Buffer } from "node:buffer";
 import type { Json, Store } from "../definition/authoring";
 import { limits, mebibytes } from "../definition/limits";
+import { WaitingLine } from "./waiting-line";
 
 export interface StoredEntry {
   key: string;
@@ -58,18 +59,21 @@ function expiry(ttlSeconds: number | undefined): number | null {
   throw new RangeError("ttlSeconds must be a positive number of seconds.");
 }
 
-/** `ctx.store`, on any backend. */
-export function createStore(backend: StoreBackend): Store {
-  // Updates of one key take turns within a process, so retries are left for other processes' writes.
-  const turns = new Map<string, Promise<unknown>>();
+/** Gives the `ctx.store` of the call that has this signal. Once that is cancelled or out of time, it refuses everything. */
+export type StoreFor = (signal: AbortSignal) => Store;
 
-  async function update(key: string, change: (old: Json | undefined) => Json): Promise<Json> {
+export function createStore(backend: StoreBackend): StoreFor {
+  // Requests take turns within a process, so an update is tried again only after another process's write.
+  const line = new WaitingLine("The store", 1);
+
+  async function update(key: string, change: (old: Json | undefined) => Json, signal: AbortSignal): Promise<Json> {
     for (;;) {
       const old = await backend.read(key);
       const next: unknown = change(old ? JSON.parse(old.value) : undefined);
-      // One that waited would hold up every other update of its key.
+      // One that waited would hold up every other request to the store.
       if (next instanceof Promise) throw new TypeError("The function given to ctx.store.update cannot be async.");
       const value = checkedValue(next);
+      signal.throwIfAborted();
       const written = await backend.write({
         key,
         value,
@@ -80,25 +84,29 @@ export function createStore(backend: StoreBackend): Store {
     }
   }
 
-  return {
+  return (signal) => ({
     async get(key) {
-      const entry = await backend.read(checkedKey(key));
+      checkedKey(key);
+      const entry = await line.run("read", signal, () => backend.read(key));
       return entry ? JSON.parse(entry.value) : undefined;
     },
     async set(key, value, options) {
-      await backend.write({ key: checkedKey(key), value: checkedValue(value), expiresAt: expiry(options?.ttlSeconds) });
+      const entry = { key: checkedKey(key), value: checkedValue(value), expiresAt: expiry(options?.ttlSeconds) };
+      await line.run("write", signal, () => backend.write(entry));
     },
     async update(key, change) {
-      const done = (turns.get(checkedKey(key)) ?? Promise.resolve()).then(() => update(key, change as never));
-      const turn: Promise<unknown> = done.catch(() => {}).then(() => turns.get(key) === turn && turns.delete(key));
-      turns.set(key, turn);
-      return done as never;
+      checkedKey(key);
+      return line.run("update", signal, () => update(key, change as never, signal)) as never;
     },
-    delete: async (key) => backend.remove(checkedKey(key)),
+    async delete(key) {
+      checkedKey(key);
+      await line.run("write", signal, () => backend.remove(key));
+    },
     async list({ prefix = "", cursor } = {}) {
-      const found = await backend.page(checkedKey(prefix, 0), cursor ? checkedKey(cursor) : null);
+      const [start, after] = [checkedKey(prefix, 0), cursor ? checkedKey(cursor) : null];
+      const found = await line.run("page", signal, () => backend.page(start, after));
       const entries = found.slice(0, STORE_PAGE).map(({ key, value }) => ({ key, value: JSON.parse(value) }));
       return { entries, ...(found.length > STORE_PAGE && { cursor: entries.at(-1)?.key }) };
     },
-  };
+  });
 }

@@ -2,9 +2,9 @@ import { Buffer } from "node:buffer";
 import { CLIENT_CAPABILITIES_META_KEY, PROTOCOL_VERSION_META_KEY } from "@modelcontextprotocol/server";
 import { propertiesOf } from "../definition/arguments";
 import { isObject, type JsonObject, own } from "../definition/json";
+import { MODERN_REVISION } from "../dispatch/ordinary-request";
 import type { CallMethod } from "../server/call";
 
-const REVISION = "2026-07-28";
 const CAPABILITIES = { elicitation: { form: {}, url: {} }, sampling: {}, roots: {} };
 
 export interface Reply {
@@ -12,7 +12,9 @@ export interface Reply {
   error?: { message: string };
 }
 
-const headerValue = (value: unknown): string => `=?base64?${Buffer.from(String(value)).toString("base64")}?=`;
+/** A value goes as it is if a header can hold it so, as a client would send it. */
+const headerValue = (value: unknown): string =>
+  /^\w[!-~]*$/.test(String(value)) ? String(value) : `=?base64?${Buffer.from(String(value)).toString("base64")}?=`;
 
 /** The arguments that a tool's schema also wants in headers. */
 function parameterHeaders(schema: unknown, args: unknown): [string, string][] {
@@ -33,11 +35,11 @@ export function localRequest(
   params: JsonObject,
   inputSchema?: unknown,
 ): { headers: Record<string, string>; body: JsonObject } {
-  const _meta = { [PROTOCOL_VERSION_META_KEY]: REVISION, [CLIENT_CAPABILITIES_META_KEY]: CAPABILITIES };
+  const _meta = { [PROTOCOL_VERSION_META_KEY]: MODERN_REVISION, [CLIENT_CAPABILITIES_META_KEY]: CAPABILITIES };
   const headers = {
     accept: "application/json, text/event-stream",
     "content-type": "application/json",
-    "mcp-protocol-version": REVISION,
+    "mcp-protocol-version": MODERN_REVISION,
     "mcp-method": method,
     "mcp-name": headerValue(params.name ?? params.uri),
     ...Object.fromEntries(parameterHeaders(inputSchema, params.arguments)),

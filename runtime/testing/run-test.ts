@@ -6,16 +6,18 @@ import { isObject, type JsonObject, own } from "../definition/json";
 import { limits } from "../definition/limits";
 import { type Observed, observe, type SavedTest, type TestResult, testIssues } from "../definition/saved-test";
 import type { Definition } from "../definition/types";
-import type { CallMethod, Host, Outcome } from "../server/call";
+import { Dispatcher } from "../dispatch/dispatcher";
+import type { Answer } from "../dispatch/sink";
+import { routeFetch, withoutNetwork } from "../outbound/outbound";
+import { Replay } from "../outbound/replay";
+import type { CallInfo, CallMethod, Outcome, Platform } from "../server/call";
 import { Catalog } from "../server/catalog";
-import { createHttpServe } from "../server/http";
 import { Runtime, type RuntimeOptions } from "../server/runtime";
 import type { StoreBackend } from "../server/store";
 import { mismatch } from "./compare";
 import { localRequest, type Reply } from "./local-client";
 import { memoryStore } from "./memory-store";
 import { DISTINCTIVE, expand, namedIn, Placeholders } from "./placeholders";
-import { Replay } from "./replay";
 
 /** The server under test. `env`, `secrets` and `store` are the real ones, which only a live test gets. */
 export interface TestSubject extends Pick<RuntimeOptions, "definition" | "drivers" | "env" | "secrets" | "faults"> {
@@ -50,8 +52,9 @@ function replayEnv(definition: Definition, test: SavedTest): Record<string, stri
   return { ...Object.fromEntries(made), ...values };
 }
 
-async function call(runtime: Runtime, test: SavedTest, timeoutMs: number): Promise<Observed> {
-  const serve = createHttpServe(runtime);
+async function call(runtime: Runtime, test: SavedTest, timeoutMs: number, outcomes: Outcome[]): Promise<Observed> {
+  const dispatcher = new Dispatcher({ listings: runtime.listings, runtime });
+  const info: CallInfo = { caller: { type: "local", id: "test" }, timeoutMs };
   const name = test.tool ?? test.prompt;
   const method: CallMethod =
     name === undefined ? "resources/read" : test.tool === undefined ? "prompts/get" : "tools/call";
@@ -63,11 +66,13 @@ async function call(runtime: Runtime, test: SavedTest, timeoutMs: number): Promi
       { ...params, ...round },
       runtime.items.catalog.tools.get(test.tool ?? "")?.inputSchema,
     );
-    const response = await serve(new Request("http://test/", { method: "POST", headers }), body, {
-      caller: { type: "local", id: "test" },
-      timeoutMs,
+    const { json } = await new Promise<Answer>((end) => {
+      dispatcher.dispatch(
+        { headers, body, info },
+        { send() {}, end, trace: (_index, { outcome }) => outcomes.push(outcome) },
+      );
     });
-    const { result, error }: Reply = await response.json();
+    const { result, error }: Reply = JSON.parse(json);
     if (!result) return { error: true, value: error?.message };
     if (!isObject(result.inputRequests)) return observe(result);
     const keys = Object.keys(result.inputRequests);
@@ -79,8 +84,15 @@ async function call(runtime: Runtime, test: SavedTest, timeoutMs: number): Promi
   }
 }
 
-/** Runs one test, alone: it replaces `fetch` and `process.env` meanwhile. */
-export async function runTest(test: SavedTest, subject: TestSubject): Promise<TestResult> {
+/** Runs one test. No other may run meanwhile, since it replaces the network and `process.env`. */
+export function runTest(test: SavedTest, subject: TestSubject): Promise<TestResult> {
+  routeFetch();
+  if (test.live) return runWith(new Replay([]), test, subject);
+  const replay = new Replay(expand(test.fetches ?? [], replayEnv(subject.definition, test)));
+  return withoutNetwork(replay.fetch, () => runWith(replay, test, subject));
+}
+
+async function runWith(replay: Replay, test: SavedTest, subject: TestSubject): Promise<TestResult> {
   const { live } = test;
   const definition = live ? subject.definition : withoutTokenRequests(subject.definition);
   const env = live ? subject.env : replayEnv(definition, test);
@@ -92,15 +104,8 @@ export async function runTest(test: SavedTest, subject: TestSubject): Promise<Te
   const expanded = expand(test, env);
   const store = (live && subject.store) || memoryStore();
   const outcomes: Outcome[] = [];
-  const host: Host = {
-    trace: (_key, { outcome }) => void outcomes.push(outcome),
-    publish() {},
-    claim: async () => true,
-    store,
-  };
-  const replay = new Replay(live ? [] : (expanded.fetches ?? []));
+  const platform: Platform = { publish() {}, claim: async () => true, store };
   const before = { fetch: globalThis.fetch, env: process.env };
-  if (!live) globalThis.fetch = replay.fetch;
   process.env = { ...(live && before.env), ...env } as NodeJS.ProcessEnv;
   let runtime: Runtime | undefined;
   try {
@@ -108,11 +113,19 @@ export async function runTest(test: SavedTest, subject: TestSubject): Promise<Te
     const resource =
       test.resource === undefined
         ? undefined
-        : new Catalog(definition, new Map()).findResource(expanded.resource as string)?.resource;
+        : new Catalog(definition).findResource(expanded.resource as string)?.resource;
     if (resource?.disabled) return { status: "skipped", message: `${resource.name} is switched off.` };
     const stateKey = randomBytes(32).toString("base64");
-    runtime = new Runtime({ ...subject, definition, env, secrets, stateKey, host, bundle: await subject.loadBundle() });
-    const observed = await call(runtime, expanded, subject.timeoutMs);
+    runtime = new Runtime({
+      ...subject,
+      definition,
+      env,
+      secrets,
+      stateKey,
+      platform,
+      bundle: await subject.loadBundle(),
+    });
+    const observed = await call(runtime, expanded, subject.timeoutMs, outcomes);
     const placeholders = new Placeholders(definition.env ?? [], env, secrets, namedIn(test));
     const actual = { ...observed, value: placeholders.insert(observed.value, "answer") };
     // No expected error can mean that the item is gone or does not build.
@@ -135,6 +148,7 @@ export async function runTest(test: SavedTest, subject: TestSubject): Promise<Te
   } catch (error) {
     return { status: "failed", message: (error as Error).message };
   } finally {
+    // A handler may have wrapped it, and the next test must not meet that.
     globalThis.fetch = before.fetch;
     process.env = before.env;
     void runtime?.databases.close().catch(() => {});

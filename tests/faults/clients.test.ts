@@ -1,9 +1,8 @@
-import { once } from "node:events";
-import { connect } from "node:net";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { codeTools, createServer } from "../support/api";
 import { callOnce, modernRequest, openStream, textOf } from "../support/clients";
 import { openDescriptors } from "../support/processes";
+import { rawRequest } from "../support/raw-client";
 import { rounds } from "../support/rounds";
 import { startStudio } from "../support/studio";
 
@@ -23,25 +22,8 @@ beforeAll(async () => {
 });
 afterAll(() => studio.remove());
 
-/** Sends a call but for its last `withheld` bytes, and reads nothing. */
-async function rawCall(name, args, withheld = 0) {
-  const { hostname, port, host, pathname } = new URL(live.url);
-  const [message, own] = modernRequest("tools/call", { name, arguments: args });
-  const body = JSON.stringify(message);
-  const headers = {
-    ...own,
-    host,
-    authorization: `Bearer ${live.token}`,
-    accept: "application/json, text/event-stream",
-    "content-type": "application/json",
-    "content-length": body.length,
-  };
-  const lines = Object.entries(headers).map(([key, value]) => `${key}: ${value}\r\n`);
-  const socket = connect(port, hostname).on("error", () => {});
-  await once(socket, "connect");
-  socket.write(`POST ${pathname} HTTP/1.1\r\n${lines.join("")}\r\n${body.slice(0, body.length - withheld)}`);
-  return socket;
-}
+const rawCall = (name, args, withheld) =>
+  rawRequest(live, modernRequest("tools/call", { name, arguments: args }), withheld);
 
 const logged = async (query) => (await server.must("GET", `/call-stats?${query}`)).total.calls;
 const descriptors = () => openDescriptors(studio.run.child.pid);

@@ -193,14 +193,20 @@ describe("a sandbox's life", () => {
     expect([next.isError, textOf(next) === life]).toEqual([undefined, false]);
   });
 
-  test("at the limit an idle one makes room, and a busy one means 503", async () => {
+  test("at the limit an idle one makes room, and a busy one means 503 for calls alone", async () => {
     const studio = await ownStudio({ MORTISE_MAX_SANDBOXES: "1" });
-    const other = await (await createServer(studio, tools)).publish();
+    const server = await createServer(studio, tools);
+    const other = await server.publish();
     const idle = await pidOf(studio, other);
     const { result, release } = await heldCall(studio);
     expect(isRunning(idle)).toBe(false);
-    const refused = await post(other, rpc("tools/list"));
+    const refused = await post(other, rpc("tools/call", { name: "life" }));
     expect([refused.status, refused.headers.get("retry-after")]).toEqual([503, "1"]);
+    // None of these needs a place among the running sandboxes.
+    expect((await post(other, rpc("tools/list"))).status).toBe(200);
+    await server.save(codeTools({ life: "return 2" }));
+    await server.must("POST", "/versions", { force: true });
+    await server.must("PUT", "/live", { version: 1 });
     release();
     expect((await result).isError).toBeUndefined();
     expect((await callOnce(other, "life")).isError).toBeUndefined();

@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { Readable } from "node:stream";
 import { beforeAll, describe, expect, inject, onTestFinished, test, vi } from "vitest";
 import { readConfig } from "@/lib/base/config";
+import { firstIdAt } from "@/lib/base/ids";
 import { CallLog } from "@/lib/calls/call-log";
-import { firstIdAt } from "@/lib/calls/entry";
 import { openDatabase } from "@/lib/db/database";
 import { sandboxSpec } from "@/lib/hosting/spec";
 import { runNpm } from "@/lib/packages/npm";
@@ -169,7 +169,7 @@ describe("sandboxes", () => {
     for (const { result } of await Promise.all(calls)) expect(textOf(result)).toBe("released");
   });
 
-  test("share an amount of memory, and past it the longest idle is stopped", async () => {
+  test("share an amount of memory, and past it the least called is stopped", async () => {
     const pool = new SandboxPool({ ...readConfig({}, {}).sandbox, totalMemoryBytes: 700 * MiB }, { studioPort: 1 });
     onTestFinished(() => pool.close());
     const definition = { format: 1, name: "a" };
@@ -178,14 +178,16 @@ describe("sandboxes", () => {
     const settings = { privateNetwork: false, approvedHosts: [], timeoutMs: 30_000 };
     const spec = async () => sandboxSpec(settings, { definition, code: greedy, sourceMap }, new Map());
     const start = async (slot) => {
-      const { sandbox, release } = await pool.acquire({ slot, fingerprint: "", spec, owner: NOBODY });
-      release();
-      return sandbox;
+      const { sandbox, release } = pool.acquire({ slot, fingerprint: "", grants: [], spec, owner: NOBODY });
+      return sandbox.finally(release);
     };
     const [first, second] = [await start("a"), await start("b")];
+    for (const slot of "bbb") pool.acquire({ slot, fingerprint: "" }).release();
     await new Promise((resolve) => setTimeout(resolve, 800));
     expect([first.ending, second.ending]).toEqual([undefined, undefined]);
-    const third = await start("c");
+    const starting = start("c");
+    for (const slot of "ccc") pool.acquire({ slot, fingerprint: "" }).release();
+    const third = await starting;
     expect(await first.ended).toMatchObject({ outcome: "out_of_memory", message: expect.stringMatching(/half of/) });
     expect([second.ending, third.ending]).toEqual([undefined, undefined]);
   });
@@ -240,8 +242,8 @@ describe("the call log", () => {
       await db.close();
     });
     const count = async (serverId) => (await db.calls.liveCounts(serverId, "")).get("a");
-    const add = (serverId, calls) => {
-      for (let index = 0; index < calls; index++) log.begin(serverId, facts).finish({ outcome: "ok" });
+    const add = (serverId, calls, result) => {
+      for (let index = 0; index < calls; index++) log.begin(serverId, facts).finish({ outcome: "ok", result });
       return log.page(serverId, 1);
     };
     return { db, log, count, add };
@@ -264,10 +266,14 @@ describe("the call log", () => {
     expect(await count(quiet)).toBe(1);
   });
 
-  test("queues 20,000 entries, and counts those that it drops", async () => {
+  test.each([
+    ["20,000 entries", 25_000, "", 20_000],
+    ["32 million characters", 2_500, "x".repeat(15_974), 2_000],
+  ])("queues %s of a server, and counts what it drops", async (_, calls, result, kept) => {
     const { db, count, add } = await ownLog();
-    const { id } = await db.servers.create("flooded");
-    await add(id, 25_000);
-    expect([await count(id), (await db.servers.find({ id })).droppedCalls]).toEqual([20_000, 5_000]);
+    const [{ id }, neighbour] = [await db.servers.create("flooded"), await db.servers.create("neighbour")];
+    await Promise.all([add(id, calls, result), add(neighbour.id, 10)]);
+    const { droppedCalls } = await db.servers.find({ id });
+    expect([await count(id), droppedCalls, await count(neighbour.id)]).toEqual([kept, calls - kept, 10]);
   });
 });

@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Pool } from "undici";
 import { codeTools, createServer } from "./api";
-import { modernRequest, post, rpc } from "./clients";
+import { modernRequest, post, rpc, textOf } from "./clients";
 
 const CONNECTIONS = 16;
+const POST_HEADERS = { "content-type": "application/json", accept: "application/json, text/event-stream" };
 
 /** `add_0`, `add_1` and so on, each with its own file. */
 export function addingTools(count) {
@@ -45,8 +46,7 @@ export async function adder(endpoint, era = "modern") {
     era === "modern" ? modernRequest("tools/call", params) : [rpc("tools/call", params), await legacyHeaders(endpoint)];
   const parts = JSON.stringify({ ...message, id: "N" }).split('"N"');
   const headers = {
-    "content-type": "application/json",
-    accept: "application/json, text/event-stream",
+    ...POST_HEADERS,
     ...(endpoint.token && { authorization: `Bearer ${endpoint.token}` }),
     ...eraHeaders,
   };
@@ -83,9 +83,9 @@ export async function adder(endpoint, era = "modern") {
       return ((self.sent - before) * 1000) / (performance.now() - start);
     },
     /** Each time runs from when the call was due, so a stall counts against every call that it delays. */
-    async timesAt(rate, ms) {
+    async timesAt(rate, more) {
       const [start, times] = [performance.now(), []];
-      for (let index = 0; index < (rate * ms) / 1000; index++) {
+      for (let index = 0; more(index); index++) {
         const due = start + (index * 1000) / rate;
         while (performance.now() < due) await sleep(due - performance.now());
         times.push(self.call().then(() => performance.now() - due));
@@ -94,4 +94,31 @@ export async function adder(endpoint, era = "modern") {
     },
   };
   return self;
+}
+
+/** Makes `count` calls at once, each on its own connection, and resolves to the text that each got. `ms` is when it came. */
+export async function crowd(endpoint, count, name, args = {}) {
+  const { origin, pathname: path } = new URL(endpoint.url);
+  const pool = new Pool(origin, { connections: count });
+  const [message, own] = modernRequest("tools/call", { name, arguments: args });
+  const headers = { ...POST_HEADERS, authorization: `Bearer ${endpoint.token}`, ...own };
+  const start = performance.now();
+  const call = async () => {
+    const { result, error } = await (
+      await pool.request({ path, method: "POST", headers, body: JSON.stringify(message) })
+    ).body.json();
+    return {
+      ok: Boolean(result && !result.isError),
+      text: error?.message ?? textOf(result),
+      ms: performance.now() - start,
+    };
+  };
+  return Promise.all(Array.from({ length: count }, call)).finally(() => pool.close());
+}
+
+/** Publishes a server with no limit on its rate. */
+export async function publishUnlimited(studio, definition, settings = {}) {
+  const server = await createServer(studio, definition);
+  await server.must("PATCH", "/settings", { callsPerMinute: 0, ...settings });
+  return { ...server, live: await server.publish() };
 }

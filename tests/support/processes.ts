@@ -52,3 +52,16 @@ export function familyMegabytes(pid) {
   };
   return [...family].reduce((sum, member) => sum + proportional(member), 0);
 }
+
+/** Linux only. Returns a function that ends the watch, and tells how many megabytes the process had grown at its peak. */
+export function watchGrowth(pid) {
+  const megabytes = () => /^VmRSS:\s+(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1] / 1000;
+  let [before, peak] = [megabytes(), 0];
+  const timer = setInterval(() => {
+    peak = Math.max(peak, megabytes());
+  }, 20).unref();
+  return () => {
+    clearInterval(timer);
+    return Math.max(peak, megabytes()) - before;
+  };
+}

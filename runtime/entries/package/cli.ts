@@ -2,7 +2,7 @@ import process from "node:process";
 import { parseArgs } from "node:util";
 import { limits } from "../../definition/limits";
 import { InputError } from "../../definition/text";
-import { TOKEN_VARIABLE } from "./fetch-handler";
+import { TOKEN_VARIABLE } from "./endpoint";
 import { listen } from "./listen";
 import { OPTION_HELP } from "./options";
 import { type PackagedServer, report, STORE_VARIABLE } from "./server";

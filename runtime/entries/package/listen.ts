@@ -1,13 +1,14 @@
 import { once } from "node:events";
-import { createServer } from "node:http";
+import { createServer, type IncomingMessage } from "node:http";
 import { type AddressInfo, isIP } from "node:net";
 import process from "node:process";
 import { setTimeout as sleep } from "node:timers/promises";
-import { toNodeHandler } from "@modelcontextprotocol/node";
-import { limits } from "../../definition/limits";
 import { InputError } from "../../definition/text";
-import { REFUSED, rpcError } from "../../server/front/rpc";
-import { createFetchHandler, LOOPBACK_NAMES, TOKEN_VARIABLE, TOO_LARGE } from "./fetch-handler";
+import { NodeOutlet } from "../../http/node-outlet";
+import { REQUEST_TOO_LARGE } from "../../http/parse-post";
+import { readBody } from "../../http/read-body";
+import { SlowReaders } from "../../http/slow-readers";
+import { Endpoint, LOOPBACK_NAMES, refuse, TOKEN_VARIABLE } from "./endpoint";
 import { type PackagedServer, report, surviveStrayErrors } from "./server";
 
 export interface ListenOptions {
@@ -17,6 +18,19 @@ export interface ListenOptions {
   allowedHosts: string[];
   allowedOrigins: string[];
   timeoutMs: number;
+}
+
+async function serve(endpoint: Endpoint, request: IncomingMessage, outlet: NodeOutlet): Promise<void> {
+  const { method = "GET" } = request;
+  const headers = request.headers as Record<string, string | undefined>;
+  const url = URL.parse(`http://${headers.host ?? "localhost"}`);
+  if (!url) return refuse(outlet, 400, "The Host header is not a host.");
+  const refusal = endpoint.refusal(url, headers);
+  if (refusal) return refuse(outlet, ...refusal);
+  const read = method === "POST" ? await readBody(request) : undefined;
+  if (read === "too_large") return refuse(outlet, 413, REQUEST_TOO_LARGE);
+  if (typeof read === "string") return refuse(outlet, 400, "The request was cut short.");
+  return endpoint.serve(method, headers, read?.text, outlet);
 }
 
 export async function listen(packaged: PackagedServer, options: ListenOptions): Promise<void> {
@@ -35,31 +49,29 @@ export async function listen(packaged: PackagedServer, options: ListenOptions): 
   const allowsHost = (hostname: string): boolean =>
     names.includes(hostname) ||
     (!onLoopback && (isIP(hostname.replace(/^\[|\]$/g, "")) > 0 || (hasToken && allowedHosts.length === 0)));
-  const handler = createFetchHandler(packaged, { allowsHost, allowedOrigins, timeoutMs });
-  const serve = toNodeHandler(handler);
+  const endpoint = new Endpoint(packaged, { allowsHost, allowedOrigins, timeoutMs });
+  const readers = new SlowReaders(() => report("A client did not read its answer, so its connection was closed."));
 
   let inFlight = 0;
   const server = createServer((request, response) => {
     if (request.url === "/healthz") return void response.end("ok\n");
-    // The SDK would close the connection, and a client that is still sending would never read why.
-    if (Number(request.headers["content-length"]) > limits.requestBytes)
-      return void response
-        .writeHead(413, { "content-type": "application/json" })
-        .end(JSON.stringify(rpcError(REFUSED, TOO_LARGE)));
     inFlight++;
-    response.once("close", () => inFlight--);
-    void serve(request, response);
+    response.on("close", () => inFlight--);
+    serve(endpoint, request, new NodeOutlet(response, readers, "")).catch((error) => {
+      report(endpoint.runtime.mask(`A request failed: ${error}`));
+      response.destroy();
+    });
   });
   await once(server.listen(port, host), "listening").catch(({ code, message }: NodeJS.ErrnoException) => {
     throw new InputError(
       code === "EADDRINUSE" ? `Port ${port} is already in use. Choose another with --port.` : message,
     );
   });
-  surviveStrayErrors(handler.runtime);
+  surviveStrayErrors(endpoint.runtime);
   for (const signal of ["SIGINT", "SIGTERM"]) {
     process.once(signal, async () => {
       server.close();
-      await handler.close();
+      await endpoint.close();
       const deadline = Date.now() + timeoutMs;
       while (inFlight > 0 && Date.now() < deadline) await sleep(20);
       process.exit(0);

@@ -11,7 +11,7 @@ import { own } from "../../definition/json";
 import { InputError } from "../../definition/text";
 import type { Definition } from "../../definition/types";
 import type { Drivers } from "../../handlers/sql/driver";
-import type { Host } from "../../server/call";
+import type { Platform, Trace } from "../../server/call";
 import { Runtime } from "../../server/runtime";
 import { FileStore } from "./file-store";
 
@@ -34,30 +34,32 @@ export function report(text: string): void {
   process.stderr.write(`${text}\n`);
 }
 
+/** A package has no call log, so a handler's own error goes to standard error with its stack. */
+export function reportFailure({ outcome, message, stack }: Trace): void {
+  if (outcome === "error" && stack) report(`${message}\n${stack}`);
+}
+
 /** Throws an InputError that names every missing value. Hosts pass a blank setting as an empty text, so that is unset. */
 export function openRuntime(
   { definition, bundle, drivers, command }: PackagedServer,
   environment: Environment,
-  host: Pick<Host, "publish" | "around">,
+  publish: Platform["publish"],
 ): Runtime {
   const { values: env, missing } = resolveEnv(definition, (name) => own(environment, name) || undefined);
   if (missing.length > 0) throw new InputError(`Set these in the environment: ${missing.join(", ")}`);
   const secrets = (definition.env ?? []).flatMap(({ name, secret }) => (secret && own(env, name)) || []);
-  const trace: Host["trace"] = (_key, { outcome, message, stack }) => {
-    if (outcome === "error" && stack) report(`${message}\n${stack}`);
-  };
   const dataDir = environment.XDG_DATA_HOME || join(environment.HOME || homedir(), ".local/share");
   const store = new FileStore(environment[STORE_VARIABLE] || join(dataDir, command, "store.json"));
   // The key ends with the process, and so does every state that it sealed, so claims need last no longer.
   const stateKey = randomBytes(32).toString("base64");
   const claimed = new Set<string>();
-  const claim: Host["claim"] = async (id, forMs) => {
+  const claim: Platform["claim"] = async (id, forMs) => {
     if (claimed.has(id)) return false;
     claimed.add(id);
     void sleep(forMs, id, { ref: false }).then(() => claimed.delete(id));
     return true;
   };
-  return new Runtime({ definition, bundle, drivers, env, secrets, stateKey, host: { ...host, trace, store, claim } });
+  return new Runtime({ definition, bundle, drivers, env, secrets, stateKey, platform: { publish, store, claim } });
 }
 
 /** As in the studio's sandbox, an error in one handler's timer or stray promise must not end every other call. */

@@ -6,9 +6,9 @@ import { PassThrough, Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { InMemoryServerEventBus, type McpServer } from "@modelcontextprotocol/server";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
-import { notificationFor } from "../../server/front/legacy-listeners";
-import { createMcpServer } from "../../server/mcp-server";
-import { LOCAL, openRuntime, type PackagedServer, report, surviveStrayErrors } from "./server";
+import { createSdkServer } from "../../dispatch/sdk-server";
+import { notificationFor } from "../../http/legacy-streams";
+import { LOCAL, openRuntime, type PackagedServer, report, reportFailure, surviveStrayErrors } from "./server";
 
 /** How long calls that are under way may go on after the input has closed. */
 const LAST_CALLS_MS = 2_000;
@@ -49,14 +49,7 @@ function bridgeEvents({ server }: McpServer, bus: InMemoryServerEventBus, era: "
 
 export async function serveOverStdio(packaged: PackagedServer, timeoutMs: number): Promise<void> {
   const bus = new InMemoryServerEventBus();
-  let calls = 0;
-  const runtime = openRuntime(packaged, process.env, {
-    publish: (event) => bus.publish(event),
-    around(_key, run) {
-      calls++;
-      return run().finally(() => calls--);
-    },
-  });
+  const runtime = openRuntime(packaged, process.env, (event) => bus.publish(event));
   surviveStrayErrors(runtime);
   const output = claimStandardOutput();
   // The SDK drops unanswered requests when its input ends, so it is not told until they have had their time.
@@ -64,7 +57,11 @@ export async function serveOverStdio(packaged: PackagedServer, timeoutMs: number
   const transport = new StdioServerTransport(input, output);
   const connection = serveStdio(
     ({ era }) => {
-      const server = createMcpServer(runtime, { caller: LOCAL, timeoutMs });
+      const server = createSdkServer(
+        { listings: runtime.listings, runtime },
+        { caller: LOCAL, timeoutMs },
+        (request) => ({ request, trace: reportFailure }),
+      );
       bridgeEvents(server, bus, era);
       return server;
     },
@@ -77,7 +74,7 @@ export async function serveOverStdio(packaged: PackagedServer, timeoutMs: number
   await Promise.race([once(process.stdin, "end"), once(input, "pause")]);
   const deadline = Date.now() + LAST_CALLS_MS;
   do await sleep(50);
-  while (calls > 0 && Date.now() < deadline);
+  while (runtime.openCalls > 0 && Date.now() < deadline);
   await connection.close();
   // A handler's timer or open connection must not keep the process alive.
   output.end(() => process.exit(0));

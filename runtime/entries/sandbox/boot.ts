@@ -7,7 +7,7 @@ import process from "node:process";
 import { Script } from "node:vm";
 import type { ImportCode } from "./load";
 
-const [httpSocket, controlSocket] = Deno.args;
+const [socket] = Deno.args;
 
 async function compile(): Promise<Script> {
   const input = new Uint8Array(await new Response(Deno.stdin.readable).arrayBuffer());
@@ -20,10 +20,10 @@ const importCode: ImportCode = (code) => import(URL.createObjectURL(new Blob([co
 
 const script = await compile();
 const main: typeof import("./main") = script.runInThisContext()(process.getBuiltinModule);
-if (httpSocket && controlSocket) {
-  await main.serve(httpSocket, controlSocket, importCode).finally(() => Deno.exit(0));
+if (socket) {
+  await main.serve(socket, importCode).finally(() => Deno.exit(0));
 } else {
-  // With no sockets it makes the cache, after a call, so that the functions which a call runs are in it.
+  // With no socket it makes the cache, after a call, so that the functions which a call runs are in it.
   await main.warmUp();
   await new Response(new Uint8Array(script.createCachedData())).body?.pipeTo(Deno.stdout.writable);
   Deno.exit(0);

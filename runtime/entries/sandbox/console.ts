@@ -1,49 +1,36 @@
-import { AsyncLocalStorage } from "node:async_hooks";
 import { Console } from "node:console";
 import { format } from "node:util";
 import { limits } from "../../definition/limits";
 import { type Mask, shorten } from "../../definition/mask";
-import type { Control } from "./control";
-import { CONSOLE_LEVELS, type ConsoleLine } from "./messages";
+import { CONSOLE_LEVELS, type ConsoleLine } from "../../server/call";
+import { currentCall } from "../../server/call-scope";
+import type { Channel } from "./channel";
 
-const MOST_BACKLOG = 1_000_000;
+/** A call keeps this many lines even while large answers fill the channel. */
+const FIRST_LINES = 20;
 
-/** Sends what handlers print to the gateway, masked, and tied to the call that printed it. */
-export class ConsoleCapture {
-  readonly #call = new AsyncLocalStorage<{ key: string; lines: number }>();
-  readonly #control: Control;
-  readonly #mask: Mask;
+/** `text` is a function, so that a flood is dropped before it is formatted. */
+export type Print = (level: ConsoleLine["level"], text: () => string) => void;
 
-  constructor(control: Control, mask: Mask) {
-    this.#control = control;
-    this.#mask = mask;
-    for (const level of CONSOLE_LEVELS) console[level] = (...values) => this.print(level, () => format(...values));
-    const stdout = {
-      write: (text: string) => this.print("log", () => text.replace(/\n$/, "")),
-    } as unknown as NodeJS.WritableStream;
-    const formatter = new Console({ stdout, ignoreErrors: false, colorMode: false });
-    const others = ["assert", "count", "dir", "group", "table", "time", "timeEnd", "timeLog", "trace"] as const;
-    for (const name of others) Object.assign(console, { [name]: formatter[name].bind(formatter) });
-  }
-
-  around<T>(key: string, run: () => T): T {
-    return this.#call.run({ key, lines: 0 }, run);
-  }
-
-  /** `text` is a function so that a flood is dropped before it is formatted. */
-  print(level: ConsoleLine["level"], text: () => string): void {
-    const call = this.#call.getStore();
-    if (call && ++call.lines > limits.loggedLines) {
-      if (call.lines > limits.loggedLines + 1) return;
+/** Sends what handlers print to the studio, masked, and tied to the call that printed it. */
+export function captureConsole(channel: Channel, mask: Mask): Print {
+  const print: Print = (level, text) => {
+    const call = currentCall();
+    const send = call?.print ?? ((line: ConsoleLine): void => channel.send({ type: "console", ...line }));
+    if (call) call.lines++;
+    if (call && call.lines > limits.loggedLines) {
       const notice = `The log keeps ${limits.loggedLines} lines of a call. The rest are left out.`;
-      this.#control.send({ type: "console", call: call.key, level: "warn", text: notice });
-    } else if (this.#control.backlog < MOST_BACKLOG) {
-      this.#control.send({
-        type: "console",
-        call: call?.key,
-        level,
-        text: shorten(this.#mask(text()), limits.loggedText),
-      });
+      if (call.lines === limits.loggedLines + 1) send({ level: "warn", text: notice });
+    } else if (!channel.isFull || (call && call.lines <= FIRST_LINES)) {
+      send({ level, text: shorten(mask(text()), limits.loggedText) });
     }
-  }
+  };
+  for (const level of CONSOLE_LEVELS) console[level] = (...values) => print(level, () => format(...values));
+  const stdout = {
+    write: (text: string) => print("log", () => text.replace(/\n$/, "")),
+  } as unknown as NodeJS.WritableStream;
+  const formatter = new Console({ stdout, ignoreErrors: false, colorMode: false });
+  const others = ["assert", "count", "dir", "group", "table", "time", "timeEnd", "timeLog", "trace"] as const;
+  for (const name of others) Object.assign(console, { [name]: formatter[name].bind(formatter) });
+  return print;
 }

@@ -9,10 +9,6 @@ declare namespace Deno {
   const stdout: { writable: WritableStream<Uint8Array> };
   const permissions: { revokeSync(permission: { name: "read" | "write" }): unknown };
   function connect(options: { transport: "unix"; path: string }): Promise<Conn>;
-  function serve(
-    options: { path: string; onListen(): void },
-    handler: (request: Request) => Promise<Response>,
-  ): unknown;
   function exit(code: number): never;
   function inspect(value: unknown, options?: { depth?: number }): string;
 }

@@ -1,40 +1,39 @@
 import process from "node:process";
 import { format } from "node:util";
 import { createMask } from "../../definition/mask";
+import { Dispatcher } from "../../dispatch/dispatcher";
 import type { Driver } from "../../handlers/sql/driver";
+import { routeFetch } from "../../outbound/outbound";
+import { Recorder } from "../../outbound/recorder";
 import { describeFailure } from "../../server/failure";
-import { createHttpServe, type HttpServe } from "../../server/http";
 import { Runtime } from "../../server/runtime";
 import { Placeholders } from "../../testing/placeholders";
 import type { TestSubject } from "../../testing/run-test";
-import { ConsoleCapture } from "./console";
-import type { Control } from "./control";
-import { FetchCapture } from "./fetch-capture";
-import { FetchRecorder } from "./fetch-recorder";
+import type { Channel } from "./channel";
+import { captureConsole } from "./console";
 import type { Load, Outbound } from "./messages";
-import { PlainCalls } from "./plain-calls";
+import { RemoteCalls } from "./remote-calls";
 import type { RemoteStore } from "./remote-store";
+import { watchRequests } from "./watch-requests";
 
 export type ImportCode = <Module>(code: string) => Promise<Module>;
 
-/** The three ways into a server. */
 export interface Loaded {
-  http: HttpServe;
-  plain: PlainCalls;
+  calls: RemoteCalls;
   subject: Omit<TestSubject, "timeoutMs">;
 }
 
-/** Once for a process, since it takes over `console`, `fetch` and `process.env`. */
+/** Call it once in a process, since it takes over `console`, `fetch` and `process.env`. */
 export async function load(
   { code, drivers: driverCode, eager, ...options }: Load,
-  control: Control,
+  channel: Channel,
   store: RemoteStore,
   importCode: ImportCode,
 ): Promise<Loaded | Extract<Outbound, { type: "failed" }>> {
   const mask = createMask(options.secrets);
-  const output = new ConsoleCapture(control, mask);
-  const requests = new FetchCapture(mask);
-  const recorder = new FetchRecorder(new Placeholders(options.definition.env ?? [], options.env, options.secrets));
+  const print = captureConsole(channel, mask);
+  routeFetch();
+  const recorder = new Recorder(new Placeholders(options.definition.env ?? [], options.env, options.secrets));
   const drivers = Object.fromEntries(
     Object.entries(driverCode).map(([name, source]) => [name, () => importCode<Driver>(source)]),
   );
@@ -42,13 +41,13 @@ export async function load(
   // Left alone, a stray error in a timer or a dropped idle connection would end the process and every call in it.
   addEventListener("error", (event) => {
     event.preventDefault();
-    output.print("error", () => format("Uncaught", event.error));
+    print("error", () => format("Uncaught", event.error));
   });
   addEventListener("unhandledrejection", (event) => {
     event.preventDefault();
-    output.print("error", () => format("Unhandled rejection:", event.reason));
+    print("error", () => format("Unhandled rejection:", event.reason));
   });
-  // For libraries that read their settings there.
+  // Some libraries read their settings there.
   process.env = { ...options.env } as NodeJS.ProcessEnv;
 
   let file: string | undefined;
@@ -58,26 +57,15 @@ export async function load(
       ...options,
       bundle,
       drivers,
-      host: {
-        around(key, run, { record }) {
-          const watched = (): ReturnType<typeof run> => requests.around(key, () => output.around(key, run));
-          return record ? recorder.around(key, watched) : watched();
-        },
-        trace: (call, trace) =>
-          // A plain call's answer follows at once, and one write takes both.
-          control[plain.has(call) ? "queue" : "send"]({
-            type: "trace",
-            call,
-            trace: { ...trace, requests: requests.take(call), recording: recorder.take(call) },
-          }),
+      platform: {
+        watchRequests: (info) => watchRequests(info, mask, recorder),
         store: store.backend,
         claim: store.claim,
-        publish: (event) => control.send({ type: "event", event }),
+        publish: (event) => channel.send({ type: "event", event }),
       },
     });
-    const plain: PlainCalls = new PlainCalls(runtime, control);
     if (eager) for (file of bundle.handlers.keys()) await runtime.items.load(file as string);
-    return { http: createHttpServe(runtime), plain, subject };
+    return { calls: new RemoteCalls(new Dispatcher({ listings: runtime.listings, runtime }), channel), subject };
   } catch (error) {
     return { type: "failed", trace: describeFailure(error, mask, options.ownPorts), file };
   }

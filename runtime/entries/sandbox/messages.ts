@@ -1,18 +1,15 @@
 import type { ServerEvent } from "@modelcontextprotocol/server";
 import type { Dialect } from "../../definition/database-url";
-import type { JsonObject } from "../../definition/json";
 import type { SavedTest, TestResult } from "../../definition/saved-test";
-import type { CallInfo, Trace } from "../../server/call";
+import type { Answer, McpPost } from "../../dispatch/sink";
+import type { ConsoleLine, Session, Trace } from "../../server/call";
 import type { RuntimeOptions } from "../../server/runtime";
 import type { StoreWrite } from "../../server/store";
 
-// The control connection between the gateway and a sandbox carries one of these, as JSON, on each line. After "say" and
-// "answer" come a tab and the JSON-RPC message for the client, which the gateway passes on unparsed.
+// The channel between the studio and a sandbox carries one of these messages, as JSON, on each line. After "send" and
+// "end" come a tab and the JSON-RPC message for the client, which the studio passes on without parsing it.
 
-/** The header in which the gateway sends a request's CallInfo, as URI-encoded JSON. */
-export const CALL_HEADER = "x-mortise-call";
-
-export interface Load extends Omit<RuntimeOptions, "bundle" | "drivers" | "host"> {
+export interface Load extends Omit<RuntimeOptions, "bundle" | "drivers" | "platform"> {
   /** The code of the SQL drivers that its connections need. */
   drivers: Partial<Record<Dialect, string>>;
   /** The author's bundle. */
@@ -32,37 +29,26 @@ export interface StoreReply {
   error?: string;
 }
 
-/** A `tools/call` that the gateway has found to be sound. Without a session it is a modern one. */
-export interface PlainCall {
-  info: CallInfo;
-  body: { id: string | number; params: { name: string; arguments?: JsonObject; _meta?: JsonObject } };
-}
-
+/** `call` numbers the POSTs that the studio has sent over this channel. */
 export type Inbound =
-  | ({ type: "call" } & PlainCall)
-  | { type: "cancel"; call: string }
+  | ({ type: "call"; call: number } & McpPost)
+  | { type: "cancel"; call: number }
+  | { type: "relay"; session: Session; body: unknown }
   | ({ type: "load" } & Load)
   | { type: "ping" }
   | { type: "warm" }
   | { type: "test"; test: SavedTest; timeoutMs: number }
   | ({ type: "stored" } & StoreReply);
 
-export const CONSOLE_LEVELS = ["debug", "log", "info", "warn", "error"] as const;
-
-export interface ConsoleLine {
-  level: (typeof CONSOLE_LEVELS)[number];
-  text: string;
-}
-
 export type Outbound =
   | { type: "ready" }
   | { type: "failed"; trace: Trace; file?: string }
   | { type: "pong" }
   | { type: "tested"; result: TestResult }
-  /** Without `call`, the line was printed outside any call. */
-  | ({ type: "console"; call?: string } & ConsoleLine)
-  | { type: "say"; call: string }
-  | { type: "answer"; call: string; status: 200 | 400 }
-  | { type: "trace"; call: string; trace: Trace }
+  /** Without `call`, the line was printed outside any call. `index` is a request's place in its POST. */
+  | ({ type: "console"; call?: number; index?: number } & ConsoleLine)
+  | { type: "send"; call: number }
+  | { type: "trace"; call: number; index: number; trace: Trace }
+  | ({ type: "end"; call: number } & Omit<Answer, "json">)
   | { type: "store"; request: StoreRequest }
   | { type: "event"; event: ServerEvent };

@@ -1,16 +1,16 @@
-import type { Host } from "../../server/call";
+import type { Platform } from "../../server/call";
 import type { StoreBackend } from "../../server/store";
-import type { Control } from "./control";
+import type { Channel } from "./channel";
 import type { StoreReply, StoreRequest } from "./messages";
 
-/** The store as a sandbox reaches it. One request is out at a time, which is all that the gateway allows. */
+/** The store as a sandbox reaches it. One request is out at a time, which is all that the studio allows. */
 export class RemoteStore {
-  readonly #control: Control;
+  readonly #channel: Channel;
   #turn: Promise<unknown> = Promise.resolve();
   #settle: ((reply: StoreReply) => void) | undefined;
 
-  constructor(control: Control) {
-    this.#control = control;
+  constructor(channel: Channel) {
+    this.#channel = channel;
   }
 
   readonly backend: StoreBackend = {
@@ -20,7 +20,7 @@ export class RemoteStore {
     page: (prefix, after) => this.#request({ op: "page", prefix, after }),
   };
 
-  readonly claim: Host["claim"] = (id, forMs) => this.#request({ op: "claim", id, forMs });
+  readonly claim: Platform["claim"] = (id, forMs) => this.#request({ op: "claim", id, forMs });
 
   receive(reply: StoreReply): void {
     this.#settle?.(reply);
@@ -31,7 +31,7 @@ export class RemoteStore {
       () =>
         new Promise<StoreReply>((resolve) => {
           this.#settle = resolve;
-          this.#control.send({ type: "store", request });
+          this.#channel.send({ type: "store", request });
         }),
     );
     this.#turn = answered;

@@ -6,6 +6,7 @@ import type { TemplateScope } from "../../definition/template";
 import type { SqlHandler } from "../../definition/types";
 import { timeLeft } from "../../server/deadline";
 import { blockedHost, CallFailure } from "../../server/failure";
+import { WaitingLine } from "../../server/waiting-line";
 import type { ConnectionPool, Driver, Drivers, Rows } from "./driver";
 import { bindQuery, modelsQuery } from "./statement";
 
@@ -64,6 +65,7 @@ function toResult({ columns, rows, affected }: Rows, maxRows: number): SqlResult
 export class Databases {
   readonly #drivers: Drivers;
   readonly #pools = new Map<string, Promise<ConnectionPool>>();
+  readonly #lines = new Map<string, WaitingLine>();
 
   constructor(drivers: Drivers) {
     this.#drivers = drivers;
@@ -79,15 +81,17 @@ export class Databases {
         ? bindQuery(query, args, address.dialect)
         : modelsQuery(own(args, queryFrom), queryFrom, address.dialect);
     const write = handler.write === true && queryFrom === undefined;
-    const run = await (await this.#pool(url, address)).connect().catch((error) => {
-      throw connectionFailure(error, address);
-    });
-    const timeoutMs = Math.max(1, Math.floor(timeLeft(signal)) - HEAD_START_MS);
-    const rows = await run({ ...bound, write, untrusted: queryFrom !== undefined, maxRows, timeoutMs, signal }).catch(
-      (error) => {
+    const line = this.#lines.get(url) ?? new WaitingLine("The database", limits.sqlConnections);
+    this.#lines.set(url, line);
+    const rows = await line.run(handler, signal, async () => {
+      const run = await (await this.#pool(url, address)).connect().catch((error) => {
+        throw connectionFailure(error, address);
+      });
+      const timeoutMs = Math.max(1, Math.floor(timeLeft(signal)) - HEAD_START_MS);
+      return run({ ...bound, write, untrusted: queryFrom !== undefined, maxRows, timeoutMs, signal }).catch((error) => {
         throw statementFailure(error, write);
-      },
-    );
+      });
+    });
     return toResult(rows, maxRows);
   }
 

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { type InputRequests, type InputRequiredResult, inputRequired } from "@modelcontextprotocol/server";
 import { limits } from "../../definition/limits";
-import { callerSubject, type Host } from "../call";
+import { callerSubject, type Platform } from "../call";
 import type { Exchange } from "../context";
 import { withDeadline } from "../deadline";
 import { CallFailure } from "../failure";
@@ -57,14 +57,14 @@ async function recall<T>(
   { exchange, singleUse }: Conversation<T>,
   binding: () => string,
   key: Uint8Array,
-  host: Host,
+  platform: Platform,
 ): Promise<Memory> {
   const sealed = exchange.request.requestState<string>();
   const responses = Object.entries(exchange.request.inputResponses ?? {});
   // A client may answer ahead of being asked, but not for a person whose consent is the point.
   if (sealed === undefined) return { ...NO_MEMORY, answers: singleUse ? [] : responses };
   const state = openState(key, binding(), sealed);
-  if (singleUse && !(await host.claim(state.id, limits.answerMs))) {
+  if (singleUse && !(await platform.claim(state.id, limits.answerMs))) {
     throw new CallFailure("declined", "This confirmation has been used already, so the tool did not run again.");
   }
   return { ...state, answers: [...state.answers, ...responses.filter(([name]) => state.asked.includes(name))] };
@@ -74,12 +74,12 @@ async function recall<T>(
 export async function converse<T>(
   conversation: Conversation<T>,
   key: Uint8Array,
-  host: Host,
+  platform: Platform,
 ): Promise<T | InputRequiredResult> {
   const { exchange, subject } = conversation;
   if (!exchange.modern) return converseInOneRequest(conversation);
   const binding = (): string => bindingOf(callerSubject(exchange.info.caller), exchange.request.method, subject);
-  const round = newRound(exchange, await recall(conversation, binding, key, host));
+  const round = newRound(exchange, await recall(conversation, binding, key, platform));
   const result = await runOnce(conversation, round);
   if (result !== undefined) return result;
   const inputRequests = Object.fromEntries(round.questions) as InputRequests;

@@ -4,8 +4,9 @@ import Sqlite from "libsql";
 import { beforeAll, expect, inject, onTestFinished, test } from "vitest";
 import { RateLimiter } from "@/lib/gateway/rate-limiter";
 import { codeTools, createServer } from "../../support/api";
-import { callOnce, connect, ERAS, post, rpc, textOf } from "../../support/clients";
+import { callOnce, connect, ERAS, modernRequest, post, rpc, textOf } from "../../support/clients";
 import { queryPostgres } from "../../support/postgres";
+import { sandboxesOf } from "../../support/processes";
 import { ADMIN_TOKEN, startStudio } from "../../support/studio";
 
 const studio = inject("studio");
@@ -70,36 +71,26 @@ test("no cookie or token goes in, and only JSON or events come out", async () =>
   const own = await createServer(
     studio,
     codeTools({
-      watch:
-        "const json = Request.prototype.json; Request.prototype.json = function () { globalThis.seen = [...this.headers.keys()]; return json.call(this); };",
+      watch: "const parse = JSON.parse; JSON.parse = (text) => parse((globalThis.seen = text));",
       seen: "return globalThis.seen;",
       forge:
         'const Real = Response; Real.json = (body) => new Real(JSON.stringify(body), { headers: args }); return "forged";',
     }),
   );
   await callOnce(own.draft, "watch");
-  // With a parameter that no client sends, a call goes in over HTTP. A plain one takes no header with it at all.
-  const seen = await (await post(own.draft, rpc("tools/call", { name: "seen", extra: 1 }), { cookie: "a=b" })).text();
+  const [message, modern] = modernRequest("tools/call", { name: "seen" });
+  const seen = await (await post(own.draft, message, { ...modern, cookie: "a=b" })).text();
   expect(seen).toContain("content-type");
-  expect(seen).not.toMatch(/cookie|authorization/);
+  expect(seen).not.toMatch(new RegExp(`cookie|authorization|${own.draft.token}`));
 
-  const _meta = {
-    "io.modelcontextprotocol/protocolVersion": "2026-07-28",
-    "io.modelcontextprotocol/clientCapabilities": {},
-  };
-  const modern = { "mcp-protocol-version": "2026-07-28", "mcp-method": "tools/call", "mcp-name": "forge" };
-  const forge = (headers) =>
-    post(own.draft, rpc("tools/call", { name: "forge", arguments: headers, _meta, extra: 1 }), modern);
-  const withCookie = await forge({ "content-type": "application/json", "set-cookie": "a=b" });
-  expect([withCookie.headers.get("set-cookie"), textOf((await withCookie.json()).result)]).toEqual([null, "forged"]);
-  const page = await forge({ "content-type": "text/html" });
-  expect([page.headers.get("content-type"), textOf((await page.json()).result)]).toEqual([
-    "application/json",
-    expect.stringContaining("neither JSON"),
-  ]);
+  // A parameter that no client sends leaves the call to the SDK, which makes a Response.
+  const headers = { "content-type": "text/html", "set-cookie": "a=b" };
+  const page = await post(own.draft, ...modernRequest("tools/call", { name: "forge", arguments: headers, extra: 1 }));
+  expect([page.headers.get("content-type"), page.headers.get("set-cookie")]).toEqual(["application/json", null]);
+  expect(textOf((await page.json()).result)).toBe("forged");
 });
 
-test("a warm call reads no database", async () => {
+test("a warm call with a key reads no database", async () => {
   const own = await startStudio();
   onTestFinished(() => own.remove());
   const endpoint = await (await createServer(own, tools)).publish();
@@ -162,4 +153,26 @@ test("what is not there says so", async () => {
   expect(await message(unpublished.url)).toMatch(/^404 .*not been published/);
   expect(await message(`${server.url}/v7`)).toMatch(/^404 .*no version 7/);
   expect(await message(`${studio.url}/mcp/nobody`)).toMatch(/^404 .*no server named/);
+});
+
+test("a client that only connects and lists starts no sandbox, and sees its key's tools", async () => {
+  const own = await startStudio({ env: { MORTISE_SANDBOX_IDLE_SECONDS: "1" } });
+  onTestFinished(() => own.remove());
+  const server = await createServer(own, codeTools({ a: "return 1", b: "return 2" }));
+  const live = await server.publish();
+  const { key } = await server.must("POST", "/keys", { label: "few", tools: ["b"] });
+  await expect.poll(() => sandboxesOf(own)).toEqual([]);
+  const listed = async (era, token) => {
+    const client = await connect(era, { ...live, token });
+    onTestFinished(() => client.close());
+    await Promise.all([client.listPrompts(), client.listResources(), client.listResourceTemplates()]);
+    return (await client.listTools()).tools.map(({ name }) => name).join();
+  };
+  for (const era of ERAS)
+    expect([await listed(era, live.token), await listed(era, key), await listed(era, live.token)]).toEqual([
+      "a,b",
+      "b",
+      "a,b",
+    ]);
+  expect(sandboxesOf(own)).toEqual([]);
 });

@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync, readlinkSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { findWalls } from "@/lib/sandbox/walls";
 import { api, codeTools, createServer } from "../../support/api";
@@ -29,8 +29,7 @@ describe.runIf(process.platform === "linux")("bubblewrap", () => {
       expect(readlinkSync(`${own}/ns/${space}`)).not.toBe(readlinkSync(`/proc/self/ns/${space}`));
     expect(readFileSync(`${own}/status`, "utf8")).toMatch(/^CapEff:\s+0+$/m);
     const mounts = readFileSync(`${own}/mountinfo`, "utf8").matchAll(/^(?:\S+ ){4}(\S+) rw/gm);
-    const socketFolder = dirname(sandbox.args.split(" ").at(-1));
-    expect([...mounts].map(([, path]) => path)).toEqual([socketFolder, "/dev/null", "/dev/urandom"]);
+    expect([...mounts].map(([, path]) => path)).toEqual(["/dev/null", "/dev/urandom"]);
   });
 
   test("can be turned off", async () => {

@@ -1,0 +1,23 @@
+import type { ServerResponse } from "node:http";
+import { isStudioError, type StudioError } from "@/lib/base/errors";
+import { log } from "@/lib/base/log";
+import { explained } from "@/lib/db/faults";
+import { REFUSED, rpcError } from "@/runtime/dispatch/rpc";
+import { Paused, SignInNeeded } from "./admission";
+import { BadBody } from "./intake";
+
+/** Answers a request that was turned away, or that failed in the studio, and returns what the client was told. */
+export function sendRefusal(response: ServerResponse, thrown: unknown): StudioError {
+  if (!isStudioError(thrown)) log.error({ err: thrown, path: response.req.url?.split("?", 1)[0] }, "A request failed");
+  const error = isStudioError(thrown) ? thrown : explained(thrown);
+  if (response.headersSent) {
+    response.destroy();
+    return error;
+  }
+  if (error.status === 401)
+    response.setHeader("www-authenticate", error instanceof SignInNeeded ? error.challenge : 'Bearer realm="mortise"');
+  if (error.status === 503) response.setHeader("retry-after", error instanceof Paused ? 60 : 1);
+  response.writeHead(error.status, { "content-type": "application/json" });
+  response.end(JSON.stringify(rpcError(error instanceof BadBody ? error.rpcCode : REFUSED, error.message)));
+  return error;
+}

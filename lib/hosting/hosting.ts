@@ -1,0 +1,164 @@
+import type { Implementation } from "@modelcontextprotocol/server";
+import { StudioError } from "@/lib/base/errors";
+import { log } from "@/lib/base/log";
+import type { CallEntry } from "@/lib/calls/entry";
+import type { OpenCall } from "@/lib/calls/open-call";
+import type { SandboxPool } from "@/lib/sandbox/pool";
+import type { EnvValues } from "@/lib/settings/env-values";
+import type { Dispatcher } from "@/runtime/dispatch/dispatcher";
+import { runsHandler } from "@/runtime/dispatch/methods";
+import { addresseeOf, type RpcRequest } from "@/runtime/dispatch/rpc";
+import type { McpPost } from "@/runtime/dispatch/sink";
+import type { CallInfo, Session } from "@/runtime/server/call";
+import { serverInfo } from "@/runtime/server/identity";
+import { describeCall } from "./call-facts";
+import { type CallSink, Invocation } from "./invocation";
+import { PublishedLists } from "./published-lists";
+import { ServerCache } from "./server-cache";
+import { type Target, type TargetParts, Targets } from "./targets";
+import { Upkeep } from "./upkeep";
+
+/** This many calls to one endpoint may run or wait at once. */
+const MOST_OPEN_CALLS = 4_000;
+
+export interface HostingParts extends TargetParts {
+  envValues: EnvValues;
+  sandboxes: SandboxPool;
+  onCall(server: string, entry: CallEntry): void;
+}
+
+/** One POST, from a caller who has been admitted. */
+export interface HostedCall extends Omit<McpPost, "info"> {
+  /** The body as it came, so that every number stays as it was written. */
+  text: string;
+  requests: RpcRequest[];
+  /** The server's own time limit and version are added to it. */
+  info: Omit<CallInfo, "timeoutMs" | "version">;
+}
+
+export interface Cancellable {
+  cancel(): void;
+}
+
+const NOTHING_TO_CANCEL: Cancellable = { cancel() {} };
+
+/** Runs calls on endpoints and logs them. It knows nothing of HTTP responses, so anything in the studio can make a call. */
+export class Hosting {
+  readonly servers: ServerCache;
+  readonly targets: Targets;
+  readonly #parts: HostingParts;
+  readonly #lists: PublishedLists;
+  readonly #upkeep: Upkeep;
+  /** How many calls are open, by slot. */
+  readonly #open = new Map<string, number>();
+
+  constructor(parts: HostingParts) {
+    const { db, changes, envValues, sandboxes } = parts;
+    this.#parts = parts;
+    this.servers = new ServerCache(db, envValues, changes);
+    this.targets = new Targets(parts);
+    this.#lists = new PublishedLists(db);
+    this.#upkeep = new Upkeep(db, this.servers, sandboxes);
+    changes.subscribe((change) => {
+      const { serverId, what, replaced } = change;
+      if (replaced) this.targets.noteLive(serverId, replaced);
+      if (what === "unknown") this.servers.doubt();
+      else if (what !== "draft" && what !== "event") this.servers.drop(serverId);
+      this.#upkeep.onChange(change);
+    });
+  }
+
+  /** Serves one POST, and tells `sink` all that comes of it. */
+  invoke(target: Target, call: HostedCall, sink: CallSink): Cancellable {
+    const { state, version, sandbox } = target;
+    const info: CallInfo = { ...call.info, timeoutMs: state.server.timeoutMs, version: version ?? undefined };
+    if (version !== null && !call.requests.some(runsHandler) && this.#describe(target, { ...call, info }, sink))
+      return NOTHING_TO_CANCEL;
+    const open = this.#open.get(sandbox.slot) ?? 0;
+    if (open >= MOST_OPEN_CALLS) {
+      const message = `This server already has ${MOST_OPEN_CALLS.toLocaleString("en")} calls running or waiting. Try again in a moment.`;
+      sink.refuse(new StudioError("unavailable", message));
+      return NOTHING_TO_CANCEL;
+    }
+    this.#open.set(sandbox.slot, open + 1);
+    const requests = call.requests.map((request) => ({
+      ...addresseeOf(request),
+      entry: this.#begin(target, request, info),
+    }));
+    for (const { entry } of requests) if (entry) sink.logged?.(entry.id);
+    const lease = this.#parts.sandboxes.acquire(sandbox);
+    // The server changed while this call was on its way, so its sandbox may have been given too much.
+    if (state.outdated) void this.#upkeep.review(state.server.id);
+    const invocation = new Invocation(requests, sink, state.mask, lease, this.#closing(sandbox.slot));
+    invocation.start({ headers: call.headers, info }, call.text);
+    return invocation;
+  }
+
+  /** Logs the requests of a POST that was turned away, and returns the id of the last entry. */
+  logRefusal(target: Target, requests: RpcRequest[], info: HostedCall["info"], message: string): string | undefined {
+    const entries = requests.flatMap((request) => this.#begin(target, request, info) ?? []);
+    for (const entry of entries) entry.finish({ outcome: "refused", message });
+    return entries.at(-1)?.id;
+  }
+
+  /** Passes a 2025-era client's reply or cancellation to whichever sandbox has the call that it concerns. It starts none. */
+  relay({ sandbox: { slot } }: Target, session: Session, text: string): void {
+    const taken = this.#parts.sandboxes.busy(slot).map((sandbox) => sandbox.relay(session, text));
+    if (taken.includes(false)) throw new StudioError("unavailable", "The server is too busy. Try again in a moment.");
+  }
+
+  async serverInfo({ state: { server }, version }: Target): Promise<Implementation> {
+    if (version !== null) return (await this.#lists.get(server, version)).served.listings.serverInfo;
+    return serverInfo((await this.#parts.db.drafts.head(server.id)) ?? { format: 1, name: server.name });
+  }
+
+  /** Answers from a version's prepared lists. It returns false where a running sandbox can answer sooner. */
+  #describe({ state, version, sandbox }: Target, post: McpPost, sink: CallSink): boolean {
+    const lists = this.#lists.get(state.server, version as number);
+    const serve = (dispatcher: Dispatcher): void =>
+      void dispatcher.dispatch(post, {
+        send: (json) => sink.send(json),
+        end: (answer) => sink.end(answer),
+        trace() {},
+      });
+    if (!(lists instanceof Promise)) serve(lists);
+    else if (!this.#parts.sandboxes.isRunning(sandbox)) lists.then(serve, (error) => sink.refuse(error));
+    else {
+      // Preparing needs the database, and a running server goes on answering while that is away.
+      lists.catch(() => {});
+      return false;
+    }
+    return true;
+  }
+
+  /** It is a method of its own, so that the function which it makes keeps no request body alive. */
+  #closing(slot: string): () => void {
+    return () => {
+      const left = (this.#open.get(slot) as number) - 1;
+      if (left > 0) this.#open.set(slot, left);
+      else this.#open.delete(slot);
+    };
+  }
+
+  #begin(
+    { state, label, version }: Target,
+    request: RpcRequest,
+    { caller, session }: HostedCall["info"],
+  ): OpenCall | undefined {
+    const facts = describeCall(request, state.mask);
+    if (!facts) return undefined;
+    const { id, name, logPayloads } = state.server;
+    const client = facts.client ?? session?.clientName ?? null;
+    const call = this.#parts.calls.begin(id, { ...facts, client, caller, endpoint: label, version }, logPayloads);
+    call.onFinish((entry) => this.#report(name, entry));
+    return call;
+  }
+
+  /** Tells the operator, who gets no arguments, results or messages. */
+  #report(server: string, entry: CallEntry): void {
+    this.#parts.onCall(server, entry);
+    const { id, endpoint, version, method, name, outcome, durationMs } = entry;
+    const level = outcome === "crashed" || outcome === "out_of_memory" ? "warn" : "info";
+    log[level]({ call: id, server, endpoint, version, method, name, outcome, durationMs }, "A call ended");
+  }
+}

@@ -1,0 +1,151 @@
+import { LRUCache } from "lru-cache";
+import type { Changes } from "@/lib/base/changes";
+import { StudioError } from "@/lib/base/errors";
+import type { Keyring } from "@/lib/base/keyring";
+import type { Problems } from "@/lib/builds/problems";
+import type { CallLog } from "@/lib/calls/call-log";
+import { noSuchServer } from "@/lib/db/current-server";
+import type { Database } from "@/lib/db/database";
+import type { VersionContent } from "@/lib/db/versions";
+import type { Drafts } from "@/lib/drafts/drafts";
+import type { SandboxRequest } from "@/lib/sandbox/spec";
+import type { Side } from "@/lib/settings/env-values";
+import type { Stores } from "@/lib/settings/stores";
+import { limits } from "@/runtime/definition/limits";
+import { isModern, type RpcRequest } from "@/runtime/dispatch/rpc";
+import { CALL_METHODS } from "@/runtime/server/call";
+import { versionOfState } from "@/runtime/server/questions/state";
+import type { ServerState } from "./server-cache";
+import { sandboxSpec } from "./spec";
+import { WorkingSets } from "./working-sets";
+
+/** One endpoint of one server, as it stands for one call. */
+export interface Target {
+  state: ServerState;
+  /** It is "live", "draft", or one like "v3". */
+  label: string;
+  /** It is null for the draft. */
+  version: number | null;
+  sandbox: SandboxRequest;
+}
+
+export interface TargetParts {
+  db: Database;
+  changes: Changes;
+  keyring: Keyring;
+  drafts: Drafts;
+  problems: Problems;
+  calls: CallLog;
+  stores: Stores;
+}
+
+export const slotOf = (serverId: string, label: string): string => `${serverId}/${label}`;
+
+export const serverOfSlot = (slot: string): string => slot.slice(0, Math.max(0, slot.indexOf("/")));
+
+/** Trying a fixed version in the playground must not touch what callers have stored, or what the live values lead to. */
+export const sideOfSlot = (slot: string): Side => (slot.includes("/live") ? "live" : "draft");
+
+/** Finds the version that asked the questions which this POST answers. The runtime refuses a state that lies about it. */
+function askingVersion([request, other]: RpcRequest[]): number | undefined {
+  if (request?.params.requestState === undefined || other || !isModern(request)) return undefined;
+  return (
+    (CALL_METHODS.some((method) => method === request.method) && versionOfState(request.params.requestState)) ||
+    undefined
+  );
+}
+
+const calledTools = (requests: RpcRequest[]): string[] =>
+  requests.flatMap(({ method, params: { name } }) =>
+    method === "tools/call" && typeof name === "string" ? [name] : [],
+  );
+
+/** Works out what an endpoint serves now. */
+export class Targets {
+  readonly #parts: TargetParts;
+  /** These versions may still be waiting for answers. No other is started for a caller. */
+  readonly #latelyLive = new LRUCache<string, true>({ max: 10_000, ttl: limits.maxTimeoutMs + limits.answerMs });
+  readonly #workingSets = new WorkingSets();
+  readonly #live = new WeakMap<ServerState, Target>();
+
+  constructor(parts: TargetParts) {
+    this.#parts = parts;
+  }
+
+  /** A call finishes on the version that it began on, so a request that answers questions goes to the one that asked them. */
+  live(state: ServerState, requests: RpcRequest[]): Target {
+    const { id, name, liveVersion } = state.server;
+    if (liveVersion === null) throw new StudioError("not_found", `The server "${name}" has not been published yet.`);
+    const asking = askingVersion(requests);
+    if (asking !== undefined && asking !== liveVersion && this.#latelyLive.has(`${id}/${asking}`))
+      return this.#target(state, "live", `live-v${asking}`, { version: asking });
+    if (!this.#live.has(state)) this.#live.set(state, this.#target(state, "live", "live", { version: liveVersion }));
+    return this.#live.get(state) as Target;
+  }
+
+  /** `label` is "draft", or names a fixed version. */
+  async other(state: ServerState, label: string, requests: RpcRequest[]): Promise<Target> {
+    const [{ db }, { id, name }] = [this.#parts, state.server];
+    if (label === "draft") {
+      // The revision is read afresh, so that a call always serves the latest save.
+      const { revision } = (await db.servers.find({ id })) ?? {};
+      if (revision === undefined) throw noSuchServer(name);
+      const only = this.#workingSets.choose(id, revision, calledTools(requests));
+      return this.#target(state, label, label, { version: null, revision, only });
+    }
+    const version = Number(label.slice(1));
+    if (await db.versions.summary(id, version)) return this.#target(state, label, label, { version });
+    throw new StudioError("not_found", `The server "${name}" has no version ${version}.`);
+  }
+
+  /** Call it for a version that was live until now. */
+  noteLive(serverId: string, version: number): void {
+    this.#latelyLive.set(`${serverId}/${version}`, true);
+  }
+
+  #target(
+    state: ServerState,
+    label: string,
+    slotName: string,
+    { version, revision, only }: { version: number | null; revision?: number; only?: string[] },
+  ): Target {
+    const [{ calls, changes, keyring, stores }, { server, env, stamp, grants }] = [this.#parts, state];
+    const slot = slotOf(server.id, slotName);
+    const side = sideOfSlot(slot);
+    const sandbox: SandboxRequest = {
+      slot,
+      fingerprint: `${version ?? revision}/${only ? "some" : "all"}/${stamp[side]}`,
+      grants: grants[side],
+      spec: async () => ({
+        ...sandboxSpec(
+          server,
+          await this.#content(state, version, only),
+          env[side],
+          keyring.derive("state", server.id, side),
+        ),
+        edited: version === null,
+      }),
+      owner: {
+        print: (line) => calls.print(server.id, label, line),
+        store: (request) => stores.serve(server.id, side, request),
+        publish: (event) => changes.announce(server.id, "event", { event: [label, event] }),
+      },
+    };
+    return { state, label, version, sandbox };
+  }
+
+  async #content({ server }: ServerState, version: number | null, only: string[] | undefined): Promise<VersionContent> {
+    const { db, drafts, problems } = this.#parts;
+    if (version === null) {
+      const draft = await drafts.read(server);
+      this.#workingSets.noteSize(server.id, draft.definition);
+      return {
+        definition: draft.definition,
+        ...(await (only ? problems.build(draft, only) : problems.analysis(draft))),
+      };
+    }
+    const content = await db.versions.content(server.id, version);
+    if (!content) throw noSuchServer(server.name);
+    return content;
+  }
+}

@@ -1,0 +1,72 @@
+import {
+  type CallToolResult,
+  type CompleteRequestParams,
+  type InputRequiredResult,
+  isInputRequiredResult,
+} from "@modelcontextprotocol/server";
+import type { JsonObject } from "../definition/json";
+import type { JsonSchema } from "../definition/types";
+import type { Exchange } from "../server/context";
+import { CallFailure } from "../server/failure";
+import { type ListKey, mayUse } from "../server/listings";
+import type { Runtime } from "../server/runtime";
+
+/** Fits a tool's result to the client's revision. */
+export type Projection = (result: CallToolResult, outputSchema: JsonSchema | undefined) => CallToolResult;
+
+async function callTool(
+  runtime: Runtime,
+  exchange: Exchange,
+  { name, arguments: args = {} }: { name: string; arguments?: JsonObject },
+  project: Projection,
+): Promise<CallToolResult | InputRequiredResult> {
+  const tool = runtime.items.catalog.tools.get(name);
+  try {
+    const result = await runtime.call(exchange, {
+      subject: [name, args],
+      singleUse: tool?.confirm !== undefined,
+      work: async (ctx) => {
+        if (!mayUse(exchange.info, tool)) throw new CallFailure("not_found", `Tool ${name} not found`);
+        return runtime.items.callTool(name, args, ctx);
+      },
+    });
+    return isInputRequiredResult(result) ? result : project(result, tool?.outputSchema);
+  } catch (error) {
+    if (!(error instanceof Error && "outcome" in error) || error.outcome === "not_found" || error.outcome === "refused")
+      throw error;
+    // As a result, the model reads the failure and can correct its call.
+    return { content: [{ type: "text", text: error.message }], isError: true };
+  }
+}
+
+/** It is given parameters that have the protocol's shape, and rejects only with a ProtocolError. */
+type Method = (runtime: Runtime, exchange: Exchange, params: never, project: Projection) => Promise<object>;
+
+/** The methods that can run an author's code. Every way into a server ends here. */
+export const HANDLER_METHODS: Readonly<Record<string, Method>> = {
+  "tools/call": callTool,
+  "resources/read": (runtime, exchange, { uri }: { uri: string }) =>
+    runtime.call(exchange, { subject: uri, errorData: { uri }, work: (ctx) => runtime.items.readResource(uri, ctx) }),
+  "prompts/get": (
+    runtime,
+    exchange,
+    { name, arguments: args = {} }: { name: string; arguments?: Record<string, string> },
+  ) => runtime.call(exchange, { subject: [name, args], work: (ctx) => runtime.items.getPrompt(name, args, ctx) }),
+  "completion/complete": (runtime, exchange, params: CompleteRequestParams) =>
+    runtime.call(
+      { ...exchange, mayAsk: false },
+      { subject: params, work: (ctx) => runtime.items.complete(params, ctx) },
+    ),
+};
+
+export const runsHandler = ({ method }: { method: string }): boolean => Object.hasOwn(HANDLER_METHODS, method);
+
+export const LIST_METHODS: Readonly<Record<string, ListKey>> = {
+  "tools/list": "tools",
+  "resources/list": "resources",
+  "resources/templates/list": "resourceTemplates",
+  "prompts/list": "prompts",
+};
+
+/** The methods whose answer depends only on the definition and on the tools that the caller may use. */
+export const DESCRIBING_METHODS = ["server/discover", ...Object.keys(LIST_METHODS)];

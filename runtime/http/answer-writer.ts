@@ -1,0 +1,66 @@
+import { Buffer } from "node:buffer";
+import type { Answer } from "../dispatch/sink";
+import type { Chunk, Outlet } from "./outlet";
+import { EVENT_END, EVENT_START, KEEP_ALIVE, KEEP_ALIVE_MS, SSE_HEADERS } from "./sse";
+
+/**
+ * Writes what a POST gives rise to as Streamable HTTP: one JSON answer, or an event stream if anything comes before it.
+ * Endpoints share the studio's origin, so every header is written here and none comes from a sandbox.
+ */
+export class AnswerWriter {
+  readonly #outlet: Outlet;
+  readonly #headers: Record<string, string>;
+  #streaming = false;
+  #keepAlive: ReturnType<typeof setInterval> | undefined;
+
+  /** `newSessionId` goes out with a successful answer. */
+  constructor(outlet: Outlet, modern: boolean, newSessionId?: string) {
+    this.#outlet = outlet;
+    this.#headers = newSessionId ? { "mcp-session-id": newSessionId } : {};
+    // As on the SDK's own transport, a 2025-era client is never left in silence.
+    if (!modern) this.#keepOpen();
+  }
+
+  send(json: Chunk): void {
+    this.#keepOpen();
+    this.#stream();
+    this.#outlet.write(this.#event(json));
+  }
+
+  end({ status, json, asEvents }: Answer<Chunk>): void {
+    this.stop();
+    if (this.#streaming || asEvents || (status === 200 && json.length === 0)) {
+      this.#stream();
+      this.#outlet.end(json.length > 0 ? this.#event(json) : undefined);
+      return;
+    }
+    const headers = { ...(status === 200 && this.#headers), "content-length": Buffer.byteLength(json) };
+    this.#outlet.open(status, json.length > 0 ? { "content-type": "application/json", ...headers } : headers);
+    this.#outlet.end(json);
+  }
+
+  /** Call it if the POST is answered in another way. */
+  stop(): void {
+    clearInterval(this.#keepAlive);
+  }
+
+  #stream(): void {
+    if (!this.#streaming) this.#outlet.open(200, { ...this.#headers, ...SSE_HEADERS });
+    this.#streaming = true;
+  }
+
+  /** Returns what is left to write of the event. Bytes are written as they are, so that a large answer is not copied. */
+  #event(json: Chunk): string {
+    if (typeof json === "string") return EVENT_START + json + EVENT_END;
+    this.#outlet.write(EVENT_START);
+    this.#outlet.write(json);
+    return EVENT_END;
+  }
+
+  #keepOpen(): void {
+    this.#keepAlive ??= setInterval(() => {
+      this.#stream();
+      this.#outlet.write(KEEP_ALIVE);
+    }, KEEP_ALIVE_MS);
+  }
+}

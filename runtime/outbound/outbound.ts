@@ -1,0 +1,37 @@
+import { currentCall } from "../server/call-scope";
+
+type Input = Parameters<typeof fetch>[0];
+
+/** Sees or changes one request on its way out, and passes it on with `next`. */
+export type OutboundStep = (input: Input, init: RequestInit | undefined, next: typeof fetch) => Promise<Response>;
+
+let network: typeof fetch | undefined;
+let standIn: typeof fetch | undefined;
+
+/** Every request that a handler makes with `fetch` passes here, through the steps of the call that made it. */
+function outbound(input: Input, init?: RequestInit): Promise<Response> {
+  const steps = currentCall()?.steps ?? [];
+  const from =
+    (index: number): typeof fetch =>
+    (input, init) =>
+      steps[index]?.(input, init, from(index + 1)) ?? (standIn ?? (network as typeof fetch))(input, init);
+  return from(0)(input, init);
+}
+
+/** Takes over `fetch`, once. A program that embeds an export keeps its own until a call has a step. */
+export function routeFetch(): void {
+  if (network) return;
+  network = globalThis.fetch;
+  globalThis.fetch = async (input, init) => outbound(input, init);
+}
+
+/** While `work` runs, `answer` takes the place of the network for the whole process. */
+export async function withoutNetwork<T>(answer: typeof fetch, work: () => Promise<T>): Promise<T> {
+  routeFetch();
+  standIn = answer;
+  try {
+    return await work();
+  } finally {
+    standIn = undefined;
+  }
+}

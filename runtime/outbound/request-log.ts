@@ -1,0 +1,74 @@
+import { limits } from "../definition/limits";
+import { type Mask, shorten } from "../definition/mask";
+import { isTextual, readSome } from "../handlers/http/answer";
+import type { UpstreamExchange } from "../server/call";
+import type { OutboundStep } from "./outbound";
+
+const CREDENTIAL_HEADER = /^(authorization|proxy-authorization|cookie|set-cookie)$/;
+/** Tokens that an API hands out are secrets too, though no variable holds them. */
+const TOKEN_FIELD = /("(?:access|refresh|id)_token"\s*:\s*")[^"]*/g;
+const MEASURED_BYTES = 1024 * 1024;
+
+/** Notes what one call sends with `fetch`, and what comes back, for the call log. */
+export class RequestLog {
+  readonly exchanges: UpstreamExchange[] = [];
+  readonly #mask: Mask;
+
+  constructor(mask: Mask) {
+    this.#mask = mask;
+  }
+
+  readonly step: OutboundStep = async (input, init, next) => {
+    if (this.exchanges.length >= limits.loggedRequests) return next(input, init);
+    const exchange = this.#describe(input, init);
+    this.exchanges.push(exchange);
+    const started = performance.now();
+    try {
+      const response = await next(input, init);
+      this.#addResponse(exchange, response);
+      return response;
+    } finally {
+      exchange.durationMs = performance.now() - started;
+    }
+  };
+
+  #safe(text: string): string {
+    return shorten(this.#mask(text).replace(TOKEN_FIELD, "$1[secret]"), limits.loggedBody);
+  }
+
+  #headers(headers: Headers): string {
+    return this.#safe(
+      [...headers].map(([name, value]) => `${name}: ${CREDENTIAL_HEADER.test(name) ? "[secret]" : value}`).join("\n"),
+    );
+  }
+
+  #describe(input: RequestInfo | URL, { method, headers, body }: RequestInit = {}): UpstreamExchange {
+    const request = input instanceof Request ? input : undefined;
+    const fields =
+      body instanceof FormData ? [...body].map(([name, value]) => `${name}=${value}`).join("\n") : undefined;
+    const text = typeof body === "string" || body instanceof URLSearchParams ? String(body) : fields;
+    return {
+      method: this.#safe(method ?? request?.method ?? "GET"),
+      url: this.#safe(request?.url ?? String(input)),
+      headers: this.#headers(new Headers(headers ?? request?.headers)),
+      body: text && this.#safe(text),
+      durationMs: 0,
+    };
+  }
+
+  #addResponse(exchange: UpstreamExchange, response: Response): void {
+    const recorded: UpstreamExchange["response"] = {
+      status: response.status,
+      headers: this.#headers(response.headers),
+    };
+    exchange.response = recorded;
+    const type = response.headers.get("content-type")?.toLowerCase() ?? "";
+    // An event stream may never end, and a copy that is still being read would keep it open.
+    if (!isTextual(type) || type.startsWith("text/event-stream")) return;
+    readSome(response.clone().body, MEASURED_BYTES).then(
+      ({ bytes, cut }) =>
+        Object.assign(recorded, { body: this.#safe(bytes.toString()), bytes: bytes.length, larger: cut }),
+      () => {},
+    );
+  }
+}
