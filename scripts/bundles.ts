@@ -17,6 +17,8 @@ const server: BuildOptions = {
   entryPoints: {
     cli: "lib/cli/main.ts",
     "openapi-worker": "lib/import/openapi/worker.ts",
+    "export-worker": "lib/export/worker.ts",
+    "prisma-thread": "lib/db/prisma-thread.ts",
     "call-writer": "lib/db/call-writer.ts",
   },
   outdir: "dist",

@@ -1,9 +1,14 @@
-// A worker thread that writes batches of the call log to SQLite, so that the gateway never waits for the disk.
+// A worker thread that writes batches of the call log to SQLite, and shrinks the file, so that no query waits behind those.
 // A failure ends it, since a libsql connection cannot be trusted after SQLITE_BUSY.
 
 import { parentPort, workerData } from "node:worker_threads";
 import Sqlite from "libsql";
-import { BUSY_TIMEOUT_MS, CALL_COLUMNS } from "./raw";
+import { BUSY_TIMEOUT_MS, CALL_COLUMNS, pragma } from "./raw";
+
+/** `calls` is a JSON list. The answer to "shrink" tells whether there is more to give back. */
+export type WriterTask = { calls: string } | "shrink";
+
+const PAGES_AT_ONCE = 1_000;
 
 const db = new Sqlite(workerData);
 db.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
@@ -13,12 +18,21 @@ const values = CALL_COLUMNS.map((name) =>
 );
 const insert = db.prepare(`INSERT OR IGNORE INTO Call (${CALL_COLUMNS}) SELECT ${values} FROM json_each(?)`);
 
-parentPort?.on("message", (calls: string) => {
+function shrink(): boolean {
+  const before = pragma(db, "freelist_count") as number;
+  pragma(db, `incremental_vacuum(${PAGES_AT_ONCE})`);
+  const left = pragma(db, "freelist_count") as number;
+  if (left > 0 && left < before) return true;
+  // The file is cut only when the write-ahead log is copied into it.
+  if (before > 0) pragma(db, "wal_checkpoint(TRUNCATE)");
+  return false;
+}
+
+parentPort?.on("message", (task: WriterTask) => {
   try {
-    insert.run([calls]);
+    parentPort?.postMessage(task === "shrink" ? shrink() : void insert.run([task.calls]));
   } catch (error) {
     db.close();
     throw error;
   }
-  parentPort?.postMessage(null);
 });

@@ -1,6 +1,7 @@
-import { setImmediate } from "node:timers/promises";
+import { setTimeout as sleep } from "node:timers/promises";
+import { timeOfId } from "@/lib/base/ids";
 import type { Client } from "./client";
-import type { Engine } from "./engine";
+import { type Engine, STEP_PAUSE_MS } from "./engine";
 import type { Call, Prisma } from "./generated/client";
 import { Table } from "./table";
 
@@ -20,8 +21,7 @@ export interface CallFilter {
 /** The outcomes that are nobody's fault. */
 export const SOUND_OUTCOMES = ["ok", "asked", "declined", "cancelled"];
 
-/** Rows that pruning deletes at once. SQLite's driver is synchronous, so calls need a turn in between. */
-const PRUNED_AT_ONCE = 2_000;
+const DELETED_AT_ONCE = 500;
 
 export class CallQueries extends Table {
   readonly #engine: Engine;
@@ -76,13 +76,13 @@ export class CallQueries extends Table {
       by: ["serverId", "outcome"],
       where: { id: { gte: firstId } },
       _count: true,
-      _max: { at: true },
+      _max: { id: true },
     });
     return groups.map(({ serverId, outcome, _count, _max }) => ({
       serverId,
       outcome,
       count: _count,
-      last: _max.at as Date,
+      last: new Date(timeOfId(_max.id as string)),
     }));
   }
 
@@ -92,7 +92,7 @@ export class CallQueries extends Table {
 
   /** Keeps each server's `most` newest calls, none with an id below `oldestId`, and none of a deleted server. */
   async prune(most: number, oldestId: string): Promise<void> {
-    await this.#deleteGently({ id: { lt: oldestId } });
+    await this.#deleteInSteps({ id: { lt: oldestId } });
     for (const { serverId, _count } of await this.client.call.groupBy({ by: ["serverId"], _count: true })) {
       const keep = (await this.client.server.count({ where: { id: serverId } })) > 0 ? most : 0;
       if (_count <= keep) continue;
@@ -103,20 +103,27 @@ export class CallQueries extends Table {
         skip: keep,
         select: { id: true },
       });
-      if (first) await this.#deleteGently({ serverId, id: { lte: first.id } });
+      if (first) await this.#deleteInSteps({ serverId, id: { lte: first.id } });
     }
+    await this.#engine.shrink?.();
   }
 
-  async #deleteGently(where: Prisma.CallWhereInput): Promise<void> {
-    for (let more = true; more; await setImmediate()) {
+  /** Never run it as a part of a transaction. */
+  async deleteAll(serverId: string): Promise<void> {
+    await this.#deleteInSteps({ serverId });
+    await this.#engine.shrink?.();
+  }
+
+  async #deleteInSteps(where: Prisma.CallWhereInput): Promise<void> {
+    for (; ; await sleep(STEP_PAUSE_MS)) {
       const end = await this.client.call.findFirst({
         where,
         orderBy: { id: "asc" },
-        skip: PRUNED_AT_ONCE,
+        skip: DELETED_AT_ONCE,
         select: { id: true },
       });
       await this.client.call.deleteMany({ where: end ? { ...where, id: { lt: end.id } } : where });
-      more = end !== null;
+      if (!end) return;
     }
   }
 

@@ -13,6 +13,8 @@ export interface Engine {
   lock(transaction: Client, scope: string): Promise<unknown>;
   /** In raw SQL, for speed. A call that is there already is left, so a batch can be sent again. */
   addCalls(calls: NewCall[]): Promise<void>;
+  /** Gives the space of deleted rows back to the disk, in steps. PostgreSQL sees to that itself. */
+  shrink?(): Promise<void>;
   /** Only where other replicas may share the database. */
   notices?: Notices;
   /** Where a database server listens. */
@@ -21,3 +23,6 @@ export interface Engine {
 }
 
 export const TRANSACTION_OPTIONS = { maxWait: 30_000, timeout: 60_000 };
+
+/** Long work is done in steps, with this pause after each, in which another writer can take SQLite's one lock. */
+export const STEP_PAUSE_MS = 10;

@@ -34,7 +34,7 @@ export function copyFromPostgres(url: string, db: Sqlite.Database): Promise<void
     for (const table of tablesOf(db)) {
       await client.query(`DECLARE "${table}" CURSOR FOR SELECT * FROM "${table}"`);
       // One version can be tens of megabytes.
-      const text = `FETCH ${table === "Version" ? 1 : 100} FROM "${table}"`;
+      const text = `FETCH ${table.startsWith("Version") ? 1 : 100} FROM "${table}"`;
       for (let insert: Sqlite.Statement | undefined; ; ) {
         const { rows, fields } = await client.query({ text, types, rowMode: "array" });
         if (rows.length === 0) break;

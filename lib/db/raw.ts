@@ -1,5 +1,6 @@
 // What code that goes around Prisma must know of the database.
 
+import type Sqlite from "libsql";
 import type { Call } from "./generated/client";
 
 export const BUSY_TIMEOUT_MS = 5_000;
@@ -22,3 +23,7 @@ const EVERY_COLUMN: Record<keyof Call, true> = {
 };
 
 export const CALL_COLUMNS = Object.keys(EVERY_COLUMN);
+
+/** Runs a pragma to its end, and returns the first value that it gives. */
+export const pragma = (db: Sqlite.Database, text: string): unknown =>
+  (db.prepare(`PRAGMA ${text}`).all() as object[]).flatMap((row) => Object.values(row))[0];

@@ -59,8 +59,8 @@ export class ServerQueries extends Table {
     await this.client.server.updateMany({ where: { id }, data: { droppedCalls: { increment: count } } });
   }
 
+  /** Its calls are left for `calls.deleteAll`, since there may be too many for one transaction. */
   async delete(id: string): Promise<void> {
-    await this.client.call.deleteMany({ where: { serverId: id } });
     await this.client.server.deleteMany({ where: { id } });
   }
 }

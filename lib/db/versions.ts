@@ -1,3 +1,4 @@
+import { StudioError } from "@/lib/base/errors";
 import type { Definition } from "@/runtime/definition/types";
 import type { Version } from "./generated/client";
 import { Table } from "./table";
@@ -15,6 +16,9 @@ export interface VersionContent {
 export type VersionSource = Pick<VersionContent, "definition" | "lockfile">;
 
 const SUMMARY = { number: true, note: true, publishedBy: true, draftRevision: true, createdAt: true } as const;
+
+/** A text of this many characters is stored once for all the versions that have it. */
+const SHARED_FROM = 4_096;
 
 /** PostgreSQL fails a query for a number that its column could not hold. */
 const isInt = (number: number): boolean => (number | 0) === number;
@@ -38,13 +42,11 @@ export class VersionQueries extends Table {
     if (!isInt(number)) return undefined;
     const row = await this.client.version.findUnique({ where: { serverId_number: { serverId, number } } });
     if (!row) return undefined;
-    const { definition, bundle, sourceMap, lockfile, notices } = row;
     return {
-      definition: JSON.parse(definition),
-      code: JSON.parse(bundle),
-      sourceMap,
-      lockfile: lockfile ?? undefined,
-      notices: JSON.parse(notices ?? "[]"),
+      ...(await this.#sourceIn(serverId, row)),
+      code: JSON.parse(await this.#text(serverId, row.bundle)),
+      sourceMap: await this.#text(serverId, row.sourceMap),
+      notices: JSON.parse(await this.#text(serverId, row.notices ?? "[]")),
     };
   }
 
@@ -55,7 +57,7 @@ export class VersionQueries extends Table {
       where: { serverId_number: { serverId, number } },
       select: { definition: true, lockfile: true },
     });
-    return row ? { definition: JSON.parse(row.definition), lockfile: row.lockfile ?? undefined } : undefined;
+    return row ? this.#sourceIn(serverId, row) : undefined;
   }
 
   /** It is 0 until the first publish. */
@@ -75,14 +77,38 @@ export class VersionQueries extends Table {
         serverId,
         number,
         ...about,
-        definition: JSON.stringify(definition),
-        bundle: JSON.stringify(code),
-        sourceMap,
-        lockfile,
-        notices: JSON.stringify(notices),
+        definition: await this.#keep(serverId, JSON.stringify(definition)),
+        bundle: await this.#keep(serverId, JSON.stringify(code)),
+        sourceMap: await this.#keep(serverId, sourceMap),
+        lockfile: lockfile && (await this.#keep(serverId, lockfile)),
+        notices: await this.#keep(serverId, JSON.stringify(notices)),
       },
       select: { number: true },
     });
     return number;
+  }
+
+  async #sourceIn(serverId: string, row: Pick<Version, "definition" | "lockfile">): Promise<VersionSource> {
+    return {
+      definition: JSON.parse(await this.#text(serverId, row.definition)),
+      lockfile: row.lockfile === null ? undefined : await this.#text(serverId, row.lockfile),
+    };
+  }
+
+  /** Returns what goes in the version's column. Every text is JSON, so none begins with the mark of a reference. */
+  async #keep(serverId: string, text: string): Promise<string> {
+    if (text.length < SHARED_FROM) return text;
+    const hash = Buffer.from(await crypto.subtle.digest("SHA-256", Buffer.from(text))).toString("hex");
+    if ((await this.client.versionText.count({ where: { serverId, hash } })) === 0)
+      await this.client.versionText.create({ data: { serverId, hash, text }, select: { hash: true } });
+    return `#${hash}`;
+  }
+
+  async #text(serverId: string, stored: string): Promise<string> {
+    if (!stored.startsWith("#")) return stored;
+    const where = { serverId_hash: { serverId, hash: stored.slice(1) } };
+    const row = await this.client.versionText.findUnique({ where, select: { text: true } });
+    if (!row) throw new StudioError("not_found", "The server was deleted while one of its versions was being read.");
+    return row.text;
   }
 }

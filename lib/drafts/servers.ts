@@ -1,9 +1,11 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Address } from "@/lib/auth/address";
 import { type Actor, audit } from "@/lib/auth/audit";
 import { admits } from "@/lib/auth/grants";
 import type { Person } from "@/lib/auth/roles";
 import type { Changes } from "@/lib/base/changes";
 import { firstIdAt } from "@/lib/base/ids";
+import { log } from "@/lib/base/log";
 import { SOUND_OUTCOMES } from "@/lib/db/calls";
 import { currentServer, noSuchServer } from "@/lib/db/current-server";
 import type { Database } from "@/lib/db/database";
@@ -30,6 +32,8 @@ export interface ServerSummary {
 }
 
 const DAY_MS = 24 * 3_600_000;
+/** A long call log takes more time than this to delete, and is finished after the answer. */
+const DELETE_WAIT_MS = 1_000;
 
 export class Servers {
   readonly #db: Database;
@@ -87,6 +91,12 @@ export class Servers {
       await audit(queries, by, "server.delete", name, name);
     });
     this.#changes.announce(id, "deleted");
+    const deleting = this.#db.calls
+      .deleteAll(id)
+      .catch((error) =>
+        log.warn({ err: error, server: name }, "A deleted server's calls are left for the next pruning"),
+      );
+    await Promise.race([deleting, sleep(DELETE_WAIT_MS, null, { ref: false })]);
   }
 
   async #recentCalls(): Promise<Map<string, ServerSummary["calls"]>> {

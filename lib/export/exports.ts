@@ -1,4 +1,5 @@
 import { issuesError } from "@/lib/base/errors";
+import { inWorker } from "@/lib/base/worker";
 import type { Problems } from "@/lib/builds/problems";
 import { noSuchVersion } from "@/lib/db/current-server";
 import type { Database } from "@/lib/db/database";
@@ -9,9 +10,7 @@ import { archiveName, defaultIdentity, packageNameFault } from "@/runtime/defini
 import { jsonFile } from "@/runtime/definition/text";
 import type { Definition } from "@/runtime/definition/types";
 import { withLockfile } from "@/runtime/project/lockfile";
-import { toTarball, toZip } from "./archives";
-import { packageFiles, projectFiles } from "./contents";
-import { bundleManifest } from "./manifests";
+import type { ArchiveTask } from "./worker";
 
 export interface ExportRequest {
   format: "npm" | "zip" | "mcpb" | "json";
@@ -59,18 +58,20 @@ export class Exports {
     const message = packageNameFault(identity.name);
     if (message) throw issuesError("invalid", "It cannot be exported.", [{ path: "/package/name", message }]);
 
-    const stem = archiveName(identity);
+    const built = async (): Promise<Awaited<ReturnType<Source["bundle"]>>> => {
+      const { code, notices, lockfile } = await bundle();
+      return { code, notices, lockfile };
+    };
     // A project is source, so even a draft with errors can leave as one.
-    if (format === "zip")
-      return {
-        fileName: `${stem}.zip`,
-        type: "application/zip",
-        bytes: toZip(projectFiles(definition, identity, await lockfile())),
-      };
-    const files = packageFiles(definition, identity, await bundle());
-    if (format === "npm") return { fileName: `${stem}.tgz`, type: "application/gzip", bytes: await toTarball(files) };
-    const manifest = jsonFile(bundleManifest(definition, identity));
-    return { fileName: `${stem}.mcpb`, type: "application/zip", bytes: toZip({ "manifest.json": manifest, ...files }) };
+    const task: ArchiveTask =
+      format === "zip"
+        ? { format, definition, identity, lockfile: await lockfile() }
+        : { format, definition, identity, bundle: await built() };
+    return {
+      fileName: `${archiveName(identity)}.${format === "npm" ? "tgz" : format}`,
+      type: format === "npm" ? "application/gzip" : "application/zip",
+      bytes: await inWorker("export-worker", task, "The server cannot be exported"),
+    };
   }
 
   async #source(server: ServerRecord, version: number | undefined): Promise<Source> {

@@ -1,10 +1,6 @@
-import { once } from "node:events";
-import { join } from "node:path";
-import { Worker } from "node:worker_threads";
-import pLimit from "p-limit";
 import type { Actor } from "@/lib/auth/audit";
-import { issuesError, StudioError } from "@/lib/base/errors";
-import { packageRoot } from "@/lib/base/package-root";
+import { issuesError } from "@/lib/base/errors";
+import { inWorker } from "@/lib/base/worker";
 import type { ServerRecord } from "@/lib/db/servers";
 import type { Drafts } from "@/lib/drafts/drafts";
 import { allowHost } from "@/lib/import/allow-host";
@@ -12,24 +8,6 @@ import { download, webUrl } from "@/lib/import/download";
 import { type OwnServices, ownListeners } from "@/lib/sandbox/surroundings";
 import type { Hosts } from "@/lib/settings/hosts";
 import type { WorkerAnswer, WorkerTask } from "./worker";
-
-const MOST_MS = 60_000;
-const oneAtATime = pLimit(1);
-
-async function convertInWorker(task: WorkerTask): Promise<WorkerAnswer> {
-  const worker = new Worker(join(packageRoot, "dist/openapi-worker.js"), {
-    workerData: task,
-    resourceLimits: { maxOldGenerationSizeMb: 1024 },
-  });
-  try {
-    return (await once(worker, "message", { signal: AbortSignal.timeout(MOST_MS) }))[0];
-  } catch (error) {
-    if (!["ABORT_ERR", "ERR_WORKER_OUT_OF_MEMORY"].includes(String((error as NodeJS.ErrnoException).code))) throw error;
-    throw new StudioError("too_large", `The file cannot be read within the limits of ${MOST_MS / 1000} s and 1 GB.`);
-  } finally {
-    void worker.terminate();
-  }
-}
 
 /** Each method returns an OpenApiImport as JSON. With a server, that says what the description would change in its draft. */
 export class OpenApiImports {
@@ -52,7 +30,8 @@ export class OpenApiImports {
       tools: definition.tools,
       files: definition.files,
     };
-    const answer = await oneAtATime(() => convertInWorker({ bytes, address, draft }));
+    const task: WorkerTask = { bytes, address, draft };
+    const answer = await inWorker<WorkerAnswer>("openapi-worker", task, "The file cannot be read");
     if ("issues" in answer) throw issuesError("invalid", "It cannot be imported.", answer.issues);
     return answer.json;
   }

@@ -2,7 +2,7 @@
 
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { firstIdAt } from "@/lib/calls/entry";
+import { firstIdAt } from "@/lib/base/ids";
 import { openDatabase } from "@/lib/db/database";
 import { postgresDatabase } from "../../support/postgres";
 import { removeDir, tempDir } from "../../support/studio";
