@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import { type Changes, EVERY_SERVER } from "@/lib/base/changes";
 import { StudioError } from "@/lib/base/errors";
@@ -27,6 +28,13 @@ interface Bearer {
 
 /** A change that this process does not hear of, such as a client's own revocation, is seen within this time. */
 const FRESH_MS = 2_000;
+/** The longest that a call waits for that. While the database is away, a token stands for what it did until it expires. */
+const RECHECK_WAIT_MS = 500;
+
+interface Known {
+  bearer: Promise<Bearer | undefined>;
+  freshUntil: number;
+}
 
 export const admits = ({ members }: ServerRecord, { id }: Person): boolean => members?.includes(id) ?? true;
 
@@ -36,7 +44,7 @@ export class Grants {
   readonly #changes: Changes;
   readonly #address: Address;
   /** By the token's hash. */
-  readonly #bearers = new LRUCache<string, Promise<Bearer | undefined>>({ max: 10_000, ttl: FRESH_MS });
+  readonly #bearers = new LRUCache<string, Known>({ max: 10_000 });
 
   constructor(db: Database, changes: Changes, address: Address) {
     this.#db = db;
@@ -49,9 +57,8 @@ export class Grants {
   async holder(token: string, server: ServerRecord): Promise<Person | undefined> {
     if (!token.startsWith(ACCESS_TOKEN_PREFIX)) return undefined;
     const hash = hashToken(token.slice(ACCESS_TOKEN_PREFIX.length));
-    const reading = this.#bearers.get(hash) ?? this.#read(hash);
-    if (!this.#bearers.has(hash)) this.#bearers.set(hash, reading);
-    const bearer = await reading;
+    const known = this.#bearers.get(hash);
+    const bearer = await (known && known.freshUntil > performance.now() ? known : this.#refresh(hash, known)).bearer;
     return bearer?.server === server.name && bearer.expiresAt > Date.now() ? bearer.person : undefined;
   }
 
@@ -76,6 +83,23 @@ export class Grants {
       await audit(queries, person, "grant.revoke", grant.client, grant.server);
     });
     this.#changes.announce(EVERY_SERVER, "access");
+  }
+
+  #refresh(hash: string, old: Known | undefined): Known {
+    const reading = this.#read(hash);
+    const known: Known = { bearer: reading, freshUntil: performance.now() + FRESH_MS };
+    if (old) {
+      // A token that was not good before has nothing to fall back on.
+      const before = async (): Promise<Bearer | undefined> => (await old.bearer.catch(() => undefined)) ?? reading;
+      known.bearer = Promise.race([reading.catch(before), sleep(RECHECK_WAIT_MS, null, { ref: false }).then(before)]);
+      // An answer that comes late still counts for the calls after it.
+      reading.then(
+        () => Object.assign(known, { bearer: reading }),
+        () => {},
+      );
+    }
+    this.#bearers.set(hash, known);
+    return known;
   }
 
   #serverOf(resources: string | null): string | undefined {

@@ -1,7 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import Sqlite from "libsql";
 import { expect, inject, onTestFinished, test } from "vitest";
+import { hashToken } from "@/lib/auth/tokens";
 import { codeTools, createServer } from "../support/api";
 import { callOnce, modernRequest, post, textOf } from "../support/clients";
 import { hasDatabase, startDatabase } from "../support/databases";
@@ -72,15 +74,30 @@ test("a value that no longer decrypts stops its server, and says so, until it is
   expect((await callOnce(server.draft, "url")).isError).toBeFalsy();
 });
 
-test.runIf(hasDatabase("postgres"))("a PostgreSQL that crashes and comes back", async () => {
-  const postgres = await startDatabase("postgres");
-  onTestFinished(postgres.stop);
-  const crash = async () => {
-    await postgres.halt("SIGQUIT");
-    return postgres.resume;
-  };
-  await survives(crash, /cannot reach its database/, { env: { MORTISE_DATABASE_URL: postgres.url } });
-});
+test.runIf(hasDatabase("postgres"))(
+  "a PostgreSQL that crashes and comes back, for callers with keys and with OAuth",
+  async () => {
+    const postgres = await startDatabase("postgres");
+    onTestFinished(postgres.stop);
+    const crash = async (studio) => {
+      const server = await createServer(studio, saying(7));
+      await server.publish();
+      await server.must("PATCH", "/settings", { access: "oauth" });
+      await postgres.query(`insert into "User" (id, name, email, "updatedAt") values ('u', 'u', 'u@example.com', now());
+      insert into "OauthAccessToken" (id, token, "clientId", "userId", resources, "expiresAt", "createdAt", scopes)
+      values ('t', '${hashToken("known")}', 'c', 'u', '["${server.url}"]', now() + interval '1 day', now(), '[]')`);
+      const statusWith = async (token) =>
+        (await post({ url: server.url, token }, ...modernRequest("tools/call", { name: "say" }))).status;
+      expect(await statusWith("mo_known")).toBe(200);
+      await postgres.halt("SIGQUIT");
+      // By now the token is due to be looked up again.
+      await sleep(2_100);
+      expect([await statusWith("mo_known"), await statusWith("mo_unknown")]).toEqual([200, 503]);
+      return postgres.resume;
+    };
+    await survives(crash, /cannot reach its database/, { env: { MORTISE_DATABASE_URL: postgres.url } });
+  },
+);
 
 test.runIf(hasDatabase("postgres"))(
   "connections that fall silent stop neither the log nor the stop",
