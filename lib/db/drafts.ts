@@ -1,6 +1,6 @@
 import type { Definition } from "@/runtime/definition/types";
 import type { DraftRow } from "./generated/client";
-import { Table } from "./table";
+import { batchesOf, Table } from "./table";
 
 export type StoredRow = Omit<DraftRow, "serverId">;
 
@@ -32,9 +32,9 @@ export class DraftQueries extends Table {
   /** Run it in a transaction. */
   async write(serverId: string, rows: StoredRow[], removedIds: string[]): Promise<void> {
     const ids = [...removedIds, ...rows.map(({ id }) => id)];
-    for (let start = 0; start < ids.length; start += 500) {
-      await this.client.draftRow.deleteMany({ where: { serverId, id: { in: ids.slice(start, start + 500) } } });
-    }
-    await this.client.draftRow.createMany({ data: rows.map((row) => ({ ...row, serverId })) });
+    for (const batch of batchesOf(ids))
+      await this.client.draftRow.deleteMany({ where: { serverId, id: { in: batch } } });
+    for (const batch of batchesOf(rows))
+      await this.client.draftRow.createMany({ data: batch.map((row) => ({ ...row, serverId })) });
   }
 }

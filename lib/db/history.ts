@@ -1,5 +1,5 @@
 import type { DraftUndo } from "./generated/client";
-import { Table } from "./table";
+import { batchesOf, Table } from "./table";
 
 export type Undo = Omit<DraftUndo, "serverId">;
 
@@ -33,8 +33,8 @@ export class HistoryQueries extends Table {
   async add(serverId: string, revision: number, undos: Undo[]): Promise<void> {
     const had = await this.client.draftUndo.findMany({ where: { serverId, revision }, select: { rowId: true } });
     const ids = new Set(had.map(({ rowId }) => rowId));
-    const data = undos.filter(({ rowId }) => !ids.has(rowId)).map((undo) => ({ ...undo, serverId }));
-    if (data.length > 0) await this.client.draftUndo.createMany({ data });
+    for (const batch of batchesOf(undos.filter(({ rowId }) => !ids.has(rowId))))
+      await this.client.draftUndo.createMany({ data: batch.map((undo) => ({ ...undo, serverId })) });
   }
 
   /** Keeps the newest stretches that fit both limits, and always the very newest. */

@@ -1,7 +1,9 @@
+import { setImmediate } from "node:timers/promises";
 import { type Actor, audit } from "@/lib/auth/audit";
 import type { Changes } from "@/lib/base/changes";
 import { issuesError, StudioError } from "@/lib/base/errors";
 import { coversPublicSuffix } from "@/lib/base/network-policy";
+import { mapInSlices } from "@/lib/base/slices";
 import { currentServer, noSuchServer } from "@/lib/db/current-server";
 import type { Database, Queries } from "@/lib/db/database";
 import type { StoredRow } from "@/lib/db/drafts";
@@ -69,9 +71,9 @@ function* rowIssues(parts: ReturnType<Edit>): Generator<Issue> {
 }
 
 /** Keeps a row's revision if its body is the same, and its position if that is still in order. */
-function nextRows(parts: ReturnType<Edit>, stored: Map<string, StoredRow>, revision: number): StoredRow[] {
+function nextRows(parts: ReturnType<Edit>, stored: Map<string, StoredRow>, revision: number): Promise<StoredRow[]> {
   const lastPosition = new Map<string, number>();
-  return parts.map(({ id, kind, body: value }) => {
+  return mapInSlices(parts, ({ id, kind, body: value }) => {
     const [old, body] = [stored.get(id), JSON.stringify(value)];
     const position = Math.max(old?.position ?? 0, (lastPosition.get(kind) ?? -1) + 1);
     lastPosition.set(kind, position);
@@ -98,7 +100,7 @@ export class Drafts {
       : await this.#db.transaction(async ({ servers, drafts }) => [await servers.find({ id }), await drafts.rows(id)]);
     if (!server) throw noSuchServer(name);
     this.#cache.set(server, stored);
-    const rows = stored.map(parseRow);
+    const rows = await mapInSlices(stored, parseRow);
     return { server, rows, definition: joinParts(rows) };
   }
 
@@ -110,6 +112,9 @@ export class Drafts {
     precondition: Precondition,
   ): Promise<Draft & { created: boolean }> {
     let created = false;
+    // A large body has just taken a while to parse, and takes as long to check, so calls get a turn after each.
+    await setImmediate();
+    const edit = replaceAll(validated(input));
     const find = async (queries: Queries): Promise<ServerRecord> => {
       const existing = await queries.servers.find({ name });
       checkPrecondition(precondition, existing);
@@ -118,7 +123,7 @@ export class Drafts {
       await audit(queries, by, "server.create", name, name);
       return queries.servers.create(name);
     };
-    return { ...(await this.#save(find, replaceAll(validated(input)), true)), created };
+    return { ...(await this.#save(find, edit, true)), created };
   }
 
   edit(target: ServerRecord, edit: Edit, { drastic = false, also, ...precondition }: EditOptions = {}): Promise<Draft> {
@@ -154,14 +159,17 @@ async function write(
   drastic: boolean,
 ): Promise<Draft & { changed: boolean; stored: StoredRow[] }> {
   const stored = new Map(current.map((row) => [row.id, row]));
-  const before = current.map(parseRow);
+  const before = await mapInSlices(current, parseRow);
   const parts = edit(before);
+  // Each of these steps takes about ten milliseconds for the largest draft, so calls get a turn in between.
+  await setImmediate();
   const definition = validated(joinParts(parts));
+  await setImmediate();
   const issues = [...rowIssues(parts), ...studioIssues(server.name, definition, joinParts(before))];
   if (issues.length > 0) throw refused(issues);
 
   const revision = server.revision + 1;
-  const next = nextRows(parts, stored, revision);
+  const next = await nextRows(parts, stored, revision);
   if (next.reduce((bytes, { body }) => bytes + Buffer.byteLength(body), 0) > limits.definitionBytes) {
     throw new StudioError("too_large", `A definition can be ${mebibytes(limits.definitionBytes)} at most.`);
   }

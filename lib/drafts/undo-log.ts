@@ -1,3 +1,4 @@
+import { mapInSlices } from "@/lib/base/slices";
 import type { Queries } from "@/lib/db/database";
 import type { StoredRow } from "@/lib/db/drafts";
 import type { Undo } from "@/lib/db/history";
@@ -23,9 +24,14 @@ const nameOf = ({ kind, body }: StoredRow): string =>
 export const unlisted = ({ kind }: { kind: string }): string => (kind === "head" ? "-" : "");
 
 /** Says that in the state at `revision` the row was `then`, or was not there. */
-function undoOf(state: Pick<Undo, "revision" | "at">, row: StoredRow, then: StoredRow | undefined, name: string): Undo {
+function undoOf(
+  { revision, at }: Pick<Undo, "revision" | "at">,
+  row: StoredRow,
+  then: StoredRow | undefined,
+  name: string,
+): Undo {
   const { position = 0, body = null } = then ?? {};
-  return { ...state, rowId: row.id, kind: row.kind, name, position, bytes: body?.length ?? 0, body };
+  return { revision, at, rowId: row.id, kind: row.kind, name, position, bytes: body?.length ?? 0, body };
 }
 
 /** Keeps the rows that a save replaces. Saves within two minutes count as one stretch, with one state before it. */
@@ -39,7 +45,7 @@ export async function keepUndo(
   const goesOn = latest !== null && Date.now() - latest.at.getTime() < STRETCH_MS;
   const { revision, at } = goesOn ? latest : { revision: server.revision, at: new Date() };
   const touched = [...written, ...removedIds.map((id) => stored.get(id) as StoredRow)];
-  const undos = touched.map((row) => {
+  const undos = await mapInSlices(touched, (row) => {
     const old = stored.get(row.id);
     const moved = old !== row && old?.body === row.body;
     return undoOf({ revision, at }, row, old, moved ? unlisted(row) : nameOf(row));

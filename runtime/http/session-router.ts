@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import {
   createMcpHandler,
   type Implementation,
@@ -33,10 +34,10 @@ export type Routing =
   /** It concerns a call in flight, so it is for runtimes that are running and is no reason to start one. */
   | { kind: "relay"; session: Session };
 
-const refuse = (status: number, message: string, headers?: HeadersInit): Routing => ({
-  kind: "answer",
-  response: Response.json(rpcError(REFUSED, message), { status, headers }),
-});
+const refusal = (status: number, message: string, headers?: HeadersInit): Response =>
+  Response.json(rpcError(REFUSED, message), { status, headers });
+
+const refuse = (...reason: Parameters<typeof refusal>): Routing => ({ kind: "answer", response: refusal(...reason) });
 
 /**
  * The part of one HTTP endpoint that outlives the code behind it: sessions and notification streams. Hosted, it runs
@@ -47,6 +48,8 @@ export class SessionRouter {
   readonly #sessionIds: SessionIds;
   readonly #legacy = new LegacyStreams(this.bus);
   #modern: McpHttpHandler | undefined;
+  #latestInfo: Implementation | undefined;
+  #opening = Promise.resolve();
   readonly #serverInfo: () => Promise<Implementation>;
 
   /** `key` signs session ids. */
@@ -125,16 +128,22 @@ export class SessionRouter {
     return true;
   }
 
-  #listen({ header, body }: Incoming): Promise<Response> {
+  async #listen({ header, body }: Incoming): Promise<Response> {
     this.#modern ??= createMcpHandler(
-      async () => new McpServer(await this.#serverInfo(), { capabilities: CAPABILITIES }),
+      () => new McpServer(this.#latestInfo as Implementation, { capabilities: CAPABILITIES }),
       { bus: this.bus, maxSubscriptions: 2_000 },
     );
+    const handler = this.#modern;
+    this.#latestInfo = await this.#serverInfo();
+    // Clients come back all together after a restart, so streams open one in each turn of the event loop.
+    this.#opening = this.#opening.then(() => setImmediate());
+    await this.#opening;
+    if (handler !== this.#modern) return refusal(503, "The server's streams have just been closed. Try again.");
     const names = ["accept", "content-type", "mcp-protocol-version", "mcp-method", "mcp-name"];
     const headers = names.flatMap((name): [string, string][] => {
       const value = header(name);
       return value === undefined ? [] : [[name, value]];
     });
-    return this.#modern.fetch(new Request("http://mcp/", { method: "POST", headers }), { parsedBody: body });
+    return handler.fetch(new Request("http://mcp/", { method: "POST", headers }), { parsedBody: body });
   }
 }

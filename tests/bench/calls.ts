@@ -22,7 +22,7 @@ export async function inTurns(callers, measure) {
 export const rate = (caller) => caller.callsPerSecond(ROUND_MS);
 
 async function p99(caller) {
-  const times = (await caller.timesAt(500, 2 * ROUND_MS)).toSorted((a, b) => a - b);
+  const times = (await caller.timesAt(500, (index) => index < 2_000)).toSorted((a, b) => a - b);
   return times[Math.floor(times.length * 0.99)];
 }
 
@@ -53,8 +53,4 @@ export async function calls() {
   } finally {
     await studio.remove();
   }
-  const bare = await baseline("bare.mjs");
-  const caller = await adder(bare);
-  console.log(`Calls to bare node:http: ${(await inTurns([caller], rate))[0].toFixed(0)} a second`);
-  await Promise.all([caller.close(), bare.stop()]);
 }

@@ -1,13 +1,17 @@
 // `npm run bench`, or `npm run bench -- openapi` for one part. docs/performance.md has the method.
 
+import { against } from "./against";
 import { calls } from "./calls";
 import { crowd } from "./crowd";
 import { edits } from "./edits";
 import { memory } from "./memory";
+import { methods } from "./methods";
+import { neighbours } from "./neighbours";
 import { openapi } from "./openapi";
+import { overload } from "./overload";
 import { starts } from "./starts";
 import { workbench } from "./workbench";
 
 const wanted = process.argv.slice(2);
-for (const part of [calls, starts, memory, crowd, edits, workbench, openapi])
+for (const part of [calls, methods, against, starts, memory, crowd, neighbours, overload, edits, workbench, openapi])
   if (wanted.length === 0 || wanted.includes(part.name)) await part();

@@ -25,7 +25,6 @@ export function compared(
   const [ratio, shown] = [value / baseline, (number) => number.toFixed(number < 100 ? 1 : 0)];
   const target = least ? `at least ${least}` : `at most ${most.toFixed(2)}`;
   const verdict = ratio >= least && ratio <= most ? "met" : "MISSED";
-  console.log(
-    `${what}: ${shown(value)} ${unit}; ${ratio.toFixed(2)} × ${to} (${shown(baseline)}); target ${target} ×: ${verdict}`,
-  );
+  const judged = least || most < Infinity ? `; target ${target} ×: ${verdict}` : "";
+  console.log(`${what}: ${shown(value)} ${unit}; ${ratio.toFixed(2)} × ${to} (${shown(baseline)})${judged}`);
 }

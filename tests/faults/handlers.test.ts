@@ -206,7 +206,7 @@ describe("a sandbox's life", () => {
     expect((await post(other, rpc("tools/list"))).status).toBe(200);
     await server.save(codeTools({ life: "return 2" }));
     await server.must("POST", "/versions", { force: true });
-    await server.must("PUT", "/live", { version: 1 });
+    await server.must("PUT", "/live", { number: 1 });
     release();
     expect((await result).isError).toBeUndefined();
     expect((await callOnce(other, "life")).isError).toBeUndefined();
