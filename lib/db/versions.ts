@@ -23,6 +23,14 @@ const SHARED_FROM = 4_096;
 /** PostgreSQL fails a query for a number that its column could not hold. */
 const isInt = (number: number): boolean => (number | 0) === number;
 
+const sourceIn = (
+  row: Pick<Version, "definition" | "lockfile">,
+  textOf: (column: string) => string,
+): VersionSource => ({
+  definition: JSON.parse(textOf(row.definition)),
+  lockfile: row.lockfile === null ? undefined : textOf(row.lockfile),
+});
+
 export class VersionQueries extends Table {
   list(serverId: string): Promise<VersionSummary[]> {
     return this.client.version.findMany({ where: { serverId }, select: SUMMARY, orderBy: { number: "desc" } });
@@ -42,11 +50,12 @@ export class VersionQueries extends Table {
     if (!isInt(number)) return undefined;
     const row = await this.client.version.findUnique({ where: { serverId_number: { serverId, number } } });
     if (!row) return undefined;
+    const textOf = await this.#texts(serverId, [row.definition, row.lockfile, row.bundle, row.sourceMap, row.notices]);
     return {
-      ...(await this.#sourceIn(serverId, row)),
-      code: JSON.parse(await this.#text(serverId, row.bundle)),
-      sourceMap: await this.#text(serverId, row.sourceMap),
-      notices: JSON.parse(await this.#text(serverId, row.notices ?? "[]")),
+      ...sourceIn(row, textOf),
+      code: JSON.parse(textOf(row.bundle)),
+      sourceMap: textOf(row.sourceMap),
+      notices: JSON.parse(textOf(row.notices ?? "[]")),
     };
   }
 
@@ -57,7 +66,7 @@ export class VersionQueries extends Table {
       where: { serverId_number: { serverId, number } },
       select: { definition: true, lockfile: true },
     });
-    return row ? this.#sourceIn(serverId, row) : undefined;
+    return row ? sourceIn(row, await this.#texts(serverId, [row.definition, row.lockfile])) : undefined;
   }
 
   /** It is 0 until the first publish. */
@@ -88,13 +97,6 @@ export class VersionQueries extends Table {
     return number;
   }
 
-  async #sourceIn(serverId: string, row: Pick<Version, "definition" | "lockfile">): Promise<VersionSource> {
-    return {
-      definition: JSON.parse(await this.#text(serverId, row.definition)),
-      lockfile: row.lockfile === null ? undefined : await this.#text(serverId, row.lockfile),
-    };
-  }
-
   /** Returns what goes in the version's column. Every text is JSON, so none begins with the mark of a reference. */
   async #keep(serverId: string, text: string): Promise<string> {
     if (text.length < SHARED_FROM) return text;
@@ -104,11 +106,15 @@ export class VersionQueries extends Table {
     return `#${hash}`;
   }
 
-  async #text(serverId: string, stored: string): Promise<string> {
-    if (!stored.startsWith("#")) return stored;
-    const where = { serverId_hash: { serverId, hash: stored.slice(1) } };
-    const row = await this.client.versionText.findUnique({ where, select: { text: true } });
-    if (!row) throw new StudioError("not_found", "The server was deleted while one of its versions was being read.");
-    return row.text;
+  /** Reads the texts that these columns refer to, and returns a function from a column to its text. */
+  async #texts(serverId: string, columns: (string | null)[]): Promise<(column: string) => string> {
+    const hashes = columns.flatMap((column) => (column?.startsWith("#") ? [column.slice(1)] : []));
+    const where = { serverId, hash: { in: hashes } };
+    const rows = hashes.length > 0 ? await this.client.versionText.findMany({ where }) : [];
+    return (column) => {
+      const text = column.startsWith("#") ? rows.find(({ hash }) => `#${hash}` === column)?.text : column;
+      if (text !== undefined) return text;
+      throw new StudioError("not_found", "The server was deleted while one of its versions was being read.");
+    };
   }
 }

@@ -1,46 +1,11 @@
-import {
-  CLIENT_CAPABILITIES_META_KEY,
-  CLIENT_INFO_META_KEY,
-  classifyInboundRequest,
-  isJsonContentType,
-  LOG_LEVEL_META_KEY,
-  PROTOCOL_VERSION_META_KEY,
-  SUPPORTED_PROTOCOL_VERSIONS,
-} from "@modelcontextprotocol/server";
+import { isJsonContentType, SUPPORTED_PROTOCOL_VERSIONS } from "@modelcontextprotocol/server";
 import { isObject, type JsonObject } from "../definition/json";
+import { ENVELOPE_KEYS, isSimpleEnvelope, MODERN_REVISION, sdkAcceptsEnvelope } from "./envelope";
 import { DESCRIBING_METHODS } from "./methods";
 import type { McpPost } from "./sink";
 
-export const MODERN_REVISION = "2026-07-28";
-
-const ENVELOPE: string[] = [
-  PROTOCOL_VERSION_META_KEY,
-  CLIENT_CAPABILITIES_META_KEY,
-  CLIENT_INFO_META_KEY,
-  LOG_LEVEL_META_KEY,
-];
-const [MOST_VERDICTS, LONGEST_ENVELOPE] = [500, 4_000];
-
-/** A client sends the same envelope with every call, so the SDK judges each only once. */
-const verdicts = new Map<string, boolean>();
-
 const isId = (value: unknown): boolean => typeof value === "string" || Number.isSafeInteger(value);
 const hasOnly = (object: JsonObject, keys: string[]): boolean => Object.keys(object).every((key) => keys.includes(key));
-
-function isSoundEnvelope(meta: JsonObject): boolean {
-  const _meta: JsonObject = {};
-  for (const name of ENVELOPE) if (name in meta) _meta[name] = meta[name];
-  const key = JSON.stringify(_meta);
-  let verdict = verdicts.get(key);
-  if (verdict === undefined) {
-    const body = { jsonrpc: "2.0", id: 1, method: "tools/call", params: { _meta } };
-    verdict =
-      classifyInboundRequest({ httpMethod: "POST", protocolVersionHeader: MODERN_REVISION, body }).kind === "modern";
-    if (verdicts.size >= MOST_VERDICTS) verdicts.clear();
-    if (key.length <= LONGEST_ENVELOPE) verdicts.set(key, verdict);
-  }
-  return verdict;
-}
 
 function hasOrdinaryParams(method: unknown, params: JsonObject): boolean {
   const { name, uri, arguments: args = {} } = params;
@@ -75,7 +40,7 @@ export function isOrdinary({ headers, body, info: { session } }: McpPost): boole
     headers["mcp-name"] === subject &&
     // A header that begins with these characters is in base64, which only the SDK reads.
     !subject?.startsWith("=?") &&
-    reserved.every((key) => ENVELOPE.includes(key)) &&
-    isSoundEnvelope(meta)
+    reserved.every((key) => ENVELOPE_KEYS.includes(key)) &&
+    (isSimpleEnvelope(meta) || sdkAcceptsEnvelope(meta))
   );
 }

@@ -2,7 +2,7 @@ import { Buffer } from "node:buffer";
 import { CLIENT_CAPABILITIES_META_KEY, PROTOCOL_VERSION_META_KEY } from "@modelcontextprotocol/server";
 import { propertiesOf } from "../definition/arguments";
 import { isObject, type JsonObject, own } from "../definition/json";
-import { MODERN_REVISION } from "../dispatch/ordinary-request";
+import { MODERN_REVISION } from "../dispatch/envelope";
 import type { CallMethod } from "../server/call";
 
 const CAPABILITIES = { elicitation: { form: {}, url: {} }, sampling: {}, roots: {} };
