@@ -21,7 +21,7 @@ export default defineConfig(({ mode }) => ({
   test: {
     include: INCLUDED[mode] ?? ["tests/**/*.test.ts"],
     globalSetup: "tests/support/shared-studio.ts",
-    maxWorkers: 2,
+    maxWorkers: 3,
     isolate: false,
     testTimeout: 60_000,
     hookTimeout: 120_000,

@@ -1,8 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
-import Link from "next/link";
 import { createContext, type ReactNode, use, useEffect, useMemo, useSyncExternalStore } from "react";
 import type { ApiError } from "@/components/api/client";
 import type { Role } from "@/components/api/types";
+import { Link } from "@/components/ui/link";
 import { Empty, Loaded } from "@/components/ui/states";
 import { Place } from "@/components/ui/unfinished";
 import { useShortcut } from "@/components/ui/use-shortcut";

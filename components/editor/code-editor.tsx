@@ -8,6 +8,7 @@ import { syncedModel } from "./use-project";
 
 export interface Marker extends SourceLocation {
   message: string;
+  severity: "error" | "warning";
 }
 
 interface CodeEditorProps {
@@ -93,8 +94,8 @@ function Editor({
   useEffect(() => {
     const model = instance && monaco.editor.getModel(monaco.Uri.file(path));
     if (!model || !markers) return;
-    const data = markers.map(({ line, column, message }) => ({
-      severity: monaco.MarkerSeverity.Error,
+    const data = markers.map(({ line, column, message, severity }) => ({
+      severity: monaco.MarkerSeverity[severity === "error" ? "Error" : "Warning"],
       message,
       ...{ startLineNumber: line, startColumn: column, endLineNumber: line, endColumn: column },
     }));

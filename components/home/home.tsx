@@ -2,7 +2,6 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { Boxes, Plus } from "lucide-react";
-import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { api } from "@/components/api/client";
 import type { Person, ServerSummary } from "@/components/api/types";
@@ -10,6 +9,7 @@ import { Importer } from "@/components/import/importer";
 import { StudioShell } from "@/components/shell/studio-shell";
 import { Button } from "@/components/ui/button";
 import { List, Time } from "@/components/ui/layout";
+import { Link } from "@/components/ui/link";
 import { Badge, Empty, Loaded } from "@/components/ui/states";
 import { ITEM_LISTS, ITEM_NOUNS } from "@/runtime/definition/types";
 import { NewServerDialog } from "./new-server-dialog";

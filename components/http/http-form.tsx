@@ -1,10 +1,10 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { useDraft, useServer } from "@/components/draft/draft-context";
 import type { ItemRow } from "@/components/draft/edits";
 import { withFields } from "@/components/items/item-edits";
 import { KINDS, readProperties, writeProperties } from "@/components/schema/properties";
 import { Field, Input, Select, Textarea } from "@/components/ui/inputs";
+import { Link } from "@/components/ui/link";
 import { type Tab, Tabs } from "@/components/ui/tabs";
 import { Place, useLeftovers } from "@/components/ui/unfinished";
 import { argumentSchema, propertiesOf } from "@/runtime/definition/arguments";

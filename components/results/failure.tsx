@@ -1,11 +1,11 @@
 import clsx from "clsx";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { toast } from "sonner";
 import type { CallEntry, SourceLocation } from "@/components/api/types";
 import { useDraft, useServer } from "@/components/draft/draft-context";
 import { locationHref } from "@/components/items/links";
 import { Button } from "@/components/ui/button";
+import { Link } from "@/components/ui/link";
 import { TONES } from "@/components/ui/states";
 import { parseAllowedHost } from "@/runtime/definition/hosts";
 import { OUTCOME_STYLES } from "./outcomes";

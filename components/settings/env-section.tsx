@@ -102,7 +102,7 @@ function VariableRow({ name, variable, values }: VariableRowProps): ReactNode {
       {asking && (
         <ConfirmDialog
           title={`Delete the value of ${name}?`}
-          lead="A published version that uses it loses it from its next call."
+          lead="A published version that uses it loses it at once, and its calls in flight are stopped."
           action="Delete value"
           onConfirm={() => {
             setAsking(false);

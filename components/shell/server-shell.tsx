@@ -1,7 +1,6 @@
 "use client";
 
 import clsx from "clsx";
-import Link from "next/link";
 import { useSelectedLayoutSegment } from "next/navigation";
 import type { ReactNode } from "react";
 import type { Role } from "@/components/api/types";
@@ -13,6 +12,7 @@ import { Importer } from "@/components/import/importer";
 import { Palette } from "@/components/palette/palette";
 import { PublishButton } from "@/components/publish/publish-button";
 import { ResumedTestDialog } from "@/components/tests/save-test-dialog";
+import { Link } from "@/components/ui/link";
 import { Logo } from "@/components/ui/logo";
 import { Badge } from "@/components/ui/states";
 import { SignedOutBanner } from "./signed-out-banner";

@@ -1,12 +1,12 @@
 import clsx from "clsx";
 import { ChevronDown } from "lucide-react";
-import Link from "next/link";
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
 import { useIsSignedOut } from "@/components/api/session";
 import type { Person } from "@/components/api/types";
 import { signOut } from "@/components/auth/sign-out";
 import { Button } from "@/components/ui/button";
+import { Link } from "@/components/ui/link";
 import { Logo } from "@/components/ui/logo";
 import { Menu } from "@/components/ui/menu";
 import { themeChoices } from "@/components/ui/theme";

@@ -29,7 +29,10 @@ export function FileCode({ row, reveal }: FileProps): ReactNode {
   const problems = useProblems();
   const { path, source } = row.body;
   const markers = useMemo(
-    () => problems.flatMap(({ location, message }) => (location?.file === path ? [{ ...location, message }] : [])),
+    () =>
+      problems.flatMap(({ location, message, severity }) =>
+        location?.file === path ? [{ ...location, message, severity }] : [],
+      ),
     [problems, path],
   );
   return (

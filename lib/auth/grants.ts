@@ -28,7 +28,7 @@ interface Bearer {
 
 /** A change that this process does not hear of, such as a client's own revocation, is seen within this time. */
 const FRESH_MS = 2_000;
-/** The longest that a call waits for that. While the database is away, a token stands for what it did until it expires. */
+/** The longest that a call waits for that. While PostgreSQL is away, a token stands for what it did until it expires. */
 const RECHECK_WAIT_MS = 500;
 
 interface Known {
@@ -50,7 +50,7 @@ export class Grants {
     this.#db = db;
     this.#changes = changes;
     this.#address = address;
-    changes.subscribe(({ what }) => (what === "access" || what === "deleted") && this.#bearers.clear());
+    changes.subscribe(({ what }) => ["access", "deleted", "unknown"].includes(what) && this.#bearers.clear());
   }
 
   /** Whose token this is, if it is good for this server and no other. */
@@ -88,7 +88,7 @@ export class Grants {
   #refresh(hash: string, old: Known | undefined): Known {
     const reading = this.#read(hash);
     const known: Known = { bearer: reading, freshUntil: performance.now() + FRESH_MS };
-    if (old) {
+    if (old && this.#db.notices) {
       // A token that was not good before has nothing to fall back on.
       const before = async (): Promise<Bearer | undefined> => (await old.bearer.catch(() => undefined)) ?? reading;
       known.bearer = Promise.race([reading.catch(before), sleep(RECHECK_WAIT_MS, null, { ref: false }).then(before)]);

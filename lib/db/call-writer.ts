@@ -18,13 +18,21 @@ const values = CALL_COLUMNS.map((name) =>
 );
 const insert = db.prepare(`INSERT OR IGNORE INTO Call (${CALL_COLUMNS}) SELECT ${values} FROM json_each(?)`);
 
+/** It holds the write lock while it waits for readers, and a backup reads for long. If it gives up, a later one does the work. */
+function checkpoint(): void {
+  pragma(db, "wal_checkpoint(PASSIVE)");
+  db.exec("PRAGMA busy_timeout = 100");
+  pragma(db, "wal_checkpoint(TRUNCATE)");
+  db.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
+}
+
 function shrink(): boolean {
   const before = pragma(db, "freelist_count") as number;
   pragma(db, `incremental_vacuum(${PAGES_AT_ONCE})`);
   const left = pragma(db, "freelist_count") as number;
   if (left > 0 && left < before) return true;
   // The file is cut only when the write-ahead log is copied into it.
-  if (before > 0) pragma(db, "wal_checkpoint(TRUNCATE)");
+  if (before > 0) checkpoint();
   return false;
 }
 

@@ -31,7 +31,7 @@ export class CallQueries extends Table {
     this.#engine = engine;
   }
 
-  /** Never as a part of a transaction. */
+  /** Never run it as a part of a transaction. */
   addMany(calls: NewCall[]): Promise<void> {
     return this.#engine.addCalls(calls);
   }

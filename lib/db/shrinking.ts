@@ -12,7 +12,8 @@ export function allowShrinking(file: string): void {
   try {
     db.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
     if (pragma(db, "auto_vacuum") === INCREMENTAL) return;
-    db.exec(`PRAGMA auto_vacuum = ${INCREMENTAL}; VACUUM`);
+    // Left to itself, libsql would build the copy in memory.
+    db.exec(`PRAGMA temp_store = FILE; PRAGMA auto_vacuum = ${INCREMENTAL}; VACUUM`);
     pragma(db, "wal_checkpoint(TRUNCATE)");
   } catch (error) {
     log.warn({ err: error }, "The database could not be rewritten, so its file will not shrink");

@@ -1,13 +1,15 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Changes } from "@/lib/base/changes";
-import { StudioError } from "@/lib/base/errors";
+import { isStudioError, StudioError } from "@/lib/base/errors";
 import type { Keyring } from "@/lib/base/keyring";
 import { log } from "@/lib/base/log";
+import { explained } from "@/lib/db/faults";
 import type { Hosting } from "@/lib/hosting/hosting";
 import type { CallSink } from "@/lib/hosting/invocation";
 import type { Target } from "@/lib/hosting/targets";
 import { limits } from "@/runtime/definition/limits";
 import { runsHandler } from "@/runtime/dispatch/methods";
+import { type Addressee, addresseeOf, failAll } from "@/runtime/dispatch/rpc";
 import { mcpHeaders } from "@/runtime/dispatch/sink";
 import { AnswerWriter } from "@/runtime/http/answer-writer";
 import { NodeOutlet } from "@/runtime/http/node-outlet";
@@ -16,10 +18,10 @@ import { SlowReaders } from "@/runtime/http/slow-readers";
 import { traceContextOf } from "@/runtime/outbound/trace-context";
 import { Admission, type AdmissionParts, type Admitted } from "./admission";
 import { allowOrigin, answerPreflight } from "./cors";
-import { Intake, type Posted, type Room, readPosted } from "./intake";
 import type { Metrics } from "./metrics";
 import { RateLimiter } from "./rate-limiter";
 import { sendRefusal } from "./refusals";
+import { type Posted, RequestBudget, type Reservation, readPosted } from "./request-bodies";
 import { Sessions } from "./sessions";
 import { Streams } from "./streams";
 
@@ -44,7 +46,7 @@ export class Gateway {
   readonly #parts: Parts;
   readonly #admission: Admission;
   readonly #sessions: Sessions;
-  readonly #intake = new Intake();
+  readonly #budget = new RequestBudget();
   readonly #streams = new Streams();
   readonly #rates = new RateLimiter();
   readonly #readers = new SlowReaders((server) =>
@@ -65,7 +67,7 @@ export class Gateway {
     response.setHeader("x-content-type-options", "nosniff");
     const [{ method, headers }, { address, hosting }] = [request, this.#parts];
     const [, name, label = "live"] = PATH.exec(path) ?? [];
-    let room: Room | undefined;
+    let reservation: Reservation | undefined;
     try {
       const fault = address.originFault(headers.origin, headers["sec-fetch-site"]);
       if (fault) {
@@ -82,8 +84,8 @@ export class Gateway {
       const checking = before ? this.#admission.live(request, before) : this.#admission.editor(request);
       const first = checking instanceof Promise ? await checking : checking;
       const admittedAt = performance.now();
-      room = this.#intake.roomFor(name);
-      const posted = method === "POST" ? await readPosted(request, room) : NO_BODY;
+      reservation = this.#budget.reserveFor(name);
+      const posted = method === "POST" ? await readPosted(request, reservation) : NO_BODY;
       // A slow body must not carry a revoked key or a replaced version past a change, so the caller may be checked again.
       const state = hosting.servers.peek(name) ?? (await hosting.servers.get(name));
       const isStale = before && (before !== state || performance.now() - admittedAt > ADMISSION_MS);
@@ -91,9 +93,9 @@ export class Gateway {
       const { targets } = hosting;
       const target = before ? targets.live(state, posted.requests) : await targets.other(state, label, posted.requests);
       this.#limitRate(response, target, posted, admitted);
-      this.#route(request, response, target, posted, admitted, room);
+      this.#route(request, response, target, posted, admitted, reservation);
     } catch (error) {
-      room?.free();
+      reservation?.free();
       this.#refuse(response, error);
     }
   }
@@ -123,7 +125,7 @@ export class Gateway {
     target: Target,
     posted: Posted,
     admitted: Admitted,
-    room: Room,
+    reservation: Reservation,
   ): void {
     const [{ hosting }, { caller, tools }] = [this.#parts, admitted];
     const [method, headers] = [request.method ?? "GET", request.headers as Record<string, string | undefined>];
@@ -132,32 +134,36 @@ export class Gateway {
       .route({ method, header: (name) => headers[name], body: posted.body, caller });
     if (routing.kind === "relay") {
       hosting.relay(target, routing.session, posted.text);
-      room.free();
+      reservation.free();
       return void response.writeHead(202, { "content-length": 0 }).end();
     }
     const outlet = new NodeOutlet(response, this.#readers, target.state.server.name);
     if (routing.kind === "answer") {
-      room.free();
+      reservation.free();
       return void this.#answer(request, response, target, routing.response, outlet);
     }
     const record = (target.label !== "live" && RECORD_HEADER in headers) || undefined;
     const traceContext = traceContextOf(headers.traceparent, headers.tracestate);
     const info = { caller, tools, session: routing.session, record, traceContext };
-    const sink = this.#sinkFor(response, new AnswerWriter(outlet, routing.modern, routing.newSessionId), room);
+    const writer = new AnswerWriter(outlet, routing.modern, routing.newSessionId);
+    const sink = this.#sinkFor(response, writer, reservation, routing.modern ? [] : posted.requests.map(addresseeOf));
     const call = hosting.invoke(target, { ...posted, headers: mcpHeaders(headers), info }, sink);
     outlet.onGone(() => call.cancel());
   }
 
-  #sinkFor(response: ServerResponse, writer: AnswerWriter, room: Room): CallSink {
+  #sinkFor(response: ServerResponse, writer: AnswerWriter, reservation: Reservation, waiting: Addressee[]): CallSink {
     return {
       logged: (id) => response.setHeader(CALL_ID_HEADER, id),
       send: (json) => writer.send(json),
       end(answer) {
-        room.free();
+        reservation.free();
         writer.end(answer);
       },
       refuse: (error) => {
-        room.free();
+        reservation.free();
+        // After a long wait, a 2025-era client's stream is open already, and a status can no longer be sent.
+        if (response.headersSent)
+          return failAll(waiting, (isStudioError(error) ? error : explained(error)).message, writer);
         writer.stop();
         this.#refuse(response, error);
       },

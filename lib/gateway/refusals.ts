@@ -4,7 +4,7 @@ import { log } from "@/lib/base/log";
 import { explained } from "@/lib/db/faults";
 import { REFUSED, rpcError } from "@/runtime/dispatch/rpc";
 import { Paused, SignInNeeded } from "./admission";
-import { BadBody } from "./intake";
+import { BadBody } from "./request-bodies";
 
 /** Answers a request that was turned away, or that failed in the studio, and returns what the client was told. */
 export function sendRefusal(response: ServerResponse, thrown: unknown): StudioError {

@@ -62,7 +62,7 @@ export class Hosting {
     changes.subscribe((change) => {
       const { serverId, what, replaced } = change;
       if (replaced) this.targets.noteLive(serverId, replaced);
-      if (what === "unknown") this.servers.doubt();
+      if (what === "unknown") this.servers.expireAll();
       else if (what !== "draft" && what !== "event") this.servers.drop(serverId);
       this.#upkeep.onChange(change);
     });
@@ -72,8 +72,9 @@ export class Hosting {
   invoke(target: Target, call: HostedCall, sink: CallSink): Cancellable {
     const { state, version, sandbox } = target;
     const info: CallInfo = { ...call.info, timeoutMs: state.server.timeoutMs, version: version ?? undefined };
-    if (version !== null && !call.requests.some(runsHandler) && this.#describe(target, { ...call, info }, sink))
-      return NOTHING_TO_CANCEL;
+    // A batch may hold replies and cancellations for calls in the sandbox, or a hundred long lists.
+    const needsNoSandbox = version !== null && !Array.isArray(call.body) && !call.requests.some(runsHandler);
+    if (needsNoSandbox && this.#describe(target, { ...call, info }, sink)) return NOTHING_TO_CANCEL;
     const open = this.#open.get(sandbox.slot) ?? 0;
     if (open >= MOST_OPEN_CALLS) {
       const message = `This server already has ${MOST_OPEN_CALLS.toLocaleString("en")} calls running or waiting. Try again in a moment.`;

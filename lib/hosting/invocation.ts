@@ -40,6 +40,8 @@ export class Invocation implements CallListener {
   readonly #lease: Lease;
   readonly #onEnd: () => void;
   #sent: { sandbox: Sandbox; call: number } | undefined;
+  /** It is dropped if the call ends while its sandbox starts, since the body no longer counts toward any bound. */
+  #unsent: [post: Omit<McpPost, "body">, body: string] | undefined;
   #size = 0;
   /** Why the caller gets nothing more from the sandbox, which may not have ended the call yet. */
   #cutOff: Ending | undefined;
@@ -55,11 +57,13 @@ export class Invocation implements CallListener {
 
   start(post: Omit<McpPost, "body">, body: string): void {
     const { sandbox } = this.#lease;
-    const send = (ready: Sandbox): void => {
-      if (!this.#ended) this.#sent = { sandbox: ready, call: ready.call(post, body, this) };
-    };
-    if (sandbox instanceof Promise) sandbox.then(send, (error) => this.#notStarted(error));
-    else send(sandbox);
+    this.#unsent = [post, body];
+    if (sandbox instanceof Promise)
+      sandbox.then(
+        (ready) => this.#send(ready),
+        (error) => this.#notStarted(error),
+      );
+    else this.#send(sandbox);
   }
 
   /** A call that its sandbox already has goes on counting toward the limits until the sandbox has let go of it. */
@@ -108,6 +112,12 @@ export class Invocation implements CallListener {
     failAll(unanswered, ending.message, this.#sink);
   }
 
+  #send(sandbox: Sandbox): void {
+    const unsent = this.#unsent;
+    this.#unsent = undefined;
+    if (unsent) this.#sent = { sandbox, call: sandbox.call(...unsent, this) };
+  }
+
   #cut(why: Ending): void {
     if (this.#cutOff || !this.#sent) return;
     this.#cutOff = why;
@@ -126,6 +136,7 @@ export class Invocation implements CallListener {
   #finish(): boolean {
     if (this.#ended) return false;
     this.#ended = true;
+    this.#unsent = undefined;
     this.#lease.release();
     this.#onEnd();
     return true;

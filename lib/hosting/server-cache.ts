@@ -8,6 +8,7 @@ import type { ServerRecord } from "@/lib/db/servers";
 import { type EnvValues, maskFor, type Side, type StoredEnv } from "@/lib/settings/env-values";
 import type { Caller } from "@/runtime/definition/authoring";
 import type { Mask } from "@/runtime/definition/mask";
+import { revocableOf } from "./revocable";
 
 export interface KnownKey {
   caller: Caller;
@@ -28,7 +29,7 @@ export interface ServerState {
   /** It changes with the settings and values that are fixed at a sandbox's start. */
   stamp: Record<Side, string>;
   /** What a sandbox of each side is given that can be taken back. */
-  grants: Record<Side, string[]>;
+  revocable: Record<Side, string[]>;
   /** It is set once a change has made this state old. */
   outdated?: true;
 }
@@ -43,12 +44,6 @@ interface Cached {
   freshUntil: number;
   rechecking?: Promise<unknown>;
 }
-
-const grantsOf = ({ privateNetwork, approvedHosts, paused }: ServerRecord, env: StoredEnv, side: Side): string[] => [
-  ...(privateNetwork ? ["private network", ...approvedHosts.map((host) => `host ${host}`)] : []),
-  ...Array.from(env.keys(), (name) => `value ${name}`),
-  ...(side === "live" && !paused ? ["running"] : []),
-];
 
 const runsAlike = (a: ServerState, b: ServerState): boolean =>
   a.stamp.live === b.stamp.live && a.stamp.draft === b.stamp.draft;
@@ -108,7 +103,7 @@ export class ServerCache {
   }
 
   /** Each state is read again before it is next used. */
-  doubt(): void {
+  expireAll(): void {
     for (const cached of this.#byName.values()) cached.freshUntil = 0;
   }
 
@@ -160,7 +155,7 @@ export class ServerCache {
       env: { live, draft },
       mask: maskFor(live, draft),
       stamp: { live: stamp(live), draft: stamp(draft) },
-      grants: { live: grantsOf(server, live, "live"), draft: grantsOf(server, draft, "draft") },
+      revocable: { live: revocableOf(server, live, "live"), draft: revocableOf(server, draft, "draft") },
     };
   }
 }

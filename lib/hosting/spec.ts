@@ -20,7 +20,7 @@ export function sandboxSpec(
     faults,
   }: Pick<VersionContent, "definition" | "code" | "sourceMap"> & Pick<Load, "faults">,
   stored: StoredEnv,
-  /** Derived for this server and side. One that only checks whether it can start serves no call, and needs none. */
+  /** The key is derived for this server and side. A sandbox that only tries a version serves no call, and needs none. */
   stateKey: Buffer = randomBytes(32),
 ): SandboxSpec {
   const { files: _files, tests: _tests, ...definition } = whole;

@@ -15,6 +15,7 @@ import { limits } from "@/runtime/definition/limits";
 import { isModern, type RpcRequest } from "@/runtime/dispatch/rpc";
 import { CALL_METHODS } from "@/runtime/server/call";
 import { versionOfState } from "@/runtime/server/questions/state";
+import { revocableOf } from "./revocable";
 import type { ServerState } from "./server-cache";
 import { sandboxSpec } from "./spec";
 import { WorkingSets } from "./working-sets";
@@ -22,9 +23,9 @@ import { WorkingSets } from "./working-sets";
 /** One endpoint of one server, as it stands for one call. */
 export interface Target {
   state: ServerState;
-  /** It is "live", "draft", or one like "v3". */
+  /** The label is "live", "draft", or one like "v3". */
   label: string;
-  /** It is null for the draft. */
+  /** The draft has no version. */
   version: number | null;
   sandbox: SandboxRequest;
 }
@@ -109,22 +110,20 @@ export class Targets {
     slotName: string,
     { version, revision, only }: { version: number | null; revision?: number; only?: string[] },
   ): Target {
-    const [{ calls, changes, keyring, stores }, { server, env, stamp, grants }] = [this.#parts, state];
+    const [{ calls, changes, keyring, stores }, { server, env, stamp, revocable }] = [this.#parts, state];
     const slot = slotOf(server.id, slotName);
     const side = sideOfSlot(slot);
     const sandbox: SandboxRequest = {
       slot,
       fingerprint: `${version ?? revision}/${only ? "some" : "all"}/${stamp[side]}`,
-      grants: grants[side],
-      spec: async () => ({
-        ...sandboxSpec(
-          server,
-          await this.#content(state, version, only),
-          env[side],
-          keyring.derive("state", server.id, side),
-        ),
-        edited: version === null,
-      }),
+      revocable: revocable[side],
+      spec: async () => {
+        const content = await this.#content(state, version, only);
+        // Otherwise, removing a value that only the draft uses would stop the live version's calls.
+        sandbox.revocable = revocableOf(server, env[side], side, content.definition);
+        const stateKey = keyring.derive("state", server.id, side);
+        return { ...sandboxSpec(server, content, env[side], stateKey), edited: version === null };
+      },
       owner: {
         print: (line) => calls.print(server.id, label, line),
         store: (request) => stores.serve(server.id, side, request),

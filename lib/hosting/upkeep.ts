@@ -42,9 +42,9 @@ export class Upkeep {
     try {
       const server = await this.#db.servers.find({ id: serverId });
       if (!server) return this.#sandboxes.stop(isOwn, WITHDRAWN);
-      const { grants, stamp } = await this.#servers.get(server.name);
-      const hasLost = ({ slot, grants: given }: SandboxRequest): boolean =>
-        given.some((grant) => !grants[sideOfSlot(slot)].includes(grant));
+      const { revocable, stamp } = await this.#servers.get(server.name);
+      const hasLost = ({ slot, revocable: given }: SandboxRequest): boolean =>
+        given.some((label) => !revocable[sideOfSlot(slot)].includes(label));
       this.#sandboxes.stop((request) => isOwn(request) && hasLost(request), WITHDRAWN);
       this.#sandboxes.retire(
         (request) => isOwn(request) && !request.fingerprint.endsWith(stamp[sideOfSlot(request.slot)]),

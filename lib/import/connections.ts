@@ -134,7 +134,7 @@ export class Connections {
       content,
       new Map([["URL", { value: url, secret: true }]]),
     );
-    const { result, error } = await this.#parts.sandboxes.withTemporary(spec, (sandbox) =>
+    const { result, error } = await this.#parts.sandboxes.withTemporary("real", spec, (sandbox) =>
       directRequest(sandbox, "tools/call", { name: "tables" }, PROBE_MS),
     );
     const { structuredContent: answer, content: [said] = [] } = (result ?? {}) as {

@@ -108,7 +108,7 @@ export class SavedTests {
   ): Promise<void> {
     const queue = [...tests];
     while (queue.length > 0) {
-      const work: Parameters<SandboxPool["withTemporary"]>[1] = async (sandbox) => {
+      const work: Parameters<SandboxPool["withTemporary"]>[2] = async (sandbox) => {
         for (
           let loaded = 0;
           queue.length > 0 && !sandbox.ending && loaded < CODE_PER_SANDBOX;
@@ -118,11 +118,13 @@ export class SavedTests {
           results.set(test, await sandbox.runTest(test));
         }
       };
-      await this.#parts.sandboxes.withTemporary(spec, work, owner).catch((error) => {
-        if (!(error instanceof StartFailure)) throw error;
-        for (const test of queue.splice(0))
-          results.set(test, { status: "failed", message: `The server could not start. ${error.message}` });
-      });
+      await this.#parts.sandboxes
+        .withTemporary(tests[0]?.live ? "real" : "replay", spec, work, owner)
+        .catch((error) => {
+          if (!(error instanceof StartFailure)) throw error;
+          for (const test of queue.splice(0))
+            results.set(test, { status: "failed", message: `The server could not start. ${error.message}` });
+        });
     }
   }
 }

@@ -22,7 +22,7 @@ const SPARE_DELAY_MS = 50;
 const [ROOM_WAIT_MS, ROOM_CHECK_MS] = [10_000, 20];
 /** A sandbox that has been busy for less than this is expected to be free soon. */
 const SOON_MS = 1_000;
-/** This many trials of a version run at once beside the limit, and as many sandboxes for tests and probes. */
+/** This many trials of a version run at once beside the limit, and as many of each kind of temporary sandbox. */
 const MOST_TEMPORARY = 4;
 
 interface Entry {
@@ -52,7 +52,8 @@ export class SandboxPool {
   /** Starts that evict another run one at a time, so that they leave CPU for the servers that are running. */
   readonly #evictions = pLimit(1);
   readonly #trials = pLimit(MOST_TEMPORARY);
-  readonly #temporaries = pLimit(MOST_TEMPORARY);
+  /** Replayed tests hold up a publish, so they do not wait behind work that depends on other servers. */
+  readonly #temporaries = { replay: pLimit(MOST_TEMPORARY), real: pLimit(MOST_TEMPORARY) };
   readonly #timer = setInterval(() => this.#tick(), TICK_MS).unref();
 
   constructor(limits: SandboxLimits, own: OwnServices) {
@@ -98,8 +99,13 @@ export class SandboxPool {
   }
 
   /** Starts a sandbox for this work alone, and stops it afterwards. */
-  withTemporary<T>(spec: SandboxSpec, work: (sandbox: Sandbox) => Promise<T>, owner = NOBODY): Promise<T> {
-    return this.#temporaries(() => this.#use(spec, work, owner));
+  withTemporary<T>(
+    kind: "replay" | "real",
+    spec: SandboxSpec,
+    work: (sandbox: Sandbox) => Promise<T>,
+    owner = NOBODY,
+  ): Promise<T> {
+    return this.#temporaries[kind](() => this.#use(spec, work, owner));
   }
 
   /** Lists every sandbox of a slot that may have a call in flight, replaced ones included. */
@@ -136,7 +142,7 @@ export class SandboxPool {
   }
 
   async #use<T>(spec: SandboxSpec, work: (sandbox: Sandbox) => Promise<T>, owner: SandboxOwner): Promise<T> {
-    const request = { slot: "", fingerprint: "", grants: [], spec: async () => spec, owner };
+    const request = { slot: "", fingerprint: "", revocable: [], spec: async () => spec, owner };
     const entry = this.#add(request, async (added) => (await this.#load(added, spec)).loaded);
     entry.leases = 1;
     try {
@@ -162,12 +168,14 @@ export class SandboxPool {
     const replaced = this.#occupants().find(({ rate, free }) => rate === 0 && free === "now");
     if (replaced && this.#isFull()) void this.#stop(replaced.entry, STOPPED);
     entry.hasPlace = !this.#isFull();
-    const spec = entry.hasPlace ? await entry.request.spec() : undefined;
-    const { loaded } = await (spec
+    // A draft's build can take minutes, so it is done before joining a queue that others wait in.
+    const spec = await entry.request.spec();
+    const deadline = performance.now() + ROOM_WAIT_MS;
+    const { loaded } = await (entry.hasPlace
       ? this.#starts(() => this.#load(entry, spec))
       : this.#evictions(async () => {
-          await this.#makeRoom(entry);
-          return this.#load(entry, await entry.request.spec());
+          await this.#makeRoom(entry, deadline);
+          return this.#load(entry, spec);
         }));
     return loaded;
   }
@@ -190,12 +198,11 @@ export class SandboxPool {
     return { loaded };
   }
 
-  async #makeRoom(entry: Entry): Promise<void> {
+  async #makeRoom(entry: Entry, deadline: number): Promise<void> {
     const busy = (): StudioError =>
       new StudioError("unavailable", `All ${this.#limits.running} sandboxes are busy. Try again in a moment.`);
     for (;;) {
-      if (entry.leases === 0 || !this.#entries.has(entry) || performance.now() - entry.startedAt > ROOM_WAIT_MS)
-        throw busy();
+      if (entry.leases === 0 || !this.#entries.has(entry) || performance.now() > deadline) throw busy();
       if (!this.#isFull()) break;
       const choice = chooseToEvict(this.#occupants());
       if (choice === "none") throw busy();

@@ -18,9 +18,9 @@ export interface Launch extends SandboxPaths {
 }
 
 export interface Exit {
-  /** Such as "exited with code 3". */
+  /** An example is "exited with code 3". */
   how: string;
-  /** The end of it. */
+  /** Only the end of the output is kept. */
   stderr: string;
 }
 

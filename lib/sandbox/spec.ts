@@ -8,9 +8,10 @@ export interface SandboxSpec {
   sourceMap: string;
   network: NetworkSettings;
   timeoutMs: number;
-  /** A draft, whose next edit will soon need another sandbox like this one. */
+  /** It is set for a draft, whose next edit will soon need another sandbox like this one. */
   edited?: boolean;
 }
+
 /** Which sandbox a call needs, and how to start it if it is not running. */
 export interface SandboxRequest {
   /** It names one endpoint of one server, which has one current sandbox. */
@@ -18,7 +19,7 @@ export interface SandboxRequest {
   /** It changes with anything that is fixed at a sandbox's start. */
   fingerprint: string;
   /** What the sandbox is given that an admin or an editor can take back, such as a value or a private host. */
-  grants: string[];
+  revocable: string[];
   spec(): Promise<SandboxSpec>;
   owner: SandboxOwner;
 }

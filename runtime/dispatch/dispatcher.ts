@@ -20,7 +20,7 @@ export class Dispatcher {
   /** The open POSTs of each 2025-era session, which a later POST may cancel or answer. */
   readonly #sessions = new BusyMap<Set<OpenPost>>();
   /** The first page of each list as the SDK worded it, by era and method. */
-  readonly #lists = new Map<string, string>();
+  readonly #lists = new Map<string, Promise<string | undefined>>();
 
   constructor(served: Served) {
     this.served = served;
@@ -71,13 +71,21 @@ export class Dispatcher {
   async #list(open: OpenPost, { id, method }: RpcRequest): Promise<void> {
     const asEvents = open.post.info.session !== undefined;
     const key = `${asEvents} ${method}`;
-    const known = this.#lists.get(key);
-    const answer: Answer = known
-      ? { status: 200, json: `{"result":${known},"jsonrpc":"2.0","id":${JSON.stringify(id)}}`, asEvents }
-      : await this.#sdk.serve(open);
-    const result = !known && answer.json && JSON.parse(answer.json).result;
-    if (result) this.#lists.set(key, JSON.stringify(result));
-    open.end(answer);
+    const known = this.#lists.has(key) && (await this.#lists.get(key));
+    if (known)
+      return open.end({
+        status: 200,
+        json: `{"result":${known},"jsonrpc":"2.0","id":${JSON.stringify(id)}}`,
+        asEvents,
+      });
+    const answering = this.#sdk.serve(open);
+    // After a publish every client lists at once, and the others wait for this one's answer.
+    const resultOf = ({ json }: Answer): string | undefined => json && JSON.stringify(JSON.parse(json).result);
+    this.#lists.set(
+      key,
+      answering.then(resultOf, () => undefined),
+    );
+    open.end(await answering);
   }
 
   #itemOf({ method, params: { name, uri } }: RpcRequest): unknown {

@@ -34,7 +34,7 @@ async function callTool(
   } catch (error) {
     if (!(error instanceof Error && "outcome" in error) || error.outcome === "not_found" || error.outcome === "refused")
       throw error;
-    // As a result, the model reads the failure and can correct its call.
+    // The failure is returned as a result, so that the model reads it and can correct its call.
     return { content: [{ type: "text", text: error.message }], isError: true };
   }
 }

@@ -1,15 +1,17 @@
 import type { JsonObject } from "../definition/json";
-import { limits } from "../definition/limits";
-import type { Trace } from "../server/call";
+import type { Trace, UpstreamExchange } from "../server/call";
 import type { Exchange } from "../server/context";
 import { OpenRequest } from "./open-request";
 import { addresseeOf, failAll, requestsIn } from "./rpc";
 import type { Answer, McpPost, Sink } from "./sink";
 import type { Turn } from "./turns";
 
-/** Adds up what a call read from other servers. The log stops counting a large answer, so the limit stands in for it. */
-const upstreamBytes = ({ requests = [] }: Trace): number =>
-  requests.reduce((sum, { response }) => sum + (response?.larger ? limits.upstreamBytes : (response?.bytes ?? 0)), 0);
+/** The request log stops counting a large answer, so that counts by the length that it declares, or as twice what was counted. */
+function bytesOf({ response }: UpstreamExchange): number {
+  const { bytes = 0, larger, headers = "" } = response ?? {};
+  const declared = larger ? Number(/^content-length: (\d+)/m.exec(headers)?.[1]) : bytes;
+  return declared >= bytes ? declared : 2 * bytes;
+}
 
 /** One POST from its arrival to its answer. The shortcut and the SDK both reach the client through it. */
 export class OpenPost {
@@ -38,7 +40,7 @@ export class OpenPost {
     return {
       request: (this.requests[index] as OpenRequest).forHandler(answers),
       trace: (trace) => {
-        this.#bytes += upstreamBytes(trace);
+        for (const exchange of trace.requests ?? []) this.#bytes += bytesOf(exchange);
         sink.trace(index, trace);
       },
       print: sink.print && ((line) => sink.print?.(index, line)),

@@ -2,7 +2,7 @@ import type { CallInfo, ConsoleLine, Trace } from "../server/call";
 
 /** One POST of an MCP client, from a caller who has been admitted. */
 export interface McpPost {
-  /** It holds MCP's own headers, in lower case, and never a cookie or a token. */
+  /** These are MCP's own headers, in lower case, and never a cookie or a token. */
   headers: Record<string, string>;
   body: unknown;
   info: CallInfo;
@@ -11,9 +11,9 @@ export interface McpPost {
 export interface Answer<Json = string> {
   /** The HTTP status, which is part of the protocol. */
   status: number;
-  /** It is one JSON-RPC message, or empty if there is no reply, as for a cancelled call. */
+  /** This is one JSON-RPC message, or empty if there is no reply, as for a cancelled call. */
   json: Json;
-  /** It goes out as an event stream, even if nothing came before it. */
+  /** The answer goes out as an event stream, even if nothing came before it. */
   asEvents?: boolean;
 }
 

@@ -3,12 +3,14 @@ import { limits } from "../definition/limits";
 
 /** Data of up to this size costs less memory than its call does, and is not counted. */
 const SMALL_BYTES = 16 * 1024;
-/** What an item is taken to handle until a call of it has answered. The guess is halved each time calls outlast GUESS_MS. */
+/** An item is first taken to handle this much. The guess sinks with each smaller answer, and each time calls outlast GUESS_MS. */
 const GUESSED_BYTES = 2 * 1024 * 1024;
 const GUESS_MS = 1_000;
 /** Calls that end at once follow each other for this long, before the process reads its input again. */
 const SLICE_MS = 2;
 const CHECK_MS = 100;
+/** This many calls of an item may always run, however much the others hold. */
+const ALWAYS_RUNNING = 2;
 
 const countedOf = (bytes: number): number => (bytes > SMALL_BYTES ? bytes : 0);
 
@@ -22,7 +24,7 @@ export interface Turn {
   end(): void;
 }
 
-export interface Applicant {
+export interface NewTurn {
   /** Calls of one item are expected to handle about the same amount of data. */
   item: unknown;
   mostWaitMs: number;
@@ -31,7 +33,7 @@ export interface Applicant {
   refuse(): void;
 }
 
-interface Entry extends Applicant, Turn {
+interface Entry extends NewTurn, Turn {
   waiting: boolean;
   /** When it began to wait, and later when it started. */
   since: number;
@@ -65,7 +67,7 @@ export class Turns {
   #timer: ReturnType<typeof setTimeout> | undefined;
 
   /** It starts nothing until `advance` is called. */
-  join({ item, mostWaitMs, start, refuse }: Applicant): Turn {
+  join({ item, mostWaitMs, start, refuse }: NewTurn): Turn {
     const queue = this.#queues.get(item) ?? { waiting: new Set(), running: 0, bytes: GUESSED_BYTES, isGuess: true };
     this.#queues.set(item, queue);
     const entry: Entry = {
@@ -94,7 +96,7 @@ export class Turns {
     if (this.#newest || this.#due.size === 0) return;
     for (const queue of this.#running < limits.runningCalls ? this.#due : []) {
       const counted = countedOf(queue.bytes);
-      if (counted > 0 && queue.running > 0 && this.#bytes + counted > limits.runningBytes) continue;
+      if (counted > 0 && queue.running >= ALWAYS_RUNNING && this.#bytes + counted > limits.runningBytes) continue;
       return this.#start(queue, counted);
     }
     this.#timer ??= setTimeout(() => this.#check(), CHECK_MS);
@@ -108,7 +110,7 @@ export class Turns {
     // The queue goes to the back.
     if (this.#due.delete(queue)) this.#due.add(queue);
     Object.assign(entry, { since: now, bytes });
-    if (queue.isGuess) this.#guessed.add(entry);
+    if (queue.isGuess && bytes > 0) this.#guessed.add(entry);
     queue.running++;
     this.#running++;
     this.#bytes += bytes;
@@ -142,8 +144,9 @@ export class Turns {
     entry.bytes = countedOf(bytes);
     this.#bytes += entry.bytes;
     // The estimate rises at once and sinks slowly, since one item's answers can differ widely.
-    queue.bytes = queue.isGuess ? bytes : Math.max(bytes, Math.floor(queue.bytes * 0.9));
-    queue.isGuess = false;
+    const sunk = Math.floor(queue.bytes * 0.9);
+    queue.bytes = Math.max(bytes, sunk);
+    if (bytes >= sunk) queue.isGuess = false;
   }
 
   #end(entry: Entry): void {

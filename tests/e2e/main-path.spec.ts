@@ -45,6 +45,7 @@ test("from the one-time link to a published server that real clients use", async
     await page.keyboard.type("who");
     await expect(code).toContainText('Tool<"greet">');
     await writeCode(greeter('  return "Hello " + args.whom + ctx.caller.type;'));
+    await expect(code.locator(".squiggly-warning")).toHaveCount(1);
     await expect(code.locator(".squiggly-error")).toHaveCount(1, { timeout: 40_000 });
     await editor.getByLabel("Input name").fill("whom");
     await expect(code.locator(".squiggly-error")).toHaveCount(0);

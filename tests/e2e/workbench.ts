@@ -46,6 +46,17 @@ export function workbench(page) {
 /** Fails a test in which the page throws, logs an error, or asks anyone but the studio for anything. */
 export const watched = base.extend({
   permissions: ["clipboard-read", "clipboard-write"],
+  /** TypeScript's worker takes seconds to start in each page, so it runs only in the tests that ask for it. */
+  typeChecks: [false, { option: true }],
+  async context({ context, typeChecks }, use) {
+    if (!typeChecks)
+      await context.addInitScript(() => {
+        window.Worker = new Proxy(Worker, {
+          construct: (Real, args) => (String(args[0]).endsWith("/ts.worker.js") ? {} : new Real(...args)),
+        });
+      });
+    await use(context);
+  },
   async page({ page }, use) {
     const faults = [];
     page.on("pageerror", (error) => faults.push(error.message));

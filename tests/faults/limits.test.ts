@@ -178,7 +178,7 @@ describe("sandboxes", () => {
     const settings = { privateNetwork: false, approvedHosts: [], timeoutMs: 30_000 };
     const spec = async () => sandboxSpec(settings, { definition, code: greedy, sourceMap }, new Map());
     const start = async (slot) => {
-      const { sandbox, release } = pool.acquire({ slot, fingerprint: "", grants: [], spec, owner: NOBODY });
+      const { sandbox, release } = pool.acquire({ slot, fingerprint: "", revocable: [], spec, owner: NOBODY });
       return sandbox.finally(release);
     };
     const [first, second] = [await start("a"), await start("b")];

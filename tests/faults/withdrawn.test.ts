@@ -29,3 +29,25 @@ test.each([
   await sleep(150);
   expect(upstream.requests).toHaveLength(length);
 });
+
+test("a live call goes on when a value and a host that only the draft uses are taken away", async () => {
+  const held = [];
+  const [upstream, other] = [await loopbackServer((_request, response) => held.push(response)), await loopbackServer()];
+  const definition = {
+    ...codeTools({ wait: `return (await fetch("${upstream.url}")).text();` }),
+    allowedHosts: [upstream.host],
+  };
+  const server = await createServer(inject("studio"), definition);
+  await server.must("PATCH", "/settings", { privateNetwork: true });
+  const live = await server.publish();
+  await server.save({ ...definition, allowedHosts: [upstream.host, other.host], env: [{ name: "NEW" }] });
+  await server.must("PATCH", "/settings", { approvedHosts: [upstream.host, other.host] });
+  await server.must("PUT", "/env/NEW", { value: "a" });
+  const call = callOnce(live, "wait");
+  await expect.poll(() => held.length).toBe(1);
+  await server.must("DELETE", "/env/NEW");
+  await server.must("PATCH", "/settings", { approvedHosts: [upstream.host] });
+  await sleep(100);
+  held[0].end("finished");
+  expect(textOf(await call)).toBe("finished");
+});

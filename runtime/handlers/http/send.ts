@@ -26,7 +26,7 @@ function redirected(request: UpstreamRequest, status: number, location: string):
   };
 }
 
-/** By hand, because fetch would carry every header but Authorization to another host. */
+/** Redirects are followed by hand, because fetch would carry every header but Authorization to another host. */
 async function follow(first: UpstreamRequest, signal: AbortSignal): Promise<Response> {
   let request = first;
   for (let hops = 0; hops <= MOST_REDIRECTS; hops++) {

@@ -37,7 +37,7 @@ async function fetchToken(auth: Credentials, scope: TemplateScope): Promise<Toke
     },
     body: encodePairs(Object.entries(fields)),
     redirect: "manual",
-    // Not the call's own signal, since other calls may be waiting for the same token.
+    // The call's own signal is not used, since other calls may be waiting for the same token.
     signal: AbortSignal.timeout(TOKEN_WAIT_MS),
   });
   const body: unknown = await response.json().catch(() => undefined);
@@ -62,7 +62,7 @@ export class SignIn {
     auth: Auth | undefined,
     env: TemplateScope["env"],
   ): Promise<string | undefined> {
-    // Without `args`, so that no caller's value can get into a credential or a shared token.
+    // These are rendered without `args`, so that no caller's value can get into a credential or a shared token.
     const scope = { args: {}, env };
     const text = (template = ""): string => compiled(template).render(scope).trim();
     if (auth?.type === "bearer" && text(auth.token)) setHeader(headers, "authorization", `Bearer ${text(auth.token)}`);

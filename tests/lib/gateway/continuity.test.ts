@@ -65,8 +65,9 @@ test.each(["2025-03-26", "2025-06-18", "2025-11-25"])(
   "a %s session is asked a question, and can cancel while it waits",
   async (protocolVersion) => {
     const server = await createServer(studio, saying("answered"));
+    const live = await server.publish();
     const hello = await post(
-      server.draft,
+      live,
       rpc("initialize", {
         protocolVersion,
         capabilities: { elicitation: {} },
@@ -74,7 +75,9 @@ test.each(["2025-03-26", "2025-06-18", "2025-11-25"])(
       }),
     );
     expect(await hello.text()).toContain(`"protocolVersion":"${protocolVersion}"`);
-    const send = (message) => post(server.draft, message, { "mcp-session-id": hello.headers.get("mcp-session-id") });
+    // Only this revision has batches.
+    const batched = (message) => (protocolVersion === "2025-03-26" ? [message] : message);
+    const send = (message) => post(live, batched(message), { "mcp-session-id": hello.headers.get("mcp-session-id") });
     async function ask(id) {
       const response = await send(rpc("tools/call", { name: "ask" }, id));
       const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();

@@ -8,7 +8,7 @@ import { readBody } from "@/runtime/http/read-body";
 /** A request of up to this size is never refused for lack of room, so large ones cannot keep the others out. */
 const SMALL_BYTES = 16 * 1024;
 const [SERVER_BYTES, TOTAL_BYTES] = [16 * limits.requestBytes, 40 * limits.requestBytes];
-/** A client that sends nothing for this long in the middle of a large body loses its room and its connection. */
+/** A client that sends nothing for this long in the middle of a large body loses its connection. */
 const STALLED_MS = 30_000;
 
 export interface Posted {
@@ -27,19 +27,20 @@ export class BadBody extends StudioError {
   }
 }
 
-/** The room that one request takes, from its first byte until its call has ended. */
-export interface Room {
-  /** It returns false if there is no room for the request at this size. */
+/** The memory that one request takes, from its first byte until its call has ended. */
+export interface Reservation {
+  fits(bytes: number): boolean;
+  /** It returns false if the request does not fit at this size. */
   grow(bytes: number): boolean;
   free(): void;
 }
 
 /** Bounds the memory that large requests take, for each server and for all together. */
-export class Intake {
+export class RequestBudget {
   readonly #held = new Map<string, number>();
   #total = 0;
 
-  roomFor(server: string): Room {
+  reserveFor(server: string): Reservation {
     let taken = 0;
     const resize = (bytes: number): void => {
       const held = (this.#held.get(server) ?? 0) + bytes - taken;
@@ -48,12 +49,14 @@ export class Intake {
       if (held > 0) this.#held.set(server, held);
       else this.#held.delete(server);
     };
+    const fits = (bytes: number): boolean =>
+      bytes <= SMALL_BYTES ||
+      (this.#total + bytes - taken <= TOTAL_BYTES && (this.#held.get(server) ?? 0) + bytes - taken <= SERVER_BYTES);
     return {
-      grow: (bytes) => {
-        if (bytes <= SMALL_BYTES || bytes <= taken) return true;
-        const more = bytes - taken;
-        if (this.#total + more > TOTAL_BYTES || (this.#held.get(server) ?? 0) + more > SERVER_BYTES) return false;
-        resize(bytes);
+      fits,
+      grow(bytes) {
+        if (!fits(bytes)) return false;
+        if (bytes > SMALL_BYTES) resize(bytes);
         return true;
       },
       free: () => void (taken > 0 && resize(0)),
@@ -61,12 +64,15 @@ export class Intake {
   }
 }
 
-/** Reads and parses the body of a POST. Room for its declared length is taken first, so that a refusal comes at once. */
-export async function readPosted(request: IncomingMessage, room: Room): Promise<Posted> {
+/** Reads and parses the body of a POST. Bytes count as they arrive, so that a slow upload keeps nobody out. */
+export async function readPosted(request: IncomingMessage, reservation: Reservation): Promise<Posted> {
   const declared = Number(request.headers["content-length"] ?? Number.NaN);
   const mayBeLarge = !(declared <= SMALL_BYTES);
   if (mayBeLarge) request.socket.setTimeout(STALLED_MS);
-  const read = declared <= limits.requestBytes && !room.grow(declared) ? "no_room" : await readBody(request, room.grow);
+  const read =
+    declared <= limits.requestBytes && !reservation.fits(declared)
+      ? "no_room"
+      : await readBody(request, reservation.grow);
   if (mayBeLarge) request.socket.setTimeout(0);
   if (read === "too_large") throw new StudioError("too_large", REQUEST_TOO_LARGE);
   if (read === "cut_short") throw new StudioError("bad_request", "The request was cut short.");
