@@ -11,6 +11,7 @@ export default defineConfig({
   reporter: "list",
   use: {
     viewport: { width: 1440, height: 900 },
+    permissions: ["clipboard-read", "clipboard-write"],
     actionTimeout: 15_000,
     // Each test has an empty cache, and the studio would compress the editor's 12 MB again for it.
     extraHTTPHeaders: { "accept-encoding": "identity" },

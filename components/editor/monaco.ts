@@ -20,7 +20,19 @@ function followTheme({ editor }: Monaco): void {
     "editor.lineHighlightBorder": "#00000000",
   });
   editor.defineTheme("light", { base: "vs", inherit: true, rules: [], colors: colors("#ffffff", "#f8f8fa") });
-  editor.defineTheme("dark", { base: "vs-dark", inherit: true, rules: [], colors: colors("#111214", "#1c1d21") });
+  // Monaco's own greens and reds leave strings too faint to read.
+  const differences = {
+    "diffEditor.insertedLineBackground": "#2ea04318",
+    "diffEditor.insertedTextBackground": "#2ea04328",
+    "diffEditor.removedLineBackground": "#f8514918",
+    "diffEditor.removedTextBackground": "#f8514928",
+  };
+  editor.defineTheme("dark", {
+    base: "vs-dark",
+    inherit: true,
+    rules: [],
+    colors: { ...colors("#111214", "#1c1d21"), ...differences },
+  });
   const apply = (): void => editor.setTheme(isDark() ? "dark" : "light");
   onThemeChange(apply);
   apply();

@@ -1,12 +1,14 @@
 import { Command } from "commander";
 import { isStudioError } from "@/lib/base/errors";
 import packageJson from "@/package.json" with { type: "json" };
-import { backup, restore } from "./backup";
-import { exportServer, list, publish } from "./commands";
-import { pull } from "./pull";
-import { push } from "./push";
-import { resetPassword } from "./reset-password";
-import { start } from "./start";
+
+/** A command's code is loaded when it is run, so that no command waits for the others'. */
+function lazily<Name extends string>(
+  load: () => Promise<Record<NoInfer<Name>, (...args: never[]) => unknown>>,
+  name: Name,
+): (...args: unknown[]) => Promise<void> {
+  return async (...args) => void (await (await load())[name](...(args as never[])));
+}
 
 const program = new Command("mortise")
   .description("A self-hosted web studio for MCP servers.")
@@ -23,7 +25,7 @@ program
   .option("--data-dir <folder>", "where the database and key are kept (MORTISE_DATA_DIR; default ~/.mortise)")
   .argument("[command...]")
   .action(([command], flags) => {
-    if (!command) return start(flags);
+    if (!command) return import("./start").then(({ start }) => start(flags));
     const isKnown = program.commands.some((each) => each.name() === command);
     program.error(isKnown ? `Put flags after "${command}".` : `There is no command "${command}". See mortise --help.`);
   });
@@ -37,9 +39,13 @@ function local(usage: string, description: string): Command {
 
 local("reset-password [email]", "print a link that sets a new password")
   .option("--url <url>", "the address that people use (MORTISE_URL)")
-  .action(resetPassword);
-local("backup <file>", "copy everything but the secret key to a file, even while the studio runs").action(backup);
-local("restore <file>", "load a backup into a new data folder or database").action(restore);
+  .action(lazily(() => import("./reset-password"), "resetPassword"));
+local("backup <file>", "copy everything but the secret key to a file, even while the studio runs").action(
+  lazily(() => import("./backup"), "backup"),
+);
+local("restore <file>", "load a backup into a new data folder or database").action(
+  lazily(() => import("./backup"), "restore"),
+);
 
 function client(usage: string, description: string): Command {
   return program
@@ -49,25 +55,27 @@ function client(usage: string, description: string): Command {
     .option("--token <token>", "an API token (MORTISE_TOKEN, or else MORTISE_ADMIN_TOKEN)");
 }
 
-client("list", "list the studio's servers").option("--json", "print JSON").action(list);
+client("list", "list the studio's servers")
+  .option("--json", "print JSON")
+  .action(lazily(() => import("./commands"), "list"));
 client("pull [name] [folder]", "write a server's draft into a project folder")
   .option("--force", "where both sides changed something, take the studio's version")
   .option("--keep", "where both sides changed something, keep the folder's version")
-  .action(pull);
+  .action(lazily(() => import("./pull"), "pull"));
 client("push [folder]", "save a project folder as its server's draft")
   .option("--force", "replace edits in the studio that the folder has not seen")
-  .action(push);
+  .action(lazily(() => import("./push"), "push"));
 client("publish [name]", "publish a server's draft")
   .option("--note <text>", "what changed")
   .option("--force", "publish despite breaking changes or missing values")
-  .action(publish);
+  .action(lazily(() => import("./commands"), "publish"));
 client("export [name]", "download a server as a package")
   .option("--format <format>", "npm, zip, mcpb or json", "npm")
   .option("--version <number>", "a published version, instead of the draft")
   .option("--package-name <name>", "the npm package's name")
   .option("--package-version <version>", "the npm package's version")
   .option("-o, --output <file>", "where to write it; - for standard output")
-  .action(exportServer);
+  .action(lazily(() => import("./commands"), "exportServer"));
 
 try {
   await program.parseAsync();

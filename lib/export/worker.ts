@@ -1,6 +1,6 @@
-// A worker thread that writes one archive, which takes too long for the gateway's thread.
+// A worker thread that writes archives, which takes too long for the gateway's thread.
 
-import { parentPort, workerData } from "node:worker_threads";
+import { parentPort } from "node:worker_threads";
 import type { PackageIdentity } from "@/runtime/definition/package-identity";
 import { jsonFile } from "@/runtime/definition/text";
 import type { Definition } from "@/runtime/definition/types";
@@ -21,4 +21,4 @@ async function archive(task: ArchiveTask): Promise<Uint8Array> {
   return toZip({ "manifest.json": jsonFile(bundleManifest(definition, identity)), ...files });
 }
 
-parentPort?.postMessage(await archive(workerData));
+parentPort?.on("message", async (task: ArchiveTask) => parentPort?.postMessage(await archive(task)));

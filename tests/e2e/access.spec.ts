@@ -2,7 +2,7 @@ import { expect } from "@playwright/test";
 import { api, codeTools, createServer } from "../support/api";
 import { addPerson, PASSWORD, signedInPerson } from "../support/people";
 import { audit } from "./axe";
-import { press, shot, tab, test, workbench } from "./workbench";
+import { freshTest, press, shot, tab, test, workbench } from "./workbench";
 
 test("one key or a double click widens no access and deletes nothing", async ({ page, studio }) => {
   const person = await addPerson(studio, "editor");
@@ -41,46 +41,45 @@ test("one key or a double click widens no access and deletes nothing", async ({ 
   expect((await api(studio, "GET", "/people")).body.people).toContainEqual(person);
 });
 
-test("a page whose session has ended says so and keeps its edit, and a member can revoke an old token", async ({
-  page,
-  context,
-  studio,
-}) => {
-  const person = await signedInPerson(studio, "editor");
-  const server = await createServer(studio, codeTools({ one: "return 1;" }));
-  const { editor, playground, code, run, saved } = workbench(page);
-  await page.goto(`/servers/${server.name}`);
-  await expect(code).toBeVisible();
-  await context.clearCookies();
-  await run();
-  await expect(playground.getByText(/^You are signed out/)).toBeVisible();
-  await editor.getByLabel("Description", { exact: true }).fill("Typed while signed out");
-  await expect(page.getByRole("status", { name: "Save status" })).toContainText("Not saved");
-  await shot(page, "signed-out");
-  const opened = context.waitForEvent("page");
-  await page.getByRole("link", { name: "sign in again" }).click();
-  const other = await opened;
-  await other.getByLabel("Email").fill(person.email);
-  await other.getByLabel("Password").fill(PASSWORD);
-  await press(other, "Sign in");
-  await expect(workbench(other).code).toBeVisible();
-  await other.close();
-  await saved();
-  expect((await server.must("GET", "/tools/one")).description).toBe("Typed while signed out");
-  await expect(page.getByRole("link", { name: "sign in again" })).toBeHidden();
+freshTest(
+  "a page whose session has ended says so and keeps its edit, and a member can revoke an old token",
+  async ({ page, context, studio }) => {
+    const person = await signedInPerson(studio, "editor");
+    const server = await createServer(studio, codeTools({ one: "return 1;" }));
+    const { editor, playground, code, run, saved } = workbench(page);
+    await page.goto(`/servers/${server.name}`);
+    await expect(code).toBeVisible();
+    await context.clearCookies();
+    await run();
+    await expect(playground.getByText(/^You are signed out/)).toBeVisible();
+    await editor.getByLabel("Description", { exact: true }).fill("Typed while signed out");
+    await expect(page.getByRole("status", { name: "Save status" })).toContainText("Not saved");
+    await shot(page, "signed-out");
+    const opened = context.waitForEvent("page");
+    await page.getByRole("link", { name: "sign in again" }).click();
+    const other = await opened;
+    await other.getByLabel("Email").fill(person.email);
+    await other.getByLabel("Password").fill(PASSWORD);
+    await press(other, "Sign in");
+    await expect(workbench(other).code).toBeVisible();
+    await other.close();
+    await saved();
+    expect((await server.must("GET", "/tools/one")).description).toBe("Typed while signed out");
+    await expect(page.getByRole("link", { name: "sign in again" })).toBeHidden();
 
-  await api(studio, "PATCH", `/people/${person.id}`, { role: "member" });
-  await page.goto("/account");
-  await page.getByRole("button", { name: "Revoke script" }).click();
-  await press(page.getByRole("dialog"), "Revoke");
-  await expect.poll(async () => (await person.call("GET", "/me")).status).toBe(401);
-  await page.getByLabel("Current password").fill(PASSWORD);
-  await page.getByLabel("New password").fill("another password");
-  await press(page, "Change password");
-  await expect(page.getByText("Your password is changed")).toBeVisible();
-  await page.goto("/join?token=used");
-  await expect(page.getByRole("link", { name: "Sign in" })).toBeVisible();
-});
+    await api(studio, "PATCH", `/people/${person.id}`, { role: "member" });
+    await page.goto("/account");
+    await page.getByRole("button", { name: "Revoke script" }).click();
+    await press(page.getByRole("dialog"), "Revoke");
+    await expect.poll(async () => (await person.call("GET", "/me")).status).toBe(401);
+    await page.getByLabel("Current password").fill(PASSWORD);
+    await page.getByLabel("New password").fill("another password");
+    await press(page, "Change password");
+    await expect(page.getByText("Your password is changed")).toBeVisible();
+    await page.goto("/join?token=used");
+    await expect(page.getByRole("link", { name: "Sign in" })).toBeVisible();
+  },
+);
 
 test("a rollback to a host that is no longer approved asks first, and Settings can approve it again", async ({
   page,

@@ -7,7 +7,8 @@ export async function audit(page, screen) {
   await expect(page.getByRole("status", { name: "Loading" })).toHaveCount(0);
   for (const colorScheme of ["dark", "light"]) {
     await page.emulateMedia({ colorScheme });
-    const axe = new AxeBuilder({ page });
+    // The other mode opens a page for each check, which only a page with frames needs.
+    const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ["violations"] });
     // The themes differ only in colour.
     const { violations } = await (colorScheme === "dark"
       ? axe.withRules(["color-contrast", "link-in-text-block"])

@@ -2,7 +2,7 @@ import { expect } from "@playwright/test";
 import { STARTERS } from "../../components/starters/starters";
 import { createServer } from "../support/api";
 import { audit } from "./axe";
-import { tab, test, workbench } from "./workbench";
+import { freshTest, tab, test, workbench } from "./workbench";
 
 const starter = (name) => STARTERS.find(({ definition }) => definition.name === name).definition;
 
@@ -60,7 +60,7 @@ test("New server leads on to OpenAPI, curl, a database or an import", async ({ p
   await expect(page.getByRole("dialog")).toContainText("a.json");
 });
 
-test("the content security policy refuses a script that the studio did not write", async ({ context, studio }) => {
+freshTest("the content security policy refuses a script that the studio did not write", async ({ context, studio }) => {
   // A page of its own, since the refusal is logged as an error.
   const page = await context.newPage();
   await page.goto(studio.url);
@@ -74,7 +74,7 @@ test("the content security policy refuses a script that the studio did not write
   expect([refused, await page.title()]).toEqual(["script-src-attr", "Mortise"]);
 });
 
-test("each screen says when it cannot load, and loads on a second try", async ({ page, studio }) => {
+freshTest("each screen says when it cannot load, and loads on a second try", async ({ page, studio }) => {
   const server = await createServer(studio, starter("notes"));
   await server.publish();
   for (const [path, data] of [

@@ -7,9 +7,9 @@ import { api, codeTools, createServer } from "../support/api";
 import { ERAS, newClient, post, rpc, textOf } from "../support/clients";
 import { addPerson, PASSWORD } from "../support/people";
 import { audit } from "./axe";
-import { test as signedIn } from "./workbench";
+import { freshTest } from "./workbench";
 
-const test = signedIn.extend({
+const test = freshTest.extend({
   async callback({ browser: _ }, use) {
     const server = createHttpServer((_request, response) => response.end("Back in the host"));
     await once(server.listen(0, "127.0.0.1"), "listening");

@@ -3,7 +3,7 @@ import { createServer as createHttpServer } from "node:http";
 import { expect } from "@playwright/test";
 import { codeTools, createServer } from "../support/api";
 import { callOnce, post, rpc, textOf } from "../support/clients";
-import { ACCOUNT, tab, test, workbench } from "./workbench";
+import { ACCOUNT, freshTest, tab, test, workbench } from "./workbench";
 
 test("a starter runs at once", async ({ page }) => {
   const { result, run } = workbench(page);
@@ -82,7 +82,7 @@ test("publishing stops for errors and asks about breaks; versions, calls and key
   expect((await server.call("GET", "")).status).toBe(404);
 });
 
-test("signing in returns to the page that was asked for", async ({ page, studio, context }) => {
+freshTest("signing in returns to the page that was asked for", async ({ page, studio, context }) => {
   const server = await createServer(studio, codeTools({ one: "", two: "" }));
   await context.clearCookies();
   await page.goto(`/servers/${server.name}/build/tools/two`);

@@ -1,6 +1,6 @@
 import { expect } from "@playwright/test";
 import { codeTools, createServer } from "../support/api";
-import { tab, test, workbench } from "./workbench";
+import { freshTest, tab, test, workbench } from "./workbench";
 
 async function open(page, studio) {
   const server = await createServer(studio, codeTools({ one: "return 1;", two: "return 2;" }));
@@ -41,32 +41,31 @@ test("an edit survives a lost connection and a reload", async ({ page, studio })
   await expect.poll(stored).toBe("Typed offline");
 });
 
-test("offline, code is still coloured and a link waits, and type checks come with the connection", async ({
-  page,
-  context,
-  studio,
-}) => {
-  const { tools, ...rest } = codeTools({ typed: "return ctx.nothing satisfies Missing;" });
-  const fixed = { name: "fixed", handler: { type: "http", method: "GET", url: "https://example.invalid" } };
-  const server = await createServer(studio, { ...rest, tools: [fixed, ...tools] });
-  const { code, items } = workbench(page);
-  await page.goto(`/servers/${server.name}/build/tools/fixed`);
-  await page.waitForFunction(() => "MonacoEnvironment" in self);
-  await page.waitForLoadState("networkidle");
-  await context.setOffline(true);
-  await items.getByRole("link", { name: "typed" }).click();
-  await expect(code.getByText("return", { exact: true })).toHaveCSS("color", "rgb(0, 0, 255)");
-  await context.setOffline(false);
-  await expect(code.locator(".squiggly-error").first()).toBeVisible();
+freshTest(
+  "offline, code is still coloured and a link waits, and type checks come with the connection",
+  async ({ page, context, studio }) => {
+    const { tools, ...rest } = codeTools({ typed: "return ctx.nothing satisfies Missing;" });
+    const fixed = { name: "fixed", handler: { type: "http", method: "GET", url: "https://example.invalid" } };
+    const server = await createServer(studio, { ...rest, tools: [fixed, ...tools] });
+    const { code, items } = workbench(page);
+    await page.goto(`/servers/${server.name}/build/tools/fixed`);
+    await page.waitForFunction(() => "MonacoEnvironment" in self);
+    await page.waitForLoadState("networkidle");
+    await context.setOffline(true);
+    await items.getByRole("link", { name: "typed" }).click();
+    await expect(code.getByText("return", { exact: true })).toHaveCSS("color", "rgb(0, 0, 255)");
+    await context.setOffline(false);
+    await expect(code.locator(".squiggly-error").first()).toBeVisible();
 
-  await context.setOffline(true);
-  await tab(page, "Tests");
-  await expect(page.getByRole("status", { name: "Save status" })).toContainText("offline");
-  await context.setOffline(false);
-  await expect(page).toHaveURL(/\/tests$/);
-});
+    await context.setOffline(true);
+    await tab(page, "Tests");
+    await expect(page.getByRole("status", { name: "Save status" })).toContainText("offline");
+    await context.setOffline(false);
+    await expect(page).toHaveURL(/\/tests$/);
+  },
+);
 
-test("type checks come once a studio that was away is back", async ({ page, studio }) => {
+freshTest("type checks come once a studio that was away is back", async ({ page, studio }) => {
   const server = await createServer(studio, codeTools({ typed: "return ctx.nothing satisfies Missing;" }));
   await page.route("**/ts.worker.js", (route) => route.abort(), { times: 1 });
   await page.goto(`/servers/${server.name}`);

@@ -6,61 +6,64 @@ import { callOnce, post, rpc, textOf } from "../support/clients";
 import { PASSWORD } from "../support/people";
 import { ROOT } from "../support/studio";
 import { audit } from "./axe";
-import { press, tab, test, workbench } from "./workbench";
+import { freshTest, press, tab, test, workbench } from "./workbench";
 
 const shown = async (page, pattern) => {
   await expect(page.getByRole("dialog")).toContainText(pattern);
   return pattern.exec(await page.getByRole("dialog").innerText())[0];
 };
 
-test("an admin invites a viewer, who can look at everything and change nothing", async ({ page, studio, context }) => {
-  const server = await createServer(studio, codeTools({ a: "return 1;" }));
-  await callOnce(await server.publish(), "a");
-  await page.goto("/people");
-  await page.getByLabel("Who it is for").fill("Support");
-  await page.getByLabel("Their role").selectOption("viewer");
-  await press(page, "Make a link");
-  const link = await shown(page, /http\S+token=\w+/);
-  await press(page, "Done");
-  await audit(page, "people");
-  await page.getByRole("link", { name: "Audit trail" }).click();
-  await expect(page.getByText(/Admin.*admin@example.com.* invited Support as viewer/)).toBeVisible();
-  await audit(page, "audit");
-  await page.getByRole("link", { name: "System" }).click();
-  const { bubblewrap } = (await api(studio, "GET", "/system")).body.walls;
-  await expect(page.getByRole("listitem", { name: "Bubblewrap" })).toContainText(bubblewrap.reason ?? /Up$/);
-  await audit(page, "system");
+freshTest(
+  "an admin invites a viewer, who can look at everything and change nothing",
+  async ({ page, studio, context }) => {
+    const server = await createServer(studio, codeTools({ a: "return 1;" }));
+    await callOnce(await server.publish(), "a");
+    await page.goto("/people");
+    await page.getByLabel("Who it is for").fill("Support");
+    await page.getByLabel("Their role").selectOption("viewer");
+    await press(page, "Make a link");
+    const link = await shown(page, /http\S+token=\w+/);
+    await press(page, "Done");
+    await audit(page, "people");
+    await page.getByRole("link", { name: "Audit trail" }).click();
+    await expect(page.getByText(/Admin.*admin@example.com.* invited Support as viewer/)).toBeVisible();
+    await audit(page, "audit");
+    await page.getByRole("link", { name: "System" }).click();
+    const { bubblewrap } = (await api(studio, "GET", "/system")).body.walls;
+    await expect(page.getByRole("listitem", { name: "Bubblewrap" })).toContainText(bubblewrap.reason ?? /Up$/);
+    await audit(page, "system");
 
-  await context.clearCookies();
-  await page.goto(link);
-  await page.getByLabel("Name").fill("Support");
-  await page.getByLabel("Email").fill("support@example.com");
-  await page.getByLabel("Password").fill(PASSWORD);
-  await press(page, "Create account");
-  await expect(page.getByRole("heading", { name: "Servers" })).toBeVisible();
-  await expect(page.getByRole("button", { name: "New server" })).toHaveCount(0);
+    await context.clearCookies();
+    await page.goto(link);
+    await page.getByLabel("Name").fill("Support");
+    await page.getByLabel("Email").fill("support@example.com");
+    await page.getByLabel("Password").fill(PASSWORD);
+    await press(page, "Create account");
+    await expect(page.getByRole("heading", { name: "Servers" })).toBeVisible();
+    await expect(page.getByRole("button", { name: "New server" })).toHaveCount(0);
 
-  const refused = [];
-  page.on("response", (response) => response.status() >= 400 && refused.push(response.url()));
-  await page.goto(`/servers/${server.name}`);
-  await expect(workbench(page).code).toContainText("return 1");
-  await expect(workbench(page).editor.getByLabel("Name", { exact: true })).toBeDisabled();
-  await expect(page.getByRole("button", { name: "Publish" })).toHaveCount(0);
-  await audit(page, "viewer");
-  for (const name of ["Tests", "Calls", "Versions", "Store", "Connect", "Settings"]) {
-    await tab(page, name);
-    await expect(page).toHaveURL(new RegExp(name, "i"));
-    await expect(page.getByRole("status", { name: "Loading" })).toHaveCount(0);
-  }
-  await expect(page.getByLabel("Who can call")).toBeDisabled();
-  expect(refused).toEqual([]);
+    const refused = [];
+    page.on("response", (response) => response.status() >= 400 && refused.push(response.url()));
+    await page.goto(`/servers/${server.name}`);
+    await expect(workbench(page).code).toContainText("return 1");
+    await expect(workbench(page).editor.getByLabel("Name", { exact: true })).toBeDisabled();
+    await expect(page.getByRole("button", { name: "Publish" })).toHaveCount(0);
+    await audit(page, "viewer");
+    for (const name of ["Tests", "Calls", "Versions", "Store", "Connect", "Settings"]) {
+      await tab(page, name);
+      await expect(page).toHaveURL(new RegExp(name, "i"));
+      await expect(page.getByRole("status", { name: "Loading" })).toHaveCount(0);
+    }
+    await expect(page.getByLabel("Who can call")).toBeDisabled();
+    expect(refused).toEqual([]);
 
-  await page.goto("/account");
-  await page.getByLabel("Token label").fill("script");
-  await press(page, "Make a token");
-  const headers = { authorization: `Bearer ${await shown(page, /mt_\w+/)}` };
-  expect((await server.call("GET", "", undefined, headers)).status).toBe(200);
-});
+    await page.goto("/account");
+    await page.getByLabel("Token label").fill("script");
+    await press(page, "Make a token");
+    const headers = { authorization: `Bearer ${await shown(page, /mt_\w+/)}` };
+    expect((await server.call("GET", "", undefined, headers)).status).toBe(200);
+  },
+);
 
 test("a renamed tool keeps its old name, and versions are compared and restored", async ({ page, studio }) => {
   const server = await createServer(studio, codeTools({ find: { source: "return 1;", description: "Before." } }));

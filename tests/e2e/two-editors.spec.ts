@@ -1,49 +1,48 @@
 import { expect } from "@playwright/test";
 import { codeTools, createServer } from "../support/api";
 import { audit } from "./axe";
-import { press, tab, test, workbench } from "./workbench";
+import { freshTest, press, tab, test, workbench } from "./workbench";
 
 const description = (page) => workbench(page).editor.getByLabel("Description", { exact: true });
 const savesFail = (context) =>
   context.route("**/rows", (route) => (route.request().method() === "PATCH" ? route.abort() : route.continue()));
 
-test("two tabs keep their own text through an outage and a reload, and the loser's can be restored", async ({
-  page,
-  context,
-  studio,
-}) => {
-  const server = await createServer(studio, codeTools({ one: "return 1;" }));
-  const other = await context.newPage();
-  await savesFail(context);
-  for (const [each, text] of [
-    [other, "From the first tab"],
-    [page, "From the second tab"],
-  ]) {
-    await each.goto(`/servers/${server.name}/build/tools/one`);
-    await description(each).fill(text);
-    await expect(each.getByText("The studio cannot be reached")).toBeVisible();
-  }
-  await savesFail(page);
-  await context.unrouteAll();
-  await workbench(other).saved();
-  await page.unrouteAll();
-  const dialog = page.getByRole("dialog", { name: "Someone else changed one" });
-  await expect(dialog).toBeVisible();
-  await page.reload();
-  await expect(dialog.getByRole("region", { name: "Description" })).toContainText(
-    /Yours.*From the second tab.*Theirs.*From the first tab/,
-  );
-  await audit(page, "conflict");
-  await press(dialog, "Keep theirs");
-  await expect(description(page)).toHaveValue("From the first tab");
-  await workbench(page).saved();
+freshTest(
+  "two tabs keep their own text through an outage and a reload, and the loser's can be restored",
+  async ({ page, context, studio }) => {
+    const server = await createServer(studio, codeTools({ one: "return 1;" }));
+    const other = await context.newPage();
+    await savesFail(context);
+    for (const [each, text] of [
+      [other, "From the first tab"],
+      [page, "From the second tab"],
+    ]) {
+      await each.goto(`/servers/${server.name}/build/tools/one`);
+      await description(each).fill(text);
+      await expect(each.getByText("The studio cannot be reached")).toBeVisible();
+    }
+    await savesFail(page);
+    await context.unrouteAll();
+    await workbench(other).saved();
+    await page.unrouteAll();
+    const dialog = page.getByRole("dialog", { name: "Someone else changed one" });
+    await expect(dialog).toBeVisible();
+    await page.reload();
+    await expect(dialog.getByRole("region", { name: "Description" })).toContainText(
+      /Yours.*From the second tab.*Theirs.*From the first tab/,
+    );
+    await audit(page, "conflict");
+    await press(dialog, "Keep theirs");
+    await expect(description(page)).toHaveValue("From the first tab");
+    await workbench(page).saved();
 
-  await tab(page, "Versions");
-  await page.getByRole("button", { name: "Restore…" }).first().click();
-  await expect(page.getByRole("region", { name: "Differences" })).toContainText("From the second tab");
-});
+    await tab(page, "Versions");
+    await page.getByRole("button", { name: "Restore…" }).first().click();
+    await expect(page.getByRole("region", { name: "Differences" })).toContainText("From the second tab");
+  },
+);
 
-test("two editors who each add a tool get two, and one can go on typing", async ({ page, context, studio }) => {
+freshTest("two editors who each add a tool get two, and one can go on typing", async ({ page, context, studio }) => {
   const server = await createServer(studio, codeTools({ one: "return 1;" }));
   const other = await context.newPage();
   await savesFail(page);

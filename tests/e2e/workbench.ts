@@ -1,6 +1,7 @@
 import { test as base, expect } from "@playwright/test";
 import { signIn } from "../support/sign-in";
 import { startStudio } from "../support/studio";
+import { lending, watching } from "./tabs";
 
 export const tab = (page, name) => page.getByRole("navigation", { name: "Server" }).getByRole("link", { name }).click();
 
@@ -43,38 +44,10 @@ export function workbench(page) {
   };
 }
 
-/** Fails a test in which the page throws, logs an error, or asks anyone but the studio for anything. */
-export const watched = base.extend({
-  permissions: ["clipboard-read", "clipboard-write"],
-  /** TypeScript's worker takes seconds to start in each page, so it runs only in the tests that ask for it. */
-  typeChecks: [false, { option: true }],
-  async context({ context, typeChecks }, use) {
-    if (!typeChecks)
-      await context.addInitScript(() => {
-        window.Worker = new Proxy(Worker, {
-          construct: (Real, args) => (String(args[0]).endsWith("/ts.worker.js") ? {} : new Real(...args)),
-        });
-      });
-    await use(context);
-  },
-  async page({ page }, use) {
-    const faults = [];
-    page.on("pageerror", (error) => faults.push(error.message));
-    page.on("console", (message) => {
-      // The browser itself logs each refusal and each dropped connection, which tests bring about on purpose.
-      if (message.type() === "error" && !message.text().startsWith("Failed to load resource"))
-        faults.push(message.text());
-    });
-    page.on("request", (request) => {
-      if (!/^(http:\/\/127\.0\.0\.1:|blob:|data:)/.test(request.url())) faults.push(request.url());
-    });
-    await use(page);
-    expect(faults).toEqual([]);
-  },
-});
+export const watched = base.extend({ page: ({ page }, use) => watching(page, use) });
 
-/** For tests that begin signed in, to a studio that they share. */
-export const test = watched.extend({
+/** For tests that begin signed in, to a studio that they share. Each has a new browser context, and so loads its pages afresh. */
+export const freshTest = watched.extend({
   studio: [
     async ({ browser }, use) => {
       const studio = await startStudio();
@@ -87,6 +60,19 @@ export const test = watched.extend({
   ],
   storageState: ({ studio }, use) => use(studio.signedIn),
   baseURL: ({ studio }, use) => use(studio.url),
+});
+
+/** The same in a shared tab, for tests that leave cookies, the connection and other tabs alone. */
+export const test = freshTest.extend({
+  sharedTab: [
+    async ({ browser, studio }, use, { project }) => {
+      const context = await browser.newContext({ ...project.use, baseURL: studio.url, storageState: studio.signedIn });
+      await use(await context.newPage());
+      await context.close();
+    },
+    { scope: "worker" },
+  ],
+  page: ({ sharedTab }, use) => lending(sharedTab, use),
 });
 
 /** With SCREENSHOTS set to a folder, keeps the page there in both themes and at three widths, to be looked at. */

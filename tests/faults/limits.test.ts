@@ -14,6 +14,7 @@ import { NOBODY } from "@/lib/sandbox/sandbox";
 import { buildBundle } from "@/runtime/bundle/build";
 import { limits } from "@/runtime/definition/limits";
 import { api, codeTools, createServer } from "../support/api";
+import { fillCallLog } from "../support/call-history";
 import { callOnce, modernCall, modernRequest, post, textOf } from "../support/clients";
 import { adder, addingTools } from "../support/load";
 import { loopbackServer } from "../support/loopback";
@@ -233,7 +234,8 @@ describe("the call log", () => {
   };
 
   async function ownLog() {
-    const db = await openDatabase(join(ownFolder(), "test.db"));
+    const dataDir = ownFolder();
+    const db = await openDatabase(join(dataDir, "mortise.db"));
     vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
     const log = new CallLog(db);
     onTestFinished(async () => {
@@ -246,13 +248,14 @@ describe("the call log", () => {
       for (let index = 0; index < calls; index++) log.begin(serverId, facts).finish({ outcome: "ok", result });
       return log.page(serverId, 1);
     };
-    return { db, log, count, add };
+    return { db, dataDir, count, add };
   }
 
   test("keeps 100,000 calls of a server, for 30 days", async () => {
-    const { db, count, add } = await ownLog();
+    const { db, dataDir, count, add } = await ownLog();
     const [busy, quiet] = [(await db.servers.create("busy")).id, (await db.servers.create("quiet")).id];
-    for (let batch = 0; batch < rounds(11, 30); batch++) await add(busy, 10_000);
+    fillCallLog({ dataDir }, "busy", rounds(101_000, 300_000), 0);
+    await add(busy, 10);
     const [row] = await db.calls.page(busy, 1, undefined, {});
     const aged = (days) => ({
       ...row,

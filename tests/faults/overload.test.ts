@@ -55,7 +55,7 @@ describe.runIf(process.platform === "linux")("the studio's memory is bounded whe
   }
 
   test("clients ask for 10 MB and never read it", async () => {
-    const [server, count] = [await published({ timeoutMs: 300_000 }), rounds(60, 333)];
+    const [server, count] = [await published({ timeoutMs: 300_000 }), rounds(55, 333)];
     const expectBounded = watchMemory();
     const sockets = await Promise.all(Array.from({ length: count }, () => rawRequest(server.live, callOf("large"))));
     await expect

@@ -13,8 +13,13 @@ test("the packed `mortise` command runs outside the checkout", { timeout: 600_00
   const dir = tempDir();
   onTestFinished(() => removeDir(dir));
   const { stdout } = await run("npm", ["pack", "--json", "--pack-destination", dir], { cwd: ROOT });
-  writeFileSync(join(dir, "package.json"), "{}");
-  await run("npm", ["install", "--prefer-offline", "--no-audit", `./${JSON.parse(stdout)[0].filename}`], { cwd: dir });
+  // The checkout has these very versions, and unpacking them again would take half a minute.
+  const names = Object.keys(JSON.parse(readFileSync(join(ROOT, "package.json"))).dependencies);
+  const overrides = Object.fromEntries(names.map((name) => [name, `file:${join(ROOT, "node_modules", name)}`]));
+  writeFileSync(join(dir, "package.json"), JSON.stringify({ overrides }));
+  await run("npm", ["install", "--offline", "--ignore-scripts", "--no-audit", `./${JSON.parse(stdout)[0].filename}`], {
+    cwd: dir,
+  });
 
   const studio = await startStudio({ command: [join(dir, "node_modules/.bin/mortise")], cwd: "/" });
   onTestFinished(() => studio.remove());

@@ -125,19 +125,20 @@ export async function startDatabase(dialect, { tls = false } = {}) {
   if (owner.uid) chownSync(dir, owner.uid, owner.gid);
   const options = { cwd: dir, env: { PATH: process.env.PATH, HOME: dir }, ...owner };
   const run = (command, args) => execFileSync(command, args, { ...options, stdio: "pipe" });
-  run("openssl", [
-    "req",
-    "-x509",
-    "-newkey",
-    "rsa:2048",
-    "-nodes",
-    "-subj",
-    "/CN=test",
-    "-keyout",
-    "key.pem",
-    "-out",
-    "cert.pem",
-  ]);
+  if (tls)
+    run("openssl", [
+      "req",
+      "-x509",
+      "-newkey",
+      "rsa:2048",
+      "-nodes",
+      "-subj",
+      "/CN=test",
+      "-keyout",
+      "key.pem",
+      "-out",
+      "cert.pem",
+    ]);
   const { args, signal, connect } = SETUPS[dialect](dir, port, run, tls);
   let child, exited, client;
   async function launch(reach) {

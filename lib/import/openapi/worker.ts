@@ -1,4 +1,4 @@
-import { parentPort, workerData } from "node:worker_threads";
+import { parentPort } from "node:worker_threads";
 import type { Issue } from "@/runtime/definition/json";
 import { InputError } from "@/runtime/definition/text";
 import type { Definition } from "@/runtime/definition/types";
@@ -29,4 +29,4 @@ function answer({ bytes, address, draft }: WorkerTask): WorkerAnswer {
   }
 }
 
-parentPort?.postMessage(answer(workerData));
+parentPort?.on("message", (task: WorkerTask) => parentPort?.postMessage(answer(task)));

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { codeTools, createServer } from "../../support/api";
 import { post, rpc } from "../../support/clients";
+import { freePort } from "../../support/databases";
 import { loopbackServer } from "../../support/loopback";
 import { ROOT, removeDir, spawnMortise, startStudio, tempDir } from "../../support/studio";
 
@@ -59,15 +60,14 @@ test("the data folder is private and printed, and a second studio or another sec
 });
 
 test("behind a proxy it uses its public address, and believes that proxy", async () => {
-  const probe = await startStudio();
-  await probe.remove();
-  const { port } = new URL(probe.url);
+  const port = await freePort();
+  const direct = { url: `http://127.0.0.1:${port}` };
   const studio = await startStudio({
     port,
     env: { MORTISE_URL: "https://mcp.example.com/", MORTISE_TRUST_PROXY: "127.0.0.1" },
   });
   onTestFinished(() => studio.remove());
-  const server = await createServer(probe, codeTools({ who: "return ctx.caller.id;" }));
+  const server = await createServer(direct, codeTools({ who: "return ctx.caller.id;" }));
   await server.must("PATCH", "/settings", { access: "public" });
   expect((await server.must("POST", "/versions")).url).toBe(`https://mcp.example.com/mcp/${server.name}`);
   const answer = await post({ url: server.url }, rpc("tools/call", { name: "who" }), {
@@ -76,7 +76,7 @@ test("behind a proxy it uses its public address, and believes that proxy", async
   });
   expect(await answer.text()).toContain('"text":"192.0.2.1"');
   const status = await new Promise((resolve) =>
-    request(`${probe.url}/api/v1/servers`, { headers: { host: "mcp.example.com" } }, (response) =>
+    request(`${direct.url}/api/v1/servers`, { headers: { host: "mcp.example.com" } }, (response) =>
       resolve(response.resume().statusCode),
     ).end(),
   );

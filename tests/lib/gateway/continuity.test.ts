@@ -19,31 +19,33 @@ const saying = (word) =>
   codeTools({ say: `return "${word}";`, ask: `await ctx.elicit({ message: "?", schema: {} }); return "${word}";` });
 const LISTS = ["tools/list_changed", "resources/list_changed", "prompts/list_changed"];
 
+test("clients of both eras stay connected through a publish, an idle stop, a rollback and a restart, and hear of each new list", async () => {
+  const first = await startStudio({ env: { MORTISE_SANDBOX_IDLE_SECONDS: "1" } });
+  const server = await createServer(first, saying("one"));
+  const live = await server.publish();
+  const listeners = await Promise.all(ERAS.map((era) => listeningClient(era, httpTransport(era, live))));
+  onTestFinished(() => Promise.all(listeners.map(({ client }) => client.close())));
+  const said = () => Promise.all(listeners.map(async ({ client }) => textOf(await client.callTool({ name: "say" }))));
+  const expectHeard = (lists) => expect.poll(() => listeners.map(({ heard }) => heard)).toEqual([lists, lists]);
+  expect(await said()).toEqual(["one", "one"]);
+
+  await server.save(saying("two"));
+  await server.must("POST", "/versions");
+  expect(await said()).toEqual(["two", "two"]);
+  await expectHeard(LISTS);
+  // An open stream keeps no sandbox running, and someone else's revoked key does not end it.
+  await expect.poll(() => sandboxesOf(first)).toEqual([]);
+  await server.must("DELETE", `/keys/${(await server.must("POST", "/keys", { label: "other" })).id}`);
+  await server.must("PUT", "/live", { number: 1 });
+  expect(await said()).toEqual(["one", "one"]);
+  await expectHeard([...LISTS, ...LISTS]);
+
+  const second = await first.restart();
+  onTestFinished(() => second.remove());
+  expect(await said()).toEqual(["one", "one"]);
+});
+
 describe.each(ERAS)("%s client", (era) => {
-  test("stays connected through a publish, an idle stop, a rollback and a restart, and hears of each new list", async () => {
-    const first = await startStudio({ env: { MORTISE_SANDBOX_IDLE_SECONDS: "1" } });
-    const server = await createServer(first, saying("one"));
-    const { client, heard } = await listeningClient(era, httpTransport(era, await server.publish()));
-    onTestFinished(() => client.close());
-    const said = async () => textOf(await client.callTool({ name: "say" }));
-    expect(await said()).toBe("one");
-
-    await server.save(saying("two"));
-    await server.must("POST", "/versions");
-    expect(await said()).toBe("two");
-    await expect.poll(() => heard).toEqual(LISTS);
-    // Its open stream keeps no sandbox running, and someone else's revoked key does not end it.
-    await expect.poll(() => sandboxesOf(first)).toEqual([]);
-    await server.must("DELETE", `/keys/${(await server.must("POST", "/keys", { label: "other" })).id}`);
-    await server.must("PUT", "/live", { number: 1 });
-    expect(await said()).toBe("one");
-    await expect.poll(() => heard).toEqual([...LISTS, ...LISTS]);
-
-    const second = await first.restart();
-    onTestFinished(() => second.remove());
-    expect(await said()).toBe("one");
-  });
-
   test("answers a question across a publish, and for longer than the time limit", async () => {
     const server = await createServer(studio, saying("old"));
     await server.must("PATCH", "/settings", { timeoutMs: 1_000 });

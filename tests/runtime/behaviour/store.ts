@@ -16,7 +16,7 @@ export function storeCases(era, call) {
   });
 
   test("an entry expires, and an update keeps its expiry", async () => {
-    await store("set", `${era}/brief`, 1, { ttlSeconds: 3 });
+    await store("set", `${era}/brief`, 1, { ttlSeconds: 2 });
     expect(textOf(await call("count", { key: `${era}/brief` }))).toBe("2");
     await expect.poll(() => store("get", `${era}/brief`)).toBeUndefined();
   });
