@@ -1,4 +1,5 @@
 import type { ServerResponse } from "node:http";
+import { LRUCache } from "lru-cache";
 import { isStudioError, type StudioError } from "@/lib/base/errors";
 import { log } from "@/lib/base/log";
 import { explained } from "@/lib/db/faults";
@@ -6,9 +7,20 @@ import { REFUSED, rpcError } from "@/runtime/dispatch/rpc";
 import { Paused, SignInNeeded } from "./admission";
 import { BadBody } from "./request-bodies";
 
+/** The operator hears of each kind of overload on each endpoint once a minute. */
+const reported = new LRUCache<string, true>({ max: 1_000, ttl: 60_000 });
+
+function reportOverload(path: string | undefined, reason: string): void {
+  if (reported.has(`${path} ${reason}`)) return;
+  reported.set(`${path} ${reason}`, true);
+  log.warn({ path, reason }, "Requests are being refused");
+}
+
 /** Answers a request that was turned away, or that failed in the studio, and returns what the client was told. */
 export function sendRefusal(response: ServerResponse, thrown: unknown): StudioError {
-  if (!isStudioError(thrown)) log.error({ err: thrown, path: response.req.url?.split("?", 1)[0] }, "A request failed");
+  const path = response.req.url?.split("?", 1)[0];
+  if (!isStudioError(thrown)) log.error({ err: thrown, path }, "A request failed");
+  else if (thrown.status === 503 && !(thrown instanceof Paused)) reportOverload(path, thrown.message);
   const error = isStudioError(thrown) ? thrown : explained(thrown);
   if (response.headersSent) {
     response.destroy();

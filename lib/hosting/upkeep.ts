@@ -8,10 +8,13 @@ import type { SandboxRequest } from "@/lib/sandbox/spec";
 import type { ServerCache } from "./server-cache";
 import { serverOfSlot, sideOfSlot, slotOf } from "./targets";
 
-const WITHDRAWN: Ending = {
+const stoppedBecause = (reason: string): Ending => ({
   outcome: "cancelled",
-  message: "The server was stopped, because it was paused or deleted, or lost a value or an approved host.",
-};
+  message: `The server was stopped, because ${reason}.`,
+});
+const DELETED = stoppedBecause("it was deleted");
+const PAUSED = stoppedBecause("it was paused");
+const WITHDRAWN = stoppedBecause("a value or a private host that it had was taken away");
 
 /** Keeps running sandboxes in step with their servers, without waiting for the next call. */
 export class Upkeep {
@@ -27,7 +30,7 @@ export class Upkeep {
 
   onChange({ serverId, what }: Change): void {
     if (what === "draft" || what === "live") this.#sandboxes.retire(({ slot }) => slot === slotOf(serverId, what));
-    else if (what === "deleted") this.#sandboxes.stop(({ slot }) => serverOfSlot(slot) === serverId, WITHDRAWN);
+    else if (what === "deleted") this.#sandboxes.stop(({ slot }) => serverOfSlot(slot) === serverId, DELETED);
     else if (what === "access" || what === "config") void this.review(serverId);
     else if (what === "unknown") void this.#reviewAll();
   }
@@ -41,11 +44,11 @@ export class Upkeep {
     if (!this.#sandboxes.requests().some(isOwn)) return;
     try {
       const server = await this.#db.servers.find({ id: serverId });
-      if (!server) return this.#sandboxes.stop(isOwn, WITHDRAWN);
+      if (!server) return this.#sandboxes.stop(isOwn, DELETED);
       const { revocable, stamp } = await this.#servers.get(server.name);
       const hasLost = ({ slot, revocable: given }: SandboxRequest): boolean =>
         given.some((label) => !revocable[sideOfSlot(slot)].includes(label));
-      this.#sandboxes.stop((request) => isOwn(request) && hasLost(request), WITHDRAWN);
+      this.#sandboxes.stop((request) => isOwn(request) && hasLost(request), server.paused ? PAUSED : WITHDRAWN);
       this.#sandboxes.retire(
         (request) => isOwn(request) && !request.fingerprint.endsWith(stamp[sideOfSlot(request.slot)]),
       );

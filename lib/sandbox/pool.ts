@@ -200,7 +200,10 @@ export class SandboxPool {
 
   async #makeRoom(entry: Entry, deadline: number): Promise<void> {
     const busy = (): StudioError =>
-      new StudioError("unavailable", `All ${this.#limits.running} sandboxes are busy. Try again in a moment.`);
+      new StudioError(
+        "unavailable",
+        `All ${this.#limits.running} sandboxes are busy. Try again in a moment, or raise MORTISE_MAX_SANDBOXES.`,
+      );
     for (;;) {
       if (entry.leases === 0 || !this.#entries.has(entry) || performance.now() > deadline) throw busy();
       if (!this.#isFull()) break;

@@ -114,10 +114,12 @@ export class Stores {
 
   #write(scope: StoreScope, { ifVersion, ...entry }: StoreWrite): Promise<boolean> {
     return this.#db.transaction(async ({ store }) => {
-      const { keys, bytes } = await store.usage(scope);
       const old = await store.read(scope, entry.key);
       if (ifVersion !== undefined && ifVersion !== (old?.version ?? null)) return false;
-      const fault = quotaFault(old ? { keys: keys - 1, bytes: bytes - entryBytes(old) } : { keys, bytes }, entry);
+      // An entry that does not grow cannot pass the quota, and that saves two queries.
+      const usage = old && entryBytes(entry) <= entryBytes(old) ? undefined : await store.usage(scope);
+      const others = usage && old ? { keys: usage.keys - 1, bytes: usage.bytes - entryBytes(old) } : usage;
+      const fault = others && quotaFault(others, entry);
       if (fault)
         throw new StudioError(
           "too_large",

@@ -3,12 +3,13 @@ import { limits } from "../definition/limits";
 
 /** Data of up to this size costs less memory than its call does, and is not counted. */
 const SMALL_BYTES = 16 * 1024;
-/** An item is first taken to handle this much. The guess sinks with each smaller answer, and each time calls outlast GUESS_MS. */
+/** An item is first taken to handle this much. */
 const GUESSED_BYTES = 2 * 1024 * 1024;
-const GUESS_MS = 1_000;
+/** An estimate is a guess until this many more answers bear it out than not. Calls that outlast GUESS_MS halve a guess. */
+const [PROOF, MOST_PROOF, GUESS_MS] = [2, 4, 500];
 /** Calls that end at once follow each other for this long, before the process reads its input again. */
 const SLICE_MS = 2;
-const CHECK_MS = 100;
+const CHECK_MS = 50;
 /** This many calls of an item may always run, however much the others hold. */
 const ALWAYS_RUNNING = 2;
 
@@ -46,7 +47,8 @@ interface ItemQueue {
   running: number;
   /** What one of its calls is expected to handle. */
   bytes: number;
-  isGuess: boolean;
+  /** It rises with each answer of about that size, and falls with each much smaller one. */
+  proof: number;
 }
 
 /**
@@ -68,7 +70,7 @@ export class Turns {
 
   /** It starts nothing until `advance` is called. */
   join({ item, mostWaitMs, start, refuse }: NewTurn): Turn {
-    const queue = this.#queues.get(item) ?? { waiting: new Set(), running: 0, bytes: GUESSED_BYTES, isGuess: true };
+    const queue = this.#queues.get(item) ?? { waiting: new Set(), running: 0, bytes: GUESSED_BYTES, proof: 0 };
     this.#queues.set(item, queue);
     const entry: Entry = {
       item,
@@ -110,7 +112,7 @@ export class Turns {
     // The queue goes to the back.
     if (this.#due.delete(queue)) this.#due.add(queue);
     Object.assign(entry, { since: now, bytes });
-    if (queue.isGuess && bytes > 0) this.#guessed.add(entry);
+    if (queue.proof < PROOF && bytes > 0) this.#guessed.add(entry);
     queue.running++;
     this.#running++;
     this.#bytes += bytes;
@@ -144,9 +146,9 @@ export class Turns {
     entry.bytes = countedOf(bytes);
     this.#bytes += entry.bytes;
     // The estimate rises at once and sinks slowly, since one item's answers can differ widely.
-    const sunk = Math.floor(queue.bytes * 0.9);
-    queue.bytes = Math.max(bytes, sunk);
-    if (bytes >= sunk) queue.isGuess = false;
+    if (bytes > 2 * queue.bytes) queue.proof = 1;
+    else queue.proof = bytes >= queue.bytes / 2 ? Math.min(queue.proof + 1, MOST_PROOF) : Math.max(queue.proof - 1, 0);
+    queue.bytes = Math.max(bytes, Math.floor(queue.bytes * 0.9));
   }
 
   #end(entry: Entry): void {
@@ -163,7 +165,7 @@ export class Turns {
     this.#timer = undefined;
     for (const entry of this.#guessed) {
       if (now - entry.since <= GUESS_MS) continue;
-      if (entry.queue.isGuess) entry.queue.bytes = Math.min(entry.queue.bytes, entry.bytes / 2);
+      if (entry.queue.proof < PROOF) entry.queue.bytes = Math.min(entry.queue.bytes, entry.bytes / 2);
       this.#free(entry);
     }
     this.#refuseLate(now);

@@ -202,6 +202,7 @@ describe("a sandbox's life", () => {
     expect(isRunning(idle)).toBe(false);
     const refused = await post(other, rpc("tools/call", { name: "life" }));
     expect([refused.status, refused.headers.get("retry-after")]).toEqual([503, "1"]);
+    await expect.poll(() => studio.run.stderr).toMatch(/"warn".*MORTISE_MAX_SANDBOXES.*being refused/);
     // None of these needs a place among the running sandboxes.
     expect((await post(other, rpc("tools/list"))).status).toBe(200);
     await server.save(codeTools({ life: "return 2" }));

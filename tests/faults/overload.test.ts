@@ -103,7 +103,7 @@ test.each([
   async (count, size) => {
     const body = JSON.stringify(Array.from({ length: size / 100 }, (_, id) => ({ id, text: "x".repeat(78) })));
     const upstream = await loopbackServer((_request, response) =>
-      response.setHeader("content-type", "application/json").end(body),
+      setTimeout(() => response.setHeader("content-type", "application/json").end(body), 300),
     );
     const fetching = { name: "get", handler: { type: "http", method: "GET", url: upstream.url } };
     const server = await published(

@@ -7,11 +7,11 @@ import { callOnce, textOf } from "../support/clients";
 import { loopbackServer } from "../support/loopback";
 
 test.each([
-  ["the private network is turned off", ["PATCH", "/settings", { privateNetwork: false }]],
-  ["a secret is deleted", ["DELETE", "/env/TOKEN?force=true"]],
-  ["the server is paused", ["PATCH", "/settings", { paused: true }]],
-  ["the server is deleted", ["DELETE", ""]],
-])("a sandbox stops when %s", async (_, change) => {
+  ["the private network is turned off", ["PATCH", "/settings", { privateNetwork: false }], "taken away"],
+  ["a secret is deleted", ["DELETE", "/env/TOKEN?force=true"], "taken away"],
+  ["the server is paused", ["PATCH", "/settings", { paused: true }], "was paused"],
+  ["the server is deleted", ["DELETE", ""], "was deleted"],
+])("a sandbox stops when %s", async (_, change, reason) => {
   const upstream = await loopbackServer();
   const server = await createServer(inject("studio"), {
     ...codeTools({ poll: `setInterval(() => fetch("${upstream.url}"), 10); await new Promise(() => {});` }),
@@ -23,7 +23,7 @@ test.each([
   const call = callOnce(await server.publish(), "poll");
   await expect.poll(() => upstream.requests.length).toBeGreaterThan(2);
   await server.must(...change);
-  expect(textOf(await call)).toMatch(/^The server was stopped/);
+  expect(textOf(await call)).toMatch(new RegExp(`^The server was stopped.*${reason}`));
   await sleep(50);
   const { length } = upstream.requests;
   await sleep(150);

@@ -37,3 +37,22 @@ test("a call that could not finish in time is refused before it waits, and write
   expect(writes.length - 5).toBe(200 - refused.length);
   expect(answers).toContain("written");
 });
+
+test.each([
+  ["one large answer does not hold back the slow calls after it", 1, 20],
+  ["an item whose answers are always large runs few calls at once", 3, 2],
+])("%s", async (_, largeAnswers, running) => {
+  const held = [];
+  globalThis.holdCall = () => new Promise((release) => held.push(release));
+  const { dispatch } = await inProcess(codeTools({ get: 'return args.size ? "x".repeat(args.size) : holdCall();' }));
+  const call = (args) =>
+    dispatch(...modernRequest("tools/call", { name: "get", arguments: args }), { timeoutMs: 30_000 });
+  for (let index = 0; index < largeAnswers; index++) await call({ size: 8_000_000 });
+  const calls = Array.from({ length: 20 }, () => call({}));
+  await sleep(700);
+  await expect.poll(() => held.length).toBe(running);
+  globalThis.holdCall = () => {};
+  for (const release of held) release();
+  expect((await Promise.all(calls)).flatMap(({ outcomes }) => outcomes)).toEqual(Array(20).fill("ok"));
+  delete globalThis.holdCall;
+});
