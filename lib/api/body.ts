@@ -1,5 +1,6 @@
 import type * as z from "zod";
 import { issuesError, refusingBadInput, StudioError } from "@/lib/base/errors";
+import { withPause } from "@/lib/base/slices";
 import { shapeIssues } from "@/runtime/definition/field-shapes";
 import { limits, mebibytes } from "@/runtime/definition/limits";
 import { parseJson } from "@/runtime/definition/text";
@@ -28,7 +29,8 @@ function parseBody(bytes: Uint8Array): unknown {
 }
 
 export async function readJson(request: Request): Promise<unknown> {
-  return parseBody(await readBytes(request));
+  const bytes = await readBytes(request);
+  return withPause(() => parseBody(bytes));
 }
 
 export function checkShape<T>(shape: z.ZodType<T>, input: unknown): T {

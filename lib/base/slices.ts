@@ -1,4 +1,4 @@
-import { setImmediate } from "node:timers/promises";
+import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 
 const SLICE_MS = 2;
 
@@ -13,4 +13,13 @@ export async function mapInSlices<T, U>(items: readonly T[], convert: (item: T, 
     sliceEnd = performance.now() + SLICE_MS;
   }
   return results;
+}
+
+/** Does work that cannot be split. If it took long, the calls that it held up get time to finish before anything follows it. */
+export async function withPause<T>(work: () => T): Promise<T> {
+  const start = performance.now();
+  const result = work();
+  const tookMs = performance.now() - start;
+  if (tookMs > SLICE_MS) await sleep(tookMs / 2);
+  return result;
 }

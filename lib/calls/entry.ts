@@ -35,11 +35,24 @@ export interface CallEntry {
   };
 }
 
+/** The members of an entry that have no column of their own. */
+type Detail = Exclude<keyof CallEntry, keyof NewCall | "caller">;
+
 /** SQLite would cut a string at NUL, PostgreSQL would refuse it, and a caller chooses some of these. */
 const storable = (text: string): string => text.replace(/[\0\p{Cs}]/gu, "\uFFFD");
 
 export function toStored(serverId: string, entry: CallEntry): NewCall {
-  const { id, at, endpoint, version, method, name, caller, client, outcome, durationMs, ...detail } = entry;
+  const { id, at, endpoint, version, method, name, caller, client, outcome, durationMs } = entry;
+  const { arguments: args, result, withoutPayloads, console, requests, recording, error } = entry;
+  const detail: Record<Detail, unknown> = {
+    arguments: args,
+    result,
+    console,
+    requests,
+    recording,
+    error,
+    withoutPayloads,
+  };
   return {
     id,
     serverId,

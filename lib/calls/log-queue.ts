@@ -8,7 +8,7 @@ interface Amount {
 const SERVER_SHARE: Amount = { entries: 20_000, characters: 32_000_000 };
 const WHOLE: Amount = { entries: 100_000, characters: 128_000_000 };
 /** A batch is turned into text on the gateway's thread, so it is kept small. */
-const BATCH: Amount = { entries: 200, characters: 500_000 };
+const BATCH: Amount = { entries: 500, characters: 500_000 };
 
 const isFull = (held: Amount, most: Amount): boolean =>
   held.entries >= most.entries || held.characters >= most.characters;

@@ -40,10 +40,18 @@ export class OpenCall {
   ): void {
     if (this.finished) return;
     this.finished = true;
+    // Every call passes here, and naming the members is several times quicker than spreading them.
+    const { endpoint, version, method, name, caller, client, arguments: args } = this.#facts;
     const entry: CallEntry = {
       id: this.id,
       at: this.#at.toISOString(),
-      ...this.#facts,
+      endpoint,
+      version,
+      method,
+      name,
+      caller,
+      client,
+      arguments: args,
       outcome,
       durationMs: Math.round((performance.now() - this.#started) * 10) / 10,
       result,

@@ -5,16 +5,17 @@ import { parentPort, workerData } from "node:worker_threads";
 import Sqlite from "libsql";
 import { BUSY_TIMEOUT_MS, CALL_COLUMNS, pragma } from "./raw";
 
-/** `calls` is a JSON list. The answer to "shrink" tells whether there is more to give back. */
+/** `calls` is a JSON list of rows, each with the values of CALL_COLUMNS. The answer to "shrink" tells whether there is more to give back. */
 export type WriterTask = { calls: string } | "shrink";
 
 const PAGES_AT_ONCE = 1_000;
 
 const db = new Sqlite(workerData);
-db.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
+// The log is not synced to the disk at each batch. A power cut can then cost its last entries, and harms nothing else.
+db.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}; PRAGMA synchronous = NORMAL`);
 // Prisma writes times with +00:00 in place of Z, and SQLite compares them as text.
-const values = CALL_COLUMNS.map((name) =>
-  name === "at" ? "replace(value->>'at', 'Z', '+00:00')" : `value->>'${name}'`,
+const values = CALL_COLUMNS.map((name, index) =>
+  name === "at" ? `replace(value->>${index}, 'Z', '+00:00')` : `value->>${index}`,
 );
 const insert = db.prepare(`INSERT OR IGNORE INTO Call (${CALL_COLUMNS}) SELECT ${values} FROM json_each(?)`);
 

@@ -22,7 +22,7 @@ const EVERY_COLUMN: Record<keyof Call, true> = {
   detail: true,
 };
 
-export const CALL_COLUMNS = Object.keys(EVERY_COLUMN);
+export const CALL_COLUMNS = Object.keys(EVERY_COLUMN) as (keyof Call)[];
 
 /** Runs a pragma to its end, and returns the first value that it gives. */
 export const pragma = (db: Sqlite.Database, text: string): unknown =>

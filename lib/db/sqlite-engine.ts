@@ -6,6 +6,7 @@ import { startWorker } from "@/lib/base/worker";
 import type { WriterTask } from "./call-writer";
 import { type Engine, STEP_PAUSE_MS } from "./engine";
 import { migrate } from "./migrate";
+import { CALL_COLUMNS } from "./raw";
 import { RemotePrisma } from "./remote-prisma";
 import { allowShrinking } from "./shrinking";
 
@@ -31,7 +32,9 @@ export async function openSqlite(file: string): Promise<Engine> {
     prisma: prisma.client,
     // Each transaction begins as the file's only writer.
     lock: async () => {},
-    addCalls: async (calls) => void (await write({ calls: JSON.stringify(calls) })),
+    async addCalls(calls) {
+      await write({ calls: JSON.stringify(calls.map((call) => CALL_COLUMNS.map((name) => call[name]))) });
+    },
     async shrink() {
       while (!closed && (await write("shrink"))) await sleep(STEP_PAUSE_MS);
     },

@@ -1,9 +1,8 @@
-import { setImmediate } from "node:timers/promises";
 import { type Actor, audit } from "@/lib/auth/audit";
 import type { Changes } from "@/lib/base/changes";
 import { issuesError, StudioError } from "@/lib/base/errors";
 import { coversPublicSuffix } from "@/lib/base/network-policy";
-import { mapInSlices } from "@/lib/base/slices";
+import { mapInSlices, withPause } from "@/lib/base/slices";
 import { currentServer, noSuchServer } from "@/lib/db/current-server";
 import type { Database, Queries } from "@/lib/db/database";
 import type { StoredRow } from "@/lib/db/drafts";
@@ -112,9 +111,7 @@ export class Drafts {
     precondition: Precondition,
   ): Promise<Draft & { created: boolean }> {
     let created = false;
-    // A large body has just taken a while to parse, and takes as long to check, so calls get a turn after each.
-    await setImmediate();
-    const edit = replaceAll(validated(input));
+    const edit = replaceAll(await withPause(() => validated(input)));
     const find = async (queries: Queries): Promise<ServerRecord> => {
       const existing = await queries.servers.find({ name });
       checkPrecondition(precondition, existing);
@@ -160,11 +157,8 @@ async function write(
 ): Promise<Draft & { changed: boolean; stored: StoredRow[] }> {
   const stored = new Map(current.map((row) => [row.id, row]));
   const before = await mapInSlices(current, parseRow);
-  const parts = edit(before);
-  // Each of these steps takes about ten milliseconds for the largest draft, so calls get a turn in between.
-  await setImmediate();
-  const definition = validated(joinParts(parts));
-  await setImmediate();
+  const parts = await withPause(() => edit(before));
+  const definition = await withPause(() => validated(joinParts(parts)));
   const issues = [...rowIssues(parts), ...studioIssues(server.name, definition, joinParts(before))];
   if (issues.length > 0) throw refused(issues);
 

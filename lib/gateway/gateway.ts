@@ -64,7 +64,6 @@ export class Gateway {
   }
 
   async handle(request: IncomingMessage, response: ServerResponse, path: string): Promise<void> {
-    response.setHeader("x-content-type-options", "nosniff");
     const [{ method, headers }, { address, hosting }] = [request, this.#parts];
     const [, name, label = "live"] = PATH.exec(path) ?? [];
     let reservation: Reservation | undefined;
@@ -147,13 +146,18 @@ export class Gateway {
     const info = { caller, tools, session: routing.session, record, traceContext };
     const writer = new AnswerWriter(outlet, routing.modern, routing.newSessionId);
     const sink = this.#sinkFor(response, writer, reservation, routing.modern ? [] : posted.requests.map(addresseeOf));
-    const call = hosting.invoke(target, { ...posted, headers: mcpHeaders(headers), info }, sink);
+    const { text, body, requests } = posted;
+    const call = hosting.invoke(target, { text, body, requests, headers: mcpHeaders(headers), info }, sink);
     outlet.onGone(() => call.cancel());
   }
 
   #sinkFor(response: ServerResponse, writer: AnswerWriter, reservation: Reservation, waiting: Addressee[]): CallSink {
+    let callId: string | undefined;
     return {
-      logged: (id) => response.setHeader(CALL_ID_HEADER, id),
+      logged(id) {
+        callId = id;
+        writer.setHeader(CALL_ID_HEADER, id);
+      },
       send: (json) => writer.send(json),
       end(answer) {
         reservation.free();
@@ -165,6 +169,7 @@ export class Gateway {
         if (response.headersSent)
           return failAll(waiting, (isStudioError(error) ? error : explained(error)).message, writer);
         writer.stop();
+        if (callId) response.setHeader(CALL_ID_HEADER, callId);
         this.#refuse(response, error);
       },
     };

@@ -29,7 +29,7 @@ export function sendRefusal(response: ServerResponse, thrown: unknown): StudioEr
   if (error.status === 401)
     response.setHeader("www-authenticate", error instanceof SignInNeeded ? error.challenge : 'Bearer realm="mortise"');
   if (error.status === 503) response.setHeader("retry-after", error instanceof Paused ? 60 : 1);
-  response.writeHead(error.status, { "content-type": "application/json" });
+  response.writeHead(error.status, { "content-type": "application/json", "x-content-type-options": "nosniff" });
   response.end(JSON.stringify(rpcError(error instanceof BadBody ? error.rpcCode : REFUSED, error.message)));
   return error;
 }

@@ -71,7 +71,10 @@ export class Hosting {
   /** Serves one POST, and tells `sink` all that comes of it. */
   invoke(target: Target, call: HostedCall, sink: CallSink): Cancellable {
     const { state, version, sandbox } = target;
-    const info: CallInfo = { ...call.info, timeoutMs: state.server.timeoutMs, version: version ?? undefined };
+    const info: CallInfo = Object.assign(
+      { timeoutMs: state.server.timeoutMs, version: version ?? undefined },
+      call.info,
+    );
     // A batch may hold replies and cancellations for calls in the sandbox, or a hundred long lists.
     const needsNoSandbox = version !== null && !Array.isArray(call.body) && !call.requests.some(runsHandler);
     if (needsNoSandbox && this.#describe(target, { ...call, info }, sink)) return NOTHING_TO_CANCEL;
@@ -82,10 +85,9 @@ export class Hosting {
       return NOTHING_TO_CANCEL;
     }
     this.#open.set(sandbox.slot, open + 1);
-    const requests = call.requests.map((request) => ({
-      ...addresseeOf(request),
-      entry: this.#begin(target, request, info),
-    }));
+    const requests = call.requests.map((request) =>
+      Object.assign(addresseeOf(request), { entry: this.#begin(target, request, info) }),
+    );
     for (const { entry } of requests) if (entry) sink.logged?.(entry.id);
     const lease = this.#parts.sandboxes.acquire(sandbox);
     // The server changed while this call was on its way, so its sandbox may have been given too much.
@@ -150,7 +152,11 @@ export class Hosting {
     if (!facts) return undefined;
     const { id, name, logPayloads } = state.server;
     const client = facts.client ?? session?.clientName ?? null;
-    const call = this.#parts.calls.begin(id, { ...facts, client, caller, endpoint: label, version }, logPayloads);
+    const call = this.#parts.calls.begin(
+      id,
+      Object.assign(facts, { client, caller, endpoint: label, version }),
+      logPayloads,
+    );
     call.onFinish((entry) => this.#report(name, entry));
     return call;
   }

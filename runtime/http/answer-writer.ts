@@ -9,16 +9,22 @@ import { EVENT_END, EVENT_START, KEEP_ALIVE, KEEP_ALIVE_MS, SSE_HEADERS } from "
  */
 export class AnswerWriter {
   readonly #outlet: Outlet;
-  readonly #headers: Record<string, string>;
+  readonly #newSessionId: string | undefined;
+  readonly #headers: Record<string, string | number> = {};
   #streaming = false;
   #keepAlive: ReturnType<typeof setInterval> | undefined;
 
   /** `newSessionId` goes out with a successful answer. */
   constructor(outlet: Outlet, modern: boolean, newSessionId?: string) {
     this.#outlet = outlet;
-    this.#headers = newSessionId ? { "mcp-session-id": newSessionId } : {};
+    this.#newSessionId = newSessionId;
     // As on the SDK's own transport, a 2025-era client is never left in silence.
     if (!modern) this.#keepOpen();
+  }
+
+  /** Call it before anything is sent. */
+  setHeader(name: string, value: string): void {
+    this.#headers[name] = value;
   }
 
   send(json: Chunk): void {
@@ -34,8 +40,9 @@ export class AnswerWriter {
       this.#outlet.end(json.length > 0 ? this.#event(json) : undefined);
       return;
     }
-    const headers = { ...(status === 200 && this.#headers), "content-length": Buffer.byteLength(json) };
-    this.#outlet.open(status, json.length > 0 ? { "content-type": "application/json", ...headers } : headers);
+    if (json.length > 0) this.#headers["content-type"] = "application/json";
+    this.#headers["content-length"] = Buffer.byteLength(json);
+    this.#open(status);
     this.#outlet.end(json);
   }
 
@@ -44,9 +51,16 @@ export class AnswerWriter {
     clearInterval(this.#keepAlive);
   }
 
+  #open(status: number): void {
+    if (status === 200 && this.#newSessionId) this.#headers["mcp-session-id"] = this.#newSessionId;
+    this.#outlet.open(status, this.#headers);
+  }
+
   #stream(): void {
-    if (!this.#streaming) this.#outlet.open(200, { ...this.#headers, ...SSE_HEADERS });
+    if (this.#streaming) return;
     this.#streaming = true;
+    Object.assign(this.#headers, SSE_HEADERS);
+    this.#open(200);
   }
 
   /** Returns what is left to write of the event. Bytes are written as they are, so that a large answer is not copied. */

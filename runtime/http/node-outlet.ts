@@ -35,7 +35,8 @@ export class NodeOutlet implements Outlet, Reader {
 
   open(status: number, headers: Record<string, string | number>, mostUnread = this.#mostUnread): void {
     this.#mostUnread = mostUnread;
-    this.#response.writeHead(status, headers);
+    // Node writes a head much faster if none of its headers was set beforehand.
+    this.#response.writeHead(status, Object.assign({ "x-content-type-options": "nosniff" }, headers));
   }
 
   write(given: Chunk): void {
