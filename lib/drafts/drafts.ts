@@ -7,7 +7,7 @@ import { currentServer, noSuchServer } from "@/lib/db/current-server";
 import type { Database, Queries } from "@/lib/db/database";
 import type { StoredRow } from "@/lib/db/drafts";
 import type { ServerRecord } from "@/lib/db/servers";
-import { validateDefinition } from "@/runtime/check/validate";
+import { type Validation, validateDefinition, validationSteps } from "@/runtime/check/validate";
 import type { Issue } from "@/runtime/definition/json";
 import { limits, mebibytes } from "@/runtime/definition/limits";
 import { joinParts, partName, type Row, splitDefinition } from "@/runtime/definition/rows";
@@ -37,10 +37,17 @@ const refused = (issues: Issue[]): StudioError =>
 const parseRow = ({ id, kind, revision, body }: StoredRow): Row =>
   ({ id, kind, revision, body: JSON.parse(body) }) as Row;
 
-function validated(input: unknown): Definition {
-  const validation = validateDefinition(input);
+function accepted(validation: Validation): Definition {
   if (!validation.ok) throw refused(validation.issues);
   return validation.definition;
+}
+
+async function validated(input: unknown): Promise<Definition> {
+  const steps = validationSteps(input);
+  for (;;) {
+    const { done, value } = await withPause(() => steps.next());
+    if (done) return accepted(value);
+  }
 }
 
 /** Rules that hold in a studio but not in an exported project. */
@@ -63,7 +70,7 @@ function* rowIssues(parts: ReturnType<Edit>): Generator<Issue> {
     if (part.kind === "files" && paths.size === paths.add(partName(part)).size) {
       yield { path: "/files", message: `There is already a file named ${part.body.path}.` };
     }
-    if (part.kind === "head" && splitDefinition(validated(part.body)).length > 1) {
+    if (part.kind === "head" && splitDefinition(accepted(validateDefinition(part.body))).length > 1) {
       yield { path: "", message: "The head's lists must be empty: items and files are rows of their own." };
     }
   }
@@ -111,7 +118,7 @@ export class Drafts {
     precondition: Precondition,
   ): Promise<Draft & { created: boolean }> {
     let created = false;
-    const edit = replaceAll(await withPause(() => validated(input)));
+    const edit = replaceAll(await validated(input));
     const find = async (queries: Queries): Promise<ServerRecord> => {
       const existing = await queries.servers.find({ name });
       checkPrecondition(precondition, existing);
@@ -158,8 +165,11 @@ async function write(
   const stored = new Map(current.map((row) => [row.id, row]));
   const before = await mapInSlices(current, parseRow);
   const parts = await withPause(() => edit(before));
-  const definition = await withPause(() => validated(joinParts(parts)));
-  const issues = [...rowIssues(parts), ...studioIssues(server.name, definition, joinParts(before))];
+  const definition = await validated(await withPause(() => joinParts(parts)));
+  const issues = await withPause(() => [
+    ...rowIssues(parts),
+    ...studioIssues(server.name, definition, joinParts(before)),
+  ]);
   if (issues.length > 0) throw refused(issues);
 
   const revision = server.revision + 1;

@@ -29,14 +29,27 @@ function grossIssue(input: JsonObject): Issue | undefined {
   return deep && { path: pointer(...deep), message: `JSON can be nested ${limits.jsonDepth} levels deep at most.` };
 }
 
+/** Yields between the long steps of a validation, so that a caller can let other work go on. */
+export function* validationSteps(input: unknown): Generator<void, Validation> {
+  if (!isObject(input)) return { ok: false, issues: [{ path: "", message: "A definition is a JSON object." }] };
+  const gross = grossIssue(input);
+  if (gross) return { ok: false, issues: [gross] };
+  yield;
+  const shape = shapeIssues(definitionShape, input);
+  yield;
+  const issues = [...shape, ...relationIssues(input)];
+  if (issues.length > 0) return { ok: false, issues: issues.slice(0, MOST_ISSUES) };
+  return { ok: true, definition: input as unknown as Definition };
+}
+
 /**
  * Decides whether a definition may be saved. On success it returns the input itself, so key order is kept.
  * Broken code, schemas and templates pass: they are problems, which block only publishing.
  */
 export function validateDefinition(input: unknown): Validation {
-  if (!isObject(input)) return { ok: false, issues: [{ path: "", message: "A definition is a JSON object." }] };
-  const gross = grossIssue(input);
-  const issues = gross ? [gross] : [...shapeIssues(definitionShape, input), ...relationIssues(input)];
-  if (issues.length > 0) return { ok: false, issues: issues.slice(0, MOST_ISSUES) };
-  return { ok: true, definition: input as unknown as Definition };
+  const steps = validationSteps(input);
+  for (;;) {
+    const { done, value } = steps.next();
+    if (done) return value;
+  }
 }
