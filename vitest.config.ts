@@ -21,6 +21,7 @@ export default defineConfig(({ mode }) => ({
   test: {
     include: INCLUDED[mode] ?? ["tests/**/*.test.ts"],
     globalSetup: "tests/support/shared-studio.ts",
+    // This is one more than CI has cores, since many tests wait for a time limit.
     maxWorkers: 3,
     isolate: false,
     testTimeout: 60_000,
