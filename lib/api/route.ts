@@ -17,7 +17,7 @@ type NextHandler<Params> = (request: Request, context: { params: Promise<Params>
 
 function errorResponse(thrown: unknown, studio: Studio): Response {
   if (!isStudioError(thrown)) studio.log.error({ err: thrown }, "An API request failed");
-  const { status, code, message, issues, details } = isStudioError(thrown) ? thrown : explained(thrown);
+  const { status, code, message, issues, details } = explained(thrown);
   const headers = status === 401 ? { "www-authenticate": "Bearer" } : undefined;
   return Response.json({ error: { code, message, issues, ...details } }, { status, headers });
 }

@@ -6,6 +6,7 @@ import { isPostgres, shownLocation } from "@/lib/base/database-location";
 import { isStudioError, StudioError } from "@/lib/base/errors";
 import { migrate } from "./migrate";
 import { copyFromPostgres, copyToPostgres } from "./postgres-copy";
+import { firstValue, pragma } from "./raw";
 import { KEY_FINGERPRINT } from "./settings";
 
 async function using<T>(file: string, work: (db: Sqlite.Database) => T): Promise<Awaited<T>> {
@@ -17,8 +18,6 @@ async function using<T>(file: string, work: (db: Sqlite.Database) => T): Promise
     db.close();
   }
 }
-
-const firstValue = (db: Sqlite.Database, sql: string): unknown => (db.prepare(sql).raw().all() as unknown[][])[0]?.[0];
 
 const removeDatabase = (file: string): void => {
   for (const suffix of ["", "-wal", "-shm"]) rmSync(file + suffix, { force: true });
@@ -83,7 +82,7 @@ export async function restore(
     );
   }
   const check = (db: Sqlite.Database): void => {
-    const verdict = firstValue(db, "PRAGMA quick_check(1)");
+    const verdict = pragma(db, "quick_check(1)");
     if (verdict !== "ok") throw new Error(String(verdict));
     checkKey(firstValue(db, `SELECT value FROM Setting WHERE name = '${KEY_FINGERPRINT}'`));
   };

@@ -1,4 +1,4 @@
-import { StudioError } from "@/lib/base/errors";
+import { isStudioError, StudioError } from "@/lib/base/errors";
 
 interface DriverFault {
   kind?: string;
@@ -30,8 +30,9 @@ const CAUSES: [RegExp, StudioError["code"], string][] = [
   ],
 ];
 
-/** Words for an error that is nobody's to catch. A fault of the database's is named, and anything else is ours. */
+/** Words any error for a client. A StudioError stays as it is, a fault of the database's is named, and anything else is ours. */
 export function explained(error: unknown): StudioError {
+  if (isStudioError(error)) return error;
   const { message, meta, cause } = Object(error) as Error & { meta?: { driverAdapterError?: Error } };
   const { kind, originalCode, originalMessage } = Object(meta?.driverAdapterError?.cause ?? cause) as DriverFault;
   const said = `${originalCode} ${kind} ${originalMessage ?? message}`;

@@ -24,6 +24,8 @@ const EVERY_COLUMN: Record<keyof Call, true> = {
 
 export const CALL_COLUMNS = Object.keys(EVERY_COLUMN) as (keyof Call)[];
 
-/** Runs a pragma to its end, and returns the first value that it gives. */
-export const pragma = (db: Sqlite.Database, text: string): unknown =>
-  (db.prepare(`PRAGMA ${text}`).all() as object[]).flatMap((row) => Object.values(row))[0];
+/** Runs a statement to its end, and returns the first value that it gives. */
+export const firstValue = (db: Sqlite.Database, sql: string): unknown =>
+  (db.prepare(sql).all() as object[]).flatMap((row) => Object.values(row))[0];
+
+export const pragma = (db: Sqlite.Database, text: string): unknown => firstValue(db, `PRAGMA ${text}`);

@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Changes } from "@/lib/base/changes";
-import { isStudioError, StudioError } from "@/lib/base/errors";
+import { StudioError } from "@/lib/base/errors";
 import type { Keyring } from "@/lib/base/keyring";
 import { log } from "@/lib/base/log";
 import { explained } from "@/lib/db/faults";
@@ -166,8 +166,7 @@ export class Gateway {
       refuse: (error) => {
         reservation.free();
         // After a long wait, a 2025-era client's stream is open already, and a status can no longer be sent.
-        if (response.headersSent)
-          return failAll(waiting, (isStudioError(error) ? error : explained(error)).message, writer);
+        if (response.headersSent) return failAll(waiting, explained(error).message, writer);
         writer.stop();
         if (callId) response.setHeader(CALL_ID_HEADER, callId);
         this.#refuse(response, error);

@@ -21,7 +21,7 @@ export function sendRefusal(response: ServerResponse, thrown: unknown): StudioEr
   const path = response.req.url?.split("?", 1)[0];
   if (!isStudioError(thrown)) log.error({ err: thrown, path }, "A request failed");
   else if (thrown.status === 503 && !(thrown instanceof Paused)) reportOverload(path, thrown.message);
-  const error = isStudioError(thrown) ? thrown : explained(thrown);
+  const error = explained(thrown);
   if (response.headersSent) {
     response.destroy();
     return error;

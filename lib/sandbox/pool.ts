@@ -165,8 +165,8 @@ export class SandboxPool {
   }
 
   async #startInPlace(entry: Entry): Promise<Sandbox> {
-    const replaced = this.#occupants().find(({ rate, free }) => rate === 0 && free === "now");
-    if (replaced && this.#isFull()) void this.#stop(replaced.entry, STOPPED);
+    const replaced = this.#isFull() && this.#occupants().find(({ rate, free }) => rate === 0 && free === "now");
+    if (replaced) void this.#stop(replaced.entry, STOPPED);
     entry.hasPlace = !this.#isFull();
     // A draft's build can take minutes, so it is done before joining a queue that others wait in.
     const spec = await entry.request.spec();
