@@ -12,8 +12,10 @@ export function Members({ saved, former }: { saved: string[] | null; former: str
   // Each tick builds on those that are still on their way.
   const [sent, setSent] = useState<string[] | null>();
   const members = sent === undefined ? saved : sent;
+  const [setAside, setSetAside] = useState<string[] | null>(null);
   const onChange = (next: string[] | null): void => {
     setSent(next);
+    if (next === null) setSetAside(members);
     change({ members: next, base: { members } }, { onSettled: () => setSent(undefined) });
   };
   const [asking, setAsking] = useState(false);
@@ -21,7 +23,7 @@ export function Members({ saved, former }: { saved: string[] | null; former: str
     <div>
       <Checkbox
         checked={members !== null}
-        onChange={({ target }) => (target.checked ? onChange(former) : setAsking(true))}
+        onChange={({ target }) => (target.checked ? onChange((sent === null && setAside) || former) : setAsking(true))}
       >
         Admit only chosen people
       </Checkbox>

@@ -15,6 +15,11 @@ test("one key or a double click widens no access and deletes nothing", async ({ 
   await expect(page.getByRole("button", { name: "Make it public" })).toBeVisible();
   await audit(page, "access-question");
   await press(page, "Cancel");
+  // The list comes back even if the page has not yet heard that it was set aside.
+  await page.route("**/api/v1/servers/*/settings", async (route) => {
+    if (route.request().method() === "GET") await new Promise((resolve) => setTimeout(resolve, 500));
+    await route.continue();
+  });
   await page.getByLabel("Admit only chosen people").click();
   await press(page, "Admit everyone");
   await expect.poll(settings).toMatchObject({ access: "oauth", members: null });
