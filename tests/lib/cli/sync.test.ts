@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { expect, inject, onTestFinished, test } from "vitest";
+import { expect, inject, onTestFinished, test, vi } from "vitest";
+import { runCommand } from "@/lib/cli/program";
 import { writeFiles } from "@/runtime/project/disk";
 import { codeTools, createServer, uniqueName } from "../../support/api";
 import { callOnce, textOf } from "../../support/clients";
@@ -10,16 +11,39 @@ import { ADMIN_TOKEN, removeDir, spawnMortise, tempDir } from "../../support/stu
 const studio = inject("studio");
 const saying = (word) => `export default () => "${word}";\n`;
 
+const env = { MORTISE_URL: studio.url, MORTISE_TOKEN: ADMIN_TOKEN };
+
+// Each gives the exit code, and then all that was printed.
+
+async function spawned(dir, args) {
+  const started = spawnMortise(args, { cwd: dir, env });
+  return `${await started.exited} ${started.stdout}${started.stderr}`;
+}
+
+async function inProcess(dir, args) {
+  const [cwd, printed] = [process.cwd(), { log: "", error: "" }];
+  for (const level of ["log", "error"])
+    vi.spyOn(console, level).mockImplementation((text) => {
+      printed[level] += `${text}\n`;
+    });
+  for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
+  process.chdir(dir);
+  try {
+    return `${(await runCommand(args)) ? 0 : 1} ${printed.log}${printed.error}`;
+  } finally {
+    process.chdir(cwd);
+    vi.restoreAllMocks();
+    vi.unstubAllEnvs();
+  }
+}
+
 function folder(dir = tempDir()) {
   onTestFinished(() => removeDir(dir));
   return {
     dir,
     read: (path) => readFileSync(join(dir, path), "utf8"),
     write: (path, text) => writeFiles(dir, [[path, text]]),
-    async mortise(...args) {
-      const started = spawnMortise(args, { cwd: dir, env: { MORTISE_URL: studio.url, MORTISE_TOKEN: ADMIN_TOKEN } });
-      return `${await started.exited} ${started.stdout}${started.stderr}`;
-    },
+    mortise: (...args) => inProcess(dir, args),
   };
 }
 
@@ -35,8 +59,10 @@ async function pulled() {
 }
 
 test("pull, edit, push, publish, list and export", async () => {
-  const { server, mortise, write, read, dir } = await pulled();
+  const { server, write, read, dir } = await pulled();
+  const mortise = (...args) => spawned(dir, args);
   write("src/tools/a.ts", saying("edited"));
+  expect(await mortise("pull")).toMatch(/^0 The folder already has/);
   expect(await mortise("push")).toMatch(/^0 Pushed src\/tools\/a\.ts to/);
   expect(textOf(await callOnce(server.draft, "a"))).toBe("edited");
   expect(await mortise("publish", "--note", "From git")).toBe(`0 Version 1 is live at ${server.url}\n`);
