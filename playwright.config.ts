@@ -5,6 +5,7 @@ export default defineConfig({
   testDir: "tests/e2e",
   testMatch: "*.spec.ts",
   workers: 2,
+  fullyParallel: true,
   timeout: 120_000,
   expect: { timeout: 15_000 },
   forbidOnly: Boolean(process.env.CI),
@@ -16,7 +17,10 @@ export default defineConfig({
     // Each test has an empty cache, and the studio would compress the editor's 12 MB again for it.
     extraHTTPHeaders: { "accept-encoding": "identity" },
     screenshot: "only-on-failure",
-    // Without a GPU, Chromium would emulate one.
-    launchOptions: { executablePath: chromiumOnPath(), args: ["--disable-gpu"] },
+    launchOptions: {
+      executablePath: chromiumOnPath(),
+      // Without a GPU, Chromium would emulate one. A tab that lives for a minute spends more on optimising than it gets back.
+      args: ["--disable-gpu", "--js-flags=--no-opt --no-maglev --single-threaded-gc --min-semi-space-size=32"],
+    },
   },
 });

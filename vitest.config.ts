@@ -1,5 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
+import { BaseSequencer, type TestSpecification } from "vitest/node";
 
 const INCLUDED: Record<string, string[]> = {
   conformance: ["tests/conformance/*.conformance.ts"],
@@ -16,13 +17,26 @@ const INCLUDED: Record<string, string[]> = {
   ],
 };
 
+const LONG = /faults|package|export|behaviour|cli/;
+
+/** Long files start first, so that no core idles at the end. A fresh clone has no timings to go by. */
+class LongestFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    const rank = ({ moduleId }: TestSpecification): number =>
+      LONG.test(moduleId.split("tests/").at(-1) ?? "") ? 0 : 1;
+    return (await super.sort(files)).toSorted((a, b) => rank(a) - rank(b));
+  }
+}
+
 export default defineConfig(({ mode }) => ({
   resolve: { alias: { "@": fileURLToPath(new URL(".", import.meta.url)) } },
   test: {
     include: INCLUDED[mode] ?? ["tests/**/*.test.ts"],
     globalSetup: "tests/support/shared-studio.ts",
-    // This is one more than CI has cores, since many tests wait for a time limit.
-    maxWorkers: 3,
+    // This is twice CI's cores, since many tests wait for a time limit.
+    maxWorkers: 4,
+    execArgv: ["--liftoff-only", "--single-threaded-gc"],
+    sequence: { sequencer: LongestFirst },
     isolate: false,
     testTimeout: 60_000,
     hookTimeout: 120_000,

@@ -17,7 +17,6 @@ import { DenoProcess, type Launch } from "./process";
 import type { SandboxSpec } from "./spec";
 import { StackResolver } from "./stack";
 
-const SHORTEST_START_MS = 10_000;
 /** The runtime gets this long to end a slow call itself, before its silence counts as being stuck. */
 const GRACE_MS = 1_000;
 /** A sandbox that has left this much unread is sent no more replies or cancellations of clients. */
@@ -104,7 +103,7 @@ export class Sandbox {
     this.#owner = owner;
     this.#secrets = spec.load.secrets;
     this.#stacks = new StackResolver(spec.sourceMap);
-    const startMs = Math.max(spec.timeoutMs, SHORTEST_START_MS);
+    const startMs = Math.max(spec.timeoutMs, limits.loadMs);
     const late = `The server did not finish loading within ${startMs / 1000} s. Look at code outside the handlers.`;
     const answer = await this.#ask({ type: "load", ...spec.load, ownPorts: this.#ownPorts }, startMs, late);
     if (!("type" in answer)) throw new StartFailure(answer);

@@ -22,6 +22,8 @@ export const limits = {
   /** What one notification stream may leave unread. */
   unreadStreamBytes: 1 * MiB,
   buildMs: 30_000,
+  /** A server has this long to load, or its calls' time limit if that is longer. */
+  loadMs: 10_000,
   /** How long a question waits for its answer. */
   answerMs: 15 * 60_000,
   /** What a call carries between rounds, encrypted. The client must be able to send it back. */

@@ -3,7 +3,7 @@ import { breakingChanges } from "@/lib/releases/breaking-changes";
 import { codeTools, createServer } from "../support/api";
 import { callOnce, connect, ERAS, post, rpc, textOf } from "../support/clients";
 import { loopbackServer } from "../support/loopback";
-import { ADMIN_TOKEN, startStudio } from "../support/studio";
+import { ADMIN_TOKEN } from "../support/studio";
 
 const studio = inject("studio");
 const saying = (word) => codeTools({ say: `if (args.url) await fetch(args.url); return "${word}";` });
@@ -58,12 +58,6 @@ test.each([
   ],
   ["exports no function", "export default 5;", "cannot_start", /must be a function/],
   ["exits as it loads", "process.exit(1);\nexport default () => 1;", "cannot_start", /exited with code 1/],
-  [
-    "spins as it loads",
-    "while (true) {}\nexport default () => 1;",
-    "cannot_start",
-    /did not finish loading within 10 s/,
-  ],
 ])("a version that %s is refused, and the live one keeps serving", async (_what, source, code, message) => {
   const server = await createServer(studio, saying("good"));
   await server.must("PATCH", "/settings", { timeoutMs: 5_000 });
@@ -174,20 +168,6 @@ test("a server made again under the same name inherits nothing", async () => {
   expect((await server.must("POST", "/versions")).number).toBe(1);
   expect((await post(live, rpc("tools/list"))).status).toBe(401);
   expect([(await server.must("GET", "/env")).env, (await server.must("GET", "/calls")).calls]).toEqual([[], []]);
-});
-
-test("everything acknowledged is there after kill -9", async () => {
-  const first = await startStudio();
-  const server = await createServer(first, {
-    ...codeTools({ say: "return ctx.env.WORD;" }),
-    env: [{ name: "WORD", secret: true }],
-  });
-  await server.must("PUT", "/env/WORD", { value: "kept" });
-  const live = await server.publish();
-  await server.save(saying("draft"));
-  const second = await first.restart("SIGKILL");
-  onTestFinished(() => second.remove());
-  expect([await said(live), await said(server.draft)]).toEqual(["kept", "draft"]);
 });
 
 test("a rename is asked about with its calls and changed descriptions, and an alias settles it", async () => {

@@ -7,17 +7,17 @@ test("an unresolved import offers its package, whose types then reach the editor
   const { editor, code, items, result, run, writeCode } = workbench(page);
   const server = await createServer(studio, codeTools({ day: "return 1;" }));
   await page.goto(`/servers/${server.name}`);
-  const imports = 'import { format } from "date-fns";\n';
-  await writeCode(`${imports}export default () => format(new Date(0), "yyyy");`);
-  await editor.getByRole("button", { name: "Install date-fns" }).click();
+  const imports = 'import { tzOffset } from "@date-fns/tz";\n';
+  await writeCode(`${imports}export default () => tzOffset("Asia/Tokyo", new Date(0));`);
+  await editor.getByRole("button", { name: "Install @date-fns/tz" }).click();
   await expect(editor.getByRole("list", { name: "Problems" })).toBeHidden({ timeout: 90_000 });
   await run();
-  await expect(result).toHaveText("1970");
+  await expect(result).toHaveText("540");
 
   await items.getByRole("button", { name: "Packages" }).click();
   const dialog = page.getByRole("dialog");
   for (const [typed, name] of [
-    ["npm install @octokit/rest", "@octokit/rest"],
+    ["npm install p-queue@8", "p-queue"],
     ["ms@2.1.3", "ms"],
   ]) {
     await dialog.getByLabel("Package", { exact: true }).fill(typed);
@@ -27,13 +27,10 @@ test("an unresolved import offers its package, whose types then reach the editor
   await shot(page, "packages");
   await page.keyboard.press("Escape");
 
-  // Two mistakes that only the packages' own types can show, and a package that has none.
-  await writeCode(
-    `${imports}import { Octokit } from "@octokit/rest";\nimport ms from "ms";\nexport default () => [format(ms("1d"), 5), new Octokit().rest.reposs];`,
-  );
+  // Only the packages' own types can show these mistakes. `eventNames` is typed by a dependency, and ms has no types.
+  const more = `${imports}import PQueue from "p-queue";\nimport ms from "ms";\n`;
+  await writeCode(`${more}export default () => [tzOffset(5, new Date(ms("1d"))), new PQueue().eventNamess()];`);
   await expect(code.locator(".squiggly-error")).toHaveCount(2, { timeout: 60_000 });
-  await writeCode(
-    `${imports}import { Octokit } from "@octokit/rest";\nimport ms from "ms";\nexport default () => [format(ms("1d"), "d"), new Octokit().rest.repos];`,
-  );
+  await writeCode(`${more}export default () => [tzOffset("UTC", new Date(ms("1d"))), new PQueue().eventNames()];`);
   await expect(code.locator(".squiggly-error")).toHaveCount(0);
 });

@@ -161,7 +161,7 @@ test("an undo that would make a duplicate waits, and Back follows a rename", asy
 
   await editor.getByRole("button", { name: "Delete tool" }).click();
   await name.fill("renamed");
-  await page.getByRole("button", { name: "Undo" }).first().click();
+  await page.getByRole("listitem").filter({ hasText: "Deleted renamed" }).getByText("Undo").press("Enter");
   await expect(page.getByText("renamed is in use again")).toBeVisible();
   await saved();
 });

@@ -44,13 +44,11 @@ export function workbench(page) {
   };
 }
 
-export const watched = base.extend({ page: ({ page }, use) => watching(page, use) });
-
-/** For tests that begin signed in, to a studio that they share. Each has a new browser context, and so loads its pages afresh. */
-export const freshTest = watched.extend({
+// Tests with other worker fixtures would get a worker, a browser and a studio of their own. Each is made only when it is used.
+export const watched = base.extend({
   studio: [
     async ({ browser }, use) => {
-      const studio = await startStudio();
+      const studio = await startStudio({ longLived: true });
       const context = await browser.newContext();
       await signIn(context, studio);
       await use({ ...studio, signedIn: await context.storageState() });
@@ -58,12 +56,6 @@ export const freshTest = watched.extend({
     },
     { scope: "worker" },
   ],
-  storageState: ({ studio }, use) => use(studio.signedIn),
-  baseURL: ({ studio }, use) => use(studio.url),
-});
-
-/** The same in a shared tab, for tests that leave cookies, the connection and other tabs alone. */
-export const test = freshTest.extend({
   sharedTab: [
     async ({ browser, studio }, use, { project }) => {
       const context = await browser.newContext({ ...project.use, baseURL: studio.url, storageState: studio.signedIn });
@@ -72,6 +64,17 @@ export const test = freshTest.extend({
     },
     { scope: "worker" },
   ],
+  page: ({ page }, use) => watching(page, use),
+});
+
+/** For tests that begin signed in, to a studio that they share. Each has a new browser context, and so loads its pages afresh. */
+export const freshTest = watched.extend({
+  storageState: ({ studio }, use) => use(studio.signedIn),
+  baseURL: ({ studio }, use) => use(studio.url),
+});
+
+/** The same in a shared tab, for tests that leave cookies, the connection and other tabs alone. */
+export const test = freshTest.extend({
   page: ({ sharedTab }, use) => lending(sharedTab, use),
 });
 

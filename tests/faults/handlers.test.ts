@@ -180,19 +180,6 @@ describe("a sandbox's life", () => {
     return { server, result, release: () => responses[0].end() };
   }
 
-  test("it starts on demand and stops when idle, and a connected client does not notice", async () => {
-    const studio = await ownStudio({ MORTISE_SANDBOX_IDLE_SECONDS: "2" });
-    const live = await (await createServer(studio, tools)).publish();
-    await expect.poll(() => sandboxesOf(studio)).toEqual([]);
-    const client = await connect("legacy", live);
-    onTestFinished(() => client.close());
-    const life = textOf(await client.callTool({ name: "life" }));
-    expect(sandboxesOf(studio)).toHaveLength(1);
-    await expect.poll(() => sandboxesOf(studio)).toEqual([]);
-    const next = await client.callTool({ name: "life" });
-    expect([next.isError, textOf(next) === life]).toEqual([undefined, false]);
-  });
-
   test("at the limit an idle one makes room, and a busy one means 503 for calls alone", async () => {
     const studio = await ownStudio({ MORTISE_MAX_SANDBOXES: "1" });
     const server = await createServer(studio, tools);
@@ -235,18 +222,4 @@ describe("a sandbox's life", () => {
     onTestFinished(() => again.remove());
     expect(await server.lastCall()).toMatchObject({ name: "held", outcome: "ok" });
   });
-
-  test.each(["on", "off"])(
-    "a killed studio takes its sandboxes with it (bubblewrap %s)",
-    async (MORTISE_BUBBLEWRAP) => {
-      const studio = await ownStudio({ MORTISE_BUBBLEWRAP });
-      const live = await (await createServer(studio, tools)).publish();
-      const pid = await pidOf(studio, live);
-      // Only Linux can end a spinning one. Elsewhere a sandbox exits when it sees its connection close.
-      if (process.platform === "linux") await callOnce(live, "spin_later");
-      await new Promise((resolve) => setTimeout(resolve, 300));
-      await studio.stop("SIGKILL");
-      await expect.poll(() => isRunning(pid)).toBe(false);
-    },
-  );
 });

@@ -9,6 +9,7 @@ import { CallLog } from "@/lib/calls/call-log";
 import { openDatabase } from "@/lib/db/database";
 import { sandboxSpec } from "@/lib/hosting/spec";
 import { runNpm } from "@/lib/packages/npm";
+import { StartFailure } from "@/lib/sandbox/endings";
 import { SandboxPool } from "@/lib/sandbox/pool";
 import { NOBODY } from "@/lib/sandbox/sandbox";
 import { buildBundle } from "@/runtime/bundle/build";
@@ -213,12 +214,25 @@ describe("time", () => {
     );
   });
 
+  test("for a server to load, which a loop outside its handlers uses up", async () => {
+    const pool = new SandboxPool(readConfig({}, {}).sandbox, { studioPort: 1 });
+    onTestFinished(() => pool.close());
+    const definition = { format: 1, name: "a" };
+    const { code, sourceMap } = await buildBundle(definition);
+    const settings = { privateNetwork: false, approvedHosts: [], timeoutMs: 500 };
+    const spec = sandboxSpec(settings, { definition, code: `while (true) {}${code}`, sourceMap }, new Map());
+    lower("loadMs", 1_000);
+    const failure = await pool.withTemporary("real", spec, async () => {}).catch((error) => error);
+    expect(failure).toBeInstanceOf(StartFailure);
+    expect(failure.message).toMatch("did not finish loading within 1 s");
+  });
+
   test("for an install", async () => {
     const [silent, folder] = [await loopbackServer(() => {}), ownFolder()];
-    lower("installMs", 3_000);
+    lower("installMs", 1_200);
     const args = ["install", "anything", `--registry=${silent.url}`, `--cache=${folder}/cache`, "--noproxy=127.0.0.1"];
     await expect(runNpm(args, folder, () => {}, new AbortController().signal)).rejects.toThrow(
-      "Installing took longer than the limit of 0.05 minutes.",
+      "Installing took longer than the limit of 0.02 minutes.",
     );
   });
 });

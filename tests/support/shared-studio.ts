@@ -5,7 +5,7 @@ import { startStudio } from "./studio";
 export default async function setup({ provide, vite }) {
   const postgres = vite.config.mode.startsWith("postgres") ? await startDatabase("postgres") : undefined;
   if (postgres) process.env.TEST_POSTGRES = postgres.url;
-  const { url, dataDir, databaseUrl, remove } = await startStudio();
+  const { url, dataDir, databaseUrl, remove } = await startStudio({ longLived: true });
   provide("studio", { url, dataDir, databaseUrl });
   return async () => {
     await remove();

@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { dumpPostgres, postgresDatabase } from "./postgres";
+import { SHORT_LIVED } from "./short-lived";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const ADMIN_TOKEN = "test-admin-token-0123456789abcdef0123456789";
@@ -12,13 +13,18 @@ export const ADMIN_TOKEN = "test-admin-token-0123456789abcdef0123456789";
 export const tempDir = () => mkdtempSync(join(tmpdir(), "mortise-test-"));
 export const removeDir = (dir) => rmSync(dir, { recursive: true, force: true });
 
-/** A process that lives for a few seconds spends more on optimising its code than it gets back. The benchmark's do optimise. */
-const BRIEF = process.env.VITEST_WORKER_ID || process.env.TEST_WORKER_INDEX ? ["--no-opt"] : [];
+/** The benchmark's processes run as they would in production. */
+const FLAGS = process.env.VITEST_WORKER_ID || process.env.TEST_WORKER_INDEX ? SHORT_LIVED : [];
 
 /** Runs the `mortise` command with none of the developer's own Mortise settings. */
 export function spawnMortise(
   args,
-  { env = {}, command = [process.execPath, ...BRIEF, join(ROOT, "dist/cli.js")], ...options } = {},
+  {
+    env = {},
+    longLived,
+    command = [process.execPath, ...(longLived ? [] : FLAGS), join(ROOT, "dist/cli.js")],
+    ...options
+  } = {},
 ) {
   const inherited = Object.entries(process.env).filter(
     ([name]) => !/^(MORTISE_|PORT$|NODE_ENV$|TEST$|VITEST)/.test(name),

@@ -50,11 +50,6 @@ test("an exported project installs, builds, tests and packs, and its edits come 
   );
   edit("mortise.json", (text) => text.replace('"Support"', '"Edited"'));
   expect((await npm("test")).stdout).toMatch(/pass 4\n[\s\S]*skipped 1\n/);
-  edit("mortise.json", (text) => text.replace('"equals": "recorded-data"', '"equals": "other"'));
-  await expect(npm("test")).rejects.toMatchObject({
-    stdout: expect.stringMatching(/Expected: "other"\s+Actual: "recorded-data"/),
-  });
-  edit("mortise.json", (text) => text.replace('"equals": "other"', '"equals": "recorded-data"'));
   expect(readFileSync(join(dir, "NOTICES.md"), "utf8")).toContain("## ms 2.1.3");
 
   const client = newClient("modern");
@@ -84,7 +79,10 @@ test("an exported project installs, builds, tests and packs, and its edits come 
   }
 
   edit("src/hours.ts", () => 'export const hours = JSON.parse("{");');
-  await expect(npm("test")).rejects.toMatchObject({ stdout: expect.stringMatching(/fail 1\n/) });
+  edit("mortise.json", (text) => text.replace('"equals": "recorded-data"', '"equals": "other"'));
+  await expect(npm("test")).rejects.toMatchObject({
+    stdout: expect.stringMatching(/Expected: "other"\s+Actual: "recorded-data"[\s\S]*fail 2\n/),
+  });
   edit("src/hours.ts", () => "export const hours = ;");
   await expect(npm("run", "build")).rejects.toMatchObject({
     stderr: expect.stringContaining('error: src/hours.ts:1:22: Unexpected ";"'),

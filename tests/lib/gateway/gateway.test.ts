@@ -1,13 +1,9 @@
 import { request } from "node:http";
-import { join } from "node:path";
-import Sqlite from "libsql";
 import { beforeAll, expect, inject, onTestFinished, test } from "vitest";
 import { RateLimiter } from "@/lib/gateway/rate-limiter";
 import { codeTools, createServer } from "../../support/api";
 import { callOnce, connect, ERAS, modernRequest, post, rpc, textOf } from "../../support/clients";
-import { queryPostgres } from "../../support/postgres";
-import { sandboxesOf } from "../../support/processes";
-import { ADMIN_TOKEN, startStudio } from "../../support/studio";
+import { ADMIN_TOKEN } from "../../support/studio";
 
 const studio = inject("studio");
 const tools = codeTools({ who: "return ctx.caller;" });
@@ -90,34 +86,13 @@ test("no cookie or token goes in, and only JSON or events come out", async () =>
   expect(textOf((await page.json()).result)).toBe("forged");
 });
 
-test("a warm call with a key reads no database", async () => {
-  const own = await startStudio();
-  onTestFinished(() => own.remove());
-  const endpoint = await (await createServer(own, tools)).publish();
-  await callOnce(endpoint, "who");
-  const run = (sql) =>
-    own.databaseUrl
-      ? queryPostgres(own.databaseUrl, sql)
-      : new Sqlite(join(own.dataDir, "mortise.db"), { timeout: 5_000 }).exec(sql);
-  for (const table of ["Server", "ServerKey", "EnvValue", "Version", "DraftRow", "User", "Session"]) {
-    await run(`ALTER TABLE "${table}" RENAME TO Gone${table}`);
-  }
-  expect((await callOnce(endpoint, "who")).structuredContent.type).toBe("key");
-  expect(await statusOf({ url: endpoint.url, token: "wrong" }, LIST)).toBe(401);
-  expect(await statusOf({ url: `${own.url}/mcp/cold` }, LIST)).toBe(500);
-});
-
-test("a 2025 session outlives a publish and a restart, and is good for its own caller and endpoint only", async () => {
-  const first = await startStudio();
-  const own = await createServer(first, tools);
+test("a 2025 session outlives a publish, and is good for its own caller and endpoint only", async () => {
+  const own = await createServer(studio, tools);
   const endpoint = await own.publish();
   const client = await connect("legacy", endpoint);
   onTestFinished(() => client.close());
   const session = { "mcp-session-id": client.transport.sessionId };
   const sibling = await own.publish();
-  expect((await client.callTool({ name: "who" })).isError).toBeUndefined();
-  const second = await first.restart();
-  onTestFinished(() => second.remove());
   expect((await client.callTool({ name: "who" })).isError).toBeUndefined();
 
   expect(await statusOf(endpoint, LIST, session)).toBe(200);
@@ -153,26 +128,4 @@ test("what is not there says so", async () => {
   expect(await message(unpublished.url)).toMatch(/^404 .*not been published/);
   expect(await message(`${server.url}/v7`)).toMatch(/^404 .*no version 7/);
   expect(await message(`${studio.url}/mcp/nobody`)).toMatch(/^404 .*no server named/);
-});
-
-test("a client that only connects and lists starts no sandbox, and sees its key's tools", async () => {
-  const own = await startStudio({ env: { MORTISE_SANDBOX_IDLE_SECONDS: "1" } });
-  onTestFinished(() => own.remove());
-  const server = await createServer(own, codeTools({ a: "return 1", b: "return 2" }));
-  const live = await server.publish();
-  const { key } = await server.must("POST", "/keys", { label: "few", tools: ["b"] });
-  await expect.poll(() => sandboxesOf(own)).toEqual([]);
-  const listed = async (era, token) => {
-    const client = await connect(era, { ...live, token });
-    onTestFinished(() => client.close());
-    await Promise.all([client.listPrompts(), client.listResources(), client.listResourceTemplates()]);
-    return (await client.listTools()).tools.map(({ name }) => name).join();
-  };
-  for (const era of ERAS)
-    expect([await listed(era, live.token), await listed(era, key), await listed(era, live.token)]).toEqual([
-      "a,b",
-      "b",
-      "a,b",
-    ]);
-  expect(sandboxesOf(own)).toEqual([]);
 });

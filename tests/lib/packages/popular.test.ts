@@ -47,6 +47,9 @@ test("popular packages work, hosted and exported", { timeout: 300_000 }, async (
   });
   await server.must("PATCH", "/settings", { privateNetwork: true });
   expect((await server.must("GET", "/problems")).problems).toEqual([]);
+  expect(Object.keys((await server.must("GET", "/package-types")).files)).toEqual(
+    expect.arrayContaining(["node_modules/date-fns/format.d.ts", "node_modules/@octokit/core/dist-types/index.d.ts"]),
+  );
   const { dir, command } = await installOffline(await exported(server, ""));
   onTestFinished(() => removeDir(dir));
   for (const transport of [httpTransport("modern", await server.publish()), stdioTransport("modern", command)]) {

@@ -1,4 +1,4 @@
-import { expect, onTestFinished, test } from "vitest";
+import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { codeTools, createServer } from "../../support/api";
 import { callOnce, modernCall } from "../../support/clients";
 import { ADMIN_TOKEN, startStudio } from "../../support/studio";
@@ -12,10 +12,16 @@ const tools = codeTools({
 
 async function studioWith(env) {
   const studio = await startStudio({ env });
-  onTestFinished(studio.remove);
   const server = await createServer(studio, tools);
   return { studio, server, live: await server.publish() };
 }
+
+let watched;
+
+beforeAll(async () => {
+  watched = await studioWith({ MORTISE_METRICS_TOKEN: TOKEN, MORTISE_LOG_LEVEL: "info" });
+  return watched.studio.remove;
+});
 
 const scrape = ({ url }, token) =>
   fetch(`${url}/metrics`, { headers: token ? { authorization: `Bearer ${token}` } : {} });
@@ -26,7 +32,7 @@ const logOf = ({ run }) =>
     .map((line) => JSON.parse(line));
 
 test("metrics count calls and refusals, and open to their own token alone", async () => {
-  const { studio, server, live } = await studioWith({ MORTISE_METRICS_TOKEN: TOKEN });
+  const { studio, server, live } = watched;
   for (const token of [undefined, ADMIN_TOKEN, live.token]) expect((await scrape(studio, token)).status).toBe(401);
   for (const name of ["echo", "echo", "fail", "made-up-name"])
     await modernCall(live, { name, arguments: { text: "a" } });
@@ -52,6 +58,7 @@ test("metrics count calls and refusals, and open to their own token alone", asyn
 
 test("by default metrics are off, and the log has only trouble", async () => {
   const { studio, server, live } = await studioWith({});
+  onTestFinished(studio.remove);
   expect((await scrape(studio, "")).status).toBe(404);
   await callOnce(live, "echo", { text: "a" });
   await callOnce(live, "exit");
@@ -60,11 +67,12 @@ test("by default metrics are off, and the log has only trouble", async () => {
 });
 
 test("at level info each call is a line of JSON, without what was sent, printed or answered", async () => {
-  const { studio, server, live } = await studioWith({ MORTISE_LOG_LEVEL: "info" });
+  const { studio, server, live } = watched;
+  const before = logOf(studio).length;
   await callOnce(live, "echo", { text: "private words" });
-  const { id } = await expect.poll(server.lastCall).toBeDefined().then(server.lastCall);
+  const { id } = await expect.poll(server.lastCall).toMatchObject({ name: "echo" }).then(server.lastCall);
   await studio.stop();
-  expect(logOf(studio)).toMatchObject([
+  expect(logOf(studio).toSpliced(1, before - 1)).toMatchObject([
     { level: "info", msg: "Mortise started", url: studio.url, time: expect.stringMatching(/^\d{4}-.*Z$/) },
     { call: id, server: server.name, endpoint: "live", version: 1, name: "echo", outcome: "ok" },
     { msg: "Mortise is stopping" },

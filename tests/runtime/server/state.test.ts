@@ -6,7 +6,7 @@ import { bindingOf, openState, sealState } from "@/runtime/server/questions/stat
 import { codeTools, createServer } from "../../support/api";
 import { modernCall, textOf } from "../../support/clients";
 import { exported, installOffline, listening } from "../../support/exported";
-import { removeDir, startStudio } from "../../support/studio";
+import { removeDir } from "../../support/studio";
 
 const ASK = 'await ctx.elicit({ message: "Age?", schema: { properties: { age: { type: "integer" } } } })';
 const tools = codeTools({
@@ -101,20 +101,10 @@ async function confirmationCountsOnce(endpoint) {
   const last = await answered(endpoint, await answered(endpoint, { name: "remove_and_ask" }));
   expect(textOf((await modernCall(endpoint, last)).result)).toBe("ran");
   expect(textOf((await modernCall(endpoint, last)).result)).toMatch(/used already/);
-  return retry;
 }
 
-test("hosted, a confirmation counts once, also after the store is cleared and the studio restarts", async () => {
-  const first = await startStudio();
-  const own = await createServer(first, tools);
-  const endpoint = await own.publish();
-  const used = await confirmationCountsOnce(endpoint);
-  const unused = await answered(endpoint, { name: "remove" });
-  await own.must("DELETE", "/store/live");
-  const second = await first.restart();
-  onTestFinished(() => second.remove());
-  expect(textOf((await modernCall(endpoint, used)).result)).toMatch(/used already/);
-  expect(textOf((await modernCall(endpoint, unused)).result)).toBe("1");
+test("hosted, a confirmation counts once", async () => {
+  await confirmationCountsOnce(await (await createServer(inject("studio"), tools)).publish());
 });
 
 test("exported, a confirmation counts once", async () => {
