@@ -31,6 +31,7 @@ const withoutPayloads = (entry: CallEntry): CallEntry => ({
   arguments: undefined,
   result: undefined,
   requests: entry.recording === undefined ? undefined : entry.requests,
+  steps: entry.recording === undefined ? undefined : entry.steps,
 });
 
 const finishing = (call: OpenCall): Promise<unknown> =>

@@ -1,7 +1,7 @@
 import type { NewCall, StoredCall } from "@/lib/db/calls";
 import type { Frame } from "@/runtime/bundle/interface";
 import type { Caller } from "@/runtime/definition/authoring";
-import type { CallMethod, ConsoleLine, Outcome, UpstreamExchange } from "@/runtime/server/call";
+import type { CallMethod, ConsoleLine, Outcome, Step, UpstreamExchange } from "@/runtime/server/call";
 
 /** One call, as the API gives it. Secrets in it are masked. */
 export interface CallEntry {
@@ -24,6 +24,10 @@ export interface CallEntry {
   withoutPayloads?: true;
   console: ConsoleLine[];
   requests?: UpstreamExchange[];
+  /** Its statements and its calls of other tools. */
+  steps?: Step[];
+  /** How many requests and steps came after the log of this call was full. */
+  leftOut?: number;
   /** Only for a call that asked for one. See Trace. */
   recording?: string;
   error?: {
@@ -43,12 +47,14 @@ const storable = (text: string): string => text.replace(/[\0\p{Cs}]/gu, "\uFFFD"
 
 export function toStored(serverId: string, entry: CallEntry): NewCall {
   const { id, at, endpoint, version, method, name, caller, client, outcome, durationMs } = entry;
-  const { arguments: args, result, withoutPayloads, console, requests, recording, error } = entry;
+  const { arguments: args, result, withoutPayloads, console, requests, steps, leftOut, recording, error } = entry;
   const detail: Record<Detail, unknown> = {
     arguments: args,
     result,
     console,
     requests,
+    steps,
+    leftOut,
     recording,
     error,
     withoutPayloads,

@@ -35,7 +35,7 @@ export class OpenCall {
   }
 
   finish(
-    { outcome, result, message, stack, location, host, requests, recording }: Trace,
+    { outcome, result, message, stack, location, host, requests, steps, leftOut, recording }: Trace,
     stacks?: { frames(stack: string | undefined): Frame[] },
   ): void {
     if (this.finished) return;
@@ -57,6 +57,8 @@ export class OpenCall {
       result,
       console: this.#console,
       requests,
+      steps,
+      leftOut,
       recording,
     };
     if (message !== undefined)

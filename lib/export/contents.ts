@@ -3,7 +3,7 @@ import { readDrivers } from "@/lib/sandbox/drivers";
 import { declarations } from "@/runtime/definition/declarations";
 import type { PackageIdentity } from "@/runtime/definition/package-identity";
 import { jsonFile } from "@/runtime/definition/text";
-import { connectionsOf, type Definition } from "@/runtime/definition/types";
+import { type Definition, needsSqlDrivers } from "@/runtime/definition/types";
 import { distFiles } from "@/runtime/project/dist-files";
 import { AUTHORING, MANIFEST, manifestText, SOURCES, TYPES } from "@/runtime/project/layout";
 import { noticesFile } from "@/runtime/project/notices";
@@ -54,7 +54,7 @@ export function packageFiles(
 ): Files {
   const kit = readKit();
   // Both drivers, since only the URL that the package is given will tell which database it is.
-  const usesSql = connectionsOf(definition).length > 0;
+  const usesSql = needsSqlDrivers(definition);
   const drivers = readDrivers(usesSql ? ["postgres", "mysql"] : []);
   return {
     "package.json": jsonFile(packageManifest(definition, identity)),

@@ -2,7 +2,7 @@ import packageJson from "@/package.json" with { type: "json" };
 import type { JsonObject } from "@/runtime/definition/json";
 import { commandName, type PackageIdentity } from "@/runtime/definition/package-identity";
 import type { Definition, EnvVariable } from "@/runtime/definition/types";
-import { withoutDisabled } from "@/runtime/definition/types";
+import { onlyListed } from "@/runtime/definition/types";
 import { packageFields } from "@/runtime/project/layout";
 
 const summary = ({ description, title, name }: Definition): string =>
@@ -53,11 +53,13 @@ const VERSIONS = { ...packageJson.dependencies, ...packageJson.devDependencies }
 const RUNTIME_PACKAGES = [
   ...["@cfworker/json-schema", "@modelcontextprotocol/client", "@modelcontextprotocol/server"],
   ...[
+    "@types/http-link-header",
     "@types/jmespath",
     "@types/mustache",
     "@types/node",
     "ajv",
     "esbuild",
+    "http-link-header",
     "jmespath",
     "js-tokens",
     "mustache",
@@ -111,7 +113,7 @@ export function registryManifest(definition: Definition, identity: PackageIdenti
 
 /** manifest.json of an MCPB bundle, which Claude Desktop installs. */
 export function bundleManifest(definition: Definition, identity: PackageIdentity): JsonObject {
-  const { env = [], tools = [], prompts = [] } = withoutDisabled(definition);
+  const { env = [], tools = [], prompts = [] } = onlyListed(definition);
   const settings = env.map((variable) => [
     variable.name,
     {

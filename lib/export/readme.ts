@@ -1,6 +1,6 @@
 import { archiveName, commandName, type PackageIdentity } from "@/runtime/definition/package-identity";
 import type { Definition } from "@/runtime/definition/types";
-import { withoutDisabled } from "@/runtime/definition/types";
+import { onlyListed } from "@/runtime/definition/types";
 import { OPTION_HELP } from "@/runtime/entries/package/options";
 
 /** The author's text, on one line, with nothing in it that Markdown would act on. */
@@ -52,7 +52,7 @@ const PROJECT_NOTES = [
 ];
 
 export function readme(definition: Definition, identity: PackageIdentity, kind: "package" | "project"): string {
-  const { name, title, description, env = [], tools = [], resources = [], prompts = [] } = withoutDisabled(definition);
+  const { name, title, description, env = [], tools = [], resources = [], prompts = [] } = onlyListed(definition);
   const command = commandName(identity);
   const install = `npm install --global ./${archiveName(identity)}.tgz`;
   const settings = env.map((variable) => [

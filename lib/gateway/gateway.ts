@@ -143,7 +143,7 @@ export class Gateway {
     }
     const record = (target.label !== "live" && RECORD_HEADER in headers) || undefined;
     const traceContext = traceContextOf(headers.traceparent, headers.tracestate);
-    const info = { caller, tools, session: routing.session, record, traceContext };
+    const info = { caller, tools, session: routing.session, record, byAuthor: record, traceContext };
     const writer = new AnswerWriter(outlet, routing.modern, routing.newSessionId);
     const sink = this.#sinkFor(response, writer, reservation, routing.modern ? [] : posted.requests.map(addresseeOf));
     const { text, body, requests } = posted;

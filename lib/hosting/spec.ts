@@ -8,7 +8,7 @@ import type { StoredEnv } from "@/lib/settings/env-values";
 import { dialectOf } from "@/runtime/definition/database-url";
 import { resolveEnv } from "@/runtime/definition/env";
 import { own } from "@/runtime/definition/json";
-import { connectionsOf } from "@/runtime/definition/types";
+import { connectionsOf, mayCallSql } from "@/runtime/definition/types";
 import type { Load } from "@/runtime/entries/sandbox/messages";
 
 export function sandboxSpec(
@@ -29,7 +29,8 @@ export function sandboxSpec(
     const entry = stored.get(name);
     return entry && (secret || entry.secret) ? [entry.value] : [];
   });
-  const drivers = readDrivers(connectionsOf(definition).flatMap((name) => dialectOf(own(env, name) ?? "") ?? []));
+  const connections = mayCallSql(code) ? Object.keys(env) : connectionsOf(definition);
+  const drivers = readDrivers(connections.flatMap((name) => dialectOf(own(env, name) ?? "") ?? []));
   return {
     load: { definition, code, drivers, env, secrets, faults, stateKey: stateKey.toString("base64") },
     sourceMap,

@@ -1,14 +1,15 @@
-import { argumentSchema } from "@/runtime/definition/arguments";
 import { type Issue, pointer } from "@/runtime/definition/json";
+import { listedInputs, listedOutputs, pagingOf } from "@/runtime/definition/listed-schemas";
 import {
   type Definition,
   ITEM_LISTS,
   ITEM_NOUNS,
   type Item,
   type ItemList,
+  isListed,
+  onlyListed,
   type Resource,
   type Tool,
-  withoutDisabled,
 } from "@/runtime/definition/types";
 import { ignoredInputs, loosenedOutputs, lostOutputs, narrowedInputs } from "./schema-changes";
 
@@ -39,8 +40,11 @@ function quietChanges(list: ItemList, old: Item, item: Item): string[] {
   const [was, tool] = [old, item] as [Tool, Tool];
   const asks = was.confirm === undefined && tool.confirm !== undefined;
   return [
-    ...ignoredInputs(argumentSchema(old), argumentSchema(item)),
-    ...loosenedOutputs(was.outputSchema, tool.outputSchema),
+    ...ignoredInputs(listedInputs(old), listedInputs(item)),
+    ...loosenedOutputs(listedOutputs(was), listedOutputs(tool)),
+    ...(!pagingOf(old) === !pagingOf(item)
+      ? []
+      : [`paging was turned ${pagingOf(item) ? "on" : "off"}, so its result has another shape`]),
     ...(asks ? ["a confirmation was added, so a client that cannot ask its person can no longer call it"] : []),
   ];
 }
@@ -53,7 +57,7 @@ export function breakingChanges(live: Definition, draft: Definition): Breakage[]
       ((item as Tool).aliases ?? []).map((alias) => [alias, index] as const),
     );
     const indexes = new Map([...aliases, ...items.map((item, index) => [identity(item), index] as const)]);
-    return (withoutDisabled(live)[list] ?? []).flatMap((old): Breakage[] => {
+    return (onlyListed(live)[list] ?? []).flatMap((old): Breakage[] => {
       const index = indexes.get(identity(old));
       const subject = `${ITEM_NOUNS[list]} ${old.name}`;
       const oldAliases = (old as Tool).aliases ?? [];
@@ -63,7 +67,8 @@ export function breakingChanges(live: Definition, draft: Definition): Breakage[]
         return [{ path: pointer(list), message: `The ${subject} was ${fate}.`, names }];
       }
       const [item, path] = [items[index] as Item, pointer(list, index)];
-      if (item.disabled) return [{ path, message: `The ${subject} was switched off.`, names }];
+      if (!isListed(item))
+        return [{ path, message: `The ${subject} was ${item.disabled ? "switched off" : "hidden"}.`, names }];
       const quiet = quietChanges(list, old, item).map((change) => ({
         path,
         message: `In the ${subject}, ${change}.`,
@@ -72,8 +77,8 @@ export function breakingChanges(live: Definition, draft: Definition): Breakage[]
       }));
       if (list === "resources") return quiet;
       const changes = [
-        ...narrowedInputs(argumentSchema(old), argumentSchema(item)),
-        ...lostOutputs((old as Tool).outputSchema, (item as Tool).outputSchema),
+        ...narrowedInputs(listedInputs(old), listedInputs(item)),
+        ...lostOutputs(listedOutputs(old as Tool), listedOutputs(item as Tool)),
       ];
       return [
         ...changes.map((change) => ({ path, message: `In the ${subject}, ${change}.`, names })),

@@ -14,7 +14,7 @@ import type { EnvValues, StoredEnv } from "@/lib/settings/env-values";
 import type { Keys, KeyView } from "@/lib/settings/keys";
 import { differences } from "@/runtime/definition/differences";
 import { type Issue, isSameJson, type JsonObject, pointerSegments } from "@/runtime/definition/json";
-import { type Definition, ITEM_LISTS, withoutDisabled } from "@/runtime/definition/types";
+import { type Definition, ITEM_LISTS, onlyListed } from "@/runtime/definition/types";
 import { breakingChanges } from "./breaking-changes";
 import { type DescriptionChange, LATELY_DAYS, type ReleaseReview, reviewRelease, withUsage } from "./release-review";
 import type { SavedTests } from "./saved-tests";
@@ -68,7 +68,7 @@ const overtaken = ({ liveVersion }: ServerRecord): StudioError =>
 /** Keys name the tools that they may call, and do not follow a rename. */
 function strandedKeys(keys: KeyView[], live: Definition, draft: Definition): Issue[] {
   const [before, after] = [live, draft].map(
-    (each) => new Set(withoutDisabled(each).tools?.flatMap(({ name, aliases = [] }) => [name, ...aliases])),
+    (each) => new Set(onlyListed(each).tools?.flatMap(({ name, aliases = [] }) => [name, ...aliases])),
   );
   return keys.flatMap(({ label, tools = [] }) => {
     const lost = tools.filter((name) => before?.has(name) && !after?.has(name));

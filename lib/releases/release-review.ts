@@ -1,13 +1,6 @@
 import { argumentSchema, propertiesOf } from "@/runtime/definition/arguments";
 import { type Issue, isObject, own } from "@/runtime/definition/json";
-import {
-  type Definition,
-  ITEM_LISTS,
-  ITEM_NOUNS,
-  type Item,
-  type Tool,
-  withoutDisabled,
-} from "@/runtime/definition/types";
+import { type Definition, ITEM_LISTS, ITEM_NOUNS, type Item, onlyListed, type Tool } from "@/runtime/definition/types";
 import type { Breakage } from "./breaking-changes";
 
 export const LATELY_DAYS = 7;
@@ -86,7 +79,7 @@ function renames(live: Definition, draft: Definition): ReleaseReview["renames"] 
 }
 
 export function reviewRelease(live: Definition, draft: Definition): ReleaseReview {
-  const [before, after] = [withoutDisabled(live), withoutDisabled(draft)];
+  const [before, after] = [onlyListed(live), onlyListed(draft)];
   const renamed = renames(before, after);
   return { descriptions: descriptionChanges(before, after, renamed), renames: renamed };
 }

@@ -24,10 +24,13 @@ function fromLog(requests: UpstreamExchange[], placeholders: Placeholders, secre
     placeholders.insert(secretName ? text?.replaceAll(MASK, `{{env.${secretName}}}`) : text, "request") as T;
   return requests.flatMap(({ method, url, body, response }) => {
     if (!response) return [];
-    const type = /^content-type: (.*)$/m.exec(response.headers)?.[1];
+    // These are the headers that an HTTP handler reads.
+    const headers = [
+      ...response.headers.matchAll(/^(content-type|link|location|x-total-count|retry-after): (.*)$/gm),
+    ].map(([, name, value]) => [name, name === "content-type" ? value : sent(value)]);
     const answer = {
       status: response.status,
-      headers: type ? { "content-type": type } : undefined,
+      headers: headers.length > 0 ? Object.fromEntries(headers) : undefined,
       body: placeholders.insert(response.body, "answer"),
     };
     return [

@@ -5,7 +5,22 @@ import type { Outbound } from "@/runtime/entries/sandbox/messages";
 import { CONSOLE_LEVELS, OUTCOMES } from "@/runtime/server/call";
 
 const text = z.string().max(limits.loggedText + 100);
+const placed = { order: z.int().optional(), within: z.int().optional() };
+const [stepText, ms] = [z.string().max(limits.loggedStepText + 100), z.number().optional()];
+const step = z.object({
+  ...placed,
+  type: z.enum(["call", "sql"]),
+  name: stepText,
+  arguments: stepText.optional(),
+  result: stepText.optional(),
+  error: stepText.optional(),
+  durationMs: ms,
+  waitMs: ms,
+  connectMs: ms,
+  queryMs: ms,
+});
 const exchange = z.object({
+  ...placed,
   method: text,
   url: text,
   headers: text,
@@ -29,6 +44,8 @@ const trace = z.object({
   location: z.object({ file: text, line: z.int(), column: z.int() }).optional().catch(undefined),
   host: text.optional(),
   requests: z.array(exchange).max(limits.loggedRequests).optional(),
+  steps: z.array(step).max(limits.loggedSteps).optional(),
+  leftOut: z.int().optional(),
   recording: z.string().max(limits.recordingText).optional(),
 });
 

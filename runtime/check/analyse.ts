@@ -57,17 +57,21 @@ async function readingProblems(definition: Definition, faults: Analysis["faults"
   return problems;
 }
 
+const mayCallTools = (source: string): boolean => /\.call\b|[{,]\s*call\s*[,}:]/.test(source);
+
 /** With `only`, the bundle holds no other tool's code, and most warnings are not looked for. */
 export async function analyse(
   definition: Definition,
   installed?: Sources["installed"],
   only?: string[],
 ): Promise<Analysis> {
+  // Which tools code will call is known only when it runs.
+  const built = only && Object.values(definition.files ?? {}).some(mayCallTools) ? undefined : only;
   const { errors, ...bundle } = await buildBundle(
     {
       ...definition,
       tools: definition.tools?.filter(
-        ({ name, aliases = [] }) => only?.some((each) => each === name || aliases.includes(each)) ?? true,
+        ({ name, aliases = [] }) => built?.some((each) => each === name || aliases.includes(each)) ?? true,
       ),
     },
     installed,

@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import { propertiesOf } from "../definition/arguments";
 import { type JsonObject, pointer, pointerSegments } from "../definition/json";
-import type { Definition, JsonSchema, Tool } from "../definition/types";
+import { type Definition, isListed, type JsonSchema, type Tool } from "../definition/types";
 import { SCHEMA_RULES, strictRule } from "./host-schema-rules";
 import type { Problem } from "./problem";
 import { fieldAt, subschemas } from "./schema-faults";
@@ -62,6 +62,7 @@ function* inputProblems(root: JsonSchema): Generator<Problem> {
 
 /** Paths are within the tool. */
 export function* toolHostProblems(tool: Tool, definition: Definition): Generator<Problem> {
+  if (tool.hidden) return;
   const { description = "", inputSchema, outputSchema } = tool;
   yield* nameProblems(tool, definition);
   if (Buffer.byteLength(description) > CLAUDE_CODE_TEXT_BYTES)
@@ -81,7 +82,7 @@ export function* toolHostProblems(tool: Tool, definition: Definition): Generator
 export function* serverHostProblems({ instructions = "", tools = [] }: Definition): Generator<Problem> {
   if (Buffer.byteLength(instructions) > CLAUDE_CODE_TEXT_BYTES)
     yield warning("/instructions", "Claude Code cuts instructions at 2 KB.");
-  const { length } = tools.filter(({ disabled }) => !disabled);
+  const { length } = tools.filter(isListed);
   if (length > VS_CODE_TOOLS)
     yield warning(
       "/tools",

@@ -8,6 +8,7 @@ import { apiTemplates, type PlacedText, templatesOf } from "../references/in-par
 import type { Problem } from "./problem";
 import { apiReferenceProblems, referenceProblems } from "./reference-problems";
 import { schemaFaults, unmeantValues } from "./schema-faults";
+import { toolProblems } from "./tool-problems";
 
 const error = (path: string, message: string): Problem => ({ severity: "error", path, message });
 
@@ -60,6 +61,7 @@ export function* itemProblems(item: Item, definition: Definition): Generator<Pro
   if (outputSchema) yield* within("outputSchema", schemaFaults(outputSchema, "output"));
   yield* addressProblems(item as Resource);
   yield* hintProblems(item as Tool);
+  yield* toolProblems(item, definition);
   const inTemplates = templatesOf(item).flatMap(templateProblems);
   // What a broken template names is a guess.
   const broken = inTemplates.filter(({ severity }) => severity === "error").map(({ path }) => path);

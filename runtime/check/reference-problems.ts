@@ -1,5 +1,6 @@
 import { argumentSchema, listsItsFields, propertiesOf, requiredOf } from "../definition/arguments";
 import { own, pointer } from "../definition/json";
+import { listedInputs } from "../definition/listed-schemas";
 import type { Part } from "../definition/rows";
 import type { Definition, Item, ItemList, Tool } from "../definition/types";
 import { exportsNothing } from "../references/in-code";
@@ -29,8 +30,17 @@ function mayHave(item: Item | undefined, { name, within = [] }: Reference): bool
 
 /** What to say of a reference, if it names nothing. */
 function absence(reference: Reference, definition: Definition, item: Item | undefined): string | undefined {
-  const { kind, name, written, path, isKey } = reference;
+  const { kind, name, written, path, isKey, ofTool } = reference;
+  const toolNamed = (wanted: string): Tool | undefined =>
+    definition.tools?.find((tool) => !tool.disabled && (tool.name === wanted || tool.aliases?.includes(wanted)));
+  if (kind === "tool" && !toolNamed(name)) return `This server has no tool ${written}, or it is switched off.`;
+  if (ofTool !== undefined) {
+    const tool = toolNamed(ofTool);
+    const isInput = !tool || !listsItsInputs(tool) || own(propertiesOf(listedInputs(tool)), name) !== undefined;
+    return isInput ? undefined : `${ofTool} takes no input ${name}.`;
+  }
   if (kind === "input" && !mayHave(item, reference)) {
+    if (path[0] === "fixed") return `${name} is fixed, and is not one of the inputs.`;
     if (isKey) return `There are suggestions for "${name}", which is not one of the arguments.`;
     return `${written} is not one of the inputs${written.startsWith(":") ? ", so it is NULL" : ""}.`;
   }
@@ -94,7 +104,9 @@ export function codeProblems(file: Part<"files">, handled: Item[], definition: D
   // Code that several items share may read an input that only one of them has.
   const isInput = (reference: Reference): boolean =>
     handled.length === 0 || handled.some((item) => !listsItsInputs(item) || mayHave(item, reference));
-  const references = referencesIn(file).filter((reference) => reference.kind !== "input" || !isInput(reference));
+  const references = referencesIn(file).filter(
+    (reference) => reference.kind !== "input" || reference.ofTool || !isInput(reference),
+  );
   return dangling(references, definition, handled[0]).map(([problem, { span }]) => at(problem, span?.[0] ?? 0));
 }
 
@@ -106,7 +118,7 @@ export function unusedInputs(tool: Tool, file: Part<"files"> | undefined): Probl
   const isUnwritten = handler.type === "code" && (!file || (read.size === 0 && !("x-openapi" in tool)));
   if (handler.type === "text" || isUnwritten || read.has("")) return [];
   return Object.keys(propertiesOf(inputSchema))
-    .filter((name) => !read.has(name))
+    .filter((name) => !read.has(name) && own(tool.fixed, name) === undefined)
     .map((name) => {
       const path = pointer("inputSchema", "properties", name);
       const required = requiredOf(inputSchema).filter((each) => each !== name);

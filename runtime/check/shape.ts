@@ -31,7 +31,7 @@ const completions = z
   )
   .optional();
 
-const described = { title: text, description: text, icons, _meta: free.optional(), disabled: flag };
+const described = { title: text, description: text, icons, _meta: free.optional(), disabled: flag, hidden: flag };
 
 const tool = z.strictObject({
   name: ruled(toolNameFault),
@@ -41,6 +41,7 @@ const tool = z.strictObject({
   annotations: free.optional(),
   confirm: text,
   aliases: z.array(ruled(toolNameFault)).max(100).optional(),
+  fixed: free.optional(),
   handler: handlerOf("tools"),
 });
 
@@ -83,6 +84,7 @@ const auth = z.discriminatedUnion("type", [
     clientSecret: z.string(),
     scope: text,
     credentialsIn: z.enum(["header", "body"]).optional(),
+    fields: free.optional(),
   }),
 ]);
 

@@ -139,34 +139,86 @@ export interface Store {
 
 type ListStyle = "repeat" | "indexed" | "comma" | "space" | "pipe";
 
+/** One of OpenAPI's styles, with a * where it explodes, or else a media type such as "application/json". */
+export type Style =
+  | `${"simple" | "label" | "matrix" | "form"}${"" | "*"}`
+  | `${"space" | "pipe" | "tab"}Delimited`
+  | "deepObject"
+  | "reserved"
+  | `${string}/${string}`;
+
+/** How an API gives its next page. `query` is the key that chooses a page, and the other texts are JMESPath. */
+export type HttpPaging =
+  | { type: "link"; next?: string; query?: string }
+  | { type: "cursor"; query: string; in?: "query" | "body"; next: string; more?: string }
+  | { type: "page" | "offset"; query: string; in?: "query" | "body"; start?: number; items?: string; total?: string };
+
+export interface Page<Result> {
+  result: Result;
+  /** It is absent on the last page. */
+  nextCursor?: string;
+}
+
 /** The fields of an HTTP handler, as plain values. What is undefined is left out. */
 export interface HttpRequest {
   /** One of the server's APIs, whose base URL, headers and sign-in are then used. */
   api?: string;
   /** GET unless given. */
   method?: string;
-  /** Pass each value in it through `segment` or `encode`. */
+  /** Pass each value in it through `segment` or `encode`, or write {name} and give the value in `path`. */
   url: string;
+  path?: Record<string, unknown>;
   query?: Record<string, unknown>;
   headers?: Record<string, unknown>;
+  cookies?: Record<string, unknown>;
+  /** A file input, a File or a Blob can be a multipart field or the whole body. */
   body?: unknown;
-  bodyType?: "json" | "form" | "multipart" | "text";
+  bodyType?: "json" | "form" | "multipart" | "text" | "ndjson" | "file";
+  /** No body is sent if all its fields are absent. Otherwise it needs those that are named here. */
+  optionalBody?: { required?: string[] };
   arrays?: ListStyle | Record<string, ListStyle>;
+  styles?: { [Place in "path" | "query" | "headers" | "cookies" | "body"]?: Record<string, Style> };
   /** JMESPath. */
   select?: string;
   errorWhen?: string;
+  /** A decimal that would be rounded comes as a string. */
+  exactNumbers?: boolean;
+}
+
+export interface HttpResponse<Body> {
+  status: number;
+  /** The status is 2xx. */
+  ok: boolean;
+  /** The names are in lower case. */
+  headers: Record<string, string>;
+  /** It is null if there is none. */
+  body: Body;
 }
 
 export interface Http {
+  /** Gives one page. Pass its `nextCursor` back as `cursor`, with the same request, for the next. */
+  request<T = Json>(request: HttpRequest & { paging: HttpPaging; cursor?: string }): Promise<Page<T>>;
   /** Does what an HTTP handler does: signs in, retries, and gives JSON, text or a Blob. A status that is not 2xx throws. */
   request<T = Json>(request: HttpRequest): Promise<T>;
+  /** Does the same and gives the status and the headers too. No status makes it throw. */
+  response<T = Json>(request: HttpRequest): Promise<HttpResponse<T>>;
   /** Encodes one segment of a path. A value that is absent, empty, "." or ".." is refused, under `name`. */
   segment(value: unknown, name?: string): string;
   /** Encodes a value in a URL's query. */
   encode(value: unknown): string;
 }
 
-export interface Context<Env> {
+export interface SqlResult<Row = Record<string, Json>> {
+  rows: Row[];
+  /** The rows that are returned, or that a write changed. */
+  rowCount: number;
+  truncated: boolean;
+}
+
+/** For each tool, by its name: what it takes, and what it gives. */
+export type Callable = Record<string, { args: unknown; value: unknown }>;
+
+export interface Context<Env, Tools = Callable> {
   /** The server's settings and secrets. */
   env: Env;
   /** Aborts when the client cancels or the time limit passes. Give it to `fetch`. */
@@ -194,6 +246,25 @@ export interface Context<Env> {
   once(key: string, work: () => void): Promise<void>;
   store: Store;
   http: Http;
+  /** Runs another tool of this server, hidden or not, as the same caller. It gives the tool's value, or throws its error. */
+  call<Name extends keyof Tools & string>(
+    name: Name,
+    ...args: Tools[Name] extends { args: infer Args }
+      ? Record<never, never> extends Args
+        ? [args?: Args]
+        : [args: Args]
+      : never
+  ): Promise<Tools[Name] extends { value: infer Value } ? Value : never>;
+  /**
+   * Runs one statement as an SQL handler does, read-only unless `write` is set. `connection` names the variable that holds
+   * the database's URL, and each :name in the query is bound to that member of `values`.
+   */
+  sql<Row = Record<string, Json>>(
+    connection: keyof Env & string,
+    query: string,
+    values?: Record<string, unknown>,
+    options?: { write?: boolean; maxRows?: number },
+  ): Promise<SqlResult<Row>>;
   /** Tells clients that are listening. */
   notify: {
     resourceUpdated(uri: string): void;
@@ -203,4 +274,7 @@ export interface Context<Env> {
 
 export type PromptReturn = string | Message[];
 
-export type Handler<Args, Env, Value> = (args: Args, ctx: Context<Env>) => Value | Result | Promise<Value | Result>;
+export type Handler<Args, Env, Value, Tools = Callable> = (
+  args: Args,
+  ctx: Context<Env, Tools>,
+) => Value | Result | Promise<Value | Result>;

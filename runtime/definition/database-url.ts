@@ -27,8 +27,11 @@ function tlsOf(params: URLSearchParams): DatabaseAddress["tls"] {
   const file = ["sslrootcert", "sslcert", "sslkey"].find((key) => params.has(key) && params.get(key) !== "system");
   if (file) throw new InputError(`The database URL names a file in ${file}, and files cannot be read. Take it out.`);
   const mode = ["sslmode", "ssl-mode", "sslaccept", "ssl"].map((key) => params.get(key)).find(Boolean) ?? "prefer";
-  if (/^(prefer(red)?|allow)$/i.test(mode)) return "prefer";
   if (/^(disabled?|false|0)$/i.test(mode)) return "off";
+  // These ask for the check whatever mode stands beside them.
+  if (params.has("sslrootcert") || params.get("sslaccept") === "strict") return "verify";
+  if (/"rejectUnauthorized": *true/.test(params.get("ssl") ?? "")) return "verify";
+  if (/^(prefer(red)?|allow)$/i.test(mode)) return "prefer";
   return /^(required?|no-verify|accept_invalid_certs)$|"rejectUnauthorized": *false/i.test(mode) ? "encrypt" : "verify";
 }
 

@@ -1,4 +1,5 @@
 import { argumentSchema } from "./arguments";
+import { listedInputs, pagingOf } from "./listed-schemas";
 import { docComment, schemaType } from "./schema-type";
 import type { Definition, Item, Tool } from "./types";
 
@@ -7,16 +8,32 @@ function table(name: string, rows: string[]): string {
 }
 
 /** An editor asks again at each pause in typing, when all items but one are the objects that they were. */
-const argsRows = new WeakMap<Item, string>();
+const known = new WeakMap<Item, { args: string; call?: string }>();
 
-function argsRow(item: Item): string {
-  const row = argsRows.get(item) ?? `${JSON.stringify(item.name)}: ${schemaType(argumentSchema(item), "input")}`;
-  argsRows.set(item, row);
-  return row;
+function rowsOf(item: Item): { args: string; call?: string } {
+  const rows = known.get(item) ?? {
+    args: `${JSON.stringify(item.name)}: ${schemaType(argumentSchema(item), "input")}`,
+  };
+  known.set(item, rows);
+  return rows;
 }
 
-const resultRow = (tool: Tool): string =>
-  `${JSON.stringify(tool.name)}: ${tool.outputSchema ? schemaType(tool.outputSchema, "output") : "unknown"}`;
+const argsRow = (item: Item): string => rowsOf(item).args;
+
+const resultType = (tool: Tool, otherwise: string): string =>
+  tool.outputSchema ? schemaType(tool.outputSchema, "output") : otherwise;
+
+const resultRow = (tool: Tool): string => `${JSON.stringify(tool.name)}: ${resultType(tool, "unknown")}`;
+
+/** A caller may leave out an input that has a default, so these arguments are typed as an output is. */
+function callRow(tool: Tool): string {
+  const rows = rowsOf(tool);
+  if (rows.call) return rows.call;
+  const result = resultType(tool, tool.handler.type === "sql" ? "authoring.SqlResult" : "any");
+  const value = pagingOf(tool) ? `authoring.Page<${result}>` : result;
+  rows.call = `${JSON.stringify(tool.name)}: { args: ${schemaType(listedInputs(tool), "output")}; value: ${value} }`;
+  return rows.call;
+}
 
 /** The module that handlers import as "mortise". `authoring` is the path from it to authoring.ts. */
 export function declarations(definition: Definition, authoring: string): string {
@@ -28,22 +45,23 @@ export function declarations(definition: Definition, authoring: string): string 
 import type * as authoring from ${JSON.stringify(authoring)};
 
 export type Json = authoring.Json;
-export type Context = authoring.Context<Env>;
+export type Context = authoring.Context<Env, Calls>;
 
 /** Suggests values for an argument. "value" is what has been typed, and "arguments" holds the others so far. */
-export type Completer = authoring.Handler<{ value: string; arguments: Record<string, string> }, Env, string[]>;
+export type Completer = authoring.Handler<{ value: string; arguments: Record<string, string> }, Env, string[], Calls>;
 
 /** The handler of the tool with this name. */
-export type Tool<Name extends keyof ToolArgs> = authoring.Handler<ToolArgs[Name], Env, ToolResults[Name]>;
+export type Tool<Name extends keyof ToolArgs> = authoring.Handler<ToolArgs[Name], Env, ToolResults[Name], Calls>;
 /** The handler of the resource or resource template with this name. */
-export type Resource<Name extends keyof ResourceArgs> = authoring.Handler<ResourceArgs[Name], Env, unknown>;
+export type Resource<Name extends keyof ResourceArgs> = authoring.Handler<ResourceArgs[Name], Env, unknown, Calls>;
 /** The handler of the prompt with this name. */
-export type Prompt<Name extends keyof PromptArgs> = authoring.Handler<PromptArgs[Name], Env, authoring.PromptReturn>;
+export type Prompt<Name extends keyof PromptArgs> = authoring.Handler<PromptArgs[Name], Env, authoring.PromptReturn, Calls>;
 
 ${[
   table("Env", variables),
   table("ToolArgs", tools.map(argsRow)),
   table("ToolResults", tools.map(resultRow)),
+  table("Calls", tools.filter(({ disabled }) => !disabled).map(callRow)),
   table("ResourceArgs", resources.map(argsRow)),
   table("PromptArgs", prompts.map(argsRow)),
 ].join("\n")}`;

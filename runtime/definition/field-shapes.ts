@@ -18,6 +18,13 @@ export const flag = z.boolean().optional();
 export const free = z.record(z.string(), z.unknown());
 const arrayStyle = z.enum(ARRAY_STYLES);
 export const arrays = z.union([arrayStyle, z.record(z.string(), arrayStyle)]).optional();
+const STYLE = /^((simple|label|matrix|form)\*?|(space|pipe|tab)Delimited|deepObject|reserved|[\w.+-]+\/[\x20-\x7e]+)$/;
+const byKey = z
+  .record(z.string(), z.string().regex(STYLE, 'Give one of OpenAPI\'s styles, such as "form*", or a media type.'))
+  .optional();
+export const styles = z
+  .strictObject({ path: byKey, query: byKey, headers: byKey, cookies: byKey, body: byKey })
+  .optional();
 
 /** Checks a value against a zod shape, and words the faults for people. Keys that start with "x-" are free. */
 export function shapeIssues(shape: z.ZodType, input: unknown): Issue[] {

@@ -34,6 +34,9 @@ export const limits = {
   /** Requests of one call that the call log keeps, and the characters of each body. */
   loggedRequests: 10,
   loggedBody: 8_192,
+  /** The statements and the calls of other tools that it keeps, and the characters of each text in them. */
+  loggedSteps: 50,
+  loggedStepText: 2_000,
   /** The rows of an `sql` handler that sets no `maxRows`, and the connections to one database. */
   sqlRows: 500,
   sqlConnections: 5,

@@ -41,3 +41,10 @@ export function freeName(wanted: string, taken: readonly string[], joiner = "_")
   for (let number = 2; taken.includes(name); number++) name = `${wanted}${joiner}${number}`;
   return name;
 }
+
+/** The name of a variable that holds an input's value: accountId gives ACCOUNT_ID. */
+export const variableFor = (input: string): string =>
+  input
+    .replace(/([a-z])([A-Z])/g, "$1_$2")
+    .replace(/\W|^(?=\d)/g, "_")
+    .toUpperCase();

@@ -88,3 +88,18 @@ export function tokenizeEither(text: string): SqlToken[] {
 export function parameterNames(query = ""): string[] {
   return [...new Set(tokenizeEither(query).flatMap(({ kind, text }) => (kind === "parameter" ? [text.slice(1)] : [])))];
 }
+
+/** The query's own words, without what is in quotes, comments and brackets. */
+export function outerCode(query: string): string {
+  const code = tokenizeEither(query)
+    .map(({ kind, text }) => (kind === "code" ? text : " "))
+    .join("");
+  let depth = 0;
+  return code.replace(/[()]|[^()]+/g, (piece) => {
+    depth += piece === "(" ? 1 : piece === ")" ? -1 : 0;
+    return depth === 0 ? piece : " ";
+  });
+}
+
+export const limitsItself = (query: string): boolean =>
+  /\b(limit|offset|fetch\s+(first|next))\b/i.test(outerCode(query));

@@ -5,7 +5,7 @@ export interface DatabaseTable {
   /** As a query must write it: quoted where needed, and with its schema unless that is the default. */
   name: string;
   comment: string | null;
-  columns: { name: string; type: string; key?: true; references?: string; comment?: string }[];
+  columns: { name: string; type: string; key?: true; references?: string; comment?: string; choices?: string[] }[];
 }
 
 /** One row for each table that the connection's user can read. The studio browses by these, and a schema resource serves them. */
@@ -19,6 +19,7 @@ export const TABLE_QUERIES: Record<Dialect, string> = {
       where k.indrelid = t.oid and k.indisprimary and c.attnum = any(k.indkey)),
     'references', (select min(f.confrelid::regclass::text) from pg_constraint f
       where f.conrelid = t.oid and f.contype = 'f' and c.attnum = any(f.conkey)),
+    'choices', (select json_agg(e.enumlabel order by e.enumsortorder) from pg_enum e where e.enumtypid = c.atttypid),
     'comment', col_description(t.oid, c.attnum)
   ) order by c.attnum)) as columns
 from pg_class t

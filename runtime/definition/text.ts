@@ -25,6 +25,13 @@ export function parseJson(bytes: Uint8Array, what: string): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {
+    const comment = [...text.matchAll(/"(?:[^"\\\n]|\\.)*"|(?<!:)\/\/.*|\/\*.*/g)].find(([token]) => token[0] === "/");
+    if (comment) {
+      const line = text.slice(0, comment.index).split("\n").length;
+      throw new InputError(
+        `${what} is not valid JSON: line ${line} has a comment, which JSON does not allow. Take out ${comment[0].slice(0, 40)}`,
+      );
+    }
     const reason = (error as Error).message.replace(/at position (\d+).*/, (_all, position) => {
       const lines = text.slice(0, Number(position)).split("\n");
       return `at line ${lines.length}, column ${(lines.at(-1) as string).length + 1}`;

@@ -1,3 +1,4 @@
+import type { HttpPaging, HttpRequest } from "./authoring";
 import type { JsonObject } from "./json";
 
 export const FORMAT = 1;
@@ -42,18 +43,13 @@ export type ArrayStyle = (typeof ARRAY_STYLES)[number];
 /** One style for every list in a query or a form, or one for each key. */
 export type ArrayStyles = ArrayStyle | Record<string, ArrayStyle>;
 
-export interface HttpHandler {
+export const BODY_TYPES = ["json", "form", "multipart", "text", "ndjson", "file"] as const;
+
+/** The strings in `url`, `path`, `query`, `headers`, `cookies` and `body` are templates. */
+export interface HttpHandler extends HttpRequest {
   type: "http";
-  api?: string;
   method: string;
-  url: string;
-  query?: JsonObject;
-  headers?: JsonObject;
-  body?: unknown;
-  bodyType?: "json" | "form" | "multipart" | "text";
-  arrays?: ArrayStyles;
-  select?: string;
-  errorWhen?: string;
+  paging?: HttpPaging;
 }
 
 export type Auth =
@@ -67,6 +63,8 @@ export type Auth =
       clientSecret: string;
       scope?: string;
       credentialsIn?: "header" | "body";
+      /** Further fields of the token request, such as `audience`. */
+      fields?: JsonObject;
     };
 
 /** What an API's `http` handlers share. */
@@ -86,6 +84,8 @@ export interface SqlHandler {
   queryFrom?: string;
   write?: boolean;
   maxRows?: number;
+  /** A page has as many rows as the input `sizeFrom` says, and at most `maxRows`. */
+  paging?: { type: "offset"; sizeFrom?: string };
 }
 
 export interface Icon {
@@ -112,6 +112,8 @@ interface Described {
   _meta?: JsonObject;
   /** Kept in the definition, but not built, checked or served. */
   disabled?: boolean;
+  /** Clients can neither list nor use it. The server's own handlers can. */
+  hidden?: boolean;
 }
 
 export interface Tool extends Described {
@@ -121,6 +123,8 @@ export interface Tool extends Described {
   confirm?: string;
   /** Former names, which still work and are not listed. Hosts cache lists, and keep calling by an old name. */
   aliases?: string[];
+  /** The values of inputs that the model does not choose. A string is a template over the variables. */
+  fixed?: JsonObject;
   handler: CodeHandler | TextHandler | HttpHandler | SqlHandler;
 }
 
@@ -191,11 +195,16 @@ export function servedItems(definition: Definition): ReturnType<typeof itemsOf> 
   return itemsOf(definition).filter(({ item }) => !item.disabled);
 }
 
-/** The definition as clients meet it. */
-export function withoutDisabled(definition: Definition): Definition {
-  const lists = ITEM_LISTS.map((list) => [list, definition[list]?.filter(({ disabled }) => !disabled)]);
-  return { ...definition, ...Object.fromEntries(lists) };
+function withItems(definition: Definition, keep: (item: Item) => boolean): Definition {
+  return { ...definition, ...Object.fromEntries(ITEM_LISTS.map((list) => [list, definition[list]?.filter(keep)])) };
 }
+
+export const withoutDisabled = (definition: Definition): Definition => withItems(definition, (item) => !item.disabled);
+
+export const isListed = ({ disabled, hidden }: Item): boolean => !disabled && !hidden;
+
+/** The definition with only the items that clients meet. */
+export const onlyListed = (definition: Definition): Definition => withItems(definition, isListed);
 
 export function completionsOf(item: Item): [name: string, source: Completions[string]][] {
   return Object.entries((item as Prompt).completions ?? {});
@@ -222,3 +231,9 @@ export function connectionsOf(definition: Definition): string[] {
     ),
   ];
 }
+
+/** Whether code may call `ctx.sql`. A wrong yes costs only the bytes of a driver. */
+export const mayCallSql = (code: string): boolean => /\.sql\b(?!["'])|[{,]\s*sql\s*[,}:]/.test(code);
+
+export const needsSqlDrivers = (definition: Definition): boolean =>
+  connectionsOf(definition).length > 0 || Object.values(definition.files ?? {}).some(mayCallSql);

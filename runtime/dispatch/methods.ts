@@ -5,7 +5,9 @@ import {
   isInputRequiredResult,
 } from "@modelcontextprotocol/server";
 import type { JsonObject } from "../definition/json";
-import type { JsonSchema } from "../definition/types";
+import { listedOutputs } from "../definition/listed-schemas";
+import type { Item, JsonSchema } from "../definition/types";
+import type { CallInfo } from "../server/call";
 import type { Exchange } from "../server/context";
 import { CallFailure } from "../server/failure";
 import { type ListKey, mayUse } from "../server/listings";
@@ -13,6 +15,11 @@ import type { Runtime } from "../server/runtime";
 
 /** Fits a tool's result to the client's revision. */
 export type Projection = (result: CallToolResult, outputSchema: JsonSchema | undefined) => CallToolResult;
+
+/** A hidden item is refused in the words for one that does not exist. */
+function refuseHidden(item: Item | undefined, { byAuthor }: CallInfo, notFound: string): void {
+  if (item?.hidden && !byAuthor) throw new CallFailure("not_found", notFound);
+}
 
 async function callTool(
   runtime: Runtime,
@@ -25,12 +32,14 @@ async function callTool(
     const result = await runtime.call(exchange, {
       subject: [name, args],
       singleUse: tool?.confirm !== undefined,
+      tool: tool?.name,
       work: async (ctx) => {
+        refuseHidden(tool, exchange.info, `Tool ${name} not found`);
         if (!mayUse(exchange.info, tool)) throw new CallFailure("not_found", `Tool ${name} not found`);
         return runtime.items.callTool(name, args, ctx);
       },
     });
-    return isInputRequiredResult(result) ? result : project(result, tool?.outputSchema);
+    return isInputRequiredResult(result) ? result : project(result, tool && listedOutputs(tool));
   } catch (error) {
     if (!(error instanceof Error && "outcome" in error) || error.outcome === "not_found" || error.outcome === "refused")
       throw error;
@@ -46,16 +55,39 @@ type Method = (runtime: Runtime, exchange: Exchange, params: never, project: Pro
 export const HANDLER_METHODS: Readonly<Record<string, Method>> = {
   "tools/call": callTool,
   "resources/read": (runtime, exchange, { uri }: { uri: string }) =>
-    runtime.call(exchange, { subject: uri, errorData: { uri }, work: (ctx) => runtime.items.readResource(uri, ctx) }),
+    runtime.call(exchange, {
+      subject: uri,
+      errorData: { uri },
+      work: async (ctx) => {
+        refuseHidden(runtime.items.catalog.findHidden(uri), exchange.info, `Resource not found: ${uri}`);
+        return runtime.items.readResource(uri, ctx);
+      },
+    }),
   "prompts/get": (
     runtime,
     exchange,
     { name, arguments: args = {} }: { name: string; arguments?: Record<string, string> },
-  ) => runtime.call(exchange, { subject: [name, args], work: (ctx) => runtime.items.getPrompt(name, args, ctx) }),
+  ) =>
+    runtime.call(exchange, {
+      subject: [name, args],
+      work: async (ctx) => {
+        refuseHidden(runtime.items.catalog.prompts.get(name), exchange.info, `Prompt ${name} not found`);
+        return runtime.items.getPrompt(name, args, ctx);
+      },
+    }),
   "completion/complete": (runtime, exchange, params: CompleteRequestParams) =>
     runtime.call(
       { ...exchange, mayAsk: false },
-      { subject: params, work: (ctx) => runtime.items.complete(params, ctx) },
+      {
+        subject: params,
+        work: async (ctx) => {
+          const [{ ref }, { prompts, byAddress }] = [params, runtime.items.catalog];
+          if (ref.type === "ref/prompt")
+            refuseHidden(prompts.get(ref.name), exchange.info, `Prompt ${ref.name} not found`);
+          else refuseHidden(byAddress.get(ref.uri), exchange.info, `Resource template ${ref.uri} not found`);
+          return runtime.items.complete(params, ctx);
+        },
+      },
     ),
 };
 

@@ -48,3 +48,28 @@ const PARSERS = new Map(
 
 /** In place of pg's own parsers, which turn a date into a moment in the local time zone. */
 export const types = { getTypeParser: (id: number): Parse => PARSERS.get(id) ?? asText } as pg.CustomTypesConfig;
+
+const LIST_TYPES = `select t.oid, coalesce(nullif(e.typbasetype, 0), e.oid) as element
+from pg_type t join pg_type e on e.oid = t.typelem
+where t.oid = any($1) and t.typcategory = 'A' and t.typinput = 'array_in'::regproc and e.typdelim = ','`;
+
+/** Reads the lists of any other type, such as an enum. Those types have other ids in each database, so it is asked. */
+export class OtherLists {
+  /** A type that is no list has null. */
+  readonly #parsers = new Map<number, Parse | null>();
+
+  /** Changes the rows in place. */
+  async parse(client: pg.ClientBase, fields: pg.FieldDef[], rows: unknown[][]): Promise<void> {
+    const others = fields.flatMap(({ dataTypeID: id }, index) => (PARSERS.has(id) ? [] : [{ id, index }]));
+    const unknown = others.map(({ id }) => id).filter((id) => !this.#parsers.has(id));
+    if (unknown.length > 0) {
+      const { rows: lists } = await client.query(LIST_TYPES, [unknown]);
+      for (const id of unknown) this.#parsers.set(id, null);
+      for (const { oid, element } of lists) this.#parsers.set(oid, PARSERS.get(element) ?? asText);
+    }
+    for (const { id, index } of others) {
+      const parse = this.#parsers.get(id);
+      if (parse) for (const row of rows) row[index] &&= eachMember(splitArray(row[index] as string), parse);
+    }
+  }
+}

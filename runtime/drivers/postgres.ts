@@ -5,7 +5,7 @@ import Cursor from "pg-cursor";
 import type { DatabaseAddress } from "../definition/database-url";
 import { limits } from "../definition/limits";
 import { CONNECT_MS, type ConnectionPool, IDLE_MS, type Rows, type Statement, sizeGuard } from "../handlers/sql/driver";
-import { types } from "./postgres-values";
+import { OtherLists, types } from "./postgres-values";
 import { socketOptions } from "./socket-options";
 
 const CANCEL_REQUEST = 80_877_102;
@@ -28,7 +28,11 @@ function read(cursor: Cursor<unknown[]>, count: number): Promise<[rows: unknown[
 }
 
 /** A cursor reads no more than is asked for, and its protocol refuses a second statement. */
-async function execute(client: pg.PoolClient, { text, values, write, maxRows }: Statement): Promise<Rows> {
+async function execute(
+  client: pg.PoolClient,
+  { text, values, write, maxRows }: Statement,
+  lists: OtherLists,
+): Promise<Rows> {
   const cursor = client.query(new Cursor<unknown[]>(text, values, { rowMode: "array", types }));
   const tooLarge = sizeGuard();
   const [rows, result] = await new Promise<Awaited<ReturnType<typeof read>>>((resolve, reject) => {
@@ -51,10 +55,11 @@ async function execute(client: pg.PoolClient, { text, values, write, maxRows }: 
     more = length > 0;
   }
   await cursor.close();
+  await lists.parse(client, result.fields, rows);
   return { columns, rows, ...(write && { affected: columns.length > 0 ? returned : (result.rowCount ?? 0) }) };
 }
 
-async function run(client: pg.PoolClient, statement: Statement): Promise<Rows> {
+async function run(client: pg.PoolClient, statement: Statement, lists: OtherLists): Promise<Rows> {
   const { write, untrusted, timeoutMs, signal } = statement;
   const rollback = untrusted ? "rollback; select pg_advisory_unlock_all()" : "rollback";
   const stop = (): void => cancel(client);
@@ -67,7 +72,7 @@ async function run(client: pg.PoolClient, statement: Statement): Promise<Rows> {
       `begin ${write ? "" : "read only"}; set local statement_timeout = ${timeoutMs}; set local datestyle = iso; set local bytea_output = hex`,
     );
     signal.throwIfAborted();
-    const rows = await execute(client, statement);
+    const rows = await execute(client, statement, lists);
     signal.throwIfAborted();
     await client.query(write ? "commit" : rollback);
     return rows;
@@ -110,10 +115,11 @@ export function openPool(address: DatabaseAddress): ConnectionPool {
     },
   });
   pool.on("error", ignore); // An idle connection was dropped, and has left the pool.
+  const lists = new OtherLists();
   return {
     async connect() {
       const client = await pool.connect();
-      return (statement) => run(client, statement);
+      return (statement) => run(client, statement, lists);
     },
     close: () => pool.end(),
   };

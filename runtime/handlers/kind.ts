@@ -1,7 +1,7 @@
 import type { ReadResourceResult } from "@modelcontextprotocol/server";
 import type * as z from "zod";
 import type { Issue, JsonObject } from "../definition/json";
-import type { ItemList } from "../definition/types";
+import type { Item, ItemList } from "../definition/types";
 import type { ReferenceKind } from "../references/reference";
 import type { HandlerContext } from "../server/context";
 import type { Upstream } from "./http/upstream";
@@ -20,6 +20,12 @@ export interface Services {
 /** A field that holds the name of another part of the definition or, as "sql", a query whose parameters name inputs. */
 export type NamingField = [kind: ReferenceKind | "sql", value: string | undefined, ...path: string[]];
 
+/** One page's value. `next` is JSON that says where the following page begins, if there is one. */
+export interface PageAt {
+  result: unknown;
+  next: unknown;
+}
+
 /** All that differs between the kinds of handler. Paths are within the handler. */
 export interface HandlerKind<Handler> {
   /** The lists whose items may have it. */
@@ -35,5 +41,14 @@ export interface HandlerKind<Handler> {
   /** It gives a whole number past 2^53 as a string, and so takes one back as a string. */
   hasLongIntegers?: true;
   /** Returns the value that a code handler would return. */
-  run(handler: Handler, args: JsonObject, context: HandlerContext, services: Services): unknown;
+  run(handler: Handler, args: JsonObject, context: HandlerContext, services: Services, item: Item): unknown;
+  /** Runs a handler that has `paging`. `position` is the `next` of the page before, and is undefined for the first. */
+  page?(
+    handler: Handler,
+    args: JsonObject,
+    context: HandlerContext,
+    services: Services,
+    item: Item,
+    position: unknown,
+  ): Promise<PageAt>;
 }

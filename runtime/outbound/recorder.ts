@@ -2,14 +2,15 @@ import { Buffer } from "node:buffer";
 import { setTimeout as sleep } from "node:timers/promises";
 import { limits } from "../definition/limits";
 import type { RecordedFetch } from "../definition/saved-test";
-import { isTextual, readSome } from "../handlers/http/answer";
+import { readSome } from "../handlers/http/answer";
+import { isTextual } from "../handlers/http/media-types";
 import { expand, type Placeholders } from "../testing/placeholders";
 import type { OutboundStep } from "./outbound";
 import { describeRequest } from "./replay";
 
 /** About the connection, caching or the browser, or a credential. */
 const DROPPED_HEADER =
-  /^(set-cookie|authorization|date|server|via|vary|age|expires|connection|keep-alive|alt-svc|transfer-encoding|cache-control|content-(length|encoding|security-policy)|strict-transport-security|referrer-policy|retry-after|access-control-.*|cf-.*|x-(frame-options|xss-protection|content-type-options|powered-by))$/;
+  /^(set-cookie|authorization|date|server|via|vary|age|expires|connection|keep-alive|alt-svc|transfer-encoding|cache-control|content-(length|encoding|security-policy)|strict-transport-security|referrer-policy|access-control-.*|cf-.*|x-(frame-options|xss-protection|content-type-options|powered-by))$/;
 
 const TOKEN_HEADER = /auth|secret|session|api-?key|csrf/;
 const TOKEN_FIELD = /"(?:access|refresh|id)_token"\s*:\s*"([^"\\]{8,})"/g;

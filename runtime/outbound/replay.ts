@@ -1,6 +1,7 @@
 import { Buffer } from "node:buffer";
 import { shorten } from "../definition/mask";
 import type { RecordedFetch } from "../definition/saved-test";
+import { describeParts } from "../handlers/http/multipart";
 
 export type SentRequest = Omit<RecordedFetch, "response">;
 
@@ -10,7 +11,8 @@ export async function describeRequest(
   { method, body }: RequestInit = {},
 ): Promise<SentRequest> {
   const request = input instanceof Request ? input : undefined;
-  const fields = body instanceof FormData && [...body].map(([name, value]) => `${name}=${value}`).join("\n");
+  // Recordings have always had only this for a file.
+  const fields = describeParts(body, () => "[object File]");
   const text =
     fields || (await (body && !(body instanceof ReadableStream) ? new Response(body) : request?.clone())?.text());
   return {
@@ -50,7 +52,10 @@ export class Replay {
       throw new TypeError(`No answer is recorded for ${method} ${url}.`);
     }
     this.#used.add(found);
-    const { status, headers, base64, body: text } = found.response;
+    const { status, base64, body: text } = found.response;
+    const headers = new Headers(found.response.headers);
+    // A request that was tried again need not wait again.
+    if (headers.has("retry-after") && matching.some((each) => !this.#used.has(each))) headers.set("retry-after", "0");
     const content = base64 === undefined ? Buffer.from(text ?? "") : Buffer.from(base64, "base64");
     return Object.defineProperty(new Response(content.length > 0 ? content : null, { status, headers }), "url", {
       value: url,

@@ -1,7 +1,10 @@
 import { limits } from "../definition/limits";
 import { type Mask, shorten } from "../definition/mask";
-import { isTextual, readSome } from "../handlers/http/answer";
+import { readSome } from "../handlers/http/answer";
+import { isTextual } from "../handlers/http/media-types";
+import { describeParts } from "../handlers/http/multipart";
 import type { UpstreamExchange } from "../server/call";
+import type { StepLog } from "../server/step-log";
 import type { OutboundStep } from "./outbound";
 
 const CREDENTIAL_HEADER = /^(authorization|proxy-authorization|cookie|set-cookie)$/;
@@ -9,18 +12,25 @@ const CREDENTIAL_HEADER = /^(authorization|proxy-authorization|cookie|set-cookie
 const TOKEN_FIELD = /("(?:access|refresh|id)_token"\s*:\s*")[^"]*/g;
 const MEASURED_BYTES = 1024 * 1024;
 
+const describeFile = (file: Blob): string => `[${(file as File).name ?? "file"}, ${file.size} bytes of ${file.type}]`;
+
 /** Notes what one call sends with `fetch`, and what comes back, for the call log. */
 export class RequestLog {
   readonly exchanges: UpstreamExchange[] = [];
   readonly #mask: Mask;
+  readonly #steps: StepLog;
 
-  constructor(mask: Mask) {
+  constructor(mask: Mask, steps: StepLog) {
+    this.#steps = steps;
     this.#mask = mask;
   }
 
   readonly step: OutboundStep = async (input, init, next) => {
-    if (this.exchanges.length >= limits.loggedRequests) return next(input, init);
-    const exchange = this.#describe(input, init);
+    if (this.exchanges.length >= limits.loggedRequests) {
+      this.#steps.leftOut++;
+      return next(input, init);
+    }
+    const exchange = { ...this.#describe(input, init), ...this.#steps.place() };
     this.exchanges.push(exchange);
     const started = performance.now();
     try {
@@ -44,8 +54,7 @@ export class RequestLog {
 
   #describe(input: RequestInfo | URL, { method, headers, body }: RequestInit = {}): UpstreamExchange {
     const request = input instanceof Request ? input : undefined;
-    const fields =
-      body instanceof FormData ? [...body].map(([name, value]) => `${name}=${value}`).join("\n") : undefined;
+    const fields = describeParts(body, describeFile) ?? (body instanceof Blob ? describeFile(body) : undefined);
     const text = typeof body === "string" || body instanceof URLSearchParams ? String(body) : fields;
     return {
       method: this.#safe(method ?? request?.method ?? "GET"),

@@ -5,7 +5,7 @@ import { analyse } from "../check/analyse";
 import { declarations } from "../definition/declarations";
 import type { PackageIdentity } from "../definition/package-identity";
 import { InputError, parseJson } from "../definition/text";
-import { connectionsOf } from "../definition/types";
+import { needsSqlDrivers } from "../definition/types";
 import { bundleDrivers } from "./bundle-drivers";
 import { bundleRuntime } from "./bundle-runtime";
 import { readFolder, writeFiles } from "./disk";
@@ -25,7 +25,7 @@ async function build(dir: string): Promise<void> {
 
   const runtime = await bundleRuntime(dir);
   // Both, since only the URL that the package is given will tell which database it is.
-  const drivers = connectionsOf(definition).length > 0 ? await bundleDrivers(dir) : { code: {}, packageFiles: [] };
+  const drivers = needsSqlDrivers(definition) ? await bundleDrivers(dir) : { code: {}, packageFiles: [] };
   const identity = parseJson(readFileSync("package.json"), "package.json") as PackageIdentity;
   rmSync("dist", { recursive: true, force: true });
   writeFiles(

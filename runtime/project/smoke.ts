@@ -6,7 +6,7 @@ import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import type { BundleModule } from "../bundle/interface";
 import { resolveEnv } from "../definition/env";
-import { ITEM_LISTS, withoutDisabled } from "../definition/types";
+import { ITEM_LISTS, onlyListed } from "../definition/types";
 import { readFolder } from "./disk";
 import { readProject } from "./layout";
 
@@ -39,6 +39,6 @@ for (const [era, mode] of [
       ],
       prompts: (await client.listPrompts()).prompts,
     };
-    for (const list of ITEM_LISTS) assert.deepEqual(names(listed[list]), names(withoutDisabled(definition)[list]));
+    for (const list of ITEM_LISTS) assert.deepEqual(names(listed[list]), names(onlyListed(definition)[list]));
   });
 }

@@ -1,4 +1,4 @@
-import { accessAt, codeTokens, memberStarts, nameIn, reads, type Token } from "./code-tokens";
+import { accessAt, codeTokens, isIdentifier, memberStarts, nameIn, reads, type Token } from "./code-tokens";
 import { ALL_INPUTS, inputsInCode } from "./inputs-in-code";
 import type { Mention } from "./reference";
 
@@ -14,6 +14,17 @@ const TYPE_KINDS = new Map<string, Mention["kind"]>([
 function quoted(kind: Mention["kind"], token: Token, lenient = false): Mention {
   const span: Mention["span"] = [token.start, token.end];
   return { kind, name: nameIn(token), written: token.text, lenient, span, spell: (name) => JSON.stringify(name) };
+}
+
+/** The keys of the object that opens at `open`, which are another tool's inputs. */
+function* calledInputs(tokens: Token[], open: number, ofTool: string): Generator<Mention> {
+  for (const index of memberStarts(tokens, open)) {
+    const key = tokens[index] as Token;
+    if (key.type === "other") continue;
+    const value = reads(tokens, index + 1, ":") ? "" : `: ${key.text}`;
+    const spell = (name: string): string => (isIdentifier(name) ? name : JSON.stringify(name)) + value;
+    yield { kind: "input", name: nameIn(key), ofTool, written: key.text, span: [key.start, key.end], spell };
+  }
 }
 
 function* mentionsAt(tokens: Token[], index: number): Generator<Mention> {
@@ -34,12 +45,19 @@ function* mentionsAt(tokens: Token[], index: number): Generator<Mention> {
     yield { kind: "variable", name, written: `ctx.env.${name}`, span, spell };
   }
 
-  if (text !== "request") return;
+  if (!/^(request|response|call|sql)$/.test(text)) return;
   // A type argument may stand between the name and its bracket.
   const typeLength = reads(tokens, index + 1, "<")
     ? tokens.slice(index + 1, index + 100).findIndex((each) => each.text === "(")
     : 0;
   const call = index + 1 + typeLength;
+  const first = reads(tokens, index - 2, "ctx", ".") && reads(tokens, call, "(") && stringAt(call + 1);
+  if (first && text === "sql") yield quoted("variable", first);
+  if (first && text === "call") {
+    yield quoted("tool", first);
+    if (reads(tokens, call + 2, ",", "{")) yield* calledInputs(tokens, call + 3, nameIn(first));
+  }
+  if (!text.startsWith("re")) return;
   for (const member of reads(tokens, call, "(", "{") ? memberStarts(tokens, call + 1) : []) {
     const api = nameIn(tokens[member] as Token) === "api" && reads(tokens, member + 1, ":") && stringAt(member + 2);
     if (api) yield quoted("api", api);

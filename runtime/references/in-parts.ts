@@ -16,8 +16,8 @@ function* stringsIn(value: unknown, path: string[]): Generator<PlacedText> {
 
 /** Every text of an item that is rendered as a template. */
 export function templatesOf(item: Item): PlacedText[] {
-  const { handler, confirm } = item as Item & Pick<Tool, "confirm">;
-  return [...stringsIn({ confirm, handler: kindOf(handler).templates?.(handler) }, [])];
+  const { handler, confirm, fixed } = item as Item & Pick<Tool, "confirm" | "fixed">;
+  return [...stringsIn({ confirm, fixed, handler: kindOf(handler).templates?.(handler) }, [])];
 }
 
 export const apiTemplates = (name: string, { baseUrl, headers, auth }: Api): PlacedText[] => [
@@ -37,6 +37,8 @@ const field = (kind: ReferenceKind, name: unknown, ...path: string[]): Reference
 function* inItem(item: Item): Generator<Reference> {
   const { handler } = item;
   yield* inTemplates(templatesOf(item));
+  for (const name of Object.keys((item as Tool).fixed ?? {}))
+    yield { kind: "input", name, written: name, path: ["fixed", name], isKey: true };
   for (const [name, source] of completionsOf(item)) {
     yield { kind: "input", name, written: name, path: ["completions", name], isKey: true };
     if (!Array.isArray(source)) yield* field("file", source.file, "completions", name, "file");

@@ -10,6 +10,8 @@ export interface Mention {
   name: string;
   /** For a field inside an input, the names that lead to it. */
   within?: string[];
+  /** For an input that is given to another tool with `ctx.call`, that tool's name. */
+  ofTool?: string;
   /** The whole of it as the author wrote it, such as {{args.id}}. */
   written: string;
   /** A rename follows it, but it is no fault if it names nothing. */

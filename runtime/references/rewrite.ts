@@ -64,7 +64,7 @@ export function moveFile<P extends Part>(parts: readonly P[], from: string, to: 
 /** What stands for the input alone, and so has no meaning without it: a key, or an entry that is just its placeholder. */
 function isOnlyFor({ kind, body }: Part, { path, isKey, written, within = [] }: Reference): boolean {
   if (isKey) return true;
-  const isEntry = path.length > 2 && /^(query|headers|body)$/.test(path[1] as string) && kind !== "files";
+  const isEntry = path.length > 2 && /^(query|headers|cookies|body)$/.test(path[1] as string) && kind !== "files";
   const parent = path.slice(0, -1).reduce<unknown>((value, key) => (value as JsonObject)[key], body);
   const text = isEntry && isObject(parent) ? String(parent[path.at(-1) as string]) : "";
   return text.replace(/\s/g, "") === written && written.split(".").length === within.length + 2;

@@ -55,11 +55,21 @@ export function usesOf<P extends Part>(parts: readonly P[], target: Target): Use
     const name = isImport ? importedFile(partName(part), reference.name, (path) => paths.has(path)) : reference.name;
     return name === target.name;
   };
-  return (target.kind === "input" ? scopeOf(parts, target.item) : parts)
-    .filter((part) => mayName(part, target))
-    .flatMap((part) =>
-      referencesIn(part).flatMap((reference) => (names(part, reference) ? [{ part, reference }] : [])),
-    );
+  const usesIn = (among: readonly P[], named: Target, ofTool?: string): Use<P>[] =>
+    among
+      .filter((part) => mayName(part, named))
+      .flatMap((part) =>
+        referencesIn(part).flatMap((reference) =>
+          reference.ofTool === ofTool && names(part, reference) ? [{ part, reference }] : [],
+        ),
+      );
+  if (target.kind !== "input") return usesIn(parts, target);
+  const { kind, body } = target.item;
+  const callers = kind === "tools" ? parts.filter((part) => part.kind === "files") : [];
+  return [
+    ...usesIn(scopeOf(parts, target.item), target),
+    ...usesIn(callers, { kind: "tool", name: body.name }, body.name),
+  ];
 }
 
 /** The names of the inputs that an item's handler and question read. It has "" if they may read any. */
@@ -67,7 +77,7 @@ export function inputsRead(item: Part<ItemList>, file: Part<"files"> | undefined
   const references = [...referencesIn(item), ...(file ? referencesIn(file) : [])];
   return new Set(
     references
-      .filter(({ kind, within = [], isKey }) => kind === "input" && within.length === 0 && !isKey)
+      .filter(({ kind, within = [], isKey, ofTool }) => kind === "input" && within.length === 0 && !isKey && !ofTool)
       .map(({ name }) => name),
   );
 }

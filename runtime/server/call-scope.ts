@@ -1,13 +1,17 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { OutboundStep } from "../outbound/outbound";
 import type { ConsoleLine } from "./call";
+import type { StepLog } from "./step-log";
 
 /** What the globals `fetch` and `console` know of the call whose code is running. */
 export interface CallScope {
   steps: OutboundStep[];
   print: ((line: ConsoleLine) => void) | undefined;
-  /** How many lines the call has printed. */
-  lines: number;
+  /** The tools that it calls share this count. */
+  printed: { lines: number };
+  log: StepLog | undefined;
+  /** The index of the step that is the innermost `ctx.call`. */
+  within?: number;
 }
 
 const scopes = new AsyncLocalStorage<CallScope>();

@@ -2,6 +2,7 @@ import type { ServerEvent } from "@modelcontextprotocol/server";
 import type { Caller, ClientCapabilities, LoggingLevel } from "../definition/authoring";
 import type { OutboundStep } from "../outbound/outbound";
 import type { TraceContext } from "../outbound/trace-context";
+import type { StepLog } from "./step-log";
 import type { StoreBackend } from "./store";
 
 /** What a 2025-era client said in its handshake. It comes with each request, so any process can serve the session. */
@@ -24,6 +25,8 @@ export interface CallInfo {
   tools?: string[];
   /** Keep its `fetch` exchanges whole, for a test. */
   record?: boolean;
+  /** It comes from the playground or a saved test, which may use hidden items. */
+  byAuthor?: boolean;
   /** It comes from the HTTP headers. One in the request's `_meta` wins. */
   traceContext?: TraceContext;
 }
@@ -61,8 +64,33 @@ export interface ConsoleLine {
   text: string;
 }
 
+/** Where a request or a step stands in its call. An entry that an older release logged has neither. */
+export interface Placed {
+  /** Requests and steps are counted together. */
+  order?: number;
+  /** The index of the step that is the `ctx.call` which made it. */
+  within?: number;
+}
+
+/** A call of another tool, or an SQL statement. Its texts are masked and shortened. */
+export interface Step extends Placed {
+  type: "call" | "sql";
+  /** The tool's name, or the statement. */
+  name: string;
+  /** As JSON. */
+  arguments?: string;
+  result?: string;
+  error?: string;
+  /** It is absent if the step had not ended when the call did. */
+  durationMs?: number;
+  /** A statement's time: for a free connection, for opening one, and in the database. */
+  waitMs?: number;
+  connectMs?: number;
+  queryMs?: number;
+}
+
 /** One request that a call made, masked and shortened. Headers are one on each line. */
-export interface UpstreamExchange {
+export interface UpstreamExchange extends Placed {
   method: string;
   url: string;
   headers: string;
@@ -85,6 +113,9 @@ export interface Trace {
   /** For `blocked_host`, as host:port. */
   host?: string;
   requests?: UpstreamExchange[];
+  steps?: Step[];
+  /** How many requests and steps are missing from those lists. */
+  leftOut?: number;
   /** If one was asked for and could be made: a list of RecordedFetch, as JSON. */
   recording?: string;
 }
@@ -97,8 +128,9 @@ export function callerSubject({ type, id }: Caller): string {
 /** Watches the requests of one call, and adds them to its trace. */
 export interface RequestWatch {
   steps: OutboundStep[];
-  /** It returns nothing if the call made no request and is not recorded. */
-  finish(): Promise<Pick<Trace, "requests" | "recording">> | undefined;
+  log: StepLog;
+  /** It returns nothing if the call has nothing to show and is not recorded. */
+  finish(): Promise<Pick<Trace, "requests" | "steps" | "leftOut" | "recording">> | undefined;
 }
 
 /** What the runtime needs from the place where it runs: a sandbox, an exported package or a test. */

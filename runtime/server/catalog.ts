@@ -10,6 +10,7 @@ export class Catalog {
   readonly byAddress: Map<string | undefined, Resource>;
   readonly #resources = new Map<string, Resource>();
   readonly #templates: [UriTemplate, Resource][] = [];
+  readonly #hidesResources: boolean;
 
   constructor({ tools = [], resources = [], prompts = [] }: Definition) {
     // A tool's own name wins over another's alias.
@@ -17,6 +18,7 @@ export class Catalog {
     this.tools = new Map([...aliased, ...tools.map((tool) => [tool.name, tool] as const)]);
     this.prompts = new Map(prompts.map((prompt) => [prompt.name, prompt]));
     this.byAddress = new Map(resources.map((resource) => [resource.uri ?? resource.uriTemplate, resource]));
+    this.#hidesResources = resources.some(({ hidden }) => hidden);
     for (const resource of resources) {
       if (resource.uri !== undefined) this.#resources.set(normalised(resource.uri), resource);
       else this.#addTemplate(resource);
@@ -29,6 +31,11 @@ export class Catalog {
     } catch {
       // Only a draft can hold a broken template. It matches nothing, and shows as a problem.
     }
+  }
+
+  /** Most servers hide no resource, and are spared a second search. */
+  findHidden(uri: string): Resource | undefined {
+    return this.#hidesResources ? this.findResource(uri)?.resource : undefined;
   }
 
   /** A fixed URI wins over templates, and an earlier template over a later one. */

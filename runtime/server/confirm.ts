@@ -3,8 +3,8 @@ import { CallFailure } from "./failure";
 import { Unsupported } from "./questions/round";
 
 /** Returns only if the person agreed. */
-export async function confirm(message: string, { elicit }: HandlerContext): Promise<void> {
-  const { action } = await elicit({ message, schema: { type: "object", properties: {} } }).catch((error) => {
+export async function confirm(message: string, { elicit }: HandlerContext, key?: string): Promise<void> {
+  const { action } = await elicit({ message, schema: { type: "object", properties: {} }, key }).catch((error) => {
     if (!(error instanceof Unsupported)) throw error;
     throw new CallFailure(
       "declined",

@@ -5,11 +5,20 @@ import {
   type Server,
   type ServerContext,
 } from "@modelcontextprotocol/server";
-import type { ClientCapabilities, Context, FormQuestion, LoggingLevel, Sample } from "../definition/authoring";
+import type {
+  ClientCapabilities,
+  Context,
+  FormQuestion,
+  HttpRequest,
+  LoggingLevel,
+  Sample,
+} from "../definition/authoring";
 import type { Mask } from "../definition/mask";
-import type { Upstream } from "../handlers/http/upstream";
 import { pathSegment, queryValue } from "../handlers/http/url";
+import type { Services } from "../handlers/kind";
 import type { CallInfo, ConsoleLine, Platform, Trace } from "./call";
+import { type Frame, toolCaller } from "./chaining";
+import type { Items } from "./items";
 import { elicitation, type Question, ROOTS, sampling } from "./questions/question";
 import { never, type Round } from "./questions/round";
 import { ExactResult } from "./results";
@@ -59,18 +68,22 @@ export function clientOf(meta: object | undefined, info: CallInfo, server?: Serv
   };
 }
 
+/** What a running server lends to each context. */
+interface Shared extends Pick<HandlerContext, "env">, Pick<Services, "upstream" | "databases"> {
+  mask: Mask;
+  platform: Platform;
+  storeFor: StoreFor;
+  items: Items;
+}
+
 export function createContext(
   exchange: Exchange,
   round: Round,
   signal: AbortSignal,
-  {
-    env,
-    mask,
-    platform,
-    storeFor,
-    upstream,
-  }: Pick<HandlerContext, "env"> & { mask: Mask; platform: Platform; storeFor: StoreFor; upstream: Upstream },
+  shared: Shared,
+  frame: Frame,
 ): HandlerContext {
+  const [{ env, mask, platform, storeFor, upstream, databases, items }, { prefix }] = [shared, frame];
   const { request, info } = exchange;
   // Sending fails once the client has gone, which is no fault of the handler's.
   const quietly = (sending: Promise<void>): void => void sending.catch(() => {});
@@ -78,6 +91,7 @@ export function createContext(
   const isMuted = (): boolean => signal.aborted || round.over || round.replaying;
   const publish: Platform["publish"] = (event) => void (round.over || platform.publish(event));
   const store = storeFor(signal);
+  let callTool: ReturnType<typeof toolCaller> | undefined;
   return {
     env,
     signal,
@@ -101,10 +115,10 @@ export function createContext(
       if (!isMuted()) quietly(request.log(level, JSON.parse(json)));
     },
     elicit: (async (question: FormQuestion) =>
-      round.ask(elicitation(question), question.key)) as HandlerContext["elicit"],
+      round.ask(elicitation(question), question.key, prefix)) as HandlerContext["elicit"],
     async sample(given) {
       const asked = typeof given === "string" ? { prompt: given } : given;
-      const answer = (await round.ask(sampling(asked), asked.key)) as unknown as Sample;
+      const answer = (await round.ask(sampling(asked), asked.key, prefix)) as unknown as Sample;
       return {
         ...answer,
         text: [answer.content]
@@ -113,8 +127,8 @@ export function createContext(
           .join(""),
       };
     },
-    roots: (options) => round.ask(ROOTS, options?.key) as never,
-    once: (key: string, work: () => unknown) => round.once(key, work) as never,
+    roots: (options) => round.ask(ROOTS, options?.key, prefix) as never,
+    once: (key: string, work: () => unknown) => round.once(prefix + key, work) as never,
     store: {
       get: store.get,
       list: store.list,
@@ -123,10 +137,21 @@ export function createContext(
       delete: (key) => (round.over ? never() : store.delete(key)),
     },
     http: {
-      request: (given) => (round.over ? never() : (upstream.request(given, env, signal) as Promise<never>)),
+      request: (given: HttpRequest) =>
+        round.over ? never<never>() : (upstream.request(given, env, signal) as Promise<never>),
+      response: (given) => (round.over ? never() : (upstream.response(given, env, signal) as Promise<never>)),
       segment: pathSegment,
       encode: queryValue,
     },
+    call(name, ...[args]) {
+      const contextFor = (inner: Frame): HandlerContext => createContext(exchange, round, signal, shared, inner);
+      callTool ??= toolCaller({ items, round, contextFor }, frame);
+      return round.over ? never() : (callTool(name, args) as Promise<never>);
+    },
+    sql: (connection, query, values, options) =>
+      round.over
+        ? never()
+        : (databases.query({ ...options, connection, query }, values, env, signal) as Promise<never>),
     notify: {
       resourceUpdated: (uri) => publish({ kind: "resource_updated", uri: String(uri) }),
       listChanged(list) {

@@ -6,11 +6,11 @@ import type {
   ReadResourceResult,
 } from "@modelcontextprotocol/server";
 import type { BundleModule } from "../bundle/interface";
-import { findTooDeep, type JsonObject, own } from "../definition/json";
-import { limits } from "../definition/limits";
-import { fillDefaults, schemaFault } from "../definition/schema-check";
+import type { Page } from "../definition/authoring";
+import { type JsonObject, own } from "../definition/json";
+import { pagingOf } from "../definition/listed-schemas";
 import { compiled } from "../definition/template";
-import { type Definition, type Item, withoutDisabled } from "../definition/types";
+import { type Definition, type Item, type Tool, withoutDisabled } from "../definition/types";
 import type { Upstream } from "../handlers/http/upstream";
 import type { CodeFunction, Services } from "../handlers/kind";
 import { kindOf } from "../handlers/kinds";
@@ -18,9 +18,10 @@ import type { Databases } from "../handlers/sql/databases";
 import { Catalog } from "./catalog";
 import { confirm } from "./confirm";
 import type { HandlerContext } from "./context";
+import type { Cursors } from "./cursors";
 import { CallFailure } from "./failure";
-import { argumentFault } from "./long-integers";
 import { promptResult, resourceResult, toolResult } from "./results";
+import { readArguments } from "./tool-arguments";
 
 /** Runs a definition's tools, resources and prompts. It knows nothing of transports, deadlines or logs. */
 export class Items implements Services {
@@ -28,6 +29,7 @@ export class Items implements Services {
   readonly #bundle: BundleModule;
   readonly #faults: ReadonlyMap<Item, string>;
   readonly #loaded = new Map<string, Promise<CodeFunction>>();
+  readonly #cursors: Cursors;
   readonly upstream: Upstream;
   readonly databases: Databases;
 
@@ -35,8 +37,9 @@ export class Items implements Services {
     definition: Definition,
     bundle: BundleModule,
     faults: ReadonlyMap<Item, string>,
-    { upstream, databases }: Pick<Services, "upstream" | "databases">,
+    { upstream, databases, cursors }: Pick<Services, "upstream" | "databases"> & { cursors: Cursors },
   ) {
+    this.#cursors = cursors;
     this.upstream = upstream;
     this.databases = databases;
     this.catalog = new Catalog(withoutDisabled(definition));
@@ -44,19 +47,37 @@ export class Items implements Services {
     this.#faults = faults;
   }
 
+  tool(name: string): Tool {
+    return this.#usable(this.catalog.tools.get(name), `Tool ${name} not found`);
+  }
+
   async callTool(name: string, given: JsonObject, context: HandlerContext): Promise<CallToolResult> {
-    const tool = this.#usable(this.catalog.tools.get(name), `Tool ${name} not found`);
-    const check = kindOf(tool.handler).hasLongIntegers ? argumentFault : schemaFault;
-    const fault = findTooDeep(given, limits.jsonDepth)
-      ? `They are nested more than ${limits.jsonDepth} levels deep.`
-      : tool.inputSchema && check(tool.inputSchema, given);
-    if (fault) throw new CallFailure("invalid_arguments", `Invalid arguments for ${name}. ${fault}`);
-    // A copy, since the handler may change it and then be started again.
-    const args = structuredClone(given);
-    if (tool.inputSchema) fillDefaults(tool.inputSchema, args);
+    const tool = this.tool(name);
+    const run = await this.admit(tool, name, given, context);
+    return toolResult(tool, await run());
+  }
+
+  /** Checks the arguments and asks for any confirmation. The function that it gives runs the handler. */
+  async admit(
+    tool: Tool,
+    name: string,
+    given: JsonObject,
+    context: HandlerContext,
+    confirmKey?: string,
+  ): Promise<() => unknown> {
+    const { args, chosen, position } = readArguments(tool, name, given, context.env, this.#cursors);
     if (tool.confirm !== undefined)
-      await confirm(compiled(tool.confirm).render({ args, env: context.env }).trim() || `Run ${name}?`, context);
-    return toolResult(tool, await this.#run(tool, args, context));
+      await confirm(
+        compiled(tool.confirm).render({ args, env: context.env }).trim() || `Run ${name}?`,
+        context,
+        confirmKey,
+      );
+    const { page } = kindOf(tool.handler);
+    if (!page || !pagingOf(tool)) return () => this.#run(tool, args, context);
+    return async (): Promise<Page<unknown>> => {
+      const { result, next } = await page(tool.handler, args, context, this, tool, position);
+      return { result, ...(next !== undefined && { nextCursor: this.#cursors.sign(tool.name, [chosen, next]) }) };
+    };
   }
 
   async readResource(uri: string, context: HandlerContext): Promise<ReadResourceResult> {
@@ -120,7 +141,7 @@ export class Items implements Services {
     return item;
   }
 
-  #run({ handler }: Item, args: JsonObject, context: HandlerContext): unknown {
-    return kindOf(handler).run(handler, args, context, this);
+  #run(item: Item, args: JsonObject, context: HandlerContext): unknown {
+    return kindOf(item.handler).run(item.handler, args, context, this, item);
   }
 }

@@ -1,7 +1,7 @@
 import type { Implementation } from "@modelcontextprotocol/server";
-import { argumentSchema } from "../definition/arguments";
 import type { JsonObject } from "../definition/json";
-import { type Definition, type Item, type Resource, type Tool, withoutDisabled } from "../definition/types";
+import { listedInputs, listedOutputs, pagingOf } from "../definition/listed-schemas";
+import { type Definition, type Item, onlyListed, type Resource, type Tool } from "../definition/types";
 import type { CallInfo } from "./call";
 import { serverInfo } from "./identity";
 
@@ -37,7 +37,7 @@ export class Listings {
 
   /** `faults` holds a draft's broken items. They are listed by name alone, since one bad entry fails a whole list. */
   constructor(definition: Definition, faults: ReadonlyMap<Item, string> = new Map()) {
-    const { tools = [], resources = [], prompts = [] } = withoutDisabled(definition);
+    const { tools = [], resources = [], prompts = [] } = onlyListed(definition);
     this.serverInfo = serverInfo(definition);
     this.instructions = definition.instructions;
     this.cache = definition.cache;
@@ -49,9 +49,13 @@ export class Listings {
     this.#lists = {
       tools: tools.map((tool) => {
         const fields = entry(tool);
-        const implied =
-          tool.handler.type === "sql" && !faults.has(tool) ? argumentSchema(tool) : { type: "object", properties: {} };
-        return { ...fields, inputSchema: fields.inputSchema ?? implied };
+        const hasInputs = tool.inputSchema || tool.handler.type === "sql" || pagingOf(tool);
+        if (faults.has(tool) || !hasInputs) return { ...fields, inputSchema: { type: "object", properties: {} } };
+        return {
+          ...fields,
+          inputSchema: listedInputs(tool),
+          ...(tool.outputSchema && { outputSchema: listedOutputs(tool) }),
+        };
       }),
       resources: resources.filter(({ uri }) => uri !== undefined).map(entry),
       resourceTemplates: resources.filter(({ uri }) => uri === undefined).map(entry),

@@ -5,8 +5,9 @@ import {
   type ReadResourceResult,
   specTypeSchemas,
 } from "@modelcontextprotocol/server";
-import type { McpResult, Result } from "../definition/authoring";
+import type { McpResult, Page, Result } from "../definition/authoring";
 import { isObject } from "../definition/json";
+import { pagingOf } from "../definition/listed-schemas";
 import { schemaFault } from "../definition/schema-check";
 import type { Prompt, Resource, Tool } from "../definition/types";
 import { EncodedBytes } from "../handlers/blob/kind";
@@ -31,7 +32,7 @@ const NOT_JSON: [kind: abstract new (...args: never[]) => unknown, hint: string]
   [Error, "it is an Error, so throw it"],
 ];
 
-function toJson(value: unknown): string {
+export function toJson(value: unknown): string {
   try {
     const mistake = NOT_JSON.find(([kind]) => value instanceof kind);
     if (mistake) throw new Error(mistake[1]);
@@ -91,7 +92,7 @@ export async function toolResult(tool: Tool, value: unknown): Promise<CallToolRe
   const fault =
     result.structuredContent === undefined
       ? "It returned no structured value."
-      : schemaFault(tool.outputSchema, result.structuredContent);
+      : schemaFault(tool.outputSchema, pagingOf(tool) ? (value as Page<unknown>).result : result.structuredContent);
   if (fault)
     throw new CallFailure("invalid_result", `The result of ${tool.name} does not match its output schema. ${fault}`);
   return result;

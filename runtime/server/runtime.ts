@@ -13,11 +13,12 @@ import { type Definition, type Item, itemsOf } from "../definition/types";
 import { Upstream } from "../handlers/http/upstream";
 import { Databases } from "../handlers/sql/databases";
 import type { Drivers } from "../handlers/sql/driver";
-import { type OutboundStep, routeFetch } from "../outbound/outbound";
+import { routeFetch } from "../outbound/outbound";
 import { passingOn, traceContextOf } from "../outbound/trace-context";
-import type { Platform, Trace } from "./call";
+import type { Platform, RequestWatch, Trace } from "./call";
 import { inCallScope } from "./call-scope";
 import { createContext, type Exchange, type HandlerContext } from "./context";
+import { Cursors } from "./cursors";
 import { CallFailure, describeFailure } from "./failure";
 import { Items } from "./items";
 import { Listings } from "./listings";
@@ -36,6 +37,8 @@ export interface RuntimeOptions {
   faults?: Record<string, string>;
   /** 32 bytes in base64, which encrypt the state that a client holds between rounds of questions. */
   stateKey: string;
+  /** It is set for a saved test, whose cursors were signed with another key. */
+  acceptsAnyCursor?: boolean;
   /** The ports on this machine that a sandbox never reaches, so that a refusal can say so. */
   ownPorts?: number[];
   platform: Platform;
@@ -43,6 +46,8 @@ export interface RuntimeOptions {
 
 export interface Call<T> extends Pick<Conversation<T>, "subject"> {
   singleUse?: boolean;
+  /** The tool that it calls, which may not be called again from within. */
+  tool?: string;
   /** The `data` of its JSON-RPC error, if it fails. */
   errorData?: unknown;
   work(context: HandlerContext): Promise<T>;
@@ -70,6 +75,7 @@ export class Runtime {
   readonly storeFor: StoreFor;
   readonly upstream: Upstream;
   readonly databases: Databases;
+  readonly cursors: Cursors;
   /** How many calls have begun and not ended. */
   openCalls = 0;
   readonly #stateKey: Uint8Array;
@@ -83,6 +89,7 @@ export class Runtime {
     secrets,
     faults = {},
     stateKey,
+    acceptsAnyCursor,
     ownPorts,
     platform,
   }: RuntimeOptions) {
@@ -94,7 +101,9 @@ export class Runtime {
     }
     this.definition = definition;
     this.mask = createMask(secrets);
-    this.upstream = new Upstream(definition.apis, this.mask);
+    this.#stateKey = Buffer.from(stateKey, "base64");
+    this.cursors = new Cursors(this.#stateKey, acceptsAnyCursor);
+    this.upstream = new Upstream(definition.apis, this.mask, this.cursors);
     this.databases = new Databases(drivers);
     this.items = new Items(definition, bundle, broken, this);
     this.listings = new Listings(definition, broken);
@@ -102,22 +111,22 @@ export class Runtime {
     this.platform = platform;
     this.#ownPorts = ownPorts;
     this.storeFor = createStore(platform.store);
-    this.#stateKey = Buffer.from(stateKey, "base64");
   }
 
   /** Runs one request and reports its trace. It rejects only with a ProtocolError. */
   async call<T extends object>(
     exchange: Exchange,
-    { subject, singleUse = false, errorData, work }: Call<T>,
+    { subject, singleUse = false, tool, errorData, work }: Call<T>,
   ): Promise<T | InputRequiredResult> {
-    const run: Conversation<T>["run"] = (round, signal) => work(createContext(exchange, round, signal, this));
+    const frame = { chain: tool === undefined ? [] : [tool], prefix: "" };
+    const run: Conversation<T>["run"] = (round, signal) => work(createContext(exchange, round, signal, this, frame));
     const talk = (): Promise<T | InputRequiredResult> =>
       converse({ exchange, subject, singleUse, run }, this.#stateKey, this.platform);
     const watch = this.platform.watchRequests?.(exchange.info);
     let trace!: Trace;
     this.openCalls++;
     try {
-      const result = await inScope(exchange, watch?.steps ?? [], talk);
+      const result = await inScope(exchange, watch, talk);
       trace = this.#traceOf(result);
       return result;
     } catch (error) {
@@ -152,11 +161,12 @@ export class Runtime {
 }
 
 /** A call with no steps and no log of its own gets no scope, since on Node a scope slows every promise of the process. */
-function inScope<T>({ request, info, print }: Exchange, watching: OutboundStep[], work: () => T): T {
+function inScope<T>({ request, info, print }: Exchange, watch: RequestWatch | undefined, work: () => T): T {
+  const watching = watch?.steps ?? [];
   const meta: Record<string, unknown> = request._meta ?? {};
   const traceContext = traceContextOf(meta.traceparent, meta.tracestate) ?? info.traceContext;
   const steps = traceContext ? [passingOn(traceContext), ...watching] : watching;
   if (steps.length === 0 && !print) return work();
   routeFetch();
-  return inCallScope({ steps, print, lines: 0 }, work);
+  return inCallScope({ steps, print, printed: { lines: 0 }, log: watch?.log }, work);
 }

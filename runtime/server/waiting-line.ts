@@ -2,6 +2,8 @@ import { isBackground, timeLeft } from "./deadline";
 import { CallFailure } from "./failure";
 
 const MOST_WAITING = 20_000;
+/** Code can make up kinds of work without end. */
+const MOST_KINDS = 5_000;
 /** How many of the latest durations make an estimate. Their median is used, so one slow run changes nothing. */
 const SAMPLES = 9;
 /** Estimates are stretched by this much, and work must be able to end this long before its call does. */
@@ -39,6 +41,7 @@ export class WaitingLine {
   async run<T>(kind: unknown, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
     signal.throwIfAborted();
     const durations = this.#durations.get(kind) ?? Array<number>(SAMPLES).fill(0);
+    if (this.#durations.size >= MOST_KINDS) this.#durations.clear();
     this.#durations.set(kind, durations);
     if (this.#running < this.#width) this.#running++;
     else await this.#wait(signal, durations.toSorted((a, b) => a - b)[SAMPLES >> 1] as number);

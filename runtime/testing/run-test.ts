@@ -12,6 +12,7 @@ import { routeFetch, withoutNetwork } from "../outbound/outbound";
 import { Replay } from "../outbound/replay";
 import type { CallInfo, CallMethod, Outcome, Platform } from "../server/call";
 import { Catalog } from "../server/catalog";
+import { withoutSignatures } from "../server/cursors";
 import { Runtime, type RuntimeOptions } from "../server/runtime";
 import type { StoreBackend } from "../server/store";
 import { mismatch } from "./compare";
@@ -54,7 +55,7 @@ function replayEnv(definition: Definition, test: SavedTest): Record<string, stri
 
 async function call(runtime: Runtime, test: SavedTest, timeoutMs: number, outcomes: Outcome[]): Promise<Observed> {
   const dispatcher = new Dispatcher({ listings: runtime.listings, runtime });
-  const info: CallInfo = { caller: { type: "local", id: "test" }, timeoutMs };
+  const info: CallInfo = { caller: { type: "local", id: "test" }, timeoutMs, byAuthor: true };
   const name = test.tool ?? test.prompt;
   const method: CallMethod =
     name === undefined ? "resources/read" : test.tool === undefined ? "prompts/get" : "tools/call";
@@ -122,6 +123,7 @@ async function runWith(replay: Replay, test: SavedTest, subject: TestSubject): P
       env,
       secrets,
       stateKey,
+      acceptsAnyCursor: true,
       platform,
       bundle: await subject.loadBundle(),
     });
@@ -133,7 +135,8 @@ async function runWith(replay: Replay, test: SavedTest, subject: TestSubject): P
     const fault =
       (isBroken && `It failed: ${actual.value}`) ||
       placeholders.insert(replay.fault(), "request") ||
-      (mismatch(expanded.expect ?? {}, observed) && mismatch(test.expect ?? {}, actual));
+      (mismatch(withoutSignatures(expanded.expect ?? {}), withoutSignatures(observed)) &&
+        mismatch(withoutSignatures(test.expect ?? {}), withoutSignatures(actual)));
     const lack = outcomes.includes("blocked_host")
       ? "It opens a connection of its own, which a replay cannot answer."
       : "missed" in store && store.missed && "It reads the store, which is empty in a replay.";

@@ -3,16 +3,17 @@ import { buildBundle } from "@/runtime/bundle/build";
 import { Dispatcher } from "@/runtime/dispatch/dispatcher";
 import { Runtime } from "@/runtime/server/runtime";
 import { memoryStore } from "@/runtime/testing/memory-store";
+import { modernRequest } from "./clients";
 
 /** A definition that is built and served in the test's own process, with no studio and no sandbox. */
-export async function inProcess(fields, platform = {}) {
+export async function inProcess(fields, platform = {}, env = {}) {
   const definition = { format: 1, name: "in-process", ...fields };
   const { code } = await buildBundle(definition);
   const runtime = new Runtime({
     definition,
     bundle: await import(`data:text/javascript,${encodeURIComponent(code)}`),
     drivers: {},
-    env: {},
+    env,
     secrets: [],
     stateKey: randomBytes(32).toString("base64"),
     platform: { store: memoryStore(), claim: async () => true, publish() {}, ...platform },
@@ -38,5 +39,11 @@ export async function inProcess(fields, platform = {}) {
         end: ({ status, json }) => resolve({ status, outcomes, messages: [...messages, JSON.parse(json)] }),
       });
     });
-  return { runtime, dispatch };
+  /** The result of one request by a modern client that can be asked questions. */
+  const request = async (method, params, info) => {
+    const [message] = (await dispatch(...modernRequest(method, params, { elicitation: {} }), info)).messages.slice(-1);
+    return message.result ?? message;
+  };
+  const call = (name, args = {}, more = {}) => request("tools/call", { name, arguments: args, ...more });
+  return { runtime, dispatch, request, call };
 }

@@ -1,8 +1,9 @@
 import { issuesError, StudioError } from "@/lib/base/errors";
 import { itemProblems } from "@/runtime/check/item-problems";
 import { argumentSchema } from "@/runtime/definition/arguments";
-import { isObject } from "@/runtime/definition/json";
-import type { Definition, Resource, Tool } from "@/runtime/definition/types";
+import { changedAt, isObject } from "@/runtime/definition/json";
+import { pagingInputs } from "@/runtime/definition/listed-schemas";
+import type { Definition, HttpHandler, Resource, Tool } from "@/runtime/definition/types";
 import { Expressions, keyCode, type WriteValue } from "./expressions";
 
 const LINE = 80;
@@ -39,6 +40,17 @@ function urlValue(expressions: Expressions): WriteValue {
   };
 }
 
+function withoutPagingInputs(handler: HttpHandler, inputs: string[]): HttpHandler {
+  const { paging, url } = handler;
+  if (paging?.query === undefined || inputs.length === 0) return handler;
+  const place = "in" in paging && paging.in === "body" ? "body" : "query";
+  const [path, ...pairs] = url.split(/[?&]/);
+  const kept = pairs.filter((pair) => !pair.startsWith(`${paging.query}=`));
+  const rest =
+    kept.length === pairs.length ? handler : { ...handler, url: [path, kept.join("&")].filter(Boolean).join("?") };
+  return rest[place] ? changedAt(rest, [place, paging.query], () => undefined) : rest;
+}
+
 /** The source of a code handler that makes the same request as the item's `http` handler, and gives the same result. */
 export function httpToCode(item: Tool | Resource, definition: Definition): string {
   const { handler } = item;
@@ -54,16 +66,27 @@ export function httpToCode(item: Tool | Resource, definition: Definition): strin
     );
 
   const expressions = new Expressions(argumentSchema(item), definition.env ?? []);
-  const fields = (
-    ["api", "method", "url", "query", "headers", "body", "bodyType", "arrays", "select", "errorWhen"] as const
-  ).flatMap((key) => {
-    if (handler[key] === undefined) return [];
-    if (key === "url") return [`    url: ${expressions.text(handler.url.trim(), urlValue(expressions))},\n`];
-    const isTemplated = key === "query" || key === "headers" || key === "body";
-    return [
-      `    ${key}: ${literal(handler[key], (text) => (isTemplated ? expressions.value(text) : JSON.stringify(text)), "    ")},\n`,
-    ];
+  const templated = ["path", "query", "headers", "cookies", "body"] as const;
+  const plain = [
+    "bodyType",
+    "optionalBody",
+    "arrays",
+    "styles",
+    "select",
+    "errorWhen",
+    "exactNumbers",
+    "paging",
+  ] as const;
+  // The cursor chooses the page, and the inputs that did are about to go.
+  const request = withoutPagingInputs(handler, pagingInputs(item));
+  const fields = (["api", "method", "url", ...templated, ...plain] as const).flatMap((key) => {
+    if (request[key] === undefined) return [];
+    if (key === "url") return [`    url: ${expressions.text(request.url.trim(), urlValue(expressions))},\n`];
+    const write = (text: string): string =>
+      templated.some((each) => each === key) ? expressions.value(text) : JSON.stringify(text);
+    return [`    ${key}: ${literal(request[key], write, "    ")},\n`];
   });
+  if (handler.paging) fields.push("    cursor: args.cursor,\n");
   const type = "uri" in item || "uriTemplate" in item ? "Resource" : "Tool";
   const borrowed = ["segment", "encode"].filter((name) => expressions.used.has(name));
   const locals = Object.entries(LOCAL_FUNCTIONS).flatMap(([name, source]) =>

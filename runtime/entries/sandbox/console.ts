@@ -17,11 +17,11 @@ export function captureConsole(channel: Channel, mask: Mask): Print {
   const print: Print = (level, text) => {
     const call = currentCall();
     const send = call?.print ?? ((line: ConsoleLine): void => channel.send({ type: "console", ...line }));
-    if (call) call.lines++;
-    if (call && call.lines > limits.loggedLines) {
+    if (call) call.printed.lines++;
+    if (call && call.printed.lines > limits.loggedLines) {
       const notice = `The log keeps ${limits.loggedLines} lines of a call. The rest are left out.`;
-      if (call.lines === limits.loggedLines + 1) send({ level: "warn", text: notice });
-    } else if (!channel.isFull || (call && call.lines <= FIRST_LINES)) {
+      if (call.printed.lines === limits.loggedLines + 1) send({ level: "warn", text: notice });
+    } else if (!channel.isFull || (call && call.printed.lines <= FIRST_LINES)) {
       send({ level, text: shorten(mask(text()), limits.loggedText) });
     }
   };

@@ -6,8 +6,10 @@ import { limits, mebibytes } from "../../definition/limits";
 import { type Mask, shorten } from "../../definition/mask";
 import type { HttpHandler } from "../../definition/types";
 import { CallFailure } from "../../server/failure";
+import { textOf } from "./media-types";
+import { askedWaitMs } from "./send";
 
-type AnswerRules = Pick<HttpHandler, "select" | "errorWhen">;
+type AnswerRules = Pick<HttpHandler, "method" | "select" | "errorWhen" | "exactNumbers">;
 
 const QUOTED_CHARACTERS = 2_000;
 
@@ -28,11 +30,8 @@ export async function readSome(
   return { bytes: Buffer.concat(chunks), cut: size > most };
 }
 
-export const isTextual = (type: string): boolean =>
-  type === "" || /^text\/|^application\/.*(json|xml|yaml|javascript|urlencoded|graphql)/.test(type);
-
 /** As JMESPath has it: 0 is true, and what is empty is false. */
-function isTruthy(value: unknown): boolean {
+export function isTruthy(value: unknown): boolean {
   if (Array.isArray(value) || isObject(value)) return Object.keys(value).length > 0;
   return value !== null && value !== false && value !== "";
 }
@@ -42,34 +41,90 @@ function cutToFit(text: string, wasCut: boolean): string {
   return `${text.slice(0, limits.upstreamText)}\n\n[The answer was cut here, at ${limits.upstreamText.toLocaleString("en")} characters. Ask for less of it.]`;
 }
 
-/** What an API answered, as the value that a code handler would return for it. A failure throws. */
-export async function readAnswer(response: Response, { select, errorWhen }: AnswerRules, mask: Mask): Promise<unknown> {
+export const headersOf = ({ headers }: Response): Record<string, string> =>
+  Object.fromEntries([...headers.keys()].map((name) => [name, headers.get(name) as string]));
+
+export interface Answer {
+  /** What a code handler would return for it. It is undefined if there is no content. */
+  value: unknown;
+  /** All of it, if it is JSON. */
+  json?: unknown;
+}
+
+interface Content extends Answer {
+  text?: string;
+}
+
+/** With `wantsJson`, any text is tried as JSON, since APIs often call their JSON plain text. */
+async function readContent(
+  response: Response,
+  { exactNumbers }: AnswerRules,
+  wantsJson: boolean,
+  most: number,
+): Promise<Content> {
   const contentType = response.headers.get("content-type")?.toLowerCase() ?? "";
   const type = contentType.replace(/\s*;.*/, "");
-  const { bytes, cut } = await readSome(response.body, response.ok ? limits.upstreamBytes : 64 * 1024);
-  const text = isTextual(type) ? new TextDecoder(/charset="?([\w-]+)/.exec(contentType)?.[1]).decode(bytes) : undefined;
-  const failure = (lead: string): CallFailure =>
-    new CallFailure("error", `${lead} ${shorten(mask(text ?? ""), QUOTED_CHARACTERS)}`.trim());
-  if (!response.ok) throw failure(`The API answered ${`${response.status} ${response.statusText}`.trim()}.`);
-  if (bytes.length === 0) return `The API answered ${response.status}, with no content.`;
+  const { bytes, cut } = await readSome(response.body, most);
+  if (bytes.length === 0) return { value: undefined };
+  const text = textOf(bytes, contentType, cut);
   if (text === undefined) {
-    if (cut)
-      throw new CallFailure(
-        "invalid_result",
-        `The API's ${type} is larger than the limit of ${mebibytes(limits.upstreamBytes)}.`,
-      );
-    return new Blob([bytes as Uint8Array<ArrayBuffer>], { type });
+    if (cut && response.ok)
+      throw new CallFailure("invalid_result", `The API's ${type} is larger than the limit of ${mebibytes(most)}.`);
+    return { value: new Blob([bytes as Uint8Array<ArrayBuffer>], { type }) };
   }
-  let json: unknown;
   try {
-    // APIs often call their JSON plain text, so whatever a JMESPath expression is given for is tried too.
-    if (!type.includes("json") && !select && !errorWhen) return cutToFit(text, cut);
-    json = parseKeepingDigits(text);
+    if (wantsJson || type.includes("json"))
+      return { value: undefined, json: parseKeepingDigits(text, exactNumbers), text };
   } catch {
-    return cutToFit(text, cut);
+    // It is passed on as the text that it is.
   }
-  if (errorWhen && isTruthy(jmespath.search(json, errorWhen))) throw failure("The API reported an error.");
-  const value = select ? jmespath.search(json, select) : json;
-  const written = JSON.stringify(value);
-  return written.length > limits.upstreamText ? cutToFit(written, true) : value;
+  return { value: cutToFit(text, cut), text };
+}
+
+function trimmed({ value, json }: Content, select: string | undefined): Answer {
+  if (json === undefined) return { value };
+  const selected = select ? jmespath.search(json, select) : json;
+  const written = JSON.stringify(selected);
+  return { value: written.length > limits.upstreamText ? cutToFit(written, true) : selected, json };
+}
+
+function refusal(response: Response): string {
+  const waitMs = askedWaitMs(response);
+  const wait = waitMs ? ` It asks for a wait of ${Math.ceil(waitMs / 1000)} seconds.` : "";
+  return `The API answered ${`${response.status} ${response.statusText}`.trim()}.${wait}`;
+}
+
+/** An answer with no content says what it has to say in its headers. */
+function withoutContent(response: Response, method: string, mask: Mask): unknown {
+  const { status } = response;
+  if (/^(HEAD|OPTIONS)$/i.test(method)) {
+    const shown = Object.entries(headersOf(response)).filter(([name]) => name !== "set-cookie");
+    return { status, headers: Object.fromEntries(shown.map(([name, value]) => [name, mask(value)])) };
+  }
+  const location = response.headers.get("location");
+  return `The API answered ${status}, with no content.${location ? ` Location: ${mask(location)}` : ""}`;
+}
+
+/** What an API answered, as the value that a code handler would return for it. A failure throws. */
+export async function readAnswer(
+  response: Response,
+  rules: AnswerRules,
+  mask: Mask,
+  wantsJson = false,
+): Promise<Answer> {
+  const { method, select, errorWhen } = rules;
+  const most = response.ok ? limits.upstreamBytes : 64 * 1024;
+  const content = await readContent(response, rules, wantsJson || Boolean(select || errorWhen), most);
+  const failure = (lead: string): CallFailure =>
+    new CallFailure("error", `${lead} ${shorten(mask(content.text ?? ""), QUOTED_CHARACTERS)}`.trim());
+  if (!response.ok) throw failure(refusal(response));
+  if (content.json === undefined) return { value: content.value ?? withoutContent(response, method, mask) };
+  if (errorWhen && isTruthy(jmespath.search(content.json, errorWhen))) throw failure("The API reported an error.");
+  return trimmed(content, select);
+}
+
+/** The body of an answer of any status. Only a success is trimmed. */
+export async function readBody(response: Response, rules: AnswerRules): Promise<unknown> {
+  const content = await readContent(response, rules, Boolean(rules.select), limits.upstreamBytes);
+  return trimmed(content, response.ok ? rules.select : undefined).value ?? null;
 }

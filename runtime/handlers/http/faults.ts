@@ -1,4 +1,5 @@
 import jmespath from "jmespath";
+import { HTTP_METHODS } from "../../definition/http-methods";
 import { type Issue, isObject, pointer } from "../../definition/json";
 import type { HttpHandler } from "../../definition/types";
 
@@ -23,8 +24,8 @@ export function urlFault(url: string, mayBeRelative: boolean): string | undefine
 
 /** What is wrong with an `http` handler, apart from its templates. An expression is parsed here, and never run. */
 export function* httpFaults(handler: HttpHandler): Generator<Issue> {
-  const { api, method, url, body, bodyType } = handler;
-  if (!/^(GET|HEAD|OPTIONS|POST|PUT|PATCH|DELETE)$/i.test(method))
+  const { api, method, url, body, bodyType, paging } = handler;
+  if (!HTTP_METHODS.includes(method.toUpperCase()))
     yield { path: "/method", message: `"${method}" is not an HTTP method.` };
   const message = urlFault(url, api !== undefined);
   if (message) yield { path: "/url", message };
@@ -35,11 +36,24 @@ export function* httpFaults(handler: HttpHandler): Generator<Issue> {
   if (body !== undefined && (bodyType === "form" || bodyType === "multipart") && !isFields) {
     yield { path: "/body", message: `A ${bodyType} body must be an object.` };
   }
-  for (const field of ["select", "errorWhen"] as const) {
+  if (body !== undefined && bodyType === "file" && !isFields)
+    yield { path: "/body", message: "A file body is one file input, as in {{args.file}}." };
+  for (const name of Object.keys(handler.path ?? {}).filter((each) => !url.includes(`{${each}}`)))
+    yield { path: pointer("path", name), message: `The URL has no {${name}} to put this in.` };
+  const { next, more, items, total, query, in: place } = (paging ?? {}) as Record<string, string | undefined>;
+  if (query === "") yield { path: "/paging/query", message: "Paging needs the key that chooses a page." };
+  if (next === "") yield { path: "/paging/next", message: "Paging needs the place of the cursor in the answer." };
+  if (place === "body" && !(isObject(body) && /^(json|form|undefined)$/.test(String(bodyType))))
+    yield { path: "/paging/in", message: "Paging by a key in the body needs a JSON or form body with fields." };
+  const expressions = {
+    ...{ "/select": handler.select, "/errorWhen": handler.errorWhen },
+    ...{ "/paging/next": next, "/paging/more": more, "/paging/items": items, "/paging/total": total },
+  };
+  for (const [path, expression] of Object.entries(expressions)) {
     try {
-      if (handler[field]) compile(handler[field]);
+      if (expression) compile(expression);
     } catch (error) {
-      yield { path: `/${field}`, message: `This is not JMESPath: ${(error as Error).message}` };
+      yield { path, message: `This is not JMESPath: ${(error as Error).message}` };
     }
   }
 }

@@ -1,8 +1,21 @@
 import * as z from "zod";
-import { arrays, free, text } from "../../definition/field-shapes";
-import type { HttpHandler } from "../../definition/types";
+import { arrays, flag, free, styles, text } from "../../definition/field-shapes";
+import { BODY_TYPES, type HttpHandler } from "../../definition/types";
 import type { HandlerKind } from "../kind";
 import { httpFaults } from "./faults";
+
+const counted = { query: z.string(), in: z.enum(["query", "body"]).optional() };
+const paging = z.discriminatedUnion("type", [
+  z.strictObject({ type: z.literal("link"), next: text, query: text }),
+  z.strictObject({ type: z.literal("cursor"), ...counted, next: z.string(), more: text }),
+  z.strictObject({
+    type: z.enum(["page", "offset"]),
+    ...counted,
+    start: z.int().nonnegative().optional(),
+    items: text,
+    total: text,
+  }),
+]);
 
 export const httpKind: HandlerKind<HttpHandler> = {
   lists: ["tools", "resources"],
@@ -11,18 +24,26 @@ export const httpKind: HandlerKind<HttpHandler> = {
     api: text,
     method: z.string(),
     url: z.string(),
+    path: free.optional(),
     query: free.optional(),
     headers: free.optional(),
+    cookies: free.optional(),
     body: z.unknown().optional(),
-    bodyType: z.enum(["json", "form", "multipart", "text"]).optional(),
+    bodyType: z.enum(BODY_TYPES).optional(),
+    optionalBody: z.strictObject({ required: z.array(z.string()).optional() }).optional(),
     arrays,
+    styles,
     select: text,
     errorWhen: text,
+    exactNumbers: flag,
+    paging: paging.optional(),
   }),
-  templates: ({ url, query, headers, body }) => ({ url, query, headers, body }),
+  templates: ({ url, path, query, headers, cookies, body }) => ({ url, path, query, headers, cookies, body }),
   names: ({ api }) => [["api", api, "api"]],
   faults: httpFaults,
   writes: ({ method }) => /^(PUT|PATCH|DELETE)$/i.test(method),
   hasLongIntegers: true,
   run: (handler, args, { env, signal }, { upstream }) => upstream.run(handler, { args, env }, signal),
+  page: (handler, args, { env, signal }, { upstream }, _item, position) =>
+    upstream.page(handler, { args, env }, signal, position),
 };

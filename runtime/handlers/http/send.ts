@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { isSafeMethod } from "../../definition/http-methods";
 import { timeLeft } from "../../server/deadline";
 import type { UpstreamRequest } from "./request";
 
 const MOST_REDIRECTS = 5;
 const MOST_RETRIES = 3;
-const SAFE_METHODS = ["GET", "HEAD", "OPTIONS"];
 
 /** Any header of the author's may be a secret, so another origin gets only these. */
 const HARMLESS = ["accept", "accept-language", "content-type", "user-agent"];
@@ -40,17 +40,20 @@ async function follow(first: UpstreamRequest, signal: AbortSignal): Promise<Resp
   throw new Error(`The API redirected more than ${MOST_REDIRECTS} times.`);
 }
 
-function waitMs({ headers }: Response, retries: number): number {
+/** How long the API asks its caller to wait, if it does. */
+export function askedWaitMs({ headers }: Response): number | undefined {
   const given = headers.get("retry-after") ?? "";
   const asked = /^\d+(\.\d+)?$/.test(given) ? Number(given) * 1000 : Date.parse(given) - Date.now();
-  return Number.isNaN(asked) ? 250 * 2 ** retries : Math.max(0, asked);
+  return Number.isNaN(asked) ? undefined : Math.max(0, asked);
 }
+
+const waitMs = (response: Response, retries: number): number => askedWaitMs(response) ?? 250 * 2 ** retries;
 
 /** A safe method is tried again on 429 and 503, if the wait that the API asks for fits in the call's time. */
 export async function send(request: UpstreamRequest, signal: AbortSignal): Promise<Response> {
   for (let retries = 0; ; retries++) {
     const response = await follow(request, signal);
-    const retriable = (response.status === 429 || response.status === 503) && SAFE_METHODS.includes(request.method);
+    const retriable = (response.status === 429 || response.status === 503) && isSafeMethod(request.method);
     if (!retriable || retries === MOST_RETRIES || waitMs(response, retries) + 100 > timeLeft(signal)) return response;
     void response.body?.cancel().catch(() => {});
     await sleep(waitMs(response, retries), undefined, { signal });

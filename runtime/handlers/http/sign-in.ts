@@ -4,7 +4,7 @@ import { compiled, type TemplateScope } from "../../definition/template";
 import type { Auth } from "../../definition/types";
 import { addQuery, setHeader, type UpstreamRequest } from "./request";
 import { requestUrl } from "./url";
-import { encode, encodePairs } from "./values";
+import { encode, encodePairs, fill, toPairs } from "./values";
 
 type Credentials = Extract<Auth, { type: "clientCredentials" }>;
 
@@ -18,12 +18,17 @@ const TOKEN_WAIT_MS = 20_000;
 const basic = (user: string, password: string): string =>
   `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}`;
 
+/** The header that a sign-in sets, in lower case. */
+export const signInHeader = (auth: Auth | undefined): string | undefined =>
+  auth?.type === "apiKey" ? (auth.in === "query" ? undefined : auth.name.toLowerCase()) : auth && "authorization";
+
 async function fetchToken(auth: Credentials, scope: TemplateScope): Promise<Token> {
   const text = (template = ""): string => compiled(template).render(scope);
   const [id, secret, scopes] = [text(auth.clientId), text(auth.clientSecret), text(auth.scope)];
   const inBody = auth.credentialsIn === "body";
   const fields = {
     grant_type: "client_credentials",
+    ...(fill(auth.fields, scope) as object),
     ...(scopes && { scope: scopes }),
     ...(inBody && { client_id: id, client_secret: secret }),
   };
@@ -35,7 +40,7 @@ async function fetchToken(auth: Credentials, scope: TemplateScope): Promise<Toke
       // RFC 6749 has both encoded before they are joined.
       ...(!inBody && { authorization: basic(encode(id), encode(secret)) }),
     },
-    body: encodePairs(Object.entries(fields)),
+    body: encodePairs(toPairs(fields)),
     redirect: "manual",
     // The call's own signal is not used, since other calls may be waiting for the same token.
     signal: AbortSignal.timeout(TOKEN_WAIT_MS),
@@ -61,14 +66,16 @@ export class SignIn {
     { headers, url }: UpstreamRequest,
     auth: Auth | undefined,
     env: TemplateScope["env"],
+    ownHeaders: string[] = [],
   ): Promise<string | undefined> {
+    if (ownHeaders.includes(signInHeader(auth) ?? "")) return undefined;
     // These are rendered without `args`, so that no caller's value can get into a credential or a shared token.
     const scope = { args: {}, env };
     const text = (template = ""): string => compiled(template).render(scope).trim();
     if (auth?.type === "bearer" && text(auth.token)) setHeader(headers, "authorization", `Bearer ${text(auth.token)}`);
     if (auth?.type === "basic") setHeader(headers, "authorization", basic(text(auth.username), text(auth.password)));
     if (auth?.type === "apiKey" && text(auth.value)) {
-      if (auth.in === "query") addQuery(url, [[auth.name, text(auth.value)]]);
+      if (auth.in === "query") addQuery(url, encodePairs([[auth.name, text(auth.value)]]));
       else setHeader(headers, auth.name, text(auth.value));
     }
     if (auth?.type !== "clientCredentials") return undefined;

@@ -1,37 +1,81 @@
-import type { HttpRequest } from "../../definition/authoring";
+import type { HttpPaging, HttpRequest, HttpResponse, Page } from "../../definition/authoring";
 import { own } from "../../definition/json";
 import { createMask, type Mask } from "../../definition/mask";
 import type { TemplateScope } from "../../definition/template";
 import type { Api, Definition, HttpHandler } from "../../definition/types";
-import { readAnswer } from "./answer";
-import { buildRequest, filledParts, type RequestParts } from "./request";
+import type { Cursors } from "../../server/cursors";
+import { CallFailure } from "../../server/failure";
+import type { PageAt } from "../kind";
+import { headersOf, readAnswer, readBody } from "./answer";
+import { changeQuery, type QueryChange } from "./link-paging";
+import { firstPosition, nextPosition, type Position, partsAt } from "./paging";
+import { buildRequest, filledParts, keyInQuery, plainParts, type RequestParts } from "./request";
 import { send } from "./send";
 import { SignIn } from "./sign-in";
-import { baseUrl, resolveUrl } from "./url";
-import { prune } from "./values";
+import { baseUrl } from "./url";
+
+/** A request with all that it needs to be sent. */
+interface Prepared {
+  parts: RequestParts;
+  api: Api | undefined;
+  scope: TemplateScope;
+  signal: AbortSignal;
+}
+
+type CodeRequest = HttpRequest & { paging?: HttpPaging; cursor?: string };
 
 /** Runs a definition's `http` handlers, and the requests that code makes with `ctx.http`. */
 export class Upstream {
   readonly #apis: Definition["apis"];
   readonly #mask: Mask;
+  readonly #cursors: Cursors;
   readonly #signIn = new SignIn();
 
-  constructor(apis: Definition["apis"], mask: Mask) {
+  constructor(apis: Definition["apis"], mask: Mask, cursors: Cursors) {
     this.#apis = apis;
     this.#mask = mask;
+    this.#cursors = cursors;
   }
 
-  async run(handler: HttpHandler, scope: TemplateScope, signal: AbortSignal): Promise<unknown> {
+  run(handler: HttpHandler, scope: TemplateScope, signal: AbortSignal): Promise<unknown> {
+    return this.#value(this.#ofHandler(handler, scope, signal));
+  }
+
+  page(handler: HttpHandler, scope: TemplateScope, signal: AbortSignal, position: unknown): Promise<PageAt> {
+    return this.#page(this.#ofHandler(handler, scope, signal), handler.paging as HttpPaging, position as Position);
+  }
+
+  async request(given: CodeRequest, env: TemplateScope["env"], signal: AbortSignal): Promise<unknown> {
+    const [prepared, { paging, cursor }] = [this.#ofCode(given, env, signal), given];
+    if (!paging) return this.#value(prepared);
+    const { method, url, query, body } = prepared.parts;
+    const subject = JSON.stringify([method, url, query, body]);
+    const { result, next } = await this.#page(
+      prepared,
+      paging,
+      cursor ? this.#cursors.open(subject, cursor) : undefined,
+    );
+    return {
+      result,
+      ...(next !== undefined && { nextCursor: this.#cursors.sign(subject, next) }),
+    } satisfies Page<unknown>;
+  }
+
+  async response(given: HttpRequest, env: TemplateScope["env"], signal: AbortSignal): Promise<HttpResponse<unknown>> {
+    const prepared = this.#ofCode(given, env, signal);
+    const { response } = await this.#send(prepared);
+    const { status, ok } = response;
+    return { status, ok, headers: headersOf(response), body: await readBody(response, prepared.parts) };
+  }
+
+  #ofHandler(handler: HttpHandler, scope: TemplateScope, signal: AbortSignal): Prepared {
     const api = this.#api(handler.api);
-    return this.#exchange(filledParts(handler, api, scope), api, scope, signal);
+    return { parts: filledParts(handler, api, scope), api, scope, signal };
   }
 
-  /** Its strings are plain text, not templates. */
-  async request(given: HttpRequest, env: TemplateScope["env"], signal: AbortSignal): Promise<unknown> {
+  #ofCode(given: HttpRequest, env: TemplateScope["env"], signal: AbortSignal): Prepared {
     const [api, scope] = [this.#api(given.api), { args: {}, env }];
-    const [query, headers, body] = [given.query, given.headers, given.body].map((part) => prune(part));
-    const url = resolveUrl(given.url, baseUrl(api?.baseUrl, scope));
-    return this.#exchange({ ...given, method: given.method ?? "GET", url, query, headers, body }, api, scope, signal);
+    return { parts: plainParts(given, api, scope), api, scope, signal };
   }
 
   #api(name: string | undefined): Api | undefined {
@@ -40,23 +84,43 @@ export class Upstream {
     return api;
   }
 
-  async #exchange(
-    parts: RequestParts,
-    api: Api | undefined,
-    scope: TemplateScope,
-    signal: AbortSignal,
-    isRetry = false,
-  ): Promise<unknown> {
+  async #value(prepared: Prepared): Promise<unknown> {
+    const { response, mask } = await this.#send(prepared);
+    return (await readAnswer(response, prepared.parts, mask)).value;
+  }
+
+  async #page(prepared: Prepared, paging: HttpPaging, given: Position | undefined): Promise<PageAt> {
+    const { api, scope } = prepared;
+    const position = given ?? firstPosition(prepared.parts, paging);
+    const parts = partsAt(prepared.parts, paging, position);
+    const { response, mask } = await this.#send({ ...prepared, parts }, position.link);
+    const { value, json } = await readAnswer(response, parts, mask, paging.type !== "link" || Boolean(paging.next));
+    // Without this, a page that was cut, or is not JSON at all, would pass for the last one.
+    const needsJson = paging.type !== "link" || paging.next;
+    if (value instanceof Blob || (needsJson && json === undefined && response.status !== 204))
+      throw new CallFailure(
+        "invalid_result",
+        "Paging needs an answer that is JSON, and that is within the size limit.",
+      );
+    const signInKeys = [...keyInQuery(api), ...(baseUrl(api?.baseUrl, scope)?.searchParams.keys() ?? [])];
+    const first = buildRequest({ ...parts, body: undefined }, api, scope).url;
+    return { result: value, next: nextPosition(paging, position, { response, json, first, signInKeys }) };
+  }
+
+  /** The mask that it gives also hides the token that it signed in with. */
+  async #send(prepared: Prepared, change?: QueryChange, isRetry = false): Promise<{ response: Response; mask: Mask }> {
+    const { parts, api, scope, signal } = prepared;
     const request = buildRequest(parts, api, scope);
-    const token = await this.#signIn.apply(request, api?.auth, scope.env);
+    if (change) changeQuery(request.url, change);
+    const token = await this.#signIn.apply(request, api?.auth, scope.env, parts.ownHeaders);
     const response = await send(request, signal);
     // A token can be revoked before it expires. The API refused the request, so sending it again repeats nothing.
     if (response.status === 401 && token !== undefined && !isRetry) {
       void response.body?.cancel().catch(() => {});
       this.#signIn.forget(api?.auth);
-      return this.#exchange(parts, api, scope, signal, true);
+      return this.#send(prepared, change, true);
     }
     const maskToken = createMask(token === undefined ? [] : [token]);
-    return readAnswer(response, parts, (text) => maskToken(this.#mask(text)));
+    return { response, mask: (text) => maskToken(this.#mask(text)) };
   }
 }

@@ -2,12 +2,18 @@ import { isObject, own } from "../../definition/json";
 import { compiled, type TemplateScope } from "../../definition/template";
 import type { ArrayStyle, ArrayStyles } from "../../definition/types";
 
+export type Pair = [key: string, text: string];
+
+export const isBinary = (value: unknown): boolean =>
+  value instanceof Blob || value instanceof ArrayBuffer || ArrayBuffer.isView(value);
+
 /** Leaves out what is undefined, and each nested object whose members were all left out. */
 export function prune(value: unknown, text: (text: string) => unknown = (same) => same, nested = false): unknown {
   if (typeof value === "string") return text(value);
   if (Array.isArray(value))
     return value.map((entry) => prune(entry, text, true)).filter((entry) => entry !== undefined);
-  if (!isObject(value)) return value;
+  if (!isObject(value) || isBinary(value) || value instanceof FormData || value instanceof URLSearchParams)
+    return value;
   if (typeof value.toJSON === "function") return value.toJSON();
   const members = Object.entries(value);
   const kept = members
@@ -26,7 +32,7 @@ export const asText = (value: unknown): string =>
 
 const SEPARATORS: Partial<Record<ArrayStyle, string>> = { comma: ",", space: " ", pipe: "|" };
 
-function pairsOf(key: string, value: unknown, style: ArrayStyle): [string, string][] {
+function pairsOf(key: string, value: unknown, style: ArrayStyle): Pair[] {
   if (isObject(value))
     return Object.entries(value).flatMap(([name, member]) => pairsOf(`${key}[${name}]`, member, style));
   if (!Array.isArray(value)) return [[key, asText(value)]];
@@ -38,7 +44,7 @@ function pairsOf(key: string, value: unknown, style: ArrayStyle): [string, strin
 }
 
 /** An object as the fields of a query or a form. */
-export function toPairs(fields: object, styles: ArrayStyles = "repeat"): [string, string][] {
+export function toPairs(fields: object, styles: ArrayStyles = "repeat"): Pair[] {
   return Object.entries(fields).flatMap(([key, value]) =>
     pairsOf(key, value, typeof styles === "string" ? styles : (own(styles, key) ?? "repeat")),
   );
@@ -48,6 +54,6 @@ export function toPairs(fields: object, styles: ArrayStyles = "repeat"): [string
 export const encode = (text: string): string => encodeURIComponent(text.replace(/\p{Cs}/gu, "\uFFFD"));
 
 /** Commas stay as they are, since some servers split a list before they decode it. */
-export function encodePairs(pairs: [string, string][]): string {
+export function encodePairs(pairs: Pair[]): string {
   return pairs.map(([key, value]) => `${encode(key)}=${encode(value).replaceAll("%2C", ",")}`).join("&");
 }

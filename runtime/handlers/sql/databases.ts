@@ -1,21 +1,30 @@
+import { propertiesOf } from "../../definition/arguments";
+import type { SqlResult } from "../../definition/authoring";
 import { type DatabaseAddress, parseDatabaseUrl } from "../../definition/database-url";
-import { own } from "../../definition/json";
+import { isObject, own } from "../../definition/json";
 import { limits } from "../../definition/limits";
 import { freeName } from "../../definition/names";
 import type { TemplateScope } from "../../definition/template";
-import type { SqlHandler } from "../../definition/types";
-import { timeLeft } from "../../server/deadline";
+import type { Item, SqlHandler, Tool } from "../../definition/types";
+import { isBackground, timeLeft } from "../../server/deadline";
 import { blockedHost, CallFailure } from "../../server/failure";
 import { WaitingLine } from "../../server/waiting-line";
+import type { PageAt } from "../kind";
 import type { ConnectionPool, Driver, Drivers, Rows } from "./driver";
-import { bindQuery, modelsQuery } from "./statement";
+import { sqlFaults } from "./faults";
+import { type Bound, bindQuery, modelsQuery, typesToTry } from "./statement";
+import { StatementTimer } from "./timer";
 
-export interface SqlResult {
-  rows: Record<string, unknown>[];
-  /** The rows that are returned, or that a write changed. */
-  rowCount: number;
-  truncated: boolean;
+type Query = Omit<SqlHandler, "type">;
+
+interface Run extends TemplateScope {
+  signal: AbortSignal;
+  /** The item whose inputs the arguments are. */
+  item?: Item;
 }
+
+/** The types of this many statements' parameters are remembered. Code can make up statements without end. */
+const MOST_REMEMBERED = 1_000;
 
 /** The database's own limit comes first, so that it is what ends a slow statement. */
 const HEAD_START_MS = 50;
@@ -53,7 +62,7 @@ function openPool(driver: Driver, address: DatabaseAddress): ConnectionPool {
   };
 }
 
-function toResult({ columns, rows, affected }: Rows, maxRows: number): SqlResult {
+function toResult({ columns, rows, affected }: Rows, maxRows: number): SqlResult<unknown> {
   // A join often has two columns of one name, and an object would keep only the last.
   const keys: string[] = [];
   for (const column of columns) keys.push(freeName(column, keys));
@@ -61,38 +70,98 @@ function toResult({ columns, rows, affected }: Rows, maxRows: number): SqlResult
   return { rows: kept, rowCount: affected ?? kept.length, truncated: rows.length > maxRows };
 }
 
-/** Runs a definition's `sql` handlers, with one pool for each database. */
+/** The inputs that are moments in time, or lists of them. */
+function momentsOf(item: Item | undefined): string[] {
+  const isMoment = (schema: unknown): boolean =>
+    isObject(schema) && (schema.format === "date-time" || isMoment(schema.items));
+  return Object.entries(propertiesOf((item as Tool | undefined)?.inputSchema)).flatMap(([name, schema]) =>
+    isMoment(schema) ? [name] : [],
+  );
+}
+
+/** Runs a definition's `sql` handlers and `ctx.sql`, with one pool for each database. */
 export class Databases {
   readonly #drivers: Drivers;
   readonly #pools = new Map<string, Promise<ConnectionPool>>();
   readonly #lines = new Map<string, WaitingLine>();
+  readonly #typed = new Map<string, Set<string>>();
 
   constructor(drivers: Drivers) {
     this.#drivers = drivers;
   }
 
-  async run(handler: SqlHandler, { args, env }: TemplateScope, signal: AbortSignal): Promise<SqlResult> {
-    const { connection, query = "", queryFrom, maxRows = limits.sqlRows } = handler;
+  async run(query: Query, run: Run, tail = ""): Promise<SqlResult<unknown>> {
+    const { args, env, signal } = run;
+    const { connection, query: text = "", queryFrom, maxRows = limits.sqlRows } = query;
     const url = own(env, connection);
     if (!url) throw new CallFailure("error", `${connection} has no value. Set it to the database's URL.`);
     const address = parseDatabaseUrl(url);
-    const bound =
-      queryFrom === undefined
-        ? bindQuery(query, args, address.dialect)
-        : modelsQuery(own(args, queryFrom), queryFrom, address.dialect);
-    const write = handler.write === true && queryFrom === undefined;
+    const isModels = queryFrom !== undefined;
+    const [moments, key] = [momentsOf(run.item), `${connection} ${text}`];
+    const bind = (): Bound => {
+      const bound = isModels
+        ? modelsQuery(own(args, queryFrom), queryFrom, address.dialect)
+        : bindQuery(text, args, address.dialect, { moments, typed: this.#typed.get(key) });
+      return { ...bound, text: bound.text + tail };
+    };
+    let bound = bind();
+    const write = query.write === true && !isModels;
+    const timer = new StatementTimer(isModels ? bound.text : text + tail, isModels ? {} : args);
     const line = this.#lines.get(url) ?? new WaitingLine("The database", limits.sqlConnections);
     this.#lines.set(url, line);
-    const rows = await line.run(handler, signal, async () => {
-      const run = await (await this.#pool(url, address)).connect().catch((error) => {
+    const attempt = async (): Promise<Rows> => {
+      timer.enter("connectMs");
+      const execute = await (await this.#pool(url, address)).connect().catch((error) => {
         throw connectionFailure(error, address);
       });
-      const timeoutMs = Math.max(1, Math.floor(timeLeft(signal)) - HEAD_START_MS);
-      return run({ ...bound, write, untrusted: queryFrom !== undefined, maxRows, timeoutMs, signal }).catch((error) => {
-        throw statementFailure(error, write);
+      timer.enter("queryMs");
+      const leftMs = isBackground(signal) ? limits.defaultTimeoutMs : Math.floor(timeLeft(signal)) - HEAD_START_MS;
+      const statement = { ...bound, write, untrusted: isModels, maxRows, timeoutMs: Math.max(1, leftMs), signal };
+      return execute(statement).catch((error) => {
+        const typed = typesToTry(error, bound);
+        if (this.#typed.size >= MOST_REMEMBERED) this.#typed.clear();
+        if (typed) this.#typed.set(key, typed);
+        else if (/^42/.test(error.code)) this.#typed.delete(key);
+        if (!typed) throw statementFailure(error, write);
+        bound = bind();
+        return attempt();
       });
-    });
-    return toResult(rows, maxRows);
+    };
+    try {
+      const result = toResult(await line.run(key, signal, attempt), maxRows);
+      timer.end({ result: `${result.rowCount} ${result.rowCount === 1 ? "row" : "rows"}` });
+      return result;
+    } catch (error) {
+      timer.end({ error: (error as Error).message });
+      throw error;
+    }
+  }
+
+  /** One page of a query's rows. It asks for one row more, to learn whether there is another page. */
+  async page(handler: SqlHandler, run: Run, offset = 0): Promise<PageAt> {
+    const { maxRows = limits.sqlRows, paging } = handler;
+    const asked = Number(own(run.args, paging?.sizeFrom ?? ""));
+    const size = Number.isInteger(asked) && asked > 0 ? Math.min(asked, maxRows) : maxRows;
+    const result = await this.run(
+      { ...handler, maxRows: size },
+      run,
+      `\nlimit ${size + 1} offset ${Math.trunc(offset)}`,
+    );
+    return { result, next: result.truncated ? offset + size : undefined };
+  }
+
+  /** Runs a statement for `ctx.sql`, which is checked here as a handler's is when it is saved. */
+  async query(given: Query, values: unknown = {}, env: Run["env"], signal: AbortSignal): Promise<SqlResult<unknown>> {
+    const { connection, query, write, maxRows } = given;
+    if (typeof query !== "string" || !isObject(values))
+      throw new TypeError('Write ctx.sql("DATABASE_URL", "select … where id = :id", { id }).');
+    if (!Object.hasOwn(env, connection))
+      throw new TypeError("ctx.sql takes first the name of a variable that has a database's URL as its value.");
+    if (maxRows !== undefined && !(Number.isSafeInteger(maxRows) && maxRows > 0))
+      throw new TypeError("maxRows must be a whole number, from 1.");
+    const [fault] = sqlFaults({ type: "sql", connection, query });
+    if (fault) throw new TypeError(fault.message);
+    return this.run({ connection, query, write, maxRows }, { args: values, env, signal });
   }
 
   async close(): Promise<void> {
@@ -102,7 +171,9 @@ export class Databases {
   }
 
   #pool(url: string, address: DatabaseAddress): Promise<ConnectionPool> {
-    const load = this.#drivers[address.dialect] as () => Promise<Driver>;
+    const load = this.#drivers[address.dialect];
+    if (!load)
+      throw new Error("This server was built without SQL drivers. Write ctx.sql in full, so that the build sees it.");
     const pool = this.#pools.get(url) ?? load().then((driver) => openPool(driver, address));
     this.#pools.set(url, pool);
     return pool;

@@ -1,10 +1,19 @@
 import type { Issue } from "../../definition/json";
-import { statementsOf, tokenizeEither } from "../../definition/sql";
+import { limitsItself, outerCode, statementsOf, tokenizeEither } from "../../definition/sql";
 import type { SqlHandler } from "../../definition/types";
 
 const error = (field: string, message: string): Issue => ({ path: `/${field}`, message });
 
-export function* sqlFaults({ query, queryFrom, write }: SqlHandler): Generator<Issue> {
+export function* sqlFaults({ query, queryFrom, write, paging }: SqlHandler): Generator<Issue> {
+  if (
+    paging &&
+    (write ||
+      queryFrom !== undefined ||
+      /^\s*(insert|update|delete|merge|replace|call)\b/i.test(outerCode(query ?? "")))
+  )
+    yield error("paging", "Only a query of your own that changes nothing can be paged.");
+  else if (paging && limitsItself(query ?? ""))
+    yield error("paging", "Paging adds LIMIT and OFFSET to the end of the query, so take the query's own out.");
   if (queryFrom !== undefined) {
     if (query !== undefined) yield error("queryFrom", 'Give either "query" or "queryFrom".');
     if (write)

@@ -13,14 +13,18 @@ export const sqlKind: HandlerKind<SqlHandler> = {
     queryFrom: text,
     write: flag,
     maxRows: z.int().positive().optional(),
+    paging: z.strictObject({ type: z.literal("offset"), sizeFrom: text }).optional(),
   }),
-  names: ({ connection, queryFrom, query }) => [
+  names: ({ connection, queryFrom, query, paging }) => [
     ["variable", connection, "connection"],
     ["input", queryFrom, "queryFrom"],
+    ["input", paging?.sizeFrom, "paging", "sizeFrom"],
     ["sql", query, "query"],
   ],
   faults: sqlFaults,
   writes: ({ write }) => write === true,
   hasLongIntegers: true,
-  run: (handler, args, { env, signal }, { databases }) => databases.run(handler, { args, env }, signal),
+  run: (handler, args, { env, signal }, { databases }, item) => databases.run(handler, { args, env, signal, item }),
+  page: (handler, args, { env, signal }, { databases }, item, position) =>
+    databases.page(handler, { args, env, signal, item }, position as number | undefined),
 };

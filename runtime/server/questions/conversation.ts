@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { type InputRequests, type InputRequiredResult, inputRequired } from "@modelcontextprotocol/server";
 import { limits } from "../../definition/limits";
 import { callerSubject, type Platform } from "../call";
+import { isNestedConfirmation } from "../chaining";
 import type { Exchange } from "../context";
 import { withDeadline } from "../deadline";
 import { CallFailure } from "../failure";
@@ -62,9 +63,11 @@ async function recall<T>(
   const sealed = exchange.request.requestState<string>();
   const responses = Object.entries(exchange.request.inputResponses ?? {});
   // A client may answer ahead of being asked, but not for a person whose consent is the point.
-  if (sealed === undefined) return { ...NO_MEMORY, answers: singleUse ? [] : responses };
+  if (sealed === undefined)
+    return { ...NO_MEMORY, answers: singleUse ? [] : responses.filter(([name]) => !isNestedConfirmation(name)) };
   const state = openState(key, binding(), sealed);
-  if (singleUse && !(await platform.claim(state.id, limits.answerMs))) {
+  const holdsConsent = singleUse || [...state.asked, ...state.answers.map(([name]) => name)].some(isNestedConfirmation);
+  if (holdsConsent && !(await platform.claim(state.id, limits.answerMs))) {
     throw new CallFailure("declined", "This confirmation has been used already, so the tool did not run again.");
   }
   return { ...state, answers: [...state.answers, ...responses.filter(([name]) => state.asked.includes(name))] };

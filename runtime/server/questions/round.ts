@@ -85,10 +85,10 @@ export class Round {
     return asked.length > 0 && !asked.some((key) => this.#keys.has(key));
   }
 
-  async ask(question: Question, chosenKey?: string): Promise<JsonObject> {
+  async ask(question: Question, chosenKey?: string, prefix = ""): Promise<JsonObject> {
     const once = insideOnce.getStore();
     if (once !== undefined) throw new TypeError(`A question cannot be asked inside ctx.once("${once}"). Ask first.`);
-    const key = this.#claimKey(question, chosenKey);
+    const key = this.#claimKey(question, chosenKey, prefix);
     const answer = this.#answers.has(key) ? readAnswer(question, this.#answers.get(key)) : undefined;
     if (answer) return answer;
     const missing = lacking(question, this.#capabilities);
@@ -110,6 +110,15 @@ export class Round {
     // Made anew in the first run too, so that a handler which catches it takes the same path every time.
     if ("error" in outcome) throw Object.assign(new Error(), outcome.error, this.#stacks.get(key));
     return structuredClone(outcome.value);
+  }
+
+  /** As `once`, for work that may ask questions of its own. Only a value is kept, and a question does not wait for it. */
+  async remember(key: string, work: () => Promise<unknown>): Promise<unknown> {
+    const outcome = this.#done.get(key);
+    if (outcome && !("error" in outcome)) return structuredClone(outcome.value);
+    const value = (await work()) as Json;
+    this.#done.set(key, { value: structuredClone(value) });
+    return value;
   }
 
   /** For the next run. Throws if asking again would be of no use. */
@@ -134,9 +143,9 @@ export class Round {
   }
 
   /** By its words and not its turn, so that an answer can never be taken for a question that was not the one shown. */
-  #claimKey(question: Question, chosen: string | undefined): string {
-    const stem = chosen ?? createHash("sha256").update(JSON.stringify(question)).digest("hex").slice(0, 16);
-    let key = String(stem);
+  #claimKey(question: Question, chosen: string | undefined, prefix: string): string {
+    const stem = prefix + (chosen ?? createHash("sha256").update(JSON.stringify(question)).digest("hex").slice(0, 16));
+    let key = stem;
     for (let repeat = 2; this.#keys.has(key); repeat++) key = `${stem}-${repeat}`;
     this.#keys.add(key);
     return key;

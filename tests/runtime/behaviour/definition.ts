@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { codeTools } from "../../support/api";
+import { curated } from "./curated";
 import { apis, converted, httpTools } from "./http";
 
 const helpdesk = JSON.parse(readFileSync(new URL("../../fixtures/helpdesk.json", import.meta.url)));
@@ -114,6 +115,7 @@ export const definition = {
     ...code.tools,
     ...httpTools,
     ...converted.tools,
+    ...curated.tools,
     { name: "greet", "x-private": 1, inputSchema: object({ who: {} }), handler: text("Hello {{args.who}}") },
   ],
   resources: [
@@ -158,6 +160,7 @@ export const definition = {
     ...helpdesk.files,
     ...code.files,
     ...converted.files,
+    ...curated.files,
     "complete.ts":
       "export default ({ value, arguments: others }) => Array.from({ length: 150 }, (_, n) => others.folder + value + n);",
     "kept.ts": 'export default ({ id }, ctx) => ctx.once("load", () => id);',

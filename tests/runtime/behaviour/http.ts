@@ -46,6 +46,24 @@ export const httpTools = Object.entries({
   answer: { url: answer },
   post: { method: "POST", url: answer },
   select: { url: answer, select: "items[].id", errorWhen: "ok == `false`" },
+  head: { method: "HEAD", url: answer },
+  typed: { url: "answer/typed", query: { type: a, base64: b }, exactNumbers: true },
+  own_sign_in: { url: "items", headers: { Authorization: a } },
+  upload: {
+    method: "POST",
+    url: "answer/bytes",
+    bodyType: "multipart",
+    body: { file: a, meta: b },
+    styles: { body: { meta: "application/json" } },
+  },
+  raw: { method: "PUT", url: "answer/bytes", bodyType: "file", body: a },
+  styled: {
+    url: "items/{id}",
+    path: { id: a },
+    query: { o: b },
+    cookies: { c: a },
+    styles: { path: { id: "matrix" }, query: { o: "form*" }, cookies: { c: "form" } },
+  },
   basic: { api: "basic", url: "items" },
   key: { api: "key", url: "items" },
   oauth: { api: "oauth", url: "{{#args.a}}answer/{{args.a}}{{/args.a}}?mark={{args.b}}" },
@@ -90,6 +108,7 @@ export function httpCases(callTool, prefix) {
     ["query", { a: "", b: null }, "/v1/items?a=&nested%5Bb%5D="],
     ["query", { a: { eq: 1 }, b: [{ id: 2 }] }, "/v1/items?a%5Beq%5D=1&nested%5Bb%5D%5B0%5D%5Bid%5D=2"],
     ["styles", { a: [1, 2] }, "/v1/items?r=1&r=2&i%5B0%5D=1&i%5B1%5D=2&c=1,2&s=1%202&p=1%7C2"],
+    ["styled", { a: [1, "a,b"], b: { page: 2, none: null } }, "/v1/items/;id=1,a%2Cb?page=2"],
     ["key", {}, "/v1/items?v=2&key=eu"],
   ])("%s with %j asks for %s", async (name, args, url) => expect((await sent(name, args)).url).toBe(url));
 
@@ -151,10 +170,69 @@ export function httpCases(callTool, prefix) {
     expect(await failure("select", { a: "notOk" })).toContain('{"ok":false,"error":"channel_not_found"}');
   });
 
+  test("an answer with no content gives its location or its headers", async () => {
+    expect(textOf(await call("http_post", { a: "created" }))).toBe(
+      "The API answered 201, with no content. Location: /v1/items/7",
+    );
+    expect(await sent("head", { a: "image" })).toMatchObject({ status: 200, headers: { "content-type": "image/png" } });
+  });
+
+  test("text is told from bytes, and no digit is lost where that is asked for", async () => {
+    const content = async (type, text) =>
+      (await call("http_typed", { a: type, b: Buffer.from(text).toString("base64") })).content[0];
+    for (const type of [
+      "application/csv",
+      "application/vnd.example.diff; charset=utf-8",
+      "text/plain; charset=utf8mb4",
+      "text/plain; charset=binary",
+    ])
+      expect([type, await content(type, "München")]).toEqual([type, { type: "text", text: "München" }]);
+    const zip = Buffer.from([0x50, 0x4b, 3, 4, 0, 0xff]);
+    for (const type of [
+      "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+      "application/pdf; charset=utf-8",
+      "application/x-a; charset=utf-8",
+      "text/plain; charset=binary",
+    ])
+      expect([type, (await content(type, zip)).resource?.blob]).toEqual([type, zip.toString("base64")]);
+    expect((await content("application/json", '{"a": 0.123456789012345678, "b": 1.50, "c": 1e400}')).text).toBe(
+      '{"a":"0.123456789012345678","b":1.5,"c":"1e400"}',
+    );
+  });
+
+  test("a handler's own Authorization wins over the API's", async () => {
+    expect((await sent("own_sign_in", { a: "Bearer mine" })).headers.authorization).toBe("Bearer mine");
+  });
+
+  test("a file goes byte for byte, as a part or as the whole body", async () => {
+    const file = {
+      name: "a é.bin",
+      mimeType: "image/png",
+      base64: Buffer.from([0, 0xff, 13, 10, 10]).toString("base64"),
+    };
+    expect(await sent("raw", { a: file })).toEqual({ type: "image/png", base64: file.base64 });
+    for (const meta of [undefined, { n: 1 }]) {
+      const { type, base64 } = await sent("upload", { a: [file, file], b: meta });
+      const form = await new Response(Buffer.from(base64, "base64"), { headers: { "content-type": type } }).formData();
+      const read = async (part) => ({
+        name: part.name,
+        mimeType: part.type,
+        base64: Buffer.from(await part.arrayBuffer()).toString("base64"),
+      });
+      expect([await Promise.all(form.getAll("file").map(read)), form.get("meta")]).toEqual([
+        [file, file],
+        meta ? '{"n":1}' : null,
+      ]);
+    }
+    expect(await failure("raw", { a: { ...file, base64: "not base64!" } })).toBe("The file a é.bin is not in base64.");
+  });
+
   test("only a safe method is retried, and only if the wait fits", async () => {
     expect(await sent("answer", { a: "busy", b: randomUUID() })).toEqual({ tries: 3 });
     expect(await failure("post", { a: "busy", b: randomUUID() })).toMatch(/answered 429/);
-    expect(await failure("answer", { a: "closed", b: randomUUID() })).toMatch(/answered 503.*"tries":1/);
+    expect(await failure("answer", { a: "closed", b: randomUUID() })).toMatch(
+      /answered 503.*wait of 3600 seconds.*"tries":1/,
+    );
   });
 
   test("a redirect keeps the secret headers on its own origin only", async () => {

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, inject, test } from "vitest";
-import { createServer } from "../../support/api";
+import { codeTools, createServer } from "../../support/api";
 import { callWith, httpTransport, newClient, textOf } from "../../support/clients";
 import { hasDatabase, startDatabase } from "../../support/databases";
 import { exported, installOffline, stdioTransport } from "../../support/exported";
@@ -24,6 +24,8 @@ const DIALECTS = {
       "do $$ begin delete from t; end $$",
     ],
     yes: true,
+    moments: "create table moments (at timestamptz, note text)",
+    epoch: "select extract(epoch from at)::float as seconds, note from moments where at = :a",
     asJson: "select :a::jsonb as doc",
     wide: "select repeat('x', 3000000) from generate_series(1, 400)",
     lock: ["select pg_advisory_lock(5)", "select count(*) as n from pg_locks where locktype = 'advisory'"],
@@ -45,13 +47,15 @@ const DIALECTS = {
       "select 1 into outfile /*!*/ 'copy'",
     ],
     yes: 1,
+    moments: "set global time_zone = '+09:00'; create table moments (at timestamp(3), note text)",
+    epoch: "select unix_timestamp(at) + 0e0 as seconds, note from moments where at = :a",
     asJson: "select json_extract(:a, '$') as doc",
     wide: `select repeat('x', 3000000) from ${Array.from({ length: 6 }, (_, n) => `t t${n}`)}`,
     lock: ["select get_lock('job', 0)", "select 1 - is_free_lock('job') as n"],
   },
 };
 
-function definitionFor({ lookalikes, sleep, session, asJson }) {
+function definitionFor({ lookalikes, sleep, session, asJson, epoch }) {
   const handler = (fields) => ({ type: "sql", connection: "DB", ...fields });
   const tools = {
     find: { query: "select id, name from t where (:a is null or name = :a) order by id", maxRows: 2 },
@@ -69,9 +73,21 @@ function definitionFor({ lookalikes, sleep, session, asJson }) {
     session: { query: session },
   };
   const inputSchema = { type: "object", properties: { a: {}, b: {} } };
+  const moment = { type: "object", properties: { a: { type: "string", format: "date-time" }, b: { type: "string" } } };
+  const code = codeTools({
+    from_code: "return ctx.sql(args.a.connection ?? 'DB', args.a.query, args.b, args.a.options);",
+  });
   return {
     env: [{ name: "DB", secret: true }],
+    files: code.files,
     tools: [
+      ...code.tools,
+      {
+        name: "stamp",
+        inputSchema: moment,
+        handler: handler({ query: "insert into moments values (:a, :b)", write: true }),
+      },
+      { name: "epoch", inputSchema: moment, handler: handler({ query: epoch }) },
       ...Object.entries(tools).map(([name, fields]) => ({ name, inputSchema, handler: handler(fields) })),
       {
         name: "big",
@@ -94,7 +110,7 @@ for (const [dialect, sql] of Object.entries(DIALECTS)) {
     let [db, server] = [];
     beforeAll(async () => {
       db = await startDatabase(dialect, { tls: true });
-      await db.query(`create table t (id int primary key, name varchar(100)); ${sql.kinds}`);
+      await db.query(`create table t (id int primary key, name varchar(100)); ${sql.kinds}; ${sql.moments}`);
       server = await createServer(inject("studio"), { ...definitionFor(sql), allowedHosts: [db.host] });
       await server.must("PATCH", "/settings", { privateNetwork: true, timeoutMs: TIMEOUT_MS });
       return db.stop;
@@ -134,6 +150,7 @@ for (const [dialect, sql] of Object.entries(DIALECTS)) {
         const answer = await call(...args);
         return answer.structuredContent ?? textOf(answer);
       };
+      const onPostgres = (name, run) => dialect === "postgres" && test(name, run);
       const count = async () => Number((await db.query("select count(*) as n from t"))[0].n);
 
       test("binds arguments, takes an absent one as NULL, and caps the rows", async () => {
@@ -231,6 +248,58 @@ for (const [dialect, sql] of Object.entries(DIALECTS)) {
         const failed = (await Promise.allSettled(drops.map((text) => db.query(text)))).filter(({ reason }) => reason);
         expect(failed.length).toBeLessThan(drops.length);
         await expect.poll(async () => (await result("find", "a")).rowCount).toBe(1);
+      });
+
+      test("a date-time input is the same moment in any zone, and a text that looks like one stays as it is", async () => {
+        await db.query("delete from moments");
+        expect((await result("stamp", "2026-01-02T03:04:05.25Z", "2026-01-02T03:04:05Z")).rowCount).toBe(1);
+        expect((await result("epoch", "2026-01-02T05:04:05.250+02:00")).rows).toEqual([
+          { seconds: Date.parse("2026-01-02T03:04:05.25Z") / 1000, note: "2026-01-02T03:04:05Z" },
+        ]);
+      });
+
+      test("ctx.sql has a handler's binding and its rules", async () => {
+        const run = (query, values, options) => result("from_code", { query, options }, values);
+        expect(await run("select id from t where id in (:ids) order by id", { ids: [1, 3] }, { maxRows: 1 })).toEqual({
+          rows: [{ id: 1 }],
+          rowCount: 1,
+          truncated: true,
+        });
+        expect(await run("delete from t")).toMatch(/read-only/);
+        expect(await run("select 1; select 2")).toMatch(/one statement/);
+        expect(await run("select * from t where id = ?", [1])).toMatch(/^Write ctx.sql/);
+        expect(await result("from_code", { connection: "postgres://elsewhere/db", query: "select 1" })).toMatch(
+          /name of a variable/,
+        );
+        expect([
+          (await run("delete from t where id = :id", { id: 2 }, { write: true })).rowCount,
+          await count(),
+        ]).toEqual([1, 2]);
+      });
+
+      onPostgres("a parameter gets its value's type where PostgreSQL cannot tell it", async () => {
+        const value = async (expression, values) => {
+          const answer = await result("from_code", { query: `select ${expression} as v` }, values);
+          return answer.rows ? answer.rows[0].v : answer;
+        };
+        expect(await value("concat('%', :word, '%')", { word: "tea" })).toBe("%tea%");
+        for (const a of [7, "7", 1.5, true, null, ["x"], { b: 1 }])
+          expect(await value("json_build_object('a', :a)", { a })).toEqual({ a });
+        expect(await value(":a + :b", { a: 1, b: 2 })).toBe(3);
+        expect(await value("to_json(:a)", { a: "x" })).toBe("x");
+        expect(await value("concat(:day, ' ', date '2026-01-03' > :day)", { day: "2026-01-02" })).toBe("2026-01-02 t");
+        expect(await value("concat(:a, missing)", { a: 1 })).toMatch(/column "missing" does not exist/);
+      });
+
+      onPostgres("a list of a type that the user made is a list", async () => {
+        await db.query(
+          "drop type if exists mood; drop domain if exists score; create type mood as enum ('a b', 'c'); create domain score as int",
+        );
+        const { rows } = await result(
+          "ask",
+          "select array['a b', 'c', null]::mood[] as moods, array[1]::score[] as scores, 'c'::mood as one, null::mood[] as none",
+        );
+        expect(rows).toEqual([{ moods: ["a b", "c", null], scores: [1], one: "c", none: null }]);
       });
 
       test("a tool with no input schema lists its query's parameters", async () => {

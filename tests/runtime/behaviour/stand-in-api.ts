@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { text } from "node:stream/consumers";
+import { buffer } from "node:stream/consumers";
 
 /** An API on loopback. /v1/answer/{kind} gives a canned answer, /token an OAuth token, and any other path its own request. */
 export async function standInApi() {
@@ -8,11 +8,13 @@ export async function standInApi() {
   const count = (key) => counts.set(key, (counts.get(key) ?? 0) + 1).get(key);
   const server = createServer(async (request, response) => {
     const { method, url, headers } = request;
-    const body = await text(request);
+    const bytes = await buffer(request);
+    const body = String(bytes);
     const send = (status, type, content, more) =>
       response.writeHead(status, { ...(type && { "content-type": type }), ...more }).end(content);
     const json = (value, status = 200, more = {}) => send(status, "application/json", JSON.stringify(value), more);
     const [, kind, mark] = /^\/v1\/answer\/(\w+)(.*)/.exec(url) ?? [];
+    const query = new URL(url, "http://host").searchParams;
     const answers = {
       missing: () => json({ message: "No such ticket", sent: headers.authorization }, 404),
       empty: () => send(204),
@@ -27,6 +29,14 @@ export async function standInApi() {
       closed: () => json({ tries: count(mark) }, 503, { "retry-after": "3600" }),
       moved: () => send(302, undefined, "", { location: "/v1/echo" }),
       away: () => send(302, undefined, "", { location: `http://localhost:${server.address().port}/v1/echo` }),
+      created: () => send(201, undefined, "", { location: "/v1/items/7" }),
+      bytes: () => json({ type: headers["content-type"], base64: bytes.toString("base64") }),
+      typed: () => send(200, query.get("type"), Buffer.from(query.get("base64"), "base64")),
+      pages() {
+        const page = Number(query.get("page") ?? 1);
+        const link = `<http://elsewhere.invalid/proxy/pages?${new URLSearchParams({ ...Object.fromEntries(query), page: page + 1 })}>; rel="next"`;
+        json([{ id: page, state: query.get("state"), owner: query.get("owner") }], 200, page < 3 ? { link } : {});
+      },
       revoked: () => (count(mark) === 1 ? json({}, 401) : json({ headers })),
     };
     if (url === "/v1/token")

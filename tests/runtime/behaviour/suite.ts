@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { callWith, ERAS, newClient, textOf } from "../../support/clients";
+import { curatedCases } from "./curated";
 import { definition } from "./definition";
 import { httpCases } from "./http";
 import { notificationCases } from "./notifications";
@@ -24,7 +25,9 @@ export function behaviourSuite({ transport, callerType }) {
       expect(client.getInstructions()).toBe(definition.instructions);
       const { tools } = await client.listTools();
       const { handler: _, ...deadline } = definition.tools[0];
-      expect(tools.map(({ name }) => name)).toEqual(definition.tools.map(({ name }) => name));
+      expect(tools.map(({ name }) => name)).toEqual(
+        definition.tools.flatMap(({ name, hidden }) => (hidden ? [] : name)),
+      );
       expect(tools[0]).toEqual(deadline);
       expect((await client.listResources()).resources.map(({ name }) => name)).toEqual([
         "policy",
@@ -212,6 +215,8 @@ export function behaviourSuite({ transport, callerType }) {
     describe("http handlers, converted to code", () => httpCases(call, "converted_"));
     describe("the store", () => storeCases(era, call));
     describe("notifications", () => notificationCases(era, transport));
+
+    curatedCases(era, transport, () => client);
 
     test("reports progress", async () => {
       const updates = [];

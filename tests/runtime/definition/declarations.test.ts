@@ -85,10 +85,43 @@ test("args, env and the result are typed from the definition, whatever its text 
   expect(
     typeErrors({
       env: [{ name: "TOKEN" }, { name: "MAYBE", optional: true }],
-      tools: [tool, { name: "b", handler }],
+      tools: [
+        { ...tool, handler },
+        { name: "b", handler },
+      ],
       resources: [{ name: 'r"', uriTemplate: "a://{id}{?tags*}", handler }],
       prompts: [{ name: "p", arguments: [{ name: "topic", required: true }], handler }],
       files: { "check.ts": source },
     }),
   ).toBe("");
+});
+
+test("ctx.call and ctx.sql are typed from the forms", () => {
+  const inputSchema = {
+    type: "object",
+    properties: { id: { type: "integer" }, owner: { type: "string" }, size: { type: "integer", default: 5 } },
+    required: ["id", "owner"],
+  };
+  const sql = { type: "sql", connection: "DB", query: "select 1" };
+  const source = `import type { Tool } from "mortise";
+export const handler: Tool<"outer"> = async (_args, ctx) => {
+  const page = await ctx.call("rows", { id: 1, cursor: "a" });
+  const count: number = page.result.rowCount + (await ctx.call("count")) + (await ctx.sql<{ n: number }>("DB", "")).rows[0].n;
+  const more: string | undefined = (await ctx.http.request({ url: "", paging: { type: "link" } })).nextCursor;
+  // @ts-expect-error
+  ctx.call("absent");
+  // @ts-expect-error
+  ctx.call("rows");
+  // @ts-expect-error
+  ctx.call("rows", { id: 1, owner: "fixed" });
+  // @ts-expect-error
+  ctx.sql("OTHER", "");
+  return [count, more];
+};`;
+  const tools = [
+    { name: "outer", handler: { type: "code", file: "a.ts" } },
+    { name: "rows", inputSchema, fixed: { owner: "a" }, handler: { ...sql, paging: { type: "offset" } } },
+    { name: "count", hidden: true, outputSchema: { type: "number" }, handler: { type: "text", text: "" } },
+  ];
+  expect(typeErrors({ env: [{ name: "DB" }], tools, files: { "a.ts": source } })).toBe("");
 });

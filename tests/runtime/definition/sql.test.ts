@@ -61,6 +61,10 @@ test.each([
   ["?sslmode=require&channel_binding=require", "encrypt"],
   ["?ssl-mode=REQUIRED", "encrypt"],
   ["?sslmode=verify-full&sslrootcert=system", "verify"],
+  ["?sslrootcert=system", "verify"],
+  ["?sslmode=require&sslaccept=strict", "verify"],
+  ["?sslmode=require&sslrootcert=system", "verify"],
+  ["?sslmode=require&sslaccept=accept_invalid_certs", "encrypt"],
   ['?ssl={"rejectUnauthorized":true}', "verify"],
 ])("the options %j mean TLS is %s", (options, tls) =>
   expect(parseDatabaseUrl(`postgresql://db/a${options}`).tls).toBe(tls),

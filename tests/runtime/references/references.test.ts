@@ -279,3 +279,32 @@ test.each([
 ])("code that %s has no problem", async (_what, fields) => {
   expect((await analyse({ format: 1, name: "a", ...fields })).problems).toEqual([]);
 });
+
+test("ctx.call and ctx.sql follow renames, and what they name in vain is a problem", async () => {
+  const caller = (source) => {
+    const { tools, files } = coded(source, inputs("own"));
+    return {
+      tools: [{ name: "find", ...inputs("id"), fixed: {}, handler: { type: "text", text: "" } }, ...tools],
+      files,
+    };
+  };
+  const source =
+    'export default ({ own: id }, ctx) => [ctx.call("find", { id }), ctx.call("find", { "id": 1, ...more }), ctx.sql<Row>("DB", ""), ctx.call("other", { id })];';
+  expect(renamed(caller(source), ["id"], "the key").files["t.ts"]).toBe(
+    source.replace("{ id }", '{ "the key": id }').replace('"id"', '"the key"'),
+  );
+  const following = (target, name) => joinParts(followRename(partsOf(caller(source)), target, name)).files["t.ts"];
+  expect(following({ kind: "tool", name: "find" }, "get")).toBe(source.replaceAll('"find"', '"get"'));
+  expect(following({ kind: "variable", name: "DB" }, "URL")).toBe(source.replace('"DB"', '"URL"'));
+  const { problems } = await analyse({ format: 1, name: "a", ...caller(source.replace('"id"', "ids")) });
+  expect(problems.map(({ message }) => message)).toEqual([
+    "t.ts:1: find takes no input ids.",
+    expect.stringMatching(/"DB" is not one of this server's variables/),
+    't.ts:1: This server has no tool "other", or it is switched off.',
+  ]);
+});
+
+test("a fixed value follows its input's rename", () => {
+  const tools = [{ name: "t", ...inputs("id"), fixed: { id: "7" }, handler: { type: "text", text: "" } }];
+  expect(renamed({ tools }, ["id"], "key").tools[0].fixed).toEqual({ key: "7" });
+});
