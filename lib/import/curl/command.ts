@@ -1,6 +1,8 @@
 import { InputError } from "@/runtime/definition/text";
 import { splitWords } from "./words";
 
+export type Pair = [string, string];
+
 /** The options that shape a request, by their long names, in the order that they were given. */
 export interface CurlCommand {
   url: string;
@@ -31,6 +33,7 @@ const SHORT: Record<string, string> = {
     E: "cert",
     T: "upload-file",
     k: "insecure",
+    r: "range",
   },
   ...{
     s: "silent",
@@ -46,12 +49,12 @@ const SHORT: Record<string, string> = {
 };
 
 const USED =
-  /^(request|header|data(-raw|-binary|-ascii|-urlencode)?|json|form(-string)?|user|cookie|user-agent|referer|oauth2-bearer|url|url-query)$/;
+  /^(request|header|data(-raw|-binary|-ascii|-urlencode)?|json|form(-string)?|user|cookie|user-agent|referer|oauth2-bearer|url|url-query|upload-file|range)$/;
 const OTHERS_WITH_VALUE =
-  /^(output|max-time|connect-timeout|write-out|retry(-delay|-max-time)?|max-redirs|cookie-jar|dump-header|proxy|cert|key|cacert|upload-file|resolve|aws-sigv4)$/;
+  /^(output|max-time|connect-timeout|write-out|retry(-delay|-max-time)?|max-redirs|cookie-jar|dump-header|proxy|cert|key|cacert|resolve|aws-sigv4|limit-rate|proxy-user|interface|unix-socket|connect-to|capath)$/;
 /** They change only what curl prints, or ask for what happens anyway. */
 const HARMLESS =
-  /^(silent|show-error|location|verbose|include|fail.*|globoff|no-.*|remote-name|compressed|basic|http[\d.]+|output|write-out|dump-header|cookie-jar|.*time.*|retry.*|max-redirs)$/;
+  /^(silent|show-error|location|verbose|include|fail.*|no-.*|remote-name|compressed|basic|http[\d.]+|output|write-out|dump-header|cookie-jar|.*time.*|retry.*|max-redirs)$/;
 
 export function parseCurl(pasted: string): CurlCommand {
   const [program = "", ...words] = splitWords(pasted);
@@ -74,7 +77,7 @@ export function parseCurl(pasted: string): CurlCommand {
     const value = takesValue ? (rest ?? words.shift()) : "";
     if (value === undefined) throw new InputError(`${word} needs a value.`);
     if (name === "url") urls.push(value);
-    else if (USED.test(name) || name === "get" || name === "head") command.options.push([name, value]);
+    else if (USED.test(name) || /^(get|head|globoff)$/.test(name)) command.options.push([name, value]);
     else if (!HARMLESS.test(name))
       command.warnings.push(`The option ${isLong ? `--${name}` : word.slice(0, 2)} was left out.`);
   }
@@ -86,3 +89,14 @@ export function parseCurl(pasted: string): CurlCommand {
     throw new InputError("The command has more than one URL, or a value with a space that is not in quotes.");
   return { ...command, url };
 }
+
+/** The text before the first separator, and the text after it. */
+export function cut(text: string, separator: string): Pair {
+  const at = text.indexOf(separator);
+  return at === -1 ? [text, ""] : [text.slice(0, at), text.slice(at + 1)];
+}
+
+export const valuesOf = ({ options }: CurlCommand, names: RegExp): string[] =>
+  options.filter(([name]) => names.test(name)).map(([, value]) => value);
+
+export const has = ({ options }: CurlCommand, option: string): boolean => options.some(([name]) => name === option);

@@ -73,5 +73,7 @@ export function splitWords(pasted: string): string[] {
       "The command has curly quotes or long dashes, as word processors make. Type plain ones instead.",
     );
   }
-  return /\s\^\n|^\S+\s+(-\S+\s+)*\^"/.test(command) ? cmdWords(command) : bashWords(command);
+  // Older browsers leave the quotes plain for cmd, and put carets inside them.
+  const hasCarets = /^\S+\s+(-\S+\s+)*"[^"]*\^[&%[\]{}]/.test(command) || /"[^"]*\^%\^[\da-f]{2}/i.test(command);
+  return hasCarets || /\s\^\n|^\S+\s+(-\S+\s+)*\^"/.test(command) ? cmdWords(command) : bashWords(command);
 }

@@ -1,68 +1,54 @@
-import { createHash } from "node:crypto";
 import { validateDefinition } from "@/runtime/check/validate";
+import { isSafeMethod } from "@/runtime/definition/http-methods";
 import type { JsonObject } from "@/runtime/definition/json";
 import { limits } from "@/runtime/definition/limits";
 import { InputError } from "@/runtime/definition/text";
-import { type Definition, type EnvVariable, FORMAT, type Tool } from "@/runtime/definition/types";
-import { chooseAuth, hostOf, serverUrl } from "./connection";
-import { listOf, objectOf, readDocument, resolve, textOf } from "./document";
-import { convertOperation, literal, type Operation } from "./operation";
+import { type Definition, FORMAT, type HttpHandler, type Tool } from "@/runtime/definition/types";
+import { readDocument } from "./document";
+import { convertOperation } from "./operation";
+import { operationsOf, toolNames } from "./operations";
 import { withOrigin } from "./origin";
 import { summarise } from "./schemas";
+import { hostOf, serverUrl } from "./servers";
+import { accepts, chooseSignIn, connect, type SignInChoice, signInsOf } from "./sign-ins";
 import type { OpenApiUpdate } from "./update";
+import { listOf, literal, objectOf, textOf, unaccented } from "./values";
 
 export interface OpenApiImport {
   definition: Definition;
   warnings: string[];
   /** Each tool's tags, in the order of the tools. */
   tags: string[][];
+  /** The ways to sign in that it offers, and the name of the one that the definition has. */
+  signIns: SignInChoice[];
+  signIn: string;
   update?: OpenApiUpdate;
 }
 
-const METHODS = ["get", "put", "post", "patch", "delete", "head", "options"];
-/** Cursor allows about 60 characters for a server's name and a tool's together. */
-const MOST_NAME_LENGTH = 44;
-
-const unaccented = (text: string): string => text.normalize("NFKD").replace(/\p{M}/gu, "");
-
-function operationsOf(document: JsonObject, warn: (message: string) => void): Operation[] {
-  return Object.entries(objectOf(document.paths))
-    .filter(([path]) => !path.startsWith("x-"))
-    .flatMap(([path, given]) => {
-      const item = resolve(document, given, warn);
-      return Object.keys(item)
-        .filter((key) => METHODS.includes(key))
-        .map((method) => {
-          const own = objectOf(item[method]);
-          const fields = {
-            servers: item.servers,
-            ...own,
-            parameters: [...listOf(item.parameters), ...listOf(own.parameters)],
-          };
-          return { method: method.toUpperCase(), path, fields };
-        });
-    });
+export interface OpenApiOptions {
+  /** Where the description was fetched from, which its own addresses may be relative to. */
+  address?: string;
+  /** The name of one of `signIns`. */
+  signIn?: string;
 }
 
-/** A name that is shared or too long gets a mark of its own method and path, so no other operation can change it. */
-function toolNames(operations: Operation[]): string[] {
-  const words = (text: string): string =>
-    unaccented(text)
-      .replace(/[^\w-]+/g, "_")
-      .replace(/^_+|_+$/g, "");
-  const wanted = operations.map(
-    ({ method, path, fields }) =>
-      words(textOf(fields.operationId)) || words(`${method.toLowerCase()} ${path.replace(/\{/g, "by ")}`),
+/** The fixed headers that every operation has, with one value. They belong to the API. */
+function sharedHeaders([first, ...others]: HttpHandler[]): JsonObject {
+  const shared = Object.entries(first?.headers ?? {}).filter(
+    ([name, value]) =>
+      name !== "Content-Type" &&
+      !String(value).startsWith("{{") &&
+      others.every(({ headers }) => headers?.[name] === value),
   );
-  return operations.map(({ method, path }, index) => {
-    const name = wanted[index] as string;
-    if (name.length <= MOST_NAME_LENGTH && wanted.indexOf(name) === wanted.lastIndexOf(name)) return name;
-    return `${name.slice(0, MOST_NAME_LENGTH - 7)}_${createHash("sha256").update(`${method} ${path}`).digest("hex").slice(0, 6)}`;
-  });
+  return Object.fromEntries(shared);
+}
+
+function orNothing(members: [string, unknown][]): JsonObject | undefined {
+  return members.length > 0 ? Object.fromEntries(members) : undefined;
 }
 
 function annotationsOf(method: string): JsonObject {
-  if (["GET", "HEAD", "OPTIONS"].includes(method)) return { readOnlyHint: true };
+  if (isSafeMethod(method)) return { readOnlyHint: true };
   // POST is left at MCP's cautious default, because many APIs change and cancel things with it.
   return {
     readOnlyHint: false,
@@ -71,13 +57,14 @@ function annotationsOf(method: string): JsonObject {
   };
 }
 
-/** Every operation of an API description as a tool. `address` is where it was fetched from, which its own addresses may be relative to. */
-export function convertOpenApi(bytes: Uint8Array, address?: string): OpenApiImport {
-  const document = readDocument(bytes);
+/** Every operation of an API description as a tool. */
+export function convertOpenApi(bytes: Uint8Array, { address, signIn: wanted }: OpenApiOptions = {}): OpenApiImport {
+  const document = readDocument(bytes, address);
   const warnings: string[] = [];
   const warn = (message: string): void => void warnings.push(message);
   const operations = operationsOf(document, warn);
-  if (operations.length === 0) throw new InputError("The file describes no operation.");
+  if (operations.length === 0)
+    throw new InputError(`The file describes no operation that can be a tool. ${warnings[0] ?? ""}`.trim());
   if (operations.length > limits.items)
     throw new InputError(`The file has ${operations.length} operations, and a server can have 2,000.`);
 
@@ -93,13 +80,19 @@ export function convertOpenApi(bytes: Uint8Array, address?: string): OpenApiImpo
     operations.map(({ fields }) => serverUrl(fields.servers)).find(Boolean) ??
     (address && serverUrl(document.servers, address));
   if (!baseUrl) warn("The file gives no whole server address. Set BASE_URL, and add its host to the allowed hosts.");
-  const auth = chooseAuth(document, operations, baseUrl || undefined, warn);
-  const urls = [baseUrl, auth?.type === "clientCredentials" ? auth.tokenUrl : undefined];
+  const signIns = signInsOf(document, operations, baseUrl || undefined, warn);
+  const signIn = chooseSignIn(signIns, wanted);
+  const { api, env, signedIn } = connect(signIn, document, operations);
+  const urls = [baseUrl, api.auth?.type === "clientCredentials" ? api.auth.tokenUrl : undefined];
 
   const names = toolNames(operations);
+  const converted = operations.map((operation) => convertOperation(document, operation, signedIn));
+  const shared = sharedHeaders(converted.map(({ handler }) => handler));
   const tools = operations.map((operation, index): Tool => {
     const { method, path, fields } = operation;
-    const { inputSchema, handler, warnings: own } = convertOperation(document, operation);
+    const { inputSchema, handler, warnings: own } = converted[index] as (typeof converted)[number];
+    if (!accepts(document, operation, signIn.schemes)) own.push("It needs another sign-in than the chosen one.");
+    const headers = orNothing(Object.entries(handler.headers ?? {}).filter(([key]) => !Object.hasOwn(shared, key)));
     for (const message of own) warn(`${names[index]} (${method} ${path}): ${message}`);
     const server = serverUrl(fields.servers);
     urls.push(server);
@@ -109,21 +102,23 @@ export function convertOpenApi(bytes: Uint8Array, address?: string): OpenApiImpo
       description: `${fields.deprecated === true ? "Deprecated. " : ""}${summarise(about, 1_000) ?? `${method} ${path}`}`,
       inputSchema,
       annotations: annotationsOf(method),
-      handler: { ...handler, api: name, url: (server && server !== baseUrl ? literal(server) : "") + handler.url },
+      handler: {
+        ...handler,
+        headers,
+        api: name,
+        url: (server && server !== baseUrl ? literal(server) : "") + handler.url,
+      },
     };
     return withOrigin(tool, `${method} ${path}`);
   });
-  const secrets = [...JSON.stringify(auth ?? {}).matchAll(/env\.((?:API|CLIENT)_\w+)/g)].map(
-    ([, variable]): EnvVariable => ({ name: variable as string, secret: true }),
-  );
   const validation = validateDefinition({
     format: FORMAT,
     name,
     title: summarise(info.title, 200),
     description: summarise(info.description, 300),
-    env: [{ name: "BASE_URL", description: "The API's address", default: baseUrl }, ...secrets],
+    env: [{ name: "BASE_URL", description: "The API's address", default: baseUrl }, ...env],
     allowedHosts: [...new Set(urls.flatMap((url) => hostOf(url ?? "") ?? []))],
-    apis: { [name]: { baseUrl: "{{env.BASE_URL}}", auth } },
+    apis: { [name]: { ...api, headers: orNothing(Object.entries({ ...shared, ...api.headers })) } },
     tools,
   });
   if (!validation.ok) throw new InputError(validation.issues);
@@ -134,5 +129,6 @@ export function convertOpenApi(bytes: Uint8Array, address?: string): OpenApiImpo
       ? given
       : [path.split("/").find((segment) => /^(?!v\d|api$)[a-z]/i.test(segment)) ?? "other"];
   });
-  return { definition: validation.definition, warnings, tags };
+  const choices = signIns.map(({ name, label, description }) => ({ name, label, description }));
+  return { definition: validation.definition, warnings, tags, signIns: choices, signIn: signIn.name };
 }

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { requiredOf } from "@/runtime/definition/arguments";
 import { isObject, type JsonObject, pointer } from "@/runtime/definition/json";
 import type { Tool } from "@/runtime/definition/types";
-import { objectOf } from "./document";
+import { objectOf } from "./values";
 
 export const ORIGIN = "x-openapi";
 
@@ -15,7 +15,8 @@ export interface Origin {
 }
 
 /** Objects whose members are merged one by one. Any other value is taken or kept whole. */
-const OPENED = /^(\/annotations|\/inputSchema(\/properties)?|\/handler(\/(query|headers|body|arrays))?)?$/;
+const OPENED =
+  /^(\/annotations|\/inputSchema(\/properties)?|\/handler(\/(path|query|headers|cookies|body|arrays|styles(\/\w+)?))?)?$/;
 /** The tool's name and API are the author's from the start. */
 const UNTRACKED = ["/name", "/handler/api", `/${ORIGIN}`];
 export const REQUIRED = "/inputSchema/required";

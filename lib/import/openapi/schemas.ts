@@ -1,12 +1,23 @@
-import { patternFault } from "@/runtime/check/schema-faults";
 import { propertiesOf, requiredOf } from "@/runtime/definition/arguments";
 import { isObject, type JsonObject } from "@/runtime/definition/json";
-import { listOf, objectOf, resolve, textOf } from "./document";
+import { UNLISTED } from "@/runtime/definition/listed-schemas";
+import { constraintsOf } from "./constraints";
+import { withSubtypes } from "./subtypes";
+import { listOf, objectOf, resolve, textOf } from "./values";
+
+/** How much of a schema is written. */
+export interface Detail {
+  /** Below this many levels, an object or a list is left open. */
+  depth: number;
+  /** The most characters of a description. */
+  words: number;
+}
 
 export interface Conversion {
   document: JsonObject;
-  /** The most characters of a description. */
-  words: number;
+  /** What is optional is cut first, since a call cannot be made without knowing what is required. */
+  required: Detail;
+  optional: Detail;
   /** Schemas that may still be written. Below zero, the attempt is too large and is thrown away. */
   budget: number;
   warn(message: string): void;
@@ -15,7 +26,6 @@ export interface Conversion {
 const TYPES = ["string", "number", "integer", "boolean", "array", "object", "null"];
 /** The Gemini API refuses every format but date-time, so these go into the description. */
 const DESCRIBED_FORMATS = ["date", "time", "email", "uuid"];
-const COUNTS = ["minLength", "maxLength", "minItems", "maxItems"];
 
 export function summarise(value: unknown, most: number): string | undefined {
   const text = textOf(value)
@@ -30,6 +40,15 @@ export function flatten(
   conversion: Conversion,
   open: string[],
 ): { schema: JsonObject; open: string[] } {
+  const merged = merge(given, conversion, open);
+  const ref = merged.open.at(-1);
+  if (merged.schema.discriminator === undefined) return merged;
+  const subtype = (target: string): JsonObject => merge({ $ref: target }, { ...conversion, warn() {} }, []).schema;
+  const schema = withSubtypes(merged.schema, ref === open.at(-1) ? undefined : ref, conversion.document, subtype);
+  return { ...merged, schema };
+}
+
+function merge(given: unknown, conversion: Conversion, open: string[]): ReturnType<typeof flatten> {
   const ref = objectOf(given).$ref;
   if (typeof ref === "string" && open.includes(ref)) {
     conversion.warn(`${ref.split("/").at(-1)} refers to itself, and is cut to a plain object there.`);
@@ -38,58 +57,48 @@ export function flatten(
   const { allOf, ...own } = resolve(conversion.document, given, conversion.warn);
   const inside = typeof ref === "string" ? [...open, ref] : open;
   if (!Array.isArray(allOf) || conversion.budget-- < 0) return { schema: own, open: inside };
-  const flattened = allOf.map((part) => flatten(part, conversion, inside));
+  const flattened = allOf.map((part) => merge(part, conversion, inside));
   const parts = [...flattened.map((part) => part.schema), own];
   const properties: JsonObject = Object.create(null);
   for (const [name, property] of parts.flatMap((part) => Object.entries(propertiesOf(part))))
     properties[name] = name in properties ? { allOf: [properties[name], property] } : property;
+  const isAlias = flattened.length === 1 && own.properties === undefined;
   const merged = {
     ...Object.assign({}, ...parts),
+    // A subtype inherits its parent's fields, and not its parent's other subtypes.
+    ...(!isAlias && { discriminator: own.discriminator }),
     required: parts.flatMap(requiredOf),
     ...(Object.keys(properties).length > 0 && { properties }),
   };
   return {
     schema: merged,
-    open: flattened.length === 1 && own.properties === undefined ? (flattened[0]?.open ?? inside) : inside,
+    open: isAlias ? (flattened[0]?.open ?? inside) : inside,
   };
 }
 
 /** The properties that a request may send. */
 export function writableProperties(schema: JsonObject, conversion: Conversion): [string, unknown][] {
   return Object.entries(propertiesOf(schema)).filter(
-    ([, property]) => flatten(property, { ...conversion, warn() {} }, []).schema.readOnly !== true,
+    ([, property]) => merge(property, { ...conversion, warn() {} }, []).schema.readOnly !== true,
   );
 }
 
-function constraints(schema: JsonObject): JsonObject {
-  const { format, pattern } = schema;
-  return {
-    ...(format === "date-time" && { format }),
-    ...(typeof pattern === "string" && !patternFault(pattern) && { pattern }),
-    ...Object.fromEntries(
-      ["minimum", "maximum"]
-        .filter((key) => /^-?\d[\d.e+-]*$/.test(String(schema[key])) && Number.isFinite(Number(schema[key])))
-        .map((key) => [key, Number(schema[key])]),
-    ),
-    ...Object.fromEntries(
-      COUNTS.filter((key) => Number.isInteger(schema[key]) && Number(schema[key]) >= 0).map((key) => [
-        key,
-        schema[key],
-      ]),
-    ),
-  };
-}
+export const detailFor = (required: boolean, { optional }: Conversion, { depth, words }: Detail): Detail =>
+  required ? { depth, words } : { depth: Math.min(depth, optional.depth), words: Math.min(words, optional.words) };
 
-/** An API's schema as an input that hosts accept. Below `depth` levels, an object or a list is left open. */
+/** An API's schema as an input that hosts accept. `about` is a parameter's own description, which replaces its schema's. */
 export function convertSchema(
   given: unknown,
   conversion: Conversion,
-  depth: number,
+  detail: Detail,
   opened: string[] = [],
+  about?: unknown,
 ): JsonObject {
   if (conversion.budget-- < 0) return {};
-  const { schema, open } = flatten(given, conversion, opened);
-  const child = (value: unknown, levels = 1): JsonObject => convertSchema(value, conversion, depth - levels, open);
+  const [{ schema, open }, { depth, words }] = [flatten(given, conversion, opened), detail];
+  const child = (value: unknown, levels = 1, required = true): JsonObject =>
+    convertSchema(value, conversion, detailFor(required, conversion, { depth: depth - levels, words }), open);
+  const constraints = constraintsOf(schema, conversion.warn);
   const implied = schema.properties ? "object" : schema.items ? "array" : [];
   const types = [schema.type ?? implied].flat().filter((type) => TYPES.includes(String(type)));
   const listed = schema.const === undefined ? listOf(schema.enum) : [schema.const];
@@ -103,9 +112,11 @@ export function convertSchema(
   // The Gemini API refuses a choice of numbers, too.
   const numbers = choices.some((value) => typeof value === "number") ? choices.splice(0) : [];
   const remarks =
-    conversion.words === 0
+    words === 0
       ? []
       : [
+          textOf(schema["x-remark"]),
+          ...constraints.remarks,
           numbers.length > 0 && `One of ${numbers.slice(0, 30).join(", ")}.`,
           DESCRIBED_FORMATS.includes(String(schema.format)) && `Format: ${schema.format}.`,
         ];
@@ -115,16 +126,21 @@ export function convertSchema(
   }
   // A default is the API's to apply. As a keyword it would be filled in and sent, which a partial update must not do.
   const fallback =
-    schema.default === undefined || conversion.words === 0
-      ? ""
-      : `Default: ${JSON.stringify(schema.default).slice(0, 80)}.`;
+    schema.default === undefined || words === 0 ? "" : `Default: ${JSON.stringify(schema.default).slice(0, 80)}.`;
   const unique = [...new Set(types)];
   const result: JsonObject = {
     type: unique.length > 1 ? unique : unique[0],
     description:
-      [summarise(schema.description, conversion.words), ...remarks, fallback].filter(Boolean).join(" ") || undefined,
+      [summarise(textOf(about) || schema.description, words), ...remarks, fallback].filter(Boolean).join(" ") ||
+      undefined,
     ...(choices.length > 0 && (depth > 0 || choices.length <= 20) && { enum: [...new Set(choices)] }),
-    ...constraints(schema),
+    ...constraints.keywords,
+    ...(numbers.length > 0 && {
+      [UNLISTED]: {
+        ...objectOf(constraints.keywords[UNLISTED]),
+        enum: [...numbers, ...choices, ...(types.includes("null") ? [null] : [])],
+      },
+    }),
   };
   const [properties, branches] = [writableProperties(schema, conversion), listOf(schema.anyOf ?? schema.oneOf)];
   if (depth <= 0 && (properties.length > 0 || branches.length > 0))
@@ -132,7 +148,9 @@ export function convertSchema(
   if (types.includes("array")) result.items = depth < 0 ? {} : child(schema.items);
   if (depth <= 0) return result;
   if (properties.length > 0) {
-    result.properties = Object.fromEntries(properties.map(([name, property]) => [name, child(property)]));
+    result.properties = Object.fromEntries(
+      properties.map(([name, property]) => [name, child(property, 1, requiredOf(schema).includes(name))]),
+    );
     const required = properties.map(([name]) => name).filter((name) => requiredOf(schema).includes(name));
     if (required.length > 0) result.required = required;
   } else if (isObject(schema.additionalProperties)) result.additionalProperties = child(schema.additionalProperties);

@@ -2,6 +2,8 @@ import { propertiesOf, requiredOf } from "@/runtime/definition/arguments";
 import { changedAt, isObject, type JsonObject, own, pointer, pointerSegments } from "@/runtime/definition/json";
 import type { Definition, Tool } from "@/runtime/definition/types";
 import { inputsRead } from "@/runtime/references/uses";
+import { connectionChanges } from "./connection-changes";
+import type { OpenApiImport } from "./convert";
 import { fieldsOf, hashOf, ORIGIN, type Origin, originOf, REQUIRED } from "./origin";
 
 /** What a newer description means for the tools that an earlier one made. */
@@ -13,7 +15,13 @@ export interface OpenApiUpdate {
   removed: string[];
   /** The import's tools that the draft already has, by their names in the import. */
   present: string[];
+  /** The fixed headers that the description has and the draft's API lacks. Its tools no longer send those themselves. */
+  headers: JsonObject;
+  /** How its address and its sign-in differ from the draft's, which an update leaves alone. */
+  notices: string[];
 }
+
+export type ComparedDraft = Pick<Definition, "apis" | "allowedHosts" | "env" | "tools" | "files">;
 
 /** Parameters may be renamed without changing what is called. */
 const identity = (tool: Tool): string | undefined => originOf(tool)?.operation.replace(/\{[^}]*\}/g, "{}");
@@ -88,8 +96,8 @@ function merge(mine: Tool, theirs: Tool, files: Definition["files"]): OpenApiUpd
 
 /** Undefined if the draft has no API that this could be a newer description of. */
 export function findUpdate(
-  draft: Pick<Definition, "apis" | "allowedHosts" | "tools" | "files">,
-  imported: Definition,
+  draft: ComparedDraft,
+  { definition: imported, signIns }: OpenApiImport,
 ): OpenApiUpdate | undefined {
   const fresh = new Map(imported.tools?.map((tool) => [identity(tool), tool]));
   const known = (draft.tools ?? []).filter(identity);
@@ -104,7 +112,7 @@ export function findUpdate(
   const isSameHost = (imported.allowedHosts ?? []).slice(0, 1).every((host) => draft.allowedHosts?.includes(host));
   const [best] = candidates
     .filter(({ api, tools, shared }) =>
-      api === imported.name ? tools.length > 0 : isSameHost && shared.length > tools.length / 2,
+      api === imported.name ? shared.length > 0 : isSameHost && shared.length > tools.length / 2,
     )
     .sort((a, b) => b.shared.length - a.shared.length);
   if (!best) return undefined;
@@ -114,5 +122,6 @@ export function findUpdate(
     changed: best.shared.flatMap((tool) => merge(tool, newer(tool), draft.files)),
     removed: best.tools.filter((tool) => !fresh.has(identity(tool))).map(({ name }) => name),
     present: best.shared.map((tool) => newer(tool).name),
+    ...connectionChanges(draft, best.api, imported, signIns),
   };
 }

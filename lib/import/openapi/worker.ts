@@ -1,24 +1,22 @@
 import { parentPort } from "node:worker_threads";
 import type { Issue } from "@/runtime/definition/json";
 import { InputError } from "@/runtime/definition/text";
-import type { Definition } from "@/runtime/definition/types";
-import { convertOpenApi } from "./convert";
-import { findUpdate } from "./update";
+import { convertOpenApi, type OpenApiOptions } from "./convert";
+import { type ComparedDraft, findUpdate } from "./update";
 
 /** The answer is JSON text, so the studio's own thread need not build or write it. */
 export type WorkerAnswer = { json: string } | { issues: Issue[] };
 
-export interface WorkerTask {
+export interface WorkerTask extends OpenApiOptions {
   bytes: Uint8Array;
-  address?: string;
   /** The draft that it may be a newer description for. */
-  draft?: Pick<Definition, "apis" | "allowedHosts" | "tools" | "files">;
+  draft?: ComparedDraft;
 }
 
-function answer({ bytes, address, draft }: WorkerTask): WorkerAnswer {
+function answer({ bytes, draft, ...options }: WorkerTask): WorkerAnswer {
   try {
-    const imported = convertOpenApi(bytes, address);
-    return { json: JSON.stringify({ ...imported, update: draft && findUpdate(draft, imported.definition) }) };
+    const imported = convertOpenApi(bytes, options);
+    return { json: JSON.stringify({ ...imported, update: draft && findUpdate(draft, imported) }) };
   } catch (error) {
     return {
       issues:

@@ -8,7 +8,7 @@ import { buildRequest, filledParts } from "@/runtime/handlers/http/request";
 import { SignIn } from "@/runtime/handlers/http/sign-in";
 import { api } from "../../support/api";
 
-const imported = (command) => importCurl(Buffer.from(command));
+const imported = (command, roles) => importCurl(Buffer.from(command), roles);
 
 /** The request that the imported tool would send with no arguments. It is built and never sent. */
 async function requestOf(command, env = {}) {
@@ -19,8 +19,9 @@ async function requestOf(command, env = {}) {
   const scope = { args: {}, env: { ...values, ...env } };
   fillDefaults(inputSchema, scope.args);
   const shared = definition.apis?.[handler.api];
-  const request = buildRequest(filledParts(handler, shared, scope), shared, scope);
-  await new SignIn().apply(request, shared?.auth, scope.env);
+  const parts = filledParts(handler, shared, scope);
+  const request = buildRequest(parts, shared, scope);
+  await new SignIn().apply(request, shared?.auth, scope.env, parts.ownHeaders);
   const body = request.body instanceof FormData ? [...request.body] : request.body;
   return {
     line: `${request.method} ${request.url}`,
@@ -70,10 +71,10 @@ test.each([
   ],
   [
     "curl https://someone:p%40ss@example.com/a",
-    { headers: { authorization: `Basic ${btoa("someone:p@ss")}` }, secrets: ["EXAMPLE_USER", "EXAMPLE_PASSWORD"] },
+    { headers: { authorization: `Basic ${btoa("someone:p@ss")}` }, secrets: ["EXAMPLE_PASSWORD"] },
   ],
   [
-    "curl -F name=Ada -F photo=@me.png https://example.com/up -b 'sid=abc123'",
+    "curl -F name=Ada https://example.com/up -b 'sid=abc123'",
     { body: [["name", "Ada"]], headers: { cookie: "sid=abc123" }, secrets: ["EXAMPLE_COOKIE"] },
   ],
   [
@@ -87,6 +88,24 @@ test.each([
   [
     `curl "$BASE_URL/a" -H "X-Api-Key: \${KEY}" -H 'X-Price: $5'`,
     { line: "GET https://example.org/a", headers: { "x-api-key": "from env", "x-price": "$5" }, secrets: [] },
+  ],
+  ['curl "https://example.com/?a=1^&b=x^%^2Cy"', { line: "GET https://example.com/?a=1&b=x,y" }],
+  [
+    "curl 'https://example.com/?apitoken=a1a&authtoken=b2b&jwt=c3c&page_token=d' -H 'X-Project-Token: e5e' -H 'X-APIToken: f6f' -H 'X-JWT: Bearer g7g'",
+    {
+      headers: { "x-jwt": "Bearer g7g" },
+      secrets: ["PROJECT_TOKEN", "APITOKEN", "JWT", "APITOKEN_2", "AUTHTOKEN", "JWT_2"].map(
+        (name) => `EXAMPLE_${name}`,
+      ),
+    },
+  ],
+  [
+    `curl https://example.com -u api:k-123 --json '{"key":"color"}'`,
+    { body: '{"key":"color"}', secrets: ["EXAMPLE_PASSWORD"] },
+  ],
+  [
+    "curl https://example.com/bot12345:AAAAAAAAAAAAAAAAAAAAAAAA/getMe -u k-123:X",
+    { secrets: ["EXAMPLE_USER", "EXAMPLE_ID"] },
   ],
 ])("%s", async (command, expected) => {
   expect(await requestOf(command, { BASE_URL: "https://example.org", KEY: "from env" })).toMatchObject(expected);
@@ -127,4 +146,33 @@ test("the API gives the credentials back only when asked", async () => {
   expect(text).not.toContain("tok-123");
   expect(body.warnings).toEqual(["The option -k was left out.", expect.stringContaining("EXAMPLE_TOKEN")]);
   expect((await post("?values=true")).body.values).toEqual({ EXAMPLE_TOKEN: "tok-123" });
+});
+
+test("the author can make any value a secret, an input or fixed", () => {
+  const command = `curl https://example.com/tickets/42?region=eu -H 'X-Team: blue' -H 'X-Token: public' --json '{"a": {"b": "c"}}'`;
+  expect(imported(command).choices.map(({ id, role }) => `${id} ${role}`)).toEqual([
+    "header:X-Team fixed",
+    "header:X-Token secret",
+    "path:ticket_id fixed",
+    "query:region input",
+    "body:a input",
+  ]);
+  const roles = {
+    "header:X-Team": "secret",
+    "header:X-Token": "fixed",
+    "path:ticket_id": "input",
+    "query:region": "fixed",
+    "body:a": "fixed",
+    "body:a.b": "secret",
+  };
+  const { definition, values } = imported(command, roles);
+  expect([definition.tools[0].handler, values]).toMatchObject([
+    {
+      url: "https://example.com/tickets/{{args.ticket_id}}",
+      query: { region: "eu" },
+      headers: { "X-Team": "{{env.EXAMPLE_TEAM}}", "X-Token": "public" },
+      body: { a: { b: "{{env.EXAMPLE_B}}" } },
+    },
+    { EXAMPLE_TEAM: "blue", EXAMPLE_B: "c" },
+  ]);
 });

@@ -153,3 +153,26 @@ test.each([
     code,
   );
 });
+
+test("the same title with no path in common is another API, and a changed address, sign-in or header is pointed out", async () => {
+  const version = { name: "Shop-Version", in: "header", schema: { type: "string", default: "2" } };
+  const described = (path, url, scheme, parameters) =>
+    JSON.stringify({
+      ...JSON.parse(description({ [path]: { get: { parameters } } }, [{ url }])),
+      components: { securitySchemes: { a: { type: "http", scheme } } },
+    });
+  const { name } = await createServer(
+    studio,
+    (await read({}, described("/a", "https://example.com", "basic"))).body.definition,
+  );
+  const update = async (...fields) => (await read({ server: name }, described(...fields))).body.update;
+  expect(await update("/b", "https://example.com", "basic")).toBeUndefined();
+  expect(await update("/a", "https://example.com", "basic")).toMatchObject({ notices: [], headers: {} });
+  expect(await update("/a", "https://example.org/v2", "bearer", [version])).toMatchObject({
+    notices: [
+      "Its address is now https://example.org/v2, and this server has https://example.com.",
+      "Its sign-in is now: Bearer token. This server has: User and password.",
+    ],
+    headers: { "Shop-Version": "2" },
+  });
+});

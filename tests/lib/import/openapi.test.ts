@@ -2,34 +2,14 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { dump } from "js-yaml";
 import { describe, expect, inject, onTestFinished, test } from "vitest";
-import { convertOpenApi } from "@/lib/import/openapi/convert";
 import { analyse } from "@/runtime/check/analyse";
-import { buildRequest, filledParts } from "@/runtime/handlers/http/request";
 import { standInApi } from "../../runtime/behaviour/stand-in-api";
 import { api, createServer } from "../../support/api";
 import { callOnce } from "../../support/clients";
 import { ROOT } from "../../support/studio";
+import { body, convert, imported, object, one, query, ref, string } from "./descriptions";
 
 const studio = inject("studio");
-const string = { type: "string" };
-const object = (properties, more) => ({ type: "object", properties, ...more });
-const ref = (name) => ({ $ref: `#/components/schemas/${name}` });
-const body = (schema, type = "application/json") => ({ requestBody: { content: { [type]: { schema } } } });
-const query = (name, schema = string, more = {}) => ({ name, in: "query", schema, ...more });
-const convert = (text) => JSON.parse(JSON.stringify(convertOpenApi(Buffer.from(text))));
-const imported = (paths, more) =>
-  convert(JSON.stringify({ openapi: "3.0.3", servers: [{ url: "https://example.com/v1" }], paths, ...more }));
-
-/** One POST operation, with the request that its tool would send. Nothing is sent. */
-function one(operation, schemas, path = "/a") {
-  const { definition, warnings } = imported({ [path]: { post: operation } }, { components: { schemas } });
-  const [{ inputSchema, handler }] = definition.tools;
-  const send = (args) => {
-    const scope = { args, env: { BASE_URL: definition.env[0].default } };
-    return buildRequest(filledParts(handler, definition.apis.api, scope), definition.apis.api, scope);
-  };
-  return { definition, warnings, inputSchema, inputs: inputSchema.properties, send };
-}
 
 test("a cycle is cut, allOf is merged, and readOnly is left out", () => {
   const Base = object({ id: { ...string, readOnly: true }, text: string }, { required: ["id", "text"] });
@@ -84,16 +64,6 @@ test("odd parameter names are distinct inputs, and go out under their own names 
     ids: [1, 2],
   });
   expect(decodeURIComponent(url.search)).toBe("?StartTime<=1&StartTime>=2&filter[id]=3&$top=4&filter[eq]=1&ids=1,2");
-});
-
-test("a form and a multipart body are sent in their encoding", () => {
-  const schema = object({ meta: object({ a: string }), file: { ...string, format: "binary" } });
-  expect(one(body(schema, "application/x-www-form-urlencoded")).send({ meta: { a: "b" } }).body).toBe("meta%5Ba%5D=b");
-  const { send, warnings } = one(body(schema, "multipart/form-data"));
-  expect([[...send({ meta: { a: "b" } }).body], warnings]).toEqual([
-    [["meta[a]", "b"]],
-    [expect.stringContaining("meta[member]"), expect.stringContaining("file is a file")],
-  ]);
 });
 
 test("server variables are filled in, and otherwise the author is asked for the base URL", () => {
@@ -157,7 +127,7 @@ test("every version and spelling gives the same server", () => {
   });
   const parameters = [
     { name: "ids", in: "query", ...ids },
-    { name: "pet", in: "body", schema: { $ref: "#/definitions/Pet" } },
+    { name: "pet", in: "body", required: true, schema: { $ref: "#/definitions/Pet" } },
   ];
   const swagger = {
     swagger: "2.0",
@@ -255,18 +225,8 @@ test("allOf merges a property's parts, and what Gemini refuses moves into the de
   expect(one(body({ allOf: [first, object({ k: { description: "Kind" } })] })).inputs).toEqual({
     k: { type: "string", description: "Kind", enum: ["a"] },
     day: { type: "string", description: "Format: date." },
-    n: { type: "integer", description: "One of 1, 5.", maximum: 5 },
+    n: { type: "integer", description: "One of 1, 5.", maximum: 5, "x-unlisted": { enum: [1, 5] } },
   });
-});
-
-test("what a body cannot carry is listed", () => {
-  const schema = object(
-    { files: { type: "array", items: { format: "binary" } }, meta: object({}) },
-    { additionalProperties: true },
-  );
-  expect(one(body(schema, "multipart/form-data")).warnings.join("\n")).toMatch(
-    /additional ones.*\n.*files is a file.*\n.*not as one JSON part/,
-  );
 });
 
 test("a token URL is relative to the server's origin, and Swagger joins a form's list with commas", () => {

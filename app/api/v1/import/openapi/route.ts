@@ -6,16 +6,17 @@ import { requireRole } from "@/lib/auth/roles";
 const query = z.object({
   url: z.string().optional(),
   server: z.string().optional(),
+  signIn: z.string().optional(),
   approve: z.stringbool().default(false),
 });
 
 export const POST = route(async ({ request, studio, person }) => {
-  const { url, server: name, approve } = readQuery(request, query);
+  const { url, server: name, signIn, approve } = readQuery(request, query);
   if (approve) requireRole(person, "admin", "Approving a private host");
   const server = name === undefined ? undefined : await studio.servers.get(name);
   const imported =
     url === undefined
-      ? await studio.openApi.fromBytes(await readBytes(request), server)
-      : await studio.openApi.fromUrl(url, server, approve ? person : undefined);
+      ? await studio.openApi.fromBytes(await readBytes(request), server, { signIn })
+      : await studio.openApi.fromUrl(url, server, approve ? person : undefined, signIn);
   return new Response(imported, { headers: { "content-type": "application/json" } });
 });
