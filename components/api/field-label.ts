@@ -12,6 +12,7 @@ const LABELS: Record<string, string> = {
   dependencies: "Packages",
   env: "Variables",
   expiresAt: "Expiry",
+  fixed: "Fixed value",
   inputSchema: "Inputs",
   members: "Admitted people",
   mimeType: "MIME type",
@@ -26,7 +27,7 @@ const LABELS: Record<string, string> = {
 };
 
 /** These hold names that the author chose, which are shown as they are. */
-const HOLD_NAMES = /^(apis|arguments|completions|dependencies|env|files|headers|properties|query)$/;
+const HOLD_NAMES = /^(apis|arguments|completions|cookies|dependencies|env|files|fixed|headers|properties|query)$/;
 
 const inWords = (key: string): string =>
   key.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`).replace(/^./, (letter) => letter.toUpperCase());

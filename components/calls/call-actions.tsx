@@ -10,8 +10,8 @@ import { offerArguments } from "@/components/playground/use-arguments";
 import { chooseDraft } from "@/components/playground/use-target";
 import { SaveTestDialog } from "@/components/tests/save-test-dialog";
 import { Button } from "@/components/ui/button";
-import { argumentSchema } from "@/runtime/definition/arguments";
 import type { JsonObject } from "@/runtime/definition/json";
+import { listedInputs } from "@/runtime/definition/listed-schemas";
 import { MASK } from "@/runtime/definition/mask";
 import type { Row } from "@/runtime/definition/rows";
 import { observe } from "@/runtime/definition/saved-test";
@@ -53,7 +53,7 @@ export function CallActions({ call }: { call: CallEntry }): ReactNode {
     ? { error: true, value: call.error.message }
     : call.outcome !== "asked" && result && observe(result);
   const open = (): void => {
-    offerArguments(row.id, argumentSchema(row.body), args ?? {});
+    offerArguments(row.id, listedInputs(row.body), args ?? {});
     const why = call.withoutPayloads
       ? "does not keep this server's arguments"
       : "has only the start of these arguments";

@@ -3,7 +3,7 @@ import type { CallEntry } from "@/components/api/types";
 import { ConsoleLines } from "@/components/results/console-lines";
 import { Failure } from "@/components/results/failure";
 import { formatDuration } from "@/components/results/outcomes";
-import { Requests } from "@/components/results/requests";
+import { countOf, Requests } from "@/components/results/requests";
 import { indented, TextBlock } from "@/components/results/result-view";
 import { PaneHeader } from "@/components/ui/layout";
 import { CallActions } from "./call-actions";
@@ -41,9 +41,9 @@ export function CallDetail({ call }: { call: CallEntry }): ReactNode {
         {call.error && <Failure entry={call} />}
         {json("Arguments", call.arguments)}
         {json("Result", call.result)}
-        {call.requests && (
+        {countOf(call) > 0 && (
           <Part title="Requests">
-            <Requests requests={call.requests} />
+            <Requests rounds={[call]} />
           </Part>
         )}
         <Part title="Console">

@@ -49,7 +49,7 @@ function KeyRow({ entry: { id, label, hint, expiresAt, lastUsedAt, tools } }: { 
 
 export function KeysSection({ busy, onCreate }: { busy: boolean; onCreate(key: NewKey): Promise<unknown> }): ReactNode {
   const keys = useServerData("keys");
-  const { tools: all = [] } = useDraft().definition;
+  const all = useDraft().definition.tools?.filter(({ hidden }) => !hidden) ?? [];
   const [label, setLabel] = useUnfinished("new key", "");
   const [days, setDays] = useState(0);
   const [tools, setTools] = useState<string[]>();

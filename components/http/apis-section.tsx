@@ -47,7 +47,7 @@ const SIGN_INS: Record<Auth["type"], { label: string; start: Auth; fields: Recor
 };
 
 function SignInFields({ auth, onChange }: { auth: Auth; onChange(auth: Auth): void }): ReactNode {
-  const values = auth as Record<string, string | undefined>;
+  const values = auth as unknown as Record<string, string | undefined>;
   const [key, other] =
     auth.type === "apiKey" ? ["in", "query"] : auth.type === "clientCredentials" ? ["credentialsIn", "body"] : [];
   const secret = values.token ?? values.password ?? values.value ?? values.clientSecret;
@@ -74,6 +74,11 @@ function SignInFields({ auth, onChange }: { auth: Auth; onChange(auth: Auth): vo
           <option value="header">Sent in a header</option>
           <option value={other}>Sent in the {other}</option>
         </Select>
+      )}
+      {auth.type === "clientCredentials" && (
+        <div className="col-span-2">
+          <PairList noun="Token field" pairs={auth.fields} onChange={(fields) => onChange({ ...auth, fields })} />
+        </div>
       )}
       {secret && !secret.includes("{{") && (
         <p className="col-span-2 text-warn text-xs">

@@ -3,16 +3,16 @@ import { useDraft, useServer } from "@/components/draft/draft-context";
 import type { ItemRow } from "@/components/draft/edits";
 import { withFields } from "@/components/items/item-edits";
 import { KINDS, readProperties, writeProperties } from "@/components/schema/properties";
-import { Field, Input, Select, Textarea } from "@/components/ui/inputs";
+import { Field, Select } from "@/components/ui/inputs";
 import { Link } from "@/components/ui/link";
 import { type Tab, Tabs } from "@/components/ui/tabs";
 import { Place, useLeftovers } from "@/components/ui/unfinished";
 import { argumentSchema, propertiesOf } from "@/runtime/definition/arguments";
 import { ARRAY_STYLES, type HttpHandler } from "@/runtime/definition/types";
 import { referencesIn } from "@/runtime/references/in-parts";
-import { JsonInput } from "./json-input";
-import { PairList } from "./pair-list";
+import { PagingFields } from "./paging-fields";
 import { PlaceholderOffers } from "./placeholder-offers";
+import { Answer, Body, Encoding, Pairs } from "./request-tabs";
 import { TemplateInput } from "./template-input";
 
 interface HttpFormProps {
@@ -46,74 +46,6 @@ function ListStyle({ handler: { arrays }, set }: HttpFormProps): ReactNode {
   );
 }
 
-function Body({ handler: { body, bodyType = "json" }, set }: HttpFormProps): ReactNode {
-  return (
-    <>
-      <Select
-        aria-label="Body type"
-        value={bodyType}
-        onChange={({ target }) => set({ bodyType: target.value as HttpHandler["bodyType"] })}
-      >
-        <option value="json">JSON</option>
-        <option value="form">Form</option>
-        <option value="multipart">Multipart form</option>
-        <option value="text">Text</option>
-      </Select>
-      {bodyType === "text" && typeof (body ?? "") === "string" ? (
-        <Textarea
-          aria-label="Body"
-          className="font-mono"
-          value={(body ?? "") as string}
-          onChange={({ target }) => set({ body: target.value || undefined })}
-        />
-      ) : (
-        <JsonInput
-          label="Body"
-          placeholder='{ "title": "{{args.title}}" }'
-          keepAs="body"
-          value={body}
-          onChange={(next) => set({ body: next })}
-        />
-      )}
-      <p className="text-muted text-xs">
-        A text that is exactly one placeholder keeps the value's type, and is left out when the value is absent.
-      </p>
-    </>
-  );
-}
-
-function Answer({ handler, set }: HttpFormProps): ReactNode {
-  const expression = (key: "select" | "errorWhen", label: string, placeholder: string, hint: string): ReactNode => (
-    <Field label={label} hint={hint}>
-      {(id) => (
-        <Input
-          id={id}
-          className="font-mono"
-          placeholder={placeholder}
-          value={handler[key] ?? ""}
-          onChange={({ target }) => set({ [key]: target.value || undefined })}
-        />
-      )}
-    </Field>
-  );
-  return (
-    <>
-      {expression(
-        "select",
-        "Keep only",
-        "items[].{id: id, title: title}",
-        "JMESPath. After a run, Requests shows the answer before and after.",
-      )}
-      {expression(
-        "errorWhen",
-        "It is an error when",
-        "ok == `false`",
-        "JMESPath, for an API that reports errors with status 200.",
-      )}
-    </>
-  );
-}
-
 export function HttpForm(props: HttpFormProps): ReactNode {
   const { row, handler, set } = props;
   const { name, store } = useServer();
@@ -121,7 +53,12 @@ export function HttpForm(props: HttpFormProps): ReactNode {
   const inputs = Object.keys(propertiesOf(argumentSchema(row.body)));
   const addInput = (input: string): void => {
     const schema = row.kind === "tools" ? row.body.inputSchema : undefined;
-    const added = { name: input, schema: KINDS.text, required: handler.url.includes(`args.${input}`) };
+    const isFile = handler.bodyType === "file" && handler.body === `{{args.${input}}}`;
+    const added = {
+      name: input,
+      schema: isFile ? KINDS.file : KINDS.text,
+      required: isFile || handler.url.includes(`args.${input}`),
+    };
     store.edit(withFields(row, { inputSchema: writeProperties(schema, [...readProperties(schema), added]) }));
   };
   const leftovers = useLeftovers();
@@ -135,7 +72,8 @@ export function HttpForm(props: HttpFormProps): ReactNode {
       </Place>
     ),
   });
-  const { api, method, url, query, headers } = handler;
+  const { api, method, url, query, headers, paging } = handler;
+  const shared = { handler, inputs, set };
   return (
     <div className="h-full space-y-2 overflow-y-auto px-4 py-3">
       <div className="flex gap-1.5">
@@ -186,18 +124,18 @@ export function HttpForm(props: HttpFormProps): ReactNode {
           tab(
             "Query",
             <>
-              <PairList noun="Query" pairs={query} inputs={inputs} onChange={(next) => set({ query: next })} />
+              <Pairs place="query" {...shared} />
               {query && <ListStyle {...props} />}
             </>,
             query,
           ),
-          tab(
-            "Headers",
-            <PairList noun="Header" pairs={headers} inputs={inputs} onChange={(next) => set({ headers: next })} />,
-            headers,
-          ),
-          tab("Body", <Body {...props} />),
-          tab("Answer", <Answer {...props} />),
+          tab("Headers", <Pairs place="headers" {...shared} />, headers),
+          tab("Body", <Body {...shared} />),
+          tab("Answer", <Answer {...shared} />),
+          ...(row.kind === "tools" || paging
+            ? [tab("Paging", <PagingFields {...shared} />, paging && { paging })]
+            : []),
+          tab("More", <Encoding {...shared} />, { ...handler.cookies, ...handler.path }),
         ]}
       />
     </div>

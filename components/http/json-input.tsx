@@ -9,13 +9,17 @@ interface JsonInputProps {
   /** Unique in its `Place`. */
   keepAs: string;
   value: unknown;
+  /** What is wrong with a value that is JSON, if anything. */
+  fault?(value: unknown): string | undefined;
   /** Gets undefined for an empty text. */
   onChange(value: unknown): void;
 }
 
-function read(text: string): Reading<unknown> {
+function read(text: string, faultOf: JsonInputProps["fault"]): Reading<unknown> {
   try {
-    return { value: text.trim() ? parseExactJson(text) : undefined };
+    const value = text.trim() ? parseExactJson(text) : undefined;
+    const fault = faultOf?.(value);
+    return fault ? { fault } : { value };
   } catch (error) {
     return {
       fault: /[:,[]\s*\{\{/.test(text)
@@ -25,8 +29,8 @@ function read(text: string): Reading<unknown> {
   }
 }
 
-export function JsonInput({ label, placeholder, keepAs, value, onChange }: JsonInputProps): ReactNode {
-  const { text, edit, notice } = useJsonText(keepAs, value, read, onChange);
+export function JsonInput({ label, placeholder, keepAs, value, fault, onChange }: JsonInputProps): ReactNode {
+  const { text, edit, notice } = useJsonText(keepAs, value, (typed) => read(typed, fault), onChange);
   return (
     <>
       {notice}

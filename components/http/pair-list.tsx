@@ -11,7 +11,7 @@ import { JsonInput } from "./json-input";
 import { TemplateInput } from "./template-input";
 
 interface PairListProps {
-  noun: "Query" | "Header";
+  noun: "Query" | "Header" | "Cookie" | "Path" | "Token field";
   pairs: JsonObject | undefined;
   inputs?: string[];
   onChange(pairs: JsonObject | undefined): void;
@@ -82,7 +82,8 @@ export function PairList({ noun, pairs = {}, inputs, onChange }: PairListProps):
           set([...entries, [freeName("name", Object.keys(pairs), "-"), ""]]);
         }}
       >
-        Add {noun === "Query" ? "query parameter" : "header"}
+        Add {noun.toLowerCase()}
+        {/^(Query|Path)$/.test(noun) && " parameter"}
       </Button>
     </div>
   );

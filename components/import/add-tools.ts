@@ -3,44 +3,43 @@ import type { DraftStore } from "@/components/draft/draft-store";
 import { type Edit, newRowId } from "@/components/draft/edits";
 import { merge } from "@/components/draft/merge";
 import { deleteRow } from "@/components/items/item-edits";
-import { propertiesOf, requiredOf } from "@/runtime/definition/arguments";
-import { freeName } from "@/runtime/definition/names";
+import { propertiesOf } from "@/runtime/definition/arguments";
+import { own } from "@/runtime/definition/json";
+import { freeName, variableFor } from "@/runtime/definition/names";
 import type { Definition, HttpHandler, Tool } from "@/runtime/definition/types";
 
-function replacePlaceholders<T>(value: T, scope: "args" | "env", replacement: (name: string) => string | undefined): T {
-  const pattern = new RegExp(`(?<!\\\\)\\{\\{${scope}\\.([\\w-]+)\\}\\}`, "g");
-  return JSON.parse(JSON.stringify(value).replace(pattern, (all, name) => replacement(name) ?? all));
+function renameVariables<T>(value: T, rename: (name: string) => string): T {
+  return (
+    value &&
+    JSON.parse(JSON.stringify(value).replace(/(?<!\\)\{\{env\.(\w+)\}\}/g, (_all, name) => `{{env.${rename(name)}}}`))
+  );
 }
 
-export const variableFor = (input: string): string =>
-  input
-    .replace(/([a-z])([A-Z])/g, "$1_$2")
-    .replace(/\W|^(?=\d)/g, "_")
-    .toUpperCase();
+/** An input that is taken from the model, and read from a variable. Only one that is no secret can be given its value here. */
+export interface Binding {
+  input: string;
+  secret: boolean;
+  value: string;
+}
 
-/** Takes these inputs away from the model, in every tool, and reads each from a secret instead. */
-export function bindInputs(definition: Definition, inputs: string[]): Definition {
+/** Fixes these inputs to new variables, in every tool that has them. */
+export function bindInputs(definition: Definition, bindings: Binding[]): Definition {
   const env = [...(definition.env ?? [])];
-  const variables = new Map<string, string>();
-  for (const input of inputs) {
-    const name = freeName(
-      variableFor(input),
-      env.map((each) => each.name),
-    );
-    variables.set(input, `{{env.${name}}}`);
-    env.push({ name, secret: true });
-  }
-  const tools = definition.tools?.map((tool) => ({
-    ...tool,
-    inputSchema: {
-      ...tool.inputSchema,
-      properties: Object.fromEntries(
-        Object.entries(propertiesOf(tool.inputSchema)).filter(([name]) => !variables.has(name)),
-      ),
-      required: requiredOf(tool.inputSchema).filter((name) => !variables.has(name)),
-    },
-    handler: replacePlaceholders(tool.handler, "args", (name) => variables.get(name)),
-  }));
+  const has = ({ inputSchema }: Tool, input: string): boolean => Object.hasOwn(propertiesOf(inputSchema), input);
+  const templates = bindings
+    .filter(({ input }) => definition.tools?.some((tool) => has(tool, input)))
+    .map(({ input, secret, value }) => {
+      const name = freeName(
+        variableFor(input),
+        env.map((each) => each.name),
+      );
+      env.push(secret ? { name, secret } : { name, default: value.trim() || undefined });
+      return [input, `{{env.${name}}}`] as const;
+    });
+  const tools = definition.tools?.map((tool) => {
+    const fixed = templates.filter(([input]) => has(tool, input));
+    return fixed.length > 0 ? { ...tool, fixed: Object.fromEntries(fixed) } : tool;
+  });
   return { ...definition, env, tools };
 }
 
@@ -56,7 +55,7 @@ export function addTools(
   existingApi?: string,
 ): string {
   const { env = [], apis = {}, allowedHosts = [], tools = [] } = store.getState().definition;
-  const renamed = <T>(value: T): T => replacePlaceholders(value, "env", (name) => `{{env.${rename(name)}}}`);
+  const renamed = <T>(value: T): T => renameVariables(value, rename);
   const variables = (imported.env ?? []).map((each) => ({ ...each, name: rename(each.name) }));
   const [shared] = existingApi === undefined ? Object.entries(imported.apis ?? {}) : [];
   const api = existingApi ?? (shared && freeName(shared[0], Object.keys(apis)));
@@ -70,6 +69,7 @@ export function addTools(
     const body: Tool = {
       ...tool,
       name: freeName(tool.name, names),
+      ...(tool.fixed && { fixed: renamed(tool.fixed) }),
       handler: { ...renamed(tool.handler as HttpHandler), api },
     };
     names.push(body.name);
@@ -82,7 +82,7 @@ export function addTools(
 /** `compared` are the tools that the update was worked out for. What someone has edited in them since then stays. */
 export function updateTools(
   store: DraftStore,
-  { changed, removed }: OpenApiUpdate,
+  { api, headers, changed, removed }: OpenApiUpdate,
   compared: Tool[],
   deleting: boolean,
 ): void {
@@ -95,4 +95,8 @@ export function updateTools(
     return base && updated ? [{ ...row, body: merge(base, row.body, updated, "mine").value as Tool }] : [];
   });
   store.edit(...edits);
+  const { apis = {} } = store.getState().definition;
+  const current = own(apis, api);
+  if (current && Object.keys(headers).length > 0)
+    store.editHead({ apis: { ...apis, [api]: { ...current, headers: { ...headers, ...current.headers } } } });
 }

@@ -1,9 +1,9 @@
-import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { keepPreviousData, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import { type ApiError, api, request } from "@/components/api/client";
 import { ONLY_NEW, reloadServer } from "@/components/api/server-data";
-import type { CurlImport } from "@/components/api/types";
+import type { CurlChoice, CurlImport } from "@/components/api/types";
 import { useServer } from "@/components/draft/draft-context";
 import { Button } from "@/components/ui/button";
 import { Dialog, DialogActions } from "@/components/ui/dialog";
@@ -11,6 +11,7 @@ import { Textarea } from "@/components/ui/inputs";
 import { Notice } from "@/components/ui/states";
 import { freeName } from "@/runtime/definition/names";
 import { addTools } from "./add-tools";
+import { CurlValues } from "./curl-values";
 import { useTakenVariables } from "./use-taken-variables";
 
 interface Added {
@@ -19,17 +20,34 @@ interface Added {
   warnings: string[];
 }
 
+type Roles = Record<string, CurlChoice["role"]>;
+
+async function read(command: string, roles: Roles, signal?: AbortSignal): Promise<CurlImport> {
+  const query = new URLSearchParams([["values", "true"], ...Object.entries(roles).map(([id, role]) => [role, id])]);
+  return (await request(`/api/v1/import/curl?${query}`, { method: "POST", body: command, signal })).json();
+}
+
 export function CurlDialog({ onAdded, onClose }: { onAdded(rowId: string): void; onClose(): void }): ReactNode {
   const { name, store } = useServer();
   const client = useQueryClient();
   const [command, setCommand] = useState("");
+  const [roles, setRoles] = useState<Roles>({});
+  const preview = useQuery({
+    queryKey: ["/curl", command, roles],
+    // The wait is for typing to pause, since the next key aborts it.
+    queryFn: ({ signal }) =>
+      new Promise((resolve) => setTimeout(resolve, 150)).then(() => read(command, roles, signal)),
+    enabled: command.trim() !== "",
+    placeholderData: keepPreviousData,
+    retry: false,
+    gcTime: 0,
+  });
+  const shown = command.trim() === "" ? undefined : preview.data;
   const readTaken = useTakenVariables();
   /** The tool is in the draft even if its save fails, so trying again only finishes the work. */
   const [added, setAdded] = useState<Added>();
   const add = async (): Promise<Added> => {
-    const imported: CurlImport = await (
-      await request("/api/v1/import/curl?values=true", { method: "POST", body: command })
-    ).json();
+    const imported = await read(command, roles);
     const taken = await readTaken();
     // A pasted credential gets a secret of its own. A shell variable is shared with the draft's of that name.
     const pasted = Object.keys(imported.values);
@@ -43,7 +61,7 @@ export function CurlDialog({ onAdded, onClose }: { onAdded(rowId: string): void;
     ]);
     return { secrets, warnings: imported.warnings, id: addTools(store, imported.definition, rename) };
   };
-  const { mutate, error, isPending } = useMutation<void, ApiError>({
+  const { mutate, error, isPending, reset } = useMutation<void, ApiError>({
     async mutationFn() {
       const tool = added ?? (await add());
       setAdded(tool);
@@ -54,7 +72,9 @@ export function CurlDialog({ onAdded, onClose }: { onAdded(rowId: string): void;
       await reloadServer(client, name);
       if (secrets.length > 0)
         toast(`Its credentials are now in ${secrets.map(([variable]) => variable).join(" and ")}, under Settings.`);
-      for (const warning of warnings) toast.warning(warning, { duration: 15_000, closeButton: true });
+      // The dialog has shown these, unless the tool was added before it could.
+      for (const warning of warnings.filter((each) => !shown?.warnings.includes(each)))
+        toast.warning(warning, { duration: 15_000, closeButton: true });
       onAdded(id);
       onClose();
     },
@@ -62,7 +82,7 @@ export function CurlDialog({ onAdded, onClose }: { onAdded(rowId: string): void;
   return (
     <Dialog
       title="Add a tool from curl"
-      lead="Paste a command from an API's docs, or from your browser's Copy as cURL. Credentials move into secrets."
+      lead="Paste a command from an API's docs, or from your browser's Copy as cURL. Each value becomes a secret, an input for the model, or fixed text."
       wide
       sticky
       onClose={onClose}
@@ -71,11 +91,29 @@ export function CurlDialog({ onAdded, onClose }: { onAdded(rowId: string): void;
         aria-label="Command"
         placeholder={'curl https://api.example.com/tickets?status=open \\\n  -H "Authorization: Bearer …"'}
         spellCheck={false}
-        className="min-h-36 font-mono text-xs"
+        className="min-h-28 font-mono text-xs"
         value={command}
         readOnly={Boolean(added)}
-        onChange={({ target }) => setCommand(target.value)}
+        onChange={({ target }) => {
+          setCommand(target.value);
+          reset();
+        }}
       />
+      {shown && !added && (
+        <CurlValues
+          choices={shown.choices.map((choice) => ({
+            ...choice,
+            role: choice.roles.find((role) => role === roles[choice.id]) ?? choice.role,
+          }))}
+          onChoose={(id, role) => setRoles({ ...roles, [id]: role })}
+        />
+      )}
+      {!added &&
+        shown?.warnings.map((warning) => (
+          <Notice key={warning} tone="warn">
+            {warning}
+          </Notice>
+        ))}
       {error && (
         <Notice tone="bad">
           {added && "The tool is in the draft, but not all of it is saved. "}

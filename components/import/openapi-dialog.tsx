@@ -4,14 +4,18 @@ import type { OpenApiImport } from "@/components/api/types";
 import { useDraft, useServer } from "@/components/draft/draft-context";
 import { useUndoable } from "@/components/draft/use-undoable";
 import { Dialog } from "@/components/ui/dialog";
+import { Field, Select } from "@/components/ui/inputs";
+import { Notice } from "@/components/ui/states";
 import { Segments } from "@/components/ui/tabs";
+import { propertiesOf } from "@/runtime/definition/arguments";
 import { limits } from "@/runtime/definition/limits";
-import { freeName } from "@/runtime/definition/names";
+import { freeName, variableFor } from "@/runtime/definition/names";
 import { itemsOf, type Tool } from "@/runtime/definition/types";
-import { addTools, bindInputs, updateTools, variableFor } from "./add-tools";
+import { addTools, type Binding, bindInputs, updateTools } from "./add-tools";
 import { OpenApiSource } from "./openapi-source";
 import { OperationPicker } from "./operation-picker";
 import { UpdateReview } from "./update-review";
+import { type DescriptionReader, useDescription } from "./use-description";
 import { useTakenVariables } from "./use-taken-variables";
 
 interface OpenApiDialogProps {
@@ -21,32 +25,73 @@ interface OpenApiDialogProps {
 
 const WAYS = ["Update", "Add as another API"] as const;
 
+/** Which parameters the sign-in fills depends on the choice, so the description is read again for it. */
+function SignInChoice({
+  imported: { signIns, signIn },
+  reader,
+}: {
+  imported: OpenApiImport;
+  reader: DescriptionReader;
+}): ReactNode {
+  const { variables, isPending, error, mutate } = reader;
+  if (signIns.length < 2) return null;
+  return (
+    <>
+      <Field label="Sign-in" hint={signIns.find(({ name }) => name === signIn)?.description}>
+        {(id) => (
+          <Select
+            id={id}
+            className="w-full"
+            value={signIn}
+            disabled={isPending}
+            onChange={({ target }) => mutate({ ...variables, query: { ...variables?.query, signIn: target.value } })}
+          >
+            {signIns.map(({ name, label }) => (
+              <option key={name} value={name}>
+                {label}
+              </option>
+            ))}
+          </Select>
+        )}
+      </Field>
+      {error && <Notice tone="bad">{error.issues[0]?.message ?? error.message}</Notice>}
+    </>
+  );
+}
+
 function NewApi({
   imported,
+  reader,
   room,
   onAdded,
   onClose,
-}: OpenApiDialogProps & { imported: OpenApiImport; room: number }): ReactNode {
+}: OpenApiDialogProps & { imported: OpenApiImport; reader: DescriptionReader; room: number }): ReactNode {
   const { store } = useServer();
   const readTaken = useTakenVariables();
   const isAdding = useRef(false);
-  const add = async (tools: Tool[], inputs: string[]): Promise<void> => {
+  const add = async (tools: Tool[], bindings: Binding[]): Promise<void> => {
     if (isAdding.current) return;
     isAdding.current = true;
     const declared = await readTaken().catch(({ message }: Error) => void toast.error(message));
     isAdding.current = false;
     if (!declared) return;
-    const picked = bindInputs({ ...imported.definition, tools }, inputs);
+    const picked = bindInputs({ ...imported.definition, tools }, bindings);
     // A second API's variables all get its prefix, so that it is plain which belong together.
     const isSecond = picked.env?.some(({ name }) => declared.includes(name));
     const prefix = isSecond ? `${variableFor(picked.name.split("-")[0] as string)}_` : "";
     const rename = (name: string): string => freeName(prefix + name, declared);
-    const unset = (picked.env ?? []).filter((each) => each.default === undefined).map(({ name }) => rename(name));
+    const unset = (picked.env ?? [])
+      .filter((each) => each.default === undefined && !each.optional)
+      .map(({ name }) => rename(name));
     onAdded(addTools(store, picked, rename));
     onClose();
     if (unset.length > 0) toast(`Set ${unset.join(" and ")} under Settings.`);
   };
-  return <OperationPicker imported={imported} room={room} onAdd={add} />;
+  return (
+    <OperationPicker imported={imported} room={room} busy={reader.isPending} onAdd={add}>
+      <SignInChoice imported={imported} reader={reader} />
+    </OperationPicker>
+  );
 }
 
 function NewerDescription({
@@ -65,47 +110,47 @@ function NewerDescription({
   const undoable = useUndoable();
   const { update, definition } = imported;
   const prefix = /^\{\{env\.(\w*)BASE_URL/.exec(apis?.[update.api]?.baseUrl ?? "")?.[1] ?? "";
-  const apply = (tools: Tool[], inputs: string[]): void => {
+  const apply = (tools: Tool[], bindings: Binding[]): void => {
     // Only the hosts that the new tools name themselves. The API's own address and sign-in stay the author's.
     const allowedHosts = definition.allowedHosts?.filter((host) =>
       tools.some(({ handler }) => "url" in handler && handler.url.includes(`//${host}`)),
     );
-    const picked = bindInputs({ ...definition, env: [], allowedHosts, tools }, inputs);
+    const picked = bindInputs({ ...definition, env: [], allowedHosts, tools }, bindings);
     undoable(`Updated the tools of ${update.api}`, () => {
       updateTools(store, update, compared, deleting);
       if (tools.length > 0) addTools(store, picked, (name) => prefix + name, update.api);
     });
     onClose();
   };
+  const inputs = new Set(definition.tools?.flatMap(({ inputSchema }) => Object.keys(propertiesOf(inputSchema))));
+  const bindings = [...inputs].flatMap((input): Binding[] => {
+    const variable = env.find(({ name }) => name === prefix + variableFor(input));
+    const isUsed =
+      variable &&
+      compared.some(({ handler, fixed }) => JSON.stringify([handler, fixed]).includes(`{{env.${variable.name}}}`));
+    return isUsed ? [{ input, secret: variable.secret === true, value: variable.default ?? "" }] : [];
+  });
   return (
-    <>
+    <OperationPicker imported={imported} room={room} update={{ present: update.present, bindings }} onAdd={apply}>
       <UpdateReview update={update} deleting={deleting} onDeleting={setDeleting} />
-      <OperationPicker
-        imported={imported}
-        room={room}
-        update={{
-          present: update.present,
-          isBound: (input) => env.some(({ name }) => name === prefix + variableFor(input)),
-        }}
-        onAdd={apply}
-      />
-    </>
+    </OperationPicker>
   );
 }
 
 export function OpenApiDialog(props: OpenApiDialogProps): ReactNode {
   const room = limits.items - itemsOf(useDraft().definition).length;
   const [imported, setImported] = useState<OpenApiImport>();
+  const reader = useDescription(setImported);
   const [way, setWay] = useState<(typeof WAYS)[number]>("Update");
   if (!imported) {
     return (
       <Dialog
         title="Add tools from OpenAPI"
-        lead="Swagger 2.0, OpenAPI 3.0 or 3.1, in JSON or YAML. A newer description updates the tools of an older one."
+        lead="Swagger 2.0 or OpenAPI 3.0 to 3.2, in JSON or YAML. A newer description updates the tools of an older one."
         wide
         onClose={props.onClose}
       >
-        <OpenApiSource onRead={setImported} />
+        <OpenApiSource reader={reader} />
       </Dialog>
     );
   }
@@ -118,7 +163,7 @@ export function OpenApiDialog(props: OpenApiDialogProps): ReactNode {
           ? `This server has its tools, under the API ${update.api}. Your edits to them are kept.`
           : "Pick what the model needs. It reads every tool in every conversation."
       }
-      wide
+      wide="window"
       sticky
       onClose={props.onClose}
     >
@@ -130,7 +175,7 @@ export function OpenApiDialog(props: OpenApiDialogProps): ReactNode {
       {update ? (
         <NewerDescription imported={imported as Required<OpenApiImport>} room={room} onClose={props.onClose} />
       ) : (
-        <NewApi imported={imported} room={room} {...props} />
+        <NewApi imported={imported} reader={reader} room={room} {...props} />
       )}
     </Dialog>
   );

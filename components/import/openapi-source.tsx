@@ -1,35 +1,17 @@
-import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import { type ApiError, request } from "@/components/api/client";
-import { useDraftRequest } from "@/components/api/server-data";
-import type { OpenApiImport } from "@/components/api/types";
-import { useServer } from "@/components/draft/draft-context";
 import { Button } from "@/components/ui/button";
 import { DialogActions } from "@/components/ui/dialog";
 import { Textarea } from "@/components/ui/inputs";
 import { Notice } from "@/components/ui/states";
+import type { DescriptionReader } from "./use-description";
 
 /** Asks for a description, as a file, its text or its URL, and has the studio read it. */
-export function OpenApiSource({ onRead }: { onRead(imported: OpenApiImport): void }): ReactNode {
-  const { name } = useServer();
-  const inDraft = useDraftRequest();
+export function OpenApiSource({
+  reader: { mutate, error, isPending, reset },
+}: {
+  reader: DescriptionReader;
+}): ReactNode {
   const [text, setText] = useState("");
-  const { mutate, error, isPending, reset } = useMutation<
-    OpenApiImport,
-    ApiError,
-    { body?: Blob | string; query?: object }
-  >({
-    mutationFn: ({ body, query }) =>
-      inDraft(async () =>
-        (
-          await request(`/api/v1/import/openapi?${new URLSearchParams({ server: name, ...query })}`, {
-            method: "POST",
-            body,
-          })
-        ).json(),
-      ),
-    onSuccess: onRead,
-  });
   const approve = error?.code === "needs_approval";
   const read = (): void =>
     mutate(/^\s*https?:\/\/\S+\s*$/i.test(text) ? { query: { url: text, approve } } : { body: text });

@@ -16,7 +16,11 @@ interface UpdateReviewProps {
 }
 
 /** What a newer description changes in the tools that the draft has. */
-export function UpdateReview({ update: { changed, removed }, deleting, onDeleting }: UpdateReviewProps): ReactNode {
+export function UpdateReview({
+  update: { changed, removed, notices, headers },
+  deleting,
+  onDeleting,
+}: UpdateReviewProps): ReactNode {
   const current = new Map(useDraft().definition.tools?.map((tool) => [tool.name, tool]));
   const differences = changed
     .map(({ tool }) => ({ subject: tool.name, before: shown(current.get(tool.name)), after: shown(tool) }))
@@ -26,6 +30,16 @@ export function UpdateReview({ update: { changed, removed }, deleting, onDeletin
   );
   return (
     <>
+      {notices.length > 0 && (
+        <Notice tone="warn">
+          <p className="wrap-anywhere">
+            {notices.join(" ")} An update changes neither the address nor the sign-in. Do that under Settings.
+          </p>
+        </Notice>
+      )}
+      {Object.keys(headers).length > 0 && (
+        <Notice>The API gets the fixed headers {Object.keys(headers).join(", ")}.</Notice>
+      )}
       {differences.length > 0 ? (
         <DifferenceList differences={differences} />
       ) : (

@@ -1,8 +1,11 @@
 import { deletion, type Edit, type ItemRow, newRowId } from "@/components/draft/edits";
 import { freePath, namesOf } from "@/components/draft/names";
+import { propertiesOf, requiredOf } from "@/runtime/definition/arguments";
+import { isSafeMethod } from "@/runtime/definition/http-methods";
 import type { JsonObject } from "@/runtime/definition/json";
+import { CURSOR, listedInputs, listedOutputs, pagingInputs, pagingOf } from "@/runtime/definition/listed-schemas";
 import { joinParts, type Row } from "@/runtime/definition/rows";
-import { completionsOf, connectionsOf, type Handler } from "@/runtime/definition/types";
+import { completionsOf, connectionsOf, type Handler, type Tool } from "@/runtime/definition/types";
 import { handledBy } from "@/runtime/references/uses";
 import { ownFile, withFields } from "./item-edits";
 import { codeFile, EMPTY_HANDLERS, fileFor, STARTING_COMPLETER, startingCode } from "./starting-handlers";
@@ -15,8 +18,7 @@ function doubtful(before: Handler, after: Handler): string[] {
   const all = Object.keys(PROMISES);
   if (after.type === "sql") return after.write && !(before.type === "sql" && before.write) ? all : [];
   if (after.type !== "http") return after.type === "code" && before.type !== "code" ? all : [];
-  if ((before.type === "http" && before.method === after.method) || /^(GET|HEAD|OPTIONS)$/i.test(after.method))
-    return [];
+  if ((before.type === "http" && before.method === after.method) || isSafeMethod(after.method)) return [];
   return /^(PUT|DELETE)$/i.test(after.method) ? ["readOnlyHint", "destructiveHint"] : all;
 }
 
@@ -51,11 +53,30 @@ export function changeHandlerType(rows: Row[], row: ItemRow, type: Handler["type
   return [withHandler(row, handler), ...(untouched ? [deletion(file)] : [])];
 }
 
+/** Code pages by itself, so the tool takes on the schemas that paging gave it. */
+function pagedSchemas(tool: Tool): Pick<Tool, "inputSchema" | "outputSchema"> {
+  const { properties, required, ...rest } = tool.inputSchema ?? { type: "object" };
+  const isKept = (name: string): boolean => !pagingInputs(tool).includes(name);
+  const kept = Object.entries(propertiesOf({ properties })).filter(([name]) => isKept(name));
+  const cursor = propertiesOf(listedInputs(tool))[CURSOR];
+  return {
+    inputSchema: {
+      ...rest,
+      properties: { ...Object.fromEntries(kept), [CURSOR]: cursor },
+      required: requiredOf({ required }).filter(isKept),
+    },
+    outputSchema: listedOutputs(tool),
+  };
+}
+
 /** The code does what the handler did, so the item's hints stay. */
 export function replaceWithCode(rows: Row[], row: ItemRow, source: string): Edit[] {
   const path = freePath(rows, fileFor(row.kind, row.body.name));
   return [
-    withFields(row, { handler: { type: "code", file: path } }),
+    withFields(row, {
+      ...(row.kind === "tools" && pagingOf(row.body) && pagedSchemas(row.body)),
+      handler: { type: "code", file: path },
+    }),
     { id: newRowId(), kind: "files", body: { path, source } },
   ];
 }

@@ -1,6 +1,6 @@
 import { deletion, type Edit, editsBetween, handlerFileRow, type ItemRow, newRowId } from "@/components/draft/edits";
 import { freeAddress, freePath, namesOf, withName } from "@/components/draft/names";
-import { freeName } from "@/runtime/definition/names";
+import { freeName, labelFault, toolNameFault } from "@/runtime/definition/names";
 import type { Row } from "@/runtime/definition/rows";
 import { ITEM_NOUNS, type Resource } from "@/runtime/definition/types";
 import { followRename, moveFile } from "@/runtime/references/rewrite";
@@ -60,6 +60,15 @@ export function addItem(rows: Row[], what: NewItem, serverName: string): Edit[] 
   const address = what === "resource" ? { uri: base } : { uriTemplate: `${base}/{id}` };
   const name = freeName(`new_${what}`, namesOf(rows, "resources"));
   return [{ id, kind: "resources", body: { name, ...address, handler: { type: "text", text: "" } } }];
+}
+
+export function itemNameFault(rows: Row[], { kind, body }: ItemRow, next: string): string | undefined {
+  if (namesOf(rows, kind).includes(next)) return `There is already a ${ITEM_NOUNS[kind]} with this name.`;
+  if (kind !== "tools") return labelFault(next);
+  const [fault, joined] = [toolNameFault(next), next.trim().replace(/\s+/g, "_")];
+  if (!fault || toolNameFault(joined)) return fault;
+  const isFree = joined === body.name || !namesOf(rows, kind).includes(joined);
+  return `A name has no spaces.${isFree ? ` Try ${joined}.` : ""}`;
 }
 
 /** What names the item follows it, and so does a file that was named after it. */

@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { Checkbox, Input, Select, Textarea } from "@/components/ui/inputs";
 import { own } from "@/runtime/definition/json";
 import { type FormField, readForm, shown } from "./fields";
+import { FilePicker } from "./file-picker";
 import type { Suggestions } from "./use-suggestions";
 
 interface ControlProps {
@@ -31,6 +32,7 @@ function placeholderOf({ control, schema }: FormField, value: ControlProps["valu
 export function Control({ id, field, value, fault, suggestions, onChange }: ControlProps & { id: string }): ReactNode {
   const placeholder = placeholderOf(field, value);
   const shared = { id, value: value ?? "", "aria-invalid": fault !== undefined, "aria-required": field.required };
+  if (field.control === "file") return <FilePicker id={id} value={value} onChange={onChange} />;
   if (field.control === "choice") {
     return (
       <Select {...shared} className="w-full" onChange={({ target }) => onChange(target.value || undefined)}>

@@ -1,11 +1,12 @@
 import { propertiesOf, requiredOf, resolveLocalRef } from "@/runtime/definition/arguments";
+import { isFileSchema } from "@/runtime/definition/file-input";
 import { isObject, type JsonObject, own } from "@/runtime/definition/json";
 import type { JsonSchema } from "@/runtime/definition/types";
 
 export interface FormField {
   name: string;
   /** "json" is for whatever the other controls cannot hold. */
-  control: "text" | "number" | "integer" | "choice" | "choices" | "group" | "list" | "json";
+  control: "text" | "number" | "integer" | "choice" | "choices" | "group" | "list" | "file" | "json";
   required: boolean;
   nullable: boolean;
   choices: { value: unknown; label: string }[];
@@ -33,7 +34,8 @@ function choicesOf({ enum: values, enumNames, anyOf, oneOf }: JsonObject): FormF
 }
 
 /** Only for an object or a list that holds nothing but what its schema names. */
-function nestedControl(type: unknown, schema: JsonObject): "group" | "list" | undefined {
+function nestedControl(type: unknown, schema: JsonObject): "group" | "list" | "file" | undefined {
+  if (type === "object" && isFileSchema(schema)) return "file";
   if (schema.allOf || schema.prefixItems || schema.patternProperties || schema.additionalProperties) return undefined;
   if (type === "object" && Object.keys(propertiesOf(schema)).length > 0) return "group";
   return type === "array" && isObject(schema.items) && Object.keys(schema.items).length > 0 ? "list" : undefined;

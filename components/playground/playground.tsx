@@ -1,7 +1,9 @@
-import { FlaskConical, History, Terminal } from "lucide-react";
+import { ChevronsRight, FlaskConical, History, Terminal } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useServerData } from "@/components/api/server-data";
 import type { SourceLocation } from "@/components/api/types";
+import { type LastAnswer, lastAnswer } from "@/components/curate/last-answer";
+import { Offers } from "@/components/curate/offers";
 import { useServer } from "@/components/draft/draft-context";
 import type { ItemRow } from "@/components/draft/edits";
 import { useUnlessUnfinished } from "@/components/draft/use-unless-unfinished";
@@ -11,8 +13,8 @@ import { copyText } from "@/components/ui/copy";
 import { Select } from "@/components/ui/inputs";
 import { PaneHeader } from "@/components/ui/layout";
 import { Empty, Loading } from "@/components/ui/states";
-import { argumentSchema } from "@/runtime/definition/arguments";
-import type { JsonObject } from "@/runtime/definition/json";
+import { isObject, type JsonObject } from "@/runtime/definition/json";
+import { listedInputs, pagingOf } from "@/runtime/definition/listed-schemas";
 import { observe } from "@/runtime/definition/saved-test";
 import { ArgumentsForm } from "./arguments-form";
 import { curlCommand } from "./curl-command";
@@ -43,15 +45,26 @@ function finishedCall(row: ItemRow, { args, answers, sent, end }: Run): Finished
 
 function Runs({ row, target, onShow }: PlaygroundProps & { target: TargetChoice }): ReactNode {
   const runner = useRun();
-  const input = useArguments(row.id, argumentSchema(row.body));
+  const input = useArguments(row.id, listedInputs(row.body));
   const [past, remember] = useRunHistory(row.id);
   const [open, setOpen] = useState<"history" | "test">();
+  const [last, setLast] = useState<{ run: Run["end"]; value: unknown; nextCursor: unknown; answer?: LastAnswer }>();
   const { run } = runner;
   const unlessUnfinished = useUnlessUnfinished("Run");
   const call = async (args: JsonObject): Promise<void> => {
     const end = await runner.start(target, row, args);
     if (!end) return;
-    if (end.result && !end.result.isError) lastResults.set(row.id, valueOfResult(end.result));
+    if (end.result && !end.result.isError) {
+      const [whole, { handler }] = [valueOfResult(end.result), row.body];
+      const { result: value, nextCursor } =
+        pagingOf(row.body) && isObject(whole) ? whole : { result: whole, nextCursor: undefined };
+      const answer =
+        handler.type === "http"
+          ? lastAnswer(end.entries.at(-1), handler.select || row.kind !== "tools" ? undefined : value)
+          : undefined;
+      lastResults.set(row.id, value);
+      setLast({ run: end, value, nextCursor, answer });
+    }
     remember({
       at: new Date().toISOString(),
       args,
@@ -64,11 +77,21 @@ function Runs({ row, target, onShow }: PlaygroundProps & { target: TargetChoice 
     input.show(args);
     start(args);
   };
+  const offers = run && last && last.run === run.end && (
+    <div className="space-y-3 empty:hidden">
+      {target.source === "draft" && <Offers row={row} value={last.value} answer={last.answer} />}
+      {typeof last.nextCursor === "string" && (
+        <Button icon={ChevronsRight} onClick={() => start({ ...run.args, cursor: last.nextCursor })}>
+          Next page
+        </Button>
+      )}
+    </div>
+  );
   return (
     <>
       <ArgumentsForm row={row} target={target} input={input} runner={runner} onRun={start} />
       {run ? (
-        <RunView run={run} rowId={row.id} onShow={onShow} />
+        <RunView run={run} rowId={row.id} offers={offers} onShow={onShow} />
       ) : (
         <div className="min-h-0 flex-1 overflow-hidden">
           <Empty title="Press Run to try it">

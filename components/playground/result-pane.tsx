@@ -2,11 +2,11 @@ import { type ReactNode, useMemo } from "react";
 import { ResultView } from "@/components/results/result-view";
 import { Notice } from "@/components/ui/states";
 import { Segments } from "@/components/ui/tabs";
+import { tokensIn } from "@/components/ui/tokens";
 import { useStored } from "@/components/ui/use-stored";
 import type { Content } from "@/runtime/definition/authoring";
 import type { JsonObject } from "@/runtime/definition/json";
 import { asData, observe } from "@/runtime/definition/saved-test";
-import { tokensIn } from "./tokens";
 import { MarkdownView, rowsIn, TableView, TreeView } from "./value-views";
 
 type View = "Raw" | "Tree" | "Table" | "Markdown";

@@ -1,11 +1,12 @@
 import { RotateCw } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import type { Outcome } from "@/components/api/types";
 import { formatDuration, OutcomeBadge } from "@/components/results/outcomes";
 import { IconButton } from "@/components/ui/button";
 import { Time } from "@/components/ui/layout";
-import { useStored } from "@/components/ui/use-stored";
+import { store, stored } from "@/components/ui/use-stored";
 import type { JsonObject } from "@/runtime/definition/json";
+import { shorten } from "@/runtime/definition/mask";
 
 export interface PastRun {
   at: string;
@@ -14,14 +15,23 @@ export interface PastRun {
   durationMs: number;
 }
 
-const MOST_RUNS = 20;
+const [MOST_RUNS, MOST_KEPT_CHARACTERS] = [20, 20_000];
 
 /** By row: the JSON that an item last returned. Results can be anyone's data, so they are not kept past a reload. */
 export const lastResults = new Map<string, unknown>();
 
 export function useRunHistory(rowId: string): [PastRun[], (run: PastRun) => void] {
-  const [runs, setRuns] = useStored<PastRun[]>(`runs:${rowId}`, []);
-  return [runs, (run) => setRuns([run, ...runs].slice(0, MOST_RUNS))];
+  const [runs, setRuns] = useState(() => stored<PastRun[]>(`runs:${rowId}`) ?? []);
+  const remember = (run: PastRun): void => {
+    const next = [run, ...runs].slice(0, MOST_RUNS);
+    setRuns(next);
+    // A run with a file in it would leave the browser no room for the others.
+    store(
+      `runs:${rowId}`,
+      next.filter(({ args }) => JSON.stringify(args).length < MOST_KEPT_CHARACTERS),
+    );
+  };
+  return [runs, remember];
 }
 
 export function RunHistory({ runs, onReplay }: { runs: PastRun[]; onReplay(args: JsonObject): void }): ReactNode {
@@ -32,9 +42,9 @@ export function RunHistory({ runs, onReplay }: { runs: PastRun[]; onReplay(args:
           <OutcomeBadge outcome={outcome} />
           <span
             className="min-w-0 flex-1 truncate font-mono"
-            title={`${JSON.stringify(args)} · ${formatDuration(durationMs)}`}
+            title={`${shorten(JSON.stringify(args), 500)} · ${formatDuration(durationMs)}`}
           >
-            {JSON.stringify(args)}
+            {shorten(JSON.stringify(args), 500)}
           </span>
           <Time at={at} />
           <IconButton icon={RotateCw} label="Run again" onClick={() => onReplay(args)} />

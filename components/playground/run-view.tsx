@@ -4,7 +4,7 @@ import type { SourceLocation } from "@/components/api/types";
 import { ConsoleLines } from "@/components/results/console-lines";
 import { Failure } from "@/components/results/failure";
 import { formatDuration, OutcomeBadge } from "@/components/results/outcomes";
-import { Requests } from "@/components/results/requests";
+import { countOf, Requests } from "@/components/results/requests";
 import { TextBlock } from "@/components/results/result-view";
 import { Notice } from "@/components/ui/states";
 import { Tabs } from "@/components/ui/tabs";
@@ -49,6 +49,8 @@ function Wire({ wire }: { wire: WireMessage[] }): ReactNode {
 interface RunViewProps {
   run: Run;
   rowId: string;
+  /** What could be done next, shown above the result. */
+  offers?: ReactNode;
   onShow(location: SourceLocation): void;
 }
 
@@ -58,12 +60,12 @@ function Ending({ end, rowId, onShow }: { end: NonNullable<Run["end"]> } & Omit<
   return end.result ? <ResultPane result={end.result} rowId={rowId} /> : <Notice tone="warn">{end.error}</Notice>;
 }
 
-export function RunView({ run: { wire, questions, end }, rowId, onShow }: RunViewProps): ReactNode {
+export function RunView({ run: { wire, questions, end }, rowId, offers, onShow }: RunViewProps): ReactNode {
   const lines = end?.entries.flatMap((entry) => entry.console) ?? [];
-  const requests = end?.entries.flatMap((entry) => entry.requests ?? []) ?? [];
   const last = end?.entries.at(-1);
   const result = (
     <div className="space-y-3 p-4">
+      {end && offers}
       {end ? <Ending end={end} rowId={rowId} onShow={onShow} /> : <Progress wire={wire} />}
       <ClientLogs wire={wire} />
     </div>
@@ -85,8 +87,8 @@ export function RunView({ run: { wire, questions, end }, rowId, onShow }: RunVie
           { label: "Console", count: lines.length, content: end && <ConsoleLines lines={lines} /> },
           {
             label: "Requests",
-            count: requests.length,
-            content: end && <Requests requests={requests} returned={end.result} />,
+            count: end?.entries.reduce((sum, entry) => sum + countOf(entry), 0),
+            content: end && <Requests rounds={end.entries} returned={end.result} />,
           },
           { label: "Wire", content: <Wire wire={wire} /> },
         ]}

@@ -89,8 +89,8 @@ function FormRow(props: RowProps): ReactNode {
   const isNested = field.control === "group" || field.control === "list";
   const state = value === null ? "null" : Array.isArray(value) && value.length === 0 && "empty";
   const notes = [
-    field.control === "choice" && field.schema.enum
-      ? "choice"
+    field.control === "file" || (field.control === "choice" && field.schema.enum)
+      ? field.control
       : [type]
           .flat()
           .filter((each) => typeof each === "string")

@@ -2,11 +2,11 @@ import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useServer } from "@/components/draft/draft-context";
 import { type Lists, listEverything } from "@/components/playground/mcp-client";
-import { tokensIn } from "@/components/playground/tokens";
 import { TextBlock } from "@/components/results/result-view";
 import { Dialog } from "@/components/ui/dialog";
 import { Empty, Loaded } from "@/components/ui/states";
 import { Tabs } from "@/components/ui/tabs";
+import { tokensIn } from "@/components/ui/tokens";
 import type { JsonObject } from "@/runtime/definition/json";
 
 const about = (tokens: number): string => `${tokens.toLocaleString("en")} tokens`;

@@ -1,5 +1,7 @@
 import { propertiesOf, requiredOf } from "@/runtime/definition/arguments";
+import { FILE_SCHEMA, isFileSchema } from "@/runtime/definition/file-input";
 import { isObject, type JsonObject } from "@/runtime/definition/json";
+import { UNLISTED } from "@/runtime/definition/listed-schemas";
 import type { JsonSchema } from "@/runtime/definition/types";
 
 export interface Property {
@@ -17,6 +19,7 @@ export const KINDS = {
   choice: { type: "string", enum: [] },
   list: { type: "array", items: { type: "string" } },
   object: { type: "object", properties: {} },
+  file: FILE_SCHEMA,
 } satisfies Record<string, JsonObject>;
 
 export type Kind = keyof typeof KINDS;
@@ -31,6 +34,7 @@ const KEYWORDS: Record<Kind, string[]> = {
   choice: ["enum"],
   list: ["items", "minItems", "maxItems"],
   object: ["properties", "required"],
+  file: ["properties", "required"],
 };
 
 export const isNullable = ({ type }: JsonObject): boolean => Array.isArray(type) && type.includes("null");
@@ -40,6 +44,7 @@ export function kindOf(schema: unknown): Kind | undefined {
   if (!isObject(schema)) return undefined;
   const [type, ...others] = [schema.type].flat().filter((each) => each !== "null");
   if (others.length > 0 || Array.isArray(schema.items)) return undefined;
+  if (type === "object" && isFileSchema(schema)) return "file";
   if (schema.enum === undefined) return (Object.keys(KINDS) as Kind[]).find((kind) => KINDS[kind].type === type);
   const isPlain = (each: unknown): boolean =>
     each === null || (typeof each === "string" && /^[^\s,]([^,]*[^\s,])?$/.test(each));
@@ -63,7 +68,10 @@ export function withKind(given: unknown, kind: Kind): JsonObject {
     "type",
     "enum",
     "default",
-    ...(old ? KEYWORDS[old].filter((keyword) => !KEYWORDS[kind].includes(keyword)) : []),
+    UNLISTED,
+    ...(old
+      ? KEYWORDS[old].filter((keyword) => !KEYWORDS[kind].includes(keyword) || old === "file" || kind === "file")
+      : []),
   ];
   const rest = Object.fromEntries(Object.entries(schema).filter(([keyword]) => !dropped.includes(keyword)));
   return withNullable({ ...KINDS[kind], ...rest }, isNullable(schema));

@@ -198,6 +198,7 @@ function PropertyRow({ noun, within, property, taken, isNew, onChange, onUp, onD
       </div>
       <Place name={`field ${name}`}>
         <div className="ml-1.5 space-y-1.5 border-l pl-3 empty:hidden">
+          {within.length === 0 && inputs?.source(name, open)}
           {choicesFirst && contents}
           {open && (
             <div className="flex items-start justify-end gap-2">

@@ -23,6 +23,8 @@ export function Providers({ children }: { children: ReactNode }): ReactNode {
       {/* Toasts fit over the foot of the playground's result, clear of its buttons and of the problem list's. */}
       <Toaster
         theme={useIsDark() ? "dark" : "light"}
+        // A dialog turns the pointer off for the rest of the page, and its own changes offer Undo here.
+        className="pointer-events-auto"
         position="bottom-right"
         offset={{ right: 12, bottom: 52 }}
         style={{ "--width": "290px" } as CSSProperties}

@@ -6,7 +6,9 @@ import type { JsonSchema, SqlHandler } from "@/runtime/definition/types";
 /** The author's query and its inputs wait under this key of the handler while the model writes the statement. */
 const SET_ASIDE = "x-query";
 
-type Switchable = SqlHandler & { [SET_ASIDE]?: Pick<SqlHandler, "query" | "write"> & { inputs?: Property[] } };
+type Switchable = SqlHandler & {
+  [SET_ASIDE]?: Pick<SqlHandler, "query" | "write" | "paging"> & { inputs?: Property[] };
+};
 
 /** A parameter becomes an input as it is typed. One that is gone takes its input along, unless the author has worked on that. */
 export function followParameters(schema: JsonSchema | undefined, before: string, after: string): JsonSchema {
@@ -25,25 +27,26 @@ export function followParameters(schema: JsonSchema | undefined, before: string,
 export function switchWriter(handler: Switchable, schema: JsonSchema | undefined): [Partial<Switchable>, JsonSchema] {
   const properties = readProperties(schema);
   if (handler.queryFrom === undefined) {
-    const { query, write } = handler;
-    const inputs = properties.filter(({ name }) => parameterNames(query).includes(name));
+    const { query, write, paging } = handler;
+    const inputs = properties.filter(({ name }) => parameterNames(query).includes(name) || name === paging?.sizeFrom);
     const others = properties.filter((each) => !inputs.includes(each) && each.name !== "sql");
     return [
       {
         query: undefined,
         write: undefined,
+        paging: undefined,
         queryFrom: "sql",
-        [SET_ASIDE]: query ? { query, write, inputs } : undefined,
+        [SET_ASIDE]: query ? { query, write, paging, inputs } : undefined,
       },
       writeProperties(schema, [...others, { name: "sql", schema: KINDS.text, required: true }]),
     ];
   }
-  const { query = "", write, inputs = [] } = handler[SET_ASIDE] ?? {};
+  const { query = "", write, paging, inputs = [] } = handler[SET_ASIDE] ?? {};
   const others = properties.filter(
     ({ name }) => name !== handler.queryFrom && !inputs.some((each) => each.name === name),
   );
   return [
-    { query, write, queryFrom: undefined, [SET_ASIDE]: undefined },
+    { query, write, paging, queryFrom: undefined, [SET_ASIDE]: undefined },
     writeProperties(schema, [...inputs, ...others]),
   ];
 }

@@ -9,7 +9,9 @@ import { Button } from "@/components/ui/button";
 import { CheckedInput } from "@/components/ui/checked-input";
 import { Checkbox, Select } from "@/components/ui/inputs";
 import { Empty } from "@/components/ui/states";
+import { propertiesOf } from "@/runtime/definition/arguments";
 import { limits } from "@/runtime/definition/limits";
+import { parameterNames } from "@/runtime/definition/sql";
 import type { SqlHandler } from "@/runtime/definition/types";
 import { DatabaseDialog } from "./database-dialog";
 import { followParameters, switchWriter } from "./query-inputs";
@@ -17,9 +19,12 @@ import { followParameters, switchWriter } from "./query-inputs";
 export function SqlForm({ row, handler }: { row: ItemRow; handler: SqlHandler }): ReactNode {
   const known = useServerData("databases").data?.databases.map(({ name }) => name) ?? [];
   const [browsing, setBrowsing] = useState(false);
-  const { connection, query = "", queryFrom, write = false, maxRows } = handler;
+  const { connection, query = "", queryFrom, write = false, maxRows, paging } = handler;
   const set = useSetHandler(row);
   const inputSchema = row.kind === "tools" ? row.body.inputSchema : undefined;
+  // An input that is named limit, and that the query does not use, can only mean the size of a page.
+  const sizeFrom =
+    "limit" in propertiesOf(inputSchema) && !parameterNames(query).includes("limit") ? "limit" : undefined;
   const setQuery = (text: string): void =>
     set(
       { query: text },
@@ -59,10 +64,18 @@ export function SqlForm({ row, handler }: { row: ItemRow; handler: SqlHandler })
         <Checkbox
           checked={write}
           disabled={queryFrom !== undefined && !write}
-          onChange={({ target }) => set({ write: target.checked || undefined })}
+          onChange={({ target }) => set({ write: target.checked || undefined, paging: undefined })}
         >
           May change data
         </Checkbox>
+        {(paging || (row.kind === "tools" && !write && queryFrom === undefined)) && (
+          <Checkbox
+            checked={paging !== undefined}
+            onChange={({ target }) => set({ paging: target.checked ? { type: "offset", sizeFrom } : undefined })}
+          >
+            Paged
+          </Checkbox>
+        )}
         <div className="flex w-32 items-center gap-1.5 whitespace-nowrap">
           Most rows
           <CheckedInput

@@ -9,7 +9,8 @@ import { Input } from "@/components/ui/inputs";
 import { freeName } from "@/runtime/definition/names";
 import type { DatabaseTable } from "@/runtime/definition/table-queries";
 import type { Resource, Tool } from "@/runtime/definition/types";
-import { DIALECT_NAMES, plainName, queryTool, schemaResource, tableTool } from "./starting-items";
+import { DIALECT_NAMES, plainName, queryTool, schemaResource } from "./starting-items";
+import { tableTool } from "./table-tool";
 
 const MOST_SHOWN = 200;
 

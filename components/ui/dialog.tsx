@@ -7,7 +7,8 @@ import { Button, IconButton } from "./button";
 interface DialogProps {
   title: string;
   lead: ReactNode;
-  wide?: boolean | "more" | "very";
+  /** "window" fills the window, and its contents scroll inside it. */
+  wide?: boolean | "more" | "very" | "window";
   /** For a dialog that shows something only once or holds what was typed, which a stray click must not close. */
   sticky?: boolean;
   /** Without it, the dialog came unasked, and stays until a choice is made in it. */
@@ -15,7 +16,13 @@ interface DialogProps {
   children?: ReactNode;
 }
 
-const WIDTHS = { false: "max-w-md", true: "max-w-2xl", more: "max-w-3xl", very: "max-w-5xl" };
+const WIDTHS = {
+  false: "max-w-md",
+  true: "max-w-2xl",
+  more: "max-w-3xl",
+  very: "max-w-5xl",
+  window: "h-[calc(100dvh-2rem)] min-h-120 max-w-[1600px]",
+};
 
 /** Open for as long as it is rendered. */
 export function Dialog({ title, lead, wide, sticky, onClose, children }: DialogProps): ReactNode {
@@ -23,7 +30,12 @@ export function Dialog({ title, lead, wide, sticky, onClose, children }: DialogP
   return (
     <Radix.Root open onOpenChange={onClose}>
       <Radix.Portal>
-        <Radix.Overlay className="fixed inset-0 z-40 grid items-start justify-items-center overflow-y-auto bg-black/45 px-4 py-[8vh]">
+        <Radix.Overlay
+          className={clsx(
+            "fixed inset-0 z-40 grid items-start justify-items-center overflow-y-auto bg-black/45 px-4",
+            wide === "window" ? "py-4" : "py-[8vh]",
+          )}
+        >
           <Radix.Content
             onInteractOutside={(event) => sticky && event.preventDefault()}
             onOpenAutoFocus={(event) => {

@@ -6,11 +6,11 @@ import { Button } from "./button";
 interface UploadButtonProps {
   accept?: string;
   mostKiB: number;
-  onUpload(file: { base64: string; mimeType: string; size: number }): void;
+  onUpload(file: { base64: string; mimeType: string; size: number }, name: string): void;
   children: ReactNode;
 }
 
-/** Reads a file into the definition itself. */
+/** Reads a file as base64. */
 export function UploadButton({ accept, mostKiB, onUpload, children }: UploadButtonProps): ReactNode {
   const picker = useRef<HTMLInputElement>(null);
   // An earlier render's `onUpload` would write back what was there before the edits made during the read.
@@ -24,11 +24,14 @@ export function UploadButton({ accept, mostKiB, onUpload, children }: UploadButt
     const reader = new FileReader();
     reader.onerror = () => toast.error(`${file.name} cannot be read.`);
     reader.onload = () =>
-      latest.current({
-        base64: String(reader.result).split(",")[1] ?? "",
-        mimeType: file.type || "application/octet-stream",
-        size: file.size,
-      });
+      latest.current(
+        {
+          base64: String(reader.result).split(",")[1] ?? "",
+          mimeType: file.type || "application/octet-stream",
+          size: file.size,
+        },
+        file.name,
+      );
     reader.readAsDataURL(file);
   };
   return (

@@ -1,7 +1,7 @@
 import type { NewItem } from "@/components/items/item-edits";
 
 /** The workbench's dialogs. A link can open one, as `?open=curl`. */
-export const DIALOG_NAMES = ["curl", "openapi", "database", "packages", "model"] as const;
+export const DIALOG_NAMES = ["curl", "openapi", "database", "packages", "model", "table"] as const;
 
 /** An item that is made at once, or a dialog. */
 export type Addition = NewItem | (typeof DIALOG_NAMES)[number];

@@ -4,9 +4,8 @@ import { Group, Panel, useDefaultLayout } from "react-resizable-panels";
 import type { SourceLocation } from "@/components/api/types";
 import { useDraft, useServer } from "@/components/draft/draft-context";
 import type { ItemRow } from "@/components/draft/edits";
-import { namesOf } from "@/components/draft/names";
 import { ofRow, useRename } from "@/components/draft/use-rename";
-import { renameItem, withFields } from "@/components/items/item-edits";
+import { itemNameFault, renameItem, withFields } from "@/components/items/item-edits";
 import { selectOnce } from "@/components/schema/property-list";
 import { IconButton, RemoveButton } from "@/components/ui/button";
 import { CheckedInput } from "@/components/ui/checked-input";
@@ -14,7 +13,6 @@ import { Field } from "@/components/ui/inputs";
 import { Divider, PaneHeader } from "@/components/ui/layout";
 import { Menu, type MenuChoice } from "@/components/ui/menu";
 import { Badge } from "@/components/ui/states";
-import { labelFault, toolNameFault } from "@/runtime/definition/names";
 import { ITEM_NOUNS } from "@/runtime/definition/types";
 import { HandlerEditor } from "./handler-editor";
 import { PromptFields, ResourceFields, ToolFields } from "./item-fields";
@@ -43,18 +41,11 @@ export function ItemEditor({ row, reveal, isNew, actions }: ItemEditorProps): Re
   const set = (fields: object): void => store.edit(withFields(row, fields));
   const layout = useDefaultLayout({ id: `mortise-${row.kind}`, storage: localStorage });
   const renaming = useRename(name, ofRow(row, renameItem));
-  const nameFault = (next: string): string | undefined => {
-    if (namesOf(rows, row.kind).includes(next)) return `There is already a ${noun} with this name.`;
-    if (row.kind !== "tools") return labelFault(next);
-    const [fault, joined] = [toolNameFault(next), next.trim().replace(/\s+/g, "_")];
-    if (!fault || toolNameFault(joined)) return fault;
-    const isFree = joined === name || !namesOf(rows, row.kind).includes(joined);
-    return `A name has no spaces.${isFree ? ` Try ${joined}.` : ""}`;
-  };
   return (
     <div className="flex h-full flex-col">
       <PaneHeader title={<span className="font-mono">{name}</span>}>
         {row.body.disabled && <Badge tone="warn">Switched off</Badge>}
+        {row.body.hidden && <Badge tone="warn">Hidden from clients</Badge>}
         <Badge>{row.kind === "resources" && row.body.uriTemplate !== undefined ? "resource template" : noun}</Badge>
         <Menu choices={actions}>
           <IconButton icon={Ellipsis} label={`Actions for this ${noun}`} />
@@ -78,7 +69,7 @@ export function ItemEditor({ row, reveal, isNew, actions }: ItemEditorProps): Re
                     className="font-mono"
                     ref={isNew ? selectOnce : undefined}
                     {...renaming}
-                    fault={nameFault}
+                    fault={(next) => itemNameFault(rows, row, next)}
                     data-item-name
                   />
                 )}

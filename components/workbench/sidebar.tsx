@@ -1,6 +1,6 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import clsx from "clsx";
-import { Eye, Info, Package, Plus } from "lucide-react";
+import { Eye, Info, Package, Plus, Table2 } from "lucide-react";
 import { type ReactNode, useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
 import { useProblems } from "@/components/api/server-data";
 import { useDraft, useServer } from "@/components/draft/draft-context";
@@ -40,10 +40,14 @@ function RowLink({ row, selection, children }: { row: Row; selection: Selection;
 
 function Heading({ group, onAdd }: { group: Group; onAdd(what: Addition): void }): ReactNode {
   const choices = ADDITIONS[group].map(({ what, ...choice }) => ({ ...choice, onSelect: () => onAdd(what) }));
+  const tools = useDraft().definition.tools?.length ?? 0;
   const label = `Add ${group.slice(0, -1)}`;
   return (
     <div className="flex h-8 items-center justify-between pt-2 pl-2">
       <h2 className="font-medium text-[11px] text-muted uppercase tracking-wider">{group}</h2>
+      {group === "tools" && tools > 1 && (
+        <IconButton icon={Table2} label="All tools" className="ml-auto" onClick={() => onAdd("table")} />
+      )}
       {choices.length > 1 ? (
         <Menu choices={choices}>
           <IconButton icon={Plus} label={label} />
@@ -129,6 +133,7 @@ export function Sidebar({ selection, onAdd }: { selection: Selection; onAdd(what
                       {partName(line)}
                     </span>
                     {isOff && <span className="text-muted text-xs">off</span>}
+                    {!isOff && isItem(line) && line.body.hidden && <span className="text-muted text-xs">hidden</span>}
                     {severities.has(line.id) && <SeverityIcon severity={severities.get(line.id) ?? "error"} />}
                   </RowLink>
                 )}

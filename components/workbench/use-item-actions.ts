@@ -10,6 +10,7 @@ import { isItem } from "@/runtime/references/uses";
 
 function targetOf(row: Row): Target | undefined {
   if (row.kind === "files") return { kind: "file", name: row.body.path };
+  if (row.kind === "tools") return { kind: "tool", name: row.body.name };
   return row.kind === "resources" && row.body.uri ? { kind: "resource", name: row.body.uri } : undefined;
 }
 
@@ -34,7 +35,7 @@ export function useItemActions({ row, select }: Selection): MenuChoice[] {
   const undoable = useUndoable();
   const remove = useDeleteRow();
   if (!row || !isItem(row)) return [];
-  const { name, disabled } = row.body;
+  const { name, disabled, hidden } = row.body;
   const duplicate = (): void => {
     const edits = duplicateItem(store.getState().rows, row);
     undoable(`Duplicated ${name}`, edits);
@@ -47,8 +48,16 @@ export function useItemActions({ row, select }: Selection): MenuChoice[] {
     { label: "Duplicate", onSelect: duplicate },
     {
       label: disabled ? "Switch on" : "Switch off",
-      hint: disabled ? undefined : "Keep it, but hide it from clients",
+      hint: disabled ? undefined : "Keep it, but let nothing use it",
       onSelect: toggle,
+    },
+    {
+      label: hidden ? "Show to clients" : "Hide from clients",
+      hint: hidden ? undefined : "Only this server's own handlers can use it",
+      onSelect: () =>
+        undoable(`${name} is ${hidden ? "shown to" : "hidden from"} clients`, [
+          withFields(row, { hidden: !hidden || undefined }),
+        ]),
     },
     { label: "Delete", onSelect: () => remove(row) },
   ];

@@ -4,6 +4,7 @@ import { Hammer, Play } from "lucide-react";
 import { useSearchParams } from "next/navigation";
 import { type ReactNode, useRef, useState } from "react";
 import { Group, Panel, useDefaultLayout } from "react-resizable-panels";
+import { ToolsTable } from "@/components/curate/tools-table";
 import { useDraft, useServer } from "@/components/draft/draft-context";
 import { EditorsOnly } from "@/components/draft/editors-only";
 import { handlerFileRow } from "@/components/draft/edits";
@@ -42,6 +43,7 @@ const DIALOGS = {
   database: DatabaseDialog,
   packages: PackagesDialog,
   model: ModelView,
+  table: ToolsTable,
 };
 
 function Middle({
@@ -130,6 +132,7 @@ export function Workbench(): ReactNode {
               onSelect: () => add(what),
             })),
           ),
+          { label: "All tools", hint: "Rename, describe and switch off many at once", onSelect: () => add("table") },
           { label: "What the model sees", onSelect: () => add("model") },
           { label: "Packages", onSelect: () => add("packages") },
         ],

@@ -1,10 +1,12 @@
 import { beforeAll, describe, expect, inject, test } from "vitest";
-import { queryTool, schemaResource, tableTool } from "@/components/sql/starting-items";
+import { queryTool, schemaResource } from "@/components/sql/starting-items";
+import { tableTool } from "@/components/sql/table-tool";
 import { readArchive } from "@/lib/import/archive";
 import { createServer } from "../support/api";
 import { callOnce, connect, textOf } from "../support/clients";
 import { hasDatabase, PASSWORD, startDatabase } from "../support/databases";
 import { exported } from "../support/exported";
+import { allPages } from "../support/pages";
 
 const studio = inject("studio");
 
@@ -49,7 +51,10 @@ for (const dialect of Object.keys(TABLES)) {
       });
       expect((await server.must("GET", "/problems")).problems).toEqual([]);
       const live = await server.publish();
-      const rows = async (tool, args) => (await callOnce(live, tool, args)).structuredContent.rows;
+      const rows = async (tool, args) => {
+        const { structuredContent } = await callOnce(live, tool, args);
+        return (structuredContent.result ?? structuredContent).rows;
+      };
       expect((await rows("list_order_items")).map((row) => row.order)).toEqual([1, 2]);
       expect(await rows("list_order_items", { team_id: 1, limit_2: "x" })).toEqual([
         { order: 1, "team: id": 1, limit: "x", doc: null },
@@ -62,6 +67,43 @@ for (const dialect of Object.keys(TABLES)) {
       await client.close();
       const { error } = (await server.call("PUT", "/databases/DB", { url: db.url, approve: true })).body;
       expect(error).toMatchObject({ code: "needs_force", message: expect.stringContaining("until you publish") });
+    });
+
+    test("a table's tool filters by a choice and a range, and pages through all that match", async () => {
+      const state = dialect === "mysql" ? "enum('open', 'it''s done')" : "state";
+      if (dialect === "postgres") await db.query("create type state as enum ('open', 'it''s done')");
+      const values = Array.from(
+        { length: 300 },
+        (_, id) => `(${id}, ${id < 240 ? "'it''s done'" : "'open'"}, '2026-01-${id < 7 ? "01" : "15"}')`,
+      );
+      await db.query(
+        `create table visits (id int primary key, state ${state}, day date); insert into visits values ${values}`,
+      );
+      const server = await createServer(studio);
+      const { tables } = await server.must("PUT", "/databases/DB", { url: db.url, approve: true });
+      const tool = tableTool(tables.at(-1), { connection: "DB", dialect });
+      expect(tool.inputSchema.properties.state.enum).toEqual(["open", "it's done"]);
+      await server.must("PUT", "/tools/list_visits", tool);
+      const pages = await allPages((args) => callOnce(server.draft, tool.name, args), {
+        state: "it's done",
+        day_from: "2026-01-02",
+        day_to: "2026-01-15",
+      });
+      expect(pages.map(({ rowCount, truncated }) => [rowCount, truncated])).toEqual([
+        ...Array(4).fill([50, true]),
+        [33, false],
+      ]);
+      expect(pages.flatMap(({ rows }) => rows.map(({ id }) => id))).toEqual(
+        Array.from({ length: 233 }, (_, index) => index + 7),
+      );
+      const [step] = (await server.lastCall()).steps;
+      expect(step).toMatchObject({
+        type: "sql",
+        name: expect.stringMatching(/limit 51 offset 200$/),
+        result: "33 rows",
+      });
+      expect(step.waitMs + step.connectMs + step.queryMs).toBeCloseTo(step.durationMs, -1);
+      expect(step.queryMs).toBeGreaterThan(0);
     });
 
     test.each([

@@ -277,3 +277,42 @@ test("an ordinary variable is not taken for a secret, and a test that holds its 
   await server.must("PUT", "/env/PAGE_SIZE", { value: "3" });
   expect((await run(server, { live: true })).map(({ status }) => status)).toEqual(["passed", "passed", "passed"]);
 });
+
+test("a later page of a hidden tool is saved as a test, and a called tool's requests lie under it in the trace", async () => {
+  const upstream = await standInApi();
+  onTestFinished(upstream.close);
+  const { tools, files } = codeTools({
+    outer: 'await fetch(ctx.env.URL); return ctx.call("list", { note: ctx.env.KEY });',
+  });
+  const handler = { type: "http", method: "GET", url: "{{env.URL}}/v1/answer/pages", paging: { type: "link" } };
+  const server = await createServer(studio, {
+    tools: [...tools, { name: "list", hidden: true, handler }],
+    files,
+    env: [
+      { name: "URL", default: upstream.url },
+      { name: "KEY", secret: true },
+    ],
+    allowedHosts: [upstream.host],
+  });
+  await server.must("PATCH", "/settings", { privateNetwork: true });
+  await server.must("PUT", "/env/KEY", { value: "swordfish" });
+  const first = await record(server, "list");
+  const second = await record(server, "list", { cursor: first.test.expect.equals.nextCursor });
+  expect([first.result.status, second.result.status, second.test.expect.equals.result[0].id]).toEqual([
+    "passed",
+    "passed",
+    2,
+  ]);
+
+  await record(server, "outer");
+  const { requests, steps } = await server.must("GET", `/calls/${(await server.lastCall()).id}`);
+  expect([steps, requests.map(({ order, within }) => [order, within])]).toMatchObject([
+    [{ type: "call", name: "list", order: 1, arguments: '{"note":"[secret]"}' }],
+    [
+      [0, undefined],
+      [2, 0],
+    ],
+  ]);
+  const hidden = await post(await server.publish(), rpc("tools/call", { name: "list" }), { "mortise-record": "1" });
+  expect(await hidden.text()).toContain("Tool list not found");
+});

@@ -46,7 +46,7 @@ test("an API and a request are made in forms, and the playground shows what was 
   await editor.getByLabel("Keep only").fill("url");
   await playground.getByLabel("id", { exact: true }).fill("a/b");
   await run();
-  await expect(result).toHaveText("/v1/tickets/a%2Fb?copy=a%2Fb");
+  await expect(result).toContainText("/v1/tickets/a%2Fb?copy=a%2Fb");
 
   await playground.getByRole("tab", { name: "Requests" }).click();
   await result.locator("summary").click();
@@ -76,13 +76,19 @@ test("a pasted curl command runs at once, and a second one gets its own secret",
     await page.getByRole("menuitem", { name: "From curl" }).click();
     await page
       .getByLabel("Command")
-      .fill(`curl ${upstream.url}/v1/notes -H "Authorization: Bearer ${token}" --json '{"text": "hi"}'`);
+      .fill(
+        `curl ${upstream.url}/v1/notes -H "Authorization: Bearer ${token}" -H 'X-Team: blue' --json '{"text": "hi"}'`,
+      );
+    await expect(page.getByLabel("What token becomes")).toHaveValue("secret");
+    await page.getByLabel("What X-Team becomes").selectOption("Input");
+    await shot(page, "curl");
     await page.getByRole("dialog").getByRole("button", { name: "Add tool" }).click();
     await expect(page).toHaveURL(new RegExp(`/tools/${name}$`));
     await playground.getByLabel("text", { exact: true }).fill("typed");
+    await playground.getByLabel("X-Team", { exact: true }).fill("red");
     await run();
     await expect(result).toContainText(`"authorization": "Bearer ${token}"`);
-    await expect(result).toContainText("typed");
+    await expect(result).toContainText(/"x-team": "red".*typed/s);
   }
   const { text, body } = await server.call("GET", "");
   expect(text).not.toContain("-token");
@@ -119,7 +125,7 @@ test("operations are picked from OpenAPI, an input is bound to a secret, and a s
     await page.getByLabel("Tag").selectOption("users");
     await page.getByLabel("All 1").uncheck();
     await expect(page.getByRole("dialog").getByRole("status")).toHaveText(/^1 of 2 picked · about \d+ tokens$/);
-    await page.getByLabel("accountId", { exact: true }).check();
+    await page.getByRole("dialog").getByLabel("Source of accountId").selectOption("From a secret");
     await page.getByRole("button", { name: "Add tools" }).click();
   }
   await saved();

@@ -37,11 +37,16 @@ test("a pasted URL becomes tools, and a query's parameters become inputs", async
   await run();
   await expect(result).toContainText("2026-01-01");
   await expect(result).not.toContainText("Laptop");
+  await playground.getByRole("tab", { name: "Requests" }).click();
+  await expect(result).toContainText(/SQL.*waiting · .* connecting · .* querying/s);
   await shot(page, "sql");
+  await playground.getByRole("tab", { name: "Result" }).click();
 
   await writeCode("update tickets set title = :text where id = :id", "Query");
   await playground.getByLabel("text", { exact: true }).fill("Fixed");
   await playground.getByLabel("id", { exact: true }).fill("2");
+  await expect(editor.getByRole("list", { name: "Problems" })).toContainText("that changes nothing can be paged");
+  await editor.getByLabel("Paged").click();
   await run();
   await expect(result).toContainText("This handler is read-only");
   await editor.getByLabel("May change data").check();
@@ -51,7 +56,7 @@ test("a pasted URL becomes tools, and a query's parameters become inputs", async
   const { annotations, inputSchema } = await server.must("GET", "/tools/list_tickets");
   expect([annotations.readOnlyHint, Object.keys(inputSchema.properties)]).toEqual([
     false,
-    ["id", "team_id", "opened", "limit", "text"],
+    ["id", "team_id", "opened_from", "opened_to", "limit", "text"],
   ]);
 
   await items.getByRole("link", { name: "query" }).click();
