@@ -40,12 +40,12 @@ export function CallDetail({ call }: { call: CallEntry }): ReactNode {
         <CallActions call={call} />
         {call.error && <Failure entry={call} />}
         {json("Arguments", call.arguments)}
-        {json("Result", call.result)}
         {countOf(call) > 0 && (
           <Part title="Requests">
             <Requests rounds={[call]} />
           </Part>
         )}
+        {json("Result", call.result)}
         <Part title="Console">
           <ConsoleLines lines={call.console} />
         </Part>

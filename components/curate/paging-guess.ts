@@ -73,7 +73,11 @@ export function guessPaging(handler: HttpHandler, answer: LastAnswer): HttpPagin
   const members = membersOf(answer.json);
   const more = members.find(({ key, value }) => MORE.test(key) && typeof value === "boolean");
   if (more?.value === false) return undefined;
-  const next = members.find(({ key, value }) => NEXT.test(key) && typeof value === "string" && value !== "");
+  const next = members.find(
+    ({ key, value }) =>
+      NEXT.test(key) &&
+      (typeof value === "number" ? value > 0 && !/page$/i.test(key) : typeof value === "string" && value !== ""),
+  );
   if (next && /^(https?:)?\/.*\?/.test(next.value as string))
     return byLink(handler, next.value as string, next.expression);
   const implied = next &&

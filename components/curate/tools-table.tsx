@@ -119,14 +119,16 @@ export function ToolsTable({ onClose }: { onClose(): void }): ReactNode {
         </div>
         <LongList label="Tools" lines={lines} keyOf={({ id }) => id} height={41} className="flex-1">
           {(row) => (
-            <Place name={`table ${row.id}`}>
-              <ToolLine row={row} />
+            <Place name={row.id}>
+              <Place name="table">
+                <ToolLine row={row} />
+              </Place>
             </Place>
           )}
         </LongList>
       </div>
       <p role="status" className="text-muted">
-        {listed.length} of {tools.length} listed ·{" "}
+        Clients see {listed.length} of {tools.length} ·{" "}
         {aboutTokens(listed.reduce((sum, { body }) => sum + costOf(body), 0))}
       </p>
     </Dialog>

@@ -10,6 +10,7 @@ import { Place, useLeftovers } from "@/components/ui/unfinished";
 import { argumentSchema, propertiesOf } from "@/runtime/definition/arguments";
 import { ARRAY_STYLES, type HttpHandler } from "@/runtime/definition/types";
 import { referencesIn } from "@/runtime/references/in-parts";
+import { FileOffers } from "./file-offers";
 import { PagingFields } from "./paging-fields";
 import { PlaceholderOffers } from "./placeholder-offers";
 import { Answer, Body, Encoding, Pairs } from "./request-tabs";
@@ -113,6 +114,7 @@ export function HttpForm(props: HttpFormProps): ReactNode {
         inputs={inputs}
         onAddInput={row.kind === "tools" ? addInput : undefined}
       />
+      <FileOffers schema={argumentSchema(row.body)} references={referencesIn(row)} handler={handler} set={set} />
       <Tabs
         label="Request"
         aside={

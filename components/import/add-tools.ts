@@ -4,7 +4,7 @@ import { type Edit, newRowId } from "@/components/draft/edits";
 import { merge } from "@/components/draft/merge";
 import { deleteRow } from "@/components/items/item-edits";
 import { propertiesOf } from "@/runtime/definition/arguments";
-import { own } from "@/runtime/definition/json";
+import { isSameJson, own } from "@/runtime/definition/json";
 import { freeName, variableFor } from "@/runtime/definition/names";
 import type { Definition, HttpHandler, Tool } from "@/runtime/definition/types";
 
@@ -15,20 +15,34 @@ function renameVariables<T>(value: T, rename: (name: string) => string): T {
   );
 }
 
+const hasInput = ({ inputSchema }: Tool, input: string): boolean => Object.hasOwn(propertiesOf(inputSchema), input);
+
 /** An input that is taken from the model, and read from a variable. Only one that is no secret can be given its value here. */
 export interface Binding {
   input: string;
   secret: boolean;
   value: string;
+  /** What the draft's other tools fix it to. With this, no variable is made. */
+  inherited?: unknown;
+}
+
+/** The inputs that every tool which has them fixes to one value. */
+export function fixedInAll(tools: Tool[]): Binding[] {
+  const values = new Map(tools.flatMap(({ fixed = {} }) => Object.entries(fixed)));
+  return [...values]
+    .filter(([input, value]) =>
+      tools.every((tool) => !hasInput(tool, input) || isSameJson(own(tool.fixed, input), value)),
+    )
+    .map(([input, inherited]) => ({ input, secret: false, value: "", inherited }));
 }
 
 /** Fixes these inputs to new variables, in every tool that has them. */
 export function bindInputs(definition: Definition, bindings: Binding[]): Definition {
   const env = [...(definition.env ?? [])];
-  const has = ({ inputSchema }: Tool, input: string): boolean => Object.hasOwn(propertiesOf(inputSchema), input);
   const templates = bindings
-    .filter(({ input }) => definition.tools?.some((tool) => has(tool, input)))
-    .map(({ input, secret, value }) => {
+    .filter(({ input }) => definition.tools?.some((tool) => hasInput(tool, input)))
+    .map(({ input, secret, value, inherited }) => {
+      if (inherited !== undefined) return [input, inherited] as const;
       const name = freeName(
         variableFor(input),
         env.map((each) => each.name),
@@ -37,7 +51,7 @@ export function bindInputs(definition: Definition, bindings: Binding[]): Definit
       return [input, `{{env.${name}}}`] as const;
     });
   const tools = definition.tools?.map((tool) => {
-    const fixed = templates.filter(([input]) => has(tool, input));
+    const fixed = templates.filter(([input]) => hasInput(tool, input));
     return fixed.length > 0 ? { ...tool, fixed: Object.fromEntries(fixed) } : tool;
   });
   return { ...definition, env, tools };

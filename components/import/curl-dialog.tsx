@@ -11,7 +11,7 @@ import { Textarea } from "@/components/ui/inputs";
 import { Notice } from "@/components/ui/states";
 import { freeName } from "@/runtime/definition/names";
 import { addTools } from "./add-tools";
-import { CurlValues } from "./curl-values";
+import { CurlNeeds, CurlValues } from "./curl-values";
 import { useTakenVariables } from "./use-taken-variables";
 
 interface Added {
@@ -108,6 +108,7 @@ export function CurlDialog({ onAdded, onClose }: { onAdded(rowId: string): void;
           onChoose={(id, role) => setRoles({ ...roles, [id]: role })}
         />
       )}
+      {shown && !added && <CurlNeeds imported={shown} />}
       {!added &&
         shown?.warnings.map((warning) => (
           <Notice key={warning} tone="warn">

@@ -1,6 +1,8 @@
 import type { ReactNode } from "react";
-import type { CurlChoice } from "@/components/api/types";
+import type { CurlChoice, CurlImport } from "@/components/api/types";
 import { Select } from "@/components/ui/inputs";
+import { propertiesOf } from "@/runtime/definition/arguments";
+import { isFileSchema } from "@/runtime/definition/file-input";
 
 const LABELS = { secret: "Secret", input: "Input", fixed: "Fixed" };
 
@@ -36,5 +38,21 @@ export function CurlValues({
         </li>
       ))}
     </ul>
+  );
+}
+
+/** What the command names without giving its value, and so leaves no choice about. */
+export function CurlNeeds({ imported: { definition, values } }: { imported: CurlImport }): ReactNode {
+  const variables = (definition.env ?? []).filter((each) => !(each.name in values) && each.default === undefined);
+  const files = Object.entries(propertiesOf(definition.tools?.[0]?.inputSchema)).filter(([, each]) =>
+    isFileSchema(each),
+  );
+  return (
+    <p className="text-muted empty:hidden">
+      {[
+        ...variables.map(({ name }) => `${name} is read from Settings.`),
+        ...files.map(([name]) => `${name} is a file that the caller gives.`),
+      ].join(" ")}
+    </p>
   );
 }

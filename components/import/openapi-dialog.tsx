@@ -11,7 +11,7 @@ import { propertiesOf } from "@/runtime/definition/arguments";
 import { limits } from "@/runtime/definition/limits";
 import { freeName, variableFor } from "@/runtime/definition/names";
 import { itemsOf, type Tool } from "@/runtime/definition/types";
-import { addTools, type Binding, bindInputs, updateTools } from "./add-tools";
+import { addTools, type Binding, bindInputs, fixedInAll, updateTools } from "./add-tools";
 import { OpenApiSource } from "./openapi-source";
 import { OperationPicker } from "./operation-picker";
 import { UpdateReview } from "./update-review";
@@ -116,14 +116,19 @@ function NewerDescription({
       tools.some(({ handler }) => "url" in handler && handler.url.includes(`//${host}`)),
     );
     const picked = bindInputs({ ...definition, env: [], allowedHosts, tools }, bindings);
+    const kept = JSON.stringify(bindings.map(({ inherited }) => inherited));
+    const rename = (name: string): string => (kept.includes(`{{env.${name}}}`) ? name : prefix + name);
     undoable(`Updated the tools of ${update.api}`, () => {
       updateTools(store, update, compared, deleting);
-      if (tools.length > 0) addTools(store, picked, (name) => prefix + name, update.api);
+      if (tools.length > 0) addTools(store, picked, rename, update.api);
     });
     onClose();
   };
   const inputs = new Set(definition.tools?.flatMap(({ inputSchema }) => Object.keys(propertiesOf(inputSchema))));
+  const common = fixedInAll(compared.filter(({ handler }) => handler.type === "http" && handler.api === update.api));
   const bindings = [...inputs].flatMap((input): Binding[] => {
+    const inherited = common.find((each) => each.input === input);
+    if (inherited) return [inherited];
     const variable = env.find(({ name }) => name === prefix + variableFor(input));
     const isUsed =
       variable &&

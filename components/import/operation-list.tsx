@@ -121,7 +121,12 @@ export function OperationList({ operations, picked, onPick }: OperationListProps
                 <span className="min-w-0 flex-3 truncate font-mono text-muted text-xs max-xl:hidden">
                   {line.request}
                 </span>
-                <span className="w-10 shrink-0 text-right text-muted text-xs tabular-nums">{line.tokens}</span>
+                <span
+                  title="Tokens that it costs in every conversation"
+                  className="w-10 shrink-0 text-right text-muted text-xs tabular-nums"
+                >
+                  {line.tokens}
+                </span>
               </Checkbox>
             ) : (
               all(

@@ -43,7 +43,7 @@ export function OperationPicker({ imported, room, update, busy, children, onAdd 
   const tools = picked.map(({ tool }) => tool);
   const shared = sharedInputs(imported.definition.tools ?? [], tools);
   // What the draft already takes from a variable stays in view, however few of the picked operations have it.
-  const inputs = [...new Set([...shared, ...bindings.map(({ input }) => input)])];
+  const inputs = [...new Set([...shared, ...[...(update?.bindings ?? []), ...bindings].map(({ input }) => input)])];
   const notes = imported.warnings.filter((warning) => {
     const subject = /^([\w-]+) \([A-Z]+ /.exec(warning)?.[1];
     return subject === undefined || names.has(subject);
@@ -56,7 +56,12 @@ export function OperationPicker({ imported, room, update, busy, children, onAdd 
           className={`shrink-0 space-y-4 md:overflow-y-auto ${operations.length === 0 ? "w-full" : update ? "md:w-2/5" : "md:w-72"}`}
         >
           {children}
-          <SharedInputs inputs={tools.length > 0 ? inputs : []} bindings={bindings} onChange={setBindings} />
+          <SharedInputs
+            inputs={tools.length > 0 ? inputs : []}
+            bindings={bindings}
+            initial={update?.bindings}
+            onChange={setBindings}
+          />
           {notes.length > 0 && (
             <details open={notes.length <= 5} className="text-warn text-xs">
               <summary>Not carried over: {notes.length}</summary>

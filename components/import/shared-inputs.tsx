@@ -24,32 +24,42 @@ export function sharedInputs(all: Tool[], picked: Tool[]): string[] {
 interface SharedInputsProps {
   inputs: string[];
   bindings: Binding[];
+  /** What the draft's tools already do with them. */
+  initial?: Binding[];
   onChange(bindings: Binding[]): void;
 }
 
-export function SharedInputs({ inputs, bindings, onChange }: SharedInputsProps): ReactNode {
+export function SharedInputs({ inputs, bindings, initial, onChange }: SharedInputsProps): ReactNode {
   if (inputs.length === 0) return null;
   return (
     <section aria-label="Shared inputs" className="space-y-2">
       <h3 className="font-medium text-muted text-xs">Inputs that these share</h3>
       {inputs.map((input) => {
         const bound = bindings.find((each) => each.input === input);
+        const same = initial?.find((each) => each.input === input && each.inherited !== undefined);
         const set = (next: Binding[]): void => onChange([...bindings.filter((each) => each !== bound), ...next]);
         return (
           <div key={input} className="grid grid-cols-2 items-center gap-1.5">
             <span className="truncate font-mono text-xs">{input}</span>
             <Select
               aria-label={`Source of ${input}`}
-              value={bound ? (bound.secret ? "secret" : "variable") : ""}
+              value={bound ? (bound === same ? "same" : bound.secret ? "secret" : "variable") : ""}
               onChange={({ target: { value } }) =>
-                set(value ? [{ input, secret: value === "secret", value: bound?.value ?? "" }] : [])
+                set(
+                  value === "same" && same
+                    ? [same]
+                    : value
+                      ? [{ input, secret: value === "secret", value: bound?.value ?? "" }]
+                      : [],
+                )
               }
             >
               <option value="">From the model</option>
+              {same && <option value="same">As in the other tools</option>}
               <option value="variable">From a variable</option>
               <option value="secret">From a secret</option>
             </Select>
-            {bound && !bound.secret && (
+            {bound && bound !== same && !bound.secret && (
               <Input
                 aria-label={`Value of ${input}`}
                 placeholder="Its value, or set it later"

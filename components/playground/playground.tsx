@@ -13,8 +13,9 @@ import { copyText } from "@/components/ui/copy";
 import { Select } from "@/components/ui/inputs";
 import { PaneHeader } from "@/components/ui/layout";
 import { Empty, Loading } from "@/components/ui/states";
+import { propertiesOf } from "@/runtime/definition/arguments";
 import { isObject, type JsonObject } from "@/runtime/definition/json";
-import { listedInputs, pagingOf } from "@/runtime/definition/listed-schemas";
+import { CURSOR, listedInputs, pagingOf } from "@/runtime/definition/listed-schemas";
 import { observe } from "@/runtime/definition/saved-test";
 import { ArgumentsForm } from "./arguments-form";
 import { curlCommand } from "./curl-command";
@@ -56,8 +57,9 @@ function Runs({ row, target, onShow }: PlaygroundProps & { target: TargetChoice 
     if (!end) return;
     if (end.result && !end.result.isError) {
       const [whole, { handler }] = [valueOfResult(end.result), row.body];
-      const { result: value, nextCursor } =
-        pagingOf(row.body) && isObject(whole) ? whole : { result: whole, nextCursor: undefined };
+      const value = pagingOf(row.body) && isObject(whole) ? whole.result : whole;
+      // Code can page by itself.
+      const nextCursor = CURSOR in propertiesOf(listedInputs(row.body)) && isObject(whole) && whole.nextCursor;
       const answer =
         handler.type === "http"
           ? lastAnswer(end.entries.at(-1), handler.select || row.kind !== "tools" ? undefined : value)

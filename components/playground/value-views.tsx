@@ -43,11 +43,12 @@ export function TreeView({ value, depth = 0 }: { value: object; depth?: number }
   );
 }
 
-/** The list of objects that a value is, or the first that it holds. */
+/** The list of objects that a value is, or the first that it or its page holds. */
 export function rowsIn(value: unknown): JsonObject[] | undefined {
   const isRows = (each: unknown): each is JsonObject[] =>
     Array.isArray(each) && each.length > 0 && each.every(isObject);
-  return [value, ...(isObject(value) ? Object.values(value) : [])].find(isRows);
+  const members = (each: unknown): unknown[] => (isObject(each) ? Object.values(each) : []);
+  return [value, ...members(value), ...members(isObject(value) && value.result)].find(isRows);
 }
 
 export function TableView({ rows }: { rows: JsonObject[] }): ReactNode {

@@ -2,6 +2,7 @@ import type { Dialect } from "@/runtime/definition/database-url";
 import type { JsonObject } from "@/runtime/definition/json";
 import { CURSOR } from "@/runtime/definition/listed-schemas";
 import { freeName } from "@/runtime/definition/names";
+import { MOMENT_PATTERN } from "@/runtime/definition/sql";
 import type { DatabaseTable } from "@/runtime/definition/table-queries";
 import type { Tool } from "@/runtime/definition/types";
 import { plainName, type Source } from "./starting-items";
@@ -41,7 +42,11 @@ function rangeOf(type: string, dialect: Dialect): Filter[] {
   const bound = (suffix: string, operator: string, word: string): Filter => ({
     suffix,
     operator,
-    schema: { type: "string", ...(hasZone && { format: "date-time" }), description: `${word}, as ${example}` },
+    schema: {
+      type: "string",
+      ...(hasZone && dialect === "mysql" && { pattern: MOMENT_PATTERN }),
+      description: `${word}, as ${example}`,
+    },
   });
   // With a time, "up to 31 January" would leave out that day, so the end is one that is not included.
   return [

@@ -1,7 +1,8 @@
 import clsx from "clsx";
 import { X } from "lucide-react";
 import { Dialog as Radix } from "radix-ui";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useState } from "react";
+import { toast } from "sonner";
 import { Button, IconButton } from "./button";
 
 interface DialogProps {
@@ -27,6 +28,10 @@ const WIDTHS = {
 /** Open for as long as it is rendered. */
 export function Dialog({ title, lead, wide, sticky, onClose, children }: DialogProps): ReactNode {
   const [opener] = useState(() => globalThis.document?.activeElement as HTMLElement | null | undefined);
+  useEffect(() => {
+    // Earlier toasts would lie over the buttons of a dialog that fills the window.
+    if (wide === "window") toast.dismiss();
+  }, [wide]);
   return (
     <Radix.Root open onOpenChange={onClose}>
       <Radix.Portal>

@@ -1,4 +1,5 @@
 import { issuesError } from "@/lib/base/errors";
+import type { Keyring } from "@/lib/base/keyring";
 import type { CallLog } from "@/lib/calls/call-log";
 import type { ServerRecord } from "@/lib/db/servers";
 import type { Draft, Drafts } from "@/lib/drafts/drafts";
@@ -8,6 +9,7 @@ import type { JsonObject } from "@/runtime/definition/json";
 import { MASK } from "@/runtime/definition/mask";
 import { type RecordedFetch, type SavedTest, type TestResult, testIssues } from "@/runtime/definition/saved-test";
 import type { UpstreamExchange } from "@/runtime/server/call";
+import { Cursors } from "@/runtime/server/cursors";
 import { madeUp, Placeholders } from "@/runtime/testing/placeholders";
 import type { SavedTests } from "./saved-tests";
 
@@ -15,6 +17,7 @@ interface Parts {
   calls: CallLog;
   drafts: Drafts;
   envValues: EnvValues;
+  keyring: Keyring;
   savedTests: SavedTests;
 }
 
@@ -58,7 +61,7 @@ export class TestRecordings {
     given: JsonObject,
     callIds: string[],
   ): Promise<{ test: SavedTest; result: TestResult }> {
-    const { calls, drafts, envValues } = this.#parts;
+    const { calls, drafts, envValues, keyring } = this.#parts;
     const issues = testIssues(given);
     if (issues.length > 0) throw issuesError("invalid", "This is not a test.", issues);
     const draft = await drafts.read(server);
@@ -76,7 +79,7 @@ export class TestRecordings {
     const test: SavedTest = {
       ...rest,
       resource: hide(resource),
-      arguments: hide(args),
+      arguments: hide(new Cursors(keyring.derive("state", server.id, side)).forTest(args)),
       answers: hide(answers),
       expect: expect && { ...expect, equals: hide(expect.equals), includes: hide(expect.includes) },
     };

@@ -140,7 +140,7 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
     keys,
     versions,
     savedTests,
-    testRecordings: new TestRecordings({ calls, drafts, envValues, savedTests }),
+    testRecordings: new TestRecordings({ calls, drafts, envValues, keyring, savedTests }),
     history: new History(db, drafts),
     exports: new Exports(drafts, db, problems),
     importPackage,

@@ -103,3 +103,6 @@ export function outerCode(query: string): string {
 
 export const limitsItself = (query: string): boolean =>
   /\b(limit|offset|fetch\s+(first|next))\b/i.test(outerCode(query));
+
+/** A time as rows show it, or with its zone. The format `date-time` would refuse a value that was copied from a row. */
+export const MOMENT_PATTERN = "^[0-9-]{10}([T ][0-9:.]+(Z|[+-][0-9]{2}:[0-9]{2})?)?$";

@@ -12,7 +12,7 @@ import { currentCall, inCallScope } from "./call-scope";
 import type { HandlerContext } from "./context";
 import { CallFailure } from "./failure";
 import type { Items } from "./items";
-import type { Round } from "./questions/round";
+import { currentOnce, type Round } from "./questions/round";
 import { ExactResult, toJson, toolResult } from "./results";
 
 /** A handler's place among the calls that led to it. */
@@ -110,7 +110,11 @@ export function toolCaller(
     const [tool, json] = [chaining.items.tool(name), JSON.stringify(given)];
     if (chain.includes(tool.name))
       throw new Error(`Tools cannot call each other in a loop: ${[...chain, tool.name].join(" → ")}.`);
-    const call = createHash("sha256").update(`${prefix} ${tool.name} ${json}`).digest("hex").slice(0, 16);
+    // A restart skips the calls inside a `once`, so those are counted apart from the others.
+    const call = createHash("sha256")
+      .update(`${prefix} ${currentOnce()} ${tool.name} ${json}`)
+      .digest("hex")
+      .slice(0, 16);
     repeats.set(call, (repeats.get(call) ?? 0) + 1);
     const frame = { chain: [...chain, tool.name], prefix: `call-${call}-${repeats.get(call)}.` };
     const args = JSON.parse(json);

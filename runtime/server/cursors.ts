@@ -1,46 +1,62 @@
-import { Buffer } from "node:buffer";
-import { createHmac, timingSafeEqual } from "node:crypto";
+import { createHash } from "node:crypto";
 import { CallFailure } from "./failure";
+import { seal, unseal } from "./seal";
 
-const SIGNATURE_LENGTH = 22;
-const CURSOR = /^p1\.([\w-]+)\.([\w-]{22})$/;
+const [SEALED, IN_TEST, BINDING] = ["p1.", "cursor ", "cursor"];
+const ANY_SEALED = /\bp1\.[\w-]{40,}/g;
 
-/** Two runs sign with different keys, so a saved test compares its results without the signatures. */
-export const withoutSignatures = <T>(value: T): T =>
-  value === undefined ? value : JSON.parse(JSON.stringify(value).replace(/(\bp1\.[\w-]+\.)[\w-]{22}/g, "$1"));
+const markOf = (subject: string): string => createHash("sha256").update(subject).digest("base64url").slice(0, 11);
 
-/** Makes the cursors of paged tools. A cursor holds nothing secret, and is signed so that its caller cannot change it. */
+const replacing = <T>(value: T, change: (cursor: string) => string): T =>
+  value === undefined
+    ? value
+    : JSON.parse(JSON.stringify(value), (_key, each) =>
+        typeof each === "string" ? each.replace(ANY_SEALED, change) : each,
+      );
+
+/** No two cursors are alike, so a saved test compares only that there is one. */
+export const withBlankCursors = <T>(value: T): T => replacing(value, () => SEALED);
+
+/** Makes the cursors of paged tools. They are encrypted, since one holds arguments that code may have taken from a secret. */
 export class Cursors {
   readonly #key: Uint8Array;
-  readonly #acceptsAny: boolean;
+  readonly #inTest: boolean;
 
-  /** A saved test `acceptsAny`, since its cursors were signed with another key. */
-  constructor(key: Uint8Array, acceptsAny = false) {
+  constructor(key: Uint8Array, inTest = false) {
     this.#key = key;
-    this.#acceptsAny = acceptsAny;
+    this.#inTest = inTest;
   }
 
   /** The cursor opens only for the same `subject`. */
-  sign(subject: string, contents: unknown): string {
-    const text = Buffer.from(JSON.stringify(contents)).toString("base64url");
-    return `p1.${text}.${this.#signature(subject, text)}`;
+  seal(subject: string, contents: unknown): string {
+    return SEALED + seal(this.#key, BINDING, JSON.stringify([markOf(subject), contents]));
   }
 
   open<T>(subject: string, cursor: unknown): T {
-    const [, text, signature = ""] = CURSOR.exec(String(cursor)) ?? [];
-    if (
-      text &&
-      (this.#acceptsAny || timingSafeEqual(Buffer.from(signature), Buffer.from(this.#signature(subject, text))))
-    )
-      return JSON.parse(Buffer.from(text, "base64url").toString());
+    if (this.#inTest && String(cursor).startsWith(IN_TEST)) return JSON.parse(String(cursor).slice(IN_TEST.length));
+    const [mark, contents] = this.#read(String(cursor)) ?? [];
+    if (mark === markOf(subject)) return contents as T;
     throw new CallFailure(
       "invalid_arguments",
       "This cursor was changed, or is not from this list. Send the last nextCursor exactly, or leave it out to start again.",
     );
   }
 
-  #signature(subject: string, text: string): string {
-    const hmac = createHmac("sha256", this.#key).update(JSON.stringify(["cursor", subject, text]));
-    return hmac.digest("base64url").slice(0, SIGNATURE_LENGTH);
+  /** The arguments with each cursor in a plain form that only a saved test accepts, since a test runs under another key. */
+  forTest<T>(args: T): T {
+    return replacing(args, (cursor) => {
+      const opened = this.#read(cursor);
+      return opened ? IN_TEST + JSON.stringify(opened[1]) : cursor;
+    });
+  }
+
+  #read(cursor: string): [mark: string, contents: unknown] | undefined {
+    try {
+      return cursor.startsWith(SEALED)
+        ? JSON.parse(unseal(this.#key, BINDING, cursor.slice(SEALED.length)))
+        : undefined;
+    } catch {
+      return undefined;
+    }
   }
 }

@@ -76,7 +76,7 @@ export class Items implements Services {
     if (!page || !pagingOf(tool)) return () => this.#run(tool, args, context);
     return async (): Promise<Page<unknown>> => {
       const { result, next } = await page(tool.handler, args, context, this, tool, position);
-      return { result, ...(next !== undefined && { nextCursor: this.#cursors.sign(tool.name, [chosen, next]) }) };
+      return { result, ...(next !== undefined && { nextCursor: this.#cursors.seal(tool.name, [chosen, next]) }) };
     };
   }
 

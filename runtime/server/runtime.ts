@@ -37,8 +37,8 @@ export interface RuntimeOptions {
   faults?: Record<string, string>;
   /** 32 bytes in base64, which encrypt the state that a client holds between rounds of questions. */
   stateKey: string;
-  /** It is set for a saved test, whose cursors were signed with another key. */
-  acceptsAnyCursor?: boolean;
+  /** It is set for a saved test, which has its cursors in a plain form. */
+  inTest?: boolean;
   /** The ports on this machine that a sandbox never reaches, so that a refusal can say so. */
   ownPorts?: number[];
   platform: Platform;
@@ -89,7 +89,7 @@ export class Runtime {
     secrets,
     faults = {},
     stateKey,
-    acceptsAnyCursor,
+    inTest,
     ownPorts,
     platform,
   }: RuntimeOptions) {
@@ -102,7 +102,7 @@ export class Runtime {
     this.definition = definition;
     this.mask = createMask(secrets);
     this.#stateKey = Buffer.from(stateKey, "base64");
-    this.cursors = new Cursors(this.#stateKey, acceptsAnyCursor);
+    this.cursors = new Cursors(this.#stateKey, inTest);
     this.upstream = new Upstream(definition.apis, this.mask, this.cursors);
     this.databases = new Databases(drivers);
     this.items = new Items(definition, bundle, broken, this);

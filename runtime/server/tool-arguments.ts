@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { argumentSchema, propertiesOf } from "../definition/arguments";
 import { parseKeepingDigits } from "../definition/exact-json";
-import { findTooDeep, isObject, type JsonObject, own } from "../definition/json";
+import { findTooDeep, type JsonObject, own } from "../definition/json";
 import { limits } from "../definition/limits";
 import { CURSOR, checkedInputs, pagingOf, withheldInputs } from "../definition/listed-schemas";
 import { fillDefaults, schemaFault } from "../definition/schema-check";
@@ -37,21 +37,22 @@ function withDefaults({ inputSchema }: Tool, given: JsonObject): JsonObject {
 
 /** A variable holds text, so for an input of another type it is read as JSON. */
 function fixedValue(tool: Tool, name: string, env: TemplateScope["env"]): unknown {
-  const value = fill(own(tool.fixed, name), { args: {}, env });
-  const schema = own(propertiesOf(argumentSchema(tool)), name);
-  const types = isObject(schema) && schema.type !== undefined ? [schema.type].flat() : ["string"];
-  // Sending nothing could widen the request, as when the input is a filter.
-  if (value === undefined || (value === "" && tool.fixed?.[name] !== ""))
-    throw new CallFailure("error", `The input ${name} is fixed to ${tool.fixed?.[name]}, which has no value.`);
-  if (typeof value !== "string" || types.includes("string")) return value;
-  try {
-    return parseKeepingDigits(value);
-  } catch {
-    throw new CallFailure(
-      "error",
-      `The input ${name} is fixed to a value that is not of the type ${types.join(" or ")}.`,
-    );
+  const given = own(tool.fixed, name);
+  // Sending less could widen the request, as when the input is a filter.
+  for (const [placeholder, variable = ""] of JSON.stringify(given).matchAll(/(?<!\\)\{\{[\s&{]*env\.(\w+)\s*\}+/g)) {
+    if (!own(env, variable))
+      throw new CallFailure("error", `The input ${name} is fixed to ${placeholder}, which has no value.`);
   }
+  const value = fill(given, { args: {}, env });
+  const { type = "string" } = Object(own(propertiesOf(argumentSchema(tool)), name));
+  if (typeof value !== "string" || [type].flat().includes("string")) return value;
+  try {
+    const read = parseKeepingDigits(value);
+    if (!argumentFault({ properties: { read: { type } } }, { read })) return read;
+  } catch {
+    // It is not JSON, which is refused as any other type is.
+  }
+  throw new CallFailure("error", `The input ${name} is fixed to a value that is not of the type ${type}.`);
 }
 
 /** Models often send the cursor alone, so it remembers the other arguments. Any that are sent again must be the same. */

@@ -12,7 +12,7 @@ import { routeFetch, withoutNetwork } from "../outbound/outbound";
 import { Replay } from "../outbound/replay";
 import type { CallInfo, CallMethod, Outcome, Platform } from "../server/call";
 import { Catalog } from "../server/catalog";
-import { withoutSignatures } from "../server/cursors";
+import { withBlankCursors } from "../server/cursors";
 import { Runtime, type RuntimeOptions } from "../server/runtime";
 import type { StoreBackend } from "../server/store";
 import { mismatch } from "./compare";
@@ -123,7 +123,7 @@ async function runWith(replay: Replay, test: SavedTest, subject: TestSubject): P
       env,
       secrets,
       stateKey,
-      acceptsAnyCursor: true,
+      inTest: true,
       platform,
       bundle: await subject.loadBundle(),
     });
@@ -135,8 +135,8 @@ async function runWith(replay: Replay, test: SavedTest, subject: TestSubject): P
     const fault =
       (isBroken && `It failed: ${actual.value}`) ||
       placeholders.insert(replay.fault(), "request") ||
-      (mismatch(withoutSignatures(expanded.expect ?? {}), withoutSignatures(observed)) &&
-        mismatch(withoutSignatures(test.expect ?? {}), withoutSignatures(actual)));
+      (mismatch(withBlankCursors(expanded.expect ?? {}), withBlankCursors(observed)) &&
+        mismatch(withBlankCursors(test.expect ?? {}), withBlankCursors(actual)));
     const lack = outcomes.includes("blocked_host")
       ? "It opens a connection of its own, which a replay cannot answer."
       : "missed" in store && store.missed && "It reads the store, which is empty in a replay.";

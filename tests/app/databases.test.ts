@@ -106,6 +106,22 @@ for (const dialect of Object.keys(TABLES)) {
       expect(step.queryMs).toBeGreaterThan(0);
     });
 
+    test("a table's tool takes a time as its rows show it, or in another zone", async () => {
+      const [type, zone] = dialect === "mysql" ? ["timestamp", ""] : ["timestamptz", "Z"];
+      const at = (hour) =>
+        zone ? `'2026-01-01 ${hour}:00:00${zone}'` : `from_unixtime(${Date.UTC(2026, 0, 1, hour) / 1000})`;
+      await db.query(
+        `create table wakings (id int primary key, at ${type}); insert into wakings values (1, ${at(10)}), (2, ${at(11)}), (3, ${at(12)})`,
+      );
+      const server = await createServer(studio);
+      const { tables } = await server.must("PUT", "/databases/DB", { url: db.url, approve: true });
+      await server.must("PUT", "/tools/list_wakings", tableTool(tables.at(-1), { connection: "DB", dialect }));
+      const rows = async (args) => (await callOnce(server.draft, "list_wakings", args)).structuredContent.result.rows;
+      const all = await rows({});
+      for (const at_from of [all[1].at, "2026-01-01T13:00:00+02:00"])
+        expect(await rows({ at_from })).toEqual(all.slice(1));
+    });
+
     test.each([
       [
         "a wrong password",

@@ -94,6 +94,7 @@ const tool = (inputs, required = [], outputs = {}) => ({
   tools: [
     {
       name: "t",
+      handler: { type: "text", text: "" },
       inputSchema: { type: "object", properties: inputs, required },
       outputSchema: { type: "object", properties: outputs },
     },
@@ -102,7 +103,7 @@ const tool = (inputs, required = [], outputs = {}) => ({
 const tree = (required) => {
   const node = { type: "object", properties: { name: {}, next: { $ref: "#/$defs/node" } }, required };
   const inputSchema = { type: "object", properties: { root: { $ref: "#/$defs/node" } }, $defs: { node } };
-  return { tools: [{ name: "t", inputSchema }] };
+  return { tools: [{ name: "t", inputSchema, handler: { type: "text", text: "" } }] };
 };
 const template = (uriTemplate) => ({ resources: [{ name: uriTemplate, uriTemplate }] });
 test.each([

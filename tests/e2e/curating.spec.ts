@@ -2,7 +2,7 @@ import { expect } from "@playwright/test";
 import { codeTools, createServer } from "../support/api";
 import { hasGitea, startGitea } from "../support/gitea";
 import { audit } from "./axe";
-import { press, shot, test, workbench } from "./workbench";
+import { command, press, shot, test, workbench } from "./workbench";
 
 test("Gitea's description becomes a trimmed, paged tool with fixed inputs, with no JMESPath or code typed", async ({
   page,
@@ -61,11 +61,22 @@ test("Gitea's description becomes a trimmed, paged tool with fixed inputs, with 
       await expect(result).toContainText(
         new RegExp(`"result": \\[\\s+\\{\\s+"number": ${first},\\s+"user": \\{\\s+"login": "team"\\s+\\},\\s+"title"`),
       );
+      await press(playground, "Save as test");
+      await press(dialog, "Save test");
       if (first > 5) await press(playground, "Next page");
     }
     await expect(playground.getByRole("button", { name: /Next page|Turn on paging/ })).toHaveCount(0);
     await editor.getByRole("tab", { name: "Paging" }).click();
     await shot(page, "paging");
+
+    await press(editor, "Convert to code");
+    await run();
+    await press(playground, "Next page");
+    await expect(result).toContainText('"number": 25');
+    await saved();
+    expect((await server.must("POST", "/test-runs", {})).results.map(({ status }) => status)).toEqual(
+      Array(3).fill("passed"),
+    );
 
     await items.getByRole("link", { name: "issueCreateIssueAttachment" }).click();
     await playground.getByLabel("index", { exact: true }).fill("1");
@@ -76,6 +87,16 @@ test("Gitea's description becomes a trimmed, paged tool with fixed inputs, with 
     await run();
     await expect(result).toContainText(/"name": "note.txt",\s+"size": 5/);
     await shot(page, "upload");
+
+    await command(page, "openapi");
+    await page.getByLabel("Description text").fill(`${gitea.url}/swagger.v1.json`);
+    await press(dialog, "Read it");
+    await dialog.getByLabel("Search operations").fill("issueGetIssue");
+    await dialog.getByRole("checkbox", { name: /^issueGetIssue / }).check();
+    await shot(page, "update");
+    await press(dialog, "Update tools");
+    await saved();
+    expect((await server.must("GET", "/tools/issueGetIssue")).fixed).toEqual({ owner: "{{env.OWNER}}", repo: "web" });
   } finally {
     await gitea.stop();
   }
@@ -103,7 +124,7 @@ test("tools are renamed, described and switched off in one table, and a hidden o
   await dialog.getByLabel("Search tools").fill("old");
   await dialog.getByLabel("All 2 are on").uncheck();
   await dialog.getByLabel("Search tools").fill("");
-  await expect(dialog.getByRole("status")).toHaveText(/^3 of 5 listed · about \d+ tokens$/);
+  await expect(dialog.getByRole("status")).toHaveText(/^Clients see 3 of 5 · about \d+ tokens$/);
   await audit(page, "all-tools");
   await press(dialog, "Close");
 
@@ -121,4 +142,24 @@ test("tools are renamed, described and switched off in one table, and a hidden o
   expect(
     (await server.must("GET", "")).tools.map(({ name, disabled, hidden }) => [name, disabled ?? hidden].join()),
   ).toEqual(["outer,", "middle,", "seven,true", "old_a,true", "old_b,true"]);
+});
+
+test("a file input that is made by hand is sent with one click", async ({ page, studio }) => {
+  const { editor, saved } = workbench(page);
+  const handler = { type: "http", method: "POST", url: "https://example.com", body: { title: "A" } };
+  const server = await createServer(studio, { tools: [{ name: "upload", handler }] });
+  await page.goto(`/servers/${server.name}`);
+  await page.getByRole("link", { name: "upload", exact: true }).click();
+  await press(editor, "Add input");
+  await page.keyboard.type("doc");
+  await page.keyboard.press("Tab");
+  await editor.locator('select:has(option:text-is("file"))').first().selectOption("file");
+  await shot(page, "file-offer");
+  await press(editor, "Send doc as a form part");
+  await saved();
+  expect((await server.must("GET", "/tools/upload")).handler).toEqual({
+    ...handler,
+    bodyType: "multipart",
+    body: { title: "A", doc: "{{args.doc}}" },
+  });
 });

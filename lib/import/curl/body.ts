@@ -30,7 +30,8 @@ function looksLikeForm(data: string, command: CurlCommand): boolean {
 }
 
 export function bodyOf(command: CurlCommand, type: string, builder: ToolBuilder): Body {
-  const [upload] = valuesOf(command, /^upload-file$/);
+  const [upload, second] = valuesOf(command, /^upload-file$/);
+  if (second !== undefined) command.warnings.push("The command uploads several files, and the tool takes one.");
   if (upload !== undefined) return { bodyType: "file", body: builder.file("file", upload) };
   const form = formBody(command, builder);
   if (form) return form;

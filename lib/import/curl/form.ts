@@ -30,6 +30,7 @@ function readField(given: string, warn: (message: string) => void): Field {
     .replace(/^[;\s]+/, "");
   if (others)
     warn(`In the field ${name}, what follows the semicolon was left out. curl does not take it for part of the value.`);
+  if (source === "@" && bare.includes(",")) warn(`The field ${name} has several files, and the tool takes one.`);
   return { name, source, text: quoted?.replace(/\\(["\\])/g, "$1") ?? bare.trim(), type: TYPE.exec(rest)?.[1] };
 }
 

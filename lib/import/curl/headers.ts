@@ -5,8 +5,7 @@ import { isCredential, looksRandom } from "./credentials";
 import type { ToolBuilder } from "./tool-builder";
 
 /** The browser's or the connection's own, which a server's request must not copy. */
-const DROPPED =
-  /^(connection|content-length|accept-encoding|sec-.*|priority|pragma|dnt|te|upgrade-insecure-requests)$/i;
+const DROPPED = /^(connection|content-length|accept-encoding|sec-.*|dnt|te|upgrade-insecure-requests)$/i;
 /** These would change the answer, so the author is told. */
 const REFUSED = /^(host|if-none-match|if-modified-since|transfer-encoding|expect)$/i;
 
@@ -20,7 +19,10 @@ function pairOf([option, value]: Pair, warnings: string[]): Pair[] {
   if (/^[^:;]+;\s*$/.test(value)) return [[cut(value, ";")[0].trim(), ""]];
   const [name, text] = cut(value, ":").map((part) => part.trim()) as Pair;
   if (!value.includes(":") || REFUSED.test(name)) warnings.push(`The header ${name} was left out.`);
-  return text === "" || REFUSED.test(name) || DROPPED.test(name) ? [] : [[name, text]];
+  if (text === "" && /^(accept|content-type)$/i.test(name))
+    warnings.push(`A handler cannot leave the header ${name} out.`);
+  const isBrowsers = DROPPED.test(name) || /^(priority: *u=|pragma: *no-cache)/i.test(value);
+  return text === "" || REFUSED.test(name) || isBrowsers ? [] : [[name, text]];
 }
 
 export function headersOf({ options, warnings }: CurlCommand, builder: ToolBuilder): JsonObject {

@@ -62,7 +62,7 @@ function toDefinition(command: CurlCommand, roles: Record<string, Role>): CurlIm
   const pairs = decodePairs(search);
   const [query, inUrl] = pairs
     ? [fieldsOf(pairs, "query", builder), ""]
-    : [undefined, search && `?${queryTemplate(search, builder)}`];
+    : [undefined, search && `?${queryTemplate(search, builder, command.warnings)}`];
   const { type, ...body } = bodyOf(command, String(header("content-type") ?? "").toLowerCase(), builder);
   if (type && header("content-type") === undefined) headers["Content-Type"] = type;
   if (has(command, "json") && header("accept") === undefined) headers.Accept = "application/json";

@@ -4,6 +4,7 @@ import type { JsonObject } from "@/runtime/definition/json";
 import { InputError } from "@/runtime/definition/text";
 import { encode } from "@/runtime/handlers/http/values";
 import { type CurlCommand, cut, type Pair } from "./command";
+import { isCredential } from "./credentials";
 import type { Place, ToolBuilder } from "./tool-builder";
 
 /** Undefined for a bare word, or for bytes that are not UTF-8. */
@@ -36,9 +37,13 @@ export function fieldsOf(pairs: Pair[], place: Place, builder: ToolBuilder): Jso
 }
 
 /** A query as a part of the URL's template, in which each pair keeps its place. */
-export function queryTemplate(text: string, builder: ToolBuilder): string {
+export function queryTemplate(text: string, builder: ToolBuilder, warnings: string[]): string {
   const templates = text.split("&").map((raw) => {
     const pair = decodePair(raw);
+    if (!pair && raw.includes("=") && isCredential(...cut(raw, "="), "query"))
+      warnings.push(
+        `${cut(raw, "=")[0]} looks like a credential, but is not UTF-8, and so stays in the URL as plain text.`,
+      );
     const value = pair && String(builder.value("query", ...pair));
     const isPlaceholder = value !== undefined && /^\{\{[^{}]+\}\}$/.test(value);
     return isPlaceholder ? `${builder.literal(cut(raw, "=")[0])}=${value}` : builder.literal(raw);

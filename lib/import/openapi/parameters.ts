@@ -35,7 +35,9 @@ function fixedValue(parameter: JsonObject, { conversion }: Gathering): string | 
   const value =
     schema.default ??
     (parameter.required === true && listOf(schema.enum).length === 1 ? listOf(schema.enum)[0] : schema.const);
-  return value === undefined || typeof value === "object" ? undefined : literal(String(value));
+  // An optional number or flag, such as a page or a dry run, is the caller's to choose.
+  const isSetting = typeof value === "string" || parameter.required === true || /version/i.test(textOf(parameter.name));
+  return value === undefined || typeof value === "object" || !isSetting ? undefined : literal(String(value));
 }
 
 /** The members of an exploded object become keys of the request, so only those that are described are taken. */
@@ -92,8 +94,10 @@ export function addParameters(
     places.set(place, (places.get(place) ?? new Map()).set(name, template));
   for (const parameter of parametersOf(document, operation, warn)) {
     const [name, place] = [textOf(parameter.name), own(PLACES, textOf(parameter.in)) as Place];
-    // OpenAPI says to ignore these three headers. The sign-in sends the last.
-    const isIgnored = place === "headers" && /^(accept|content-type|authorization)$/i.test(name);
+    const fixed = place === "headers" ? fixedValue(parameter, gathering) : undefined;
+    // OpenAPI says to ignore these three headers. The sign-in sends the last, and some APIs do choose a version by the first.
+    const isIgnored =
+      place === "headers" && (/^(content-type|authorization)$/i.test(name) || (/^accept$/i.test(name) && !fixed));
     if (!name || isIgnored || gathering.signedIn.includes(`${parameter.in} ${name}`.toLowerCase())) continue;
     const obstacle =
       obstacleTo(parameter, name) ??
@@ -102,7 +106,6 @@ export function addParameters(
       warn(`The ${parameter.in} parameter ${name} was left out, since ${obstacle}.`);
       continue;
     }
-    const fixed = place === "headers" ? fixedValue(parameter, gathering) : undefined;
     const { template, styled } =
       fixed === undefined ? addParameter(parameter, name, place, gathering) : { template: fixed, styled: false };
     if (place !== "path" || styled) put(place, name, template);

@@ -1,12 +1,12 @@
 import { requiredOf } from "@/runtime/definition/arguments";
 import type { Style } from "@/runtime/definition/authoring";
-import { FILE_SCHEMA } from "@/runtime/definition/file-input";
 import { type JsonObject, own } from "@/runtime/definition/json";
 import type { HttpHandler } from "@/runtime/definition/types";
+import { fileInput, isBinary, isBinaryType } from "./files";
 import type { Gathering, Operation } from "./operation";
 import { type Conversion, convertSchema, detailFor, flatten, summarise, writableProperties } from "./schemas";
 import { mayBe, styleOf } from "./styles";
-import { objectOf, resolve, textOf } from "./values";
+import { listOf, objectOf, resolve, textOf } from "./values";
 
 type BodyType = NonNullable<HttpHandler["bodyType"]>;
 
@@ -22,25 +22,17 @@ type BodyFields = Pick<HttpHandler, "body" | "bodyType" | "optionalBody"> & { ty
 /** Where an operation takes several media types, the earlier of these is chosen. */
 const PREFERRED: BodyType[] = ["json", "form", "multipart", "ndjson", "text", "file"];
 
-const isBinaryType = (type: unknown): boolean =>
-  textOf(type) !== "" && !/json|xml|^text\/|urlencoded/.test(textOf(type));
-
 const quietly = (given: unknown, conversion: Conversion): JsonObject =>
   flatten(given, { ...conversion, warn() {} }, []).schema;
 
-function isBinary({ format, type, contentEncoding, contentMediaType }: JsonObject): boolean {
-  return (
-    format === "binary" ||
-    format === "base64" ||
-    type === "file" ||
-    contentEncoding !== undefined ||
-    isBinaryType(contentMediaType)
-  );
-}
-
 /** Whether a form's field is one file or a list of them. */
 function filesIn(property: unknown, encoding: JsonObject, conversion: Conversion): "one" | "list" | undefined {
-  const field = quietly(property, conversion);
+  const given = quietly(property, conversion);
+  // An optional upload is often written as a choice of a file or null.
+  const branches = listOf(given.anyOf ?? given.oneOf)
+    .map((each) => quietly(each, conversion))
+    .filter(({ type }) => type !== "null");
+  const field = branches.length === 1 ? (branches[0] as JsonObject) : given;
   const entry = field.items === undefined ? field : quietly(field.items, conversion);
   const isUntyped = Object.keys(entry).every((key) => key === "description" || key === "title");
   const isFile = isBinary(entry) || ((isUntyped || entry.type === "string") && isBinaryType(encoding.contentType));
@@ -71,11 +63,6 @@ function chooseContent(content: JsonObject, conversion: Conversion): Content | u
   return all.find(takesFile) ?? PREFERRED.flatMap((bodyType) => all.filter((each) => each.bodyType === bodyType))[0];
 }
 
-const fileInput = (about: unknown, words: number): JsonObject => ({
-  ...structuredClone(FILE_SCHEMA),
-  description: summarise(about, words),
-});
-
 /** The schema of the one input that is a whole body. */
 function wholeBody(
   { bodyType, type, media }: Content,
@@ -85,9 +72,10 @@ function wholeBody(
 ): JsonObject {
   const detail = detailFor(required, conversion, conversion.required);
   if (bodyType === "text") return { type: "string", description: `The body, as ${type}` };
-  if (bodyType === "file") return fileInput(textOf(about) || `The file to send, as ${type}`, 200);
+  if (bodyType === "file") return fileInput(summarise(about, 200) ?? `The file to send, as ${type}`);
   const isOneLine = bodyType === "ndjson" && (media.itemSchema || quietly(media.schema, conversion).type !== "array");
   const schema = isOneLine ? { type: "array", items: media.itemSchema ?? media.schema } : media.schema;
+  conversion.takesFiles = bodyType === "multipart";
   return convertSchema(schema, conversion, detail, [], quietly(schema, conversion).description ?? about);
 }
 
@@ -116,6 +104,8 @@ function addFields(
 ): Pick<HttpHandler, "body" | "optionalBody"> {
   const [{ bodyType, media }, { inputs, conversion }] = [content, gathering];
   const { schema, open } = flatten(media.schema, conversion, []);
+  if (schema.minProperties !== undefined || schema.maxProperties !== undefined)
+    conversion.warn("The number of the body's fields is not checked.");
   if (schema.additionalProperties)
     conversion.warn("Only the body's named fields can be sent, not its additional ones.");
   const members = writableProperties(schema, conversion).flatMap(([name, property]): [string, string][] => {
@@ -131,8 +121,8 @@ function addFields(
       const about = quietly(property, conversion).description;
       input =
         files === "one"
-          ? fileInput(about, detail.words)
-          : { type: "array", description: summarise(about, detail.words), items: fileInput("", 0) };
+          ? fileInput(summarise(about, detail.words))
+          : { type: "array", description: summarise(about, detail.words), items: fileInput() };
       if (/^[\w.+-]+\/[\w.+-]+$/.test(textOf(encoding.contentType)))
         gathering.styles.set("body", name, encoding.contentType as Style);
     } else {

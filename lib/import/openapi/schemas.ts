@@ -2,6 +2,7 @@ import { propertiesOf, requiredOf } from "@/runtime/definition/arguments";
 import { isObject, type JsonObject } from "@/runtime/definition/json";
 import { UNLISTED } from "@/runtime/definition/listed-schemas";
 import { constraintsOf } from "./constraints";
+import { fileInput, isBinary } from "./files";
 import { withSubtypes } from "./subtypes";
 import { listOf, objectOf, resolve, textOf } from "./values";
 
@@ -20,10 +21,21 @@ export interface Conversion {
   optional: Detail;
   /** Schemas that may still be written. Below zero, the attempt is too large and is thrown away. */
   budget: number;
+  /** It is set inside a multipart body, where a binary value is a file. */
+  takesFiles?: boolean;
   warn(message: string): void;
 }
 
 const TYPES = ["string", "number", "integer", "boolean", "array", "object", "null"];
+const UNSUPPORTED = [
+  "if",
+  "not",
+  "dependentRequired",
+  "dependentSchemas",
+  "prefixItems",
+  "patternProperties",
+  "contains",
+];
 /** The Gemini API refuses every format but date-time, so these go into the description. */
 const DESCRIBED_FORMATS = ["date", "time", "email", "uuid"];
 
@@ -40,12 +52,30 @@ export function flatten(
   conversion: Conversion,
   open: string[],
 ): { schema: JsonObject; open: string[] } {
-  const merged = merge(given, conversion, open);
+  const found = merge(given, conversion, open);
+  const merged = { ...found, schema: withEveryField(found.schema, conversion) };
   const ref = merged.open.at(-1);
   if (merged.schema.discriminator === undefined) return merged;
   const subtype = (target: string): JsonObject => merge({ $ref: target }, { ...conversion, warn() {} }, []).schema;
   const schema = withSubtypes(merged.schema, ref === open.at(-1) ? undefined : ref, conversion.document, subtype);
   return { ...merged, schema };
+}
+
+/** A field may be named only in a condition, or only as required. What an input cannot say is reported. */
+function withEveryField(schema: JsonObject, conversion: Conversion): JsonObject {
+  for (const keyword of UNSUPPORTED.filter((each) => schema[each] !== undefined))
+    conversion.warn(`A rule written with "${keyword}" is not carried over.`);
+  if (!isObject(schema.properties)) return schema;
+  const branches = [schema.then, schema.else, ...Object.values(objectOf(schema.dependentSchemas))];
+  const others = [
+    ...requiredOf(schema).map((name) => [name, {}]),
+    ...branches.flatMap((branch) =>
+      Object.entries(propertiesOf(resolve(conversion.document, branch, conversion.warn))),
+    ),
+  ].filter(([name]) => !Object.hasOwn(schema.properties as object, name as string));
+  return others.length === 0
+    ? schema
+    : { ...schema, properties: { ...schema.properties, ...Object.fromEntries(others) } };
 }
 
 function merge(given: unknown, conversion: Conversion, open: string[]): ReturnType<typeof flatten> {
@@ -96,6 +126,7 @@ export function convertSchema(
 ): JsonObject {
   if (conversion.budget-- < 0) return {};
   const [{ schema, open }, { depth, words }] = [flatten(given, conversion, opened), detail];
+  if (conversion.takesFiles && isBinary(schema)) return fileInput(summarise(schema.description, words));
   const child = (value: unknown, levels = 1, required = true): JsonObject =>
     convertSchema(value, conversion, detailFor(required, conversion, { depth: depth - levels, words }), open);
   const constraints = constraintsOf(schema, conversion.warn);

@@ -4,7 +4,7 @@ import LinkHeader from "http-link-header";
 import jmespath from "jmespath";
 import { CallFailure } from "../../server/failure";
 
-/** How the next page's query differs from the first's. What they share, such as a secret, stays out of the cursor. */
+/** How the next page's query differs from the first's. */
 export interface QueryChange {
   drop: string[];
   /** Pairs, encoded as the API wrote them. */
@@ -42,8 +42,9 @@ export function queryChange(link: string, first: URL, kept: string[]): QueryChan
     throw new CallFailure("error", "The API's next page is at another path, and paging never leaves the tool's own.");
   const isChanged = (key: string): boolean =>
     !kept.includes(key) && String(first.searchParams.getAll(key)) !== String(next.searchParams.getAll(key));
-  return {
-    drop: [...new Set(first.searchParams.keys())].filter(isChanged),
-    add: pairsOf(next).filter((pair) => isChanged(keyOf(pair))),
-  };
+  const add = pairsOf(next).filter((pair) => isChanged(keyOf(pair)));
+  // A token may stand for the filters, and its API then refuses them beside it. A page's number never does.
+  const hasToken = add.some((pair) => !/=\d*$/.test(pair) || /=.*=/.test(pair));
+  const isDropped = (key: string): boolean => isChanged(key) && (hasToken || next.searchParams.has(key));
+  return { drop: [...new Set(first.searchParams.keys())].filter(isDropped), add };
 }

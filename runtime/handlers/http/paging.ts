@@ -42,8 +42,14 @@ export function partsAt(parts: RequestParts, paging: HttpPaging, { at }: Positio
   return { ...parts, url, query: at === undefined ? parts.query : { ...parts.query, [key]: at } };
 }
 
+/** The lists in an answer that have entries, and are not inside another list. */
+function listsIn(value: unknown, depth = 0): unknown[][] {
+  if (Array.isArray(value)) return value.length > 0 ? [value] : [];
+  return isObject(value) && depth < 4 ? Object.values(value).flatMap((member) => listsIn(member, depth + 1)) : [];
+}
+
 function entriesIn(json: unknown, { items }: Counting): unknown[] {
-  const lists = isObject(json) ? Object.values(json).filter(Array.isArray) : [json ?? []];
+  const lists = listsIn(json);
   const found = items ? (jmespath.search(json ?? null, items) ?? []) : lists.length <= 1 && (lists[0] ?? []);
   if (Array.isArray(found)) return found;
   throw new CallFailure("error", "Paging cannot tell which list holds the answer's entries. Name it in paging.items.");
@@ -90,7 +96,8 @@ export function nextPosition(paging: HttpPaging, position: Position, fetched: Fe
   if (paging.type !== "cursor") return nextCounted(paging, position, fetched);
   if (paging.more && !isTruthy(jmespath.search(json, paging.more))) return undefined;
   const at = jmespath.search(json, paging.next);
-  if (!isTruthy(at) || at === position.at) return undefined;
+  // Some APIs end their lists with a cursor of 0.
+  if (!isTruthy(at) || String(at) === "0" || at === position.at) return undefined;
   if (typeof at === "string" || typeof at === "number") return { at };
   throw new CallFailure("error", `paging.next must give a text or a number, and ${paging.next} gives neither.`);
 }

@@ -48,7 +48,10 @@ export function styledPairs(name: string, value: unknown, style: Style, escaped:
   if (value === null) return [];
   if (isMediaType(style)) return [[escaped(name), escaped(asMediaType(value, style))]];
   if (style === "deepObject" || style === "reserved" || style.endsWith("*")) {
-    const pairs = style === "deepObject" ? toPairs({ [name]: value }, "indexed") : exploded(name, value);
+    const pairs =
+      style === "deepObject"
+        ? toPairs({ [name]: isObject(value) ? Object.fromEntries(entriesOf(value)) : value }, "indexed")
+        : exploded(name, value);
     const escapedValue = style === "reserved" && escaped === encode ? encodeLess : escaped;
     return pairs.map(([key, text]) => [escaped(key), escapedValue(text)]);
   }

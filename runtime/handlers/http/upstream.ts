@@ -1,5 +1,5 @@
 import type { HttpPaging, HttpRequest, HttpResponse, Page } from "../../definition/authoring";
-import { own } from "../../definition/json";
+import { isObject, isSameJson, own } from "../../definition/json";
 import { createMask, type Mask } from "../../definition/mask";
 import type { TemplateScope } from "../../definition/template";
 import type { Api, Definition, HttpHandler } from "../../definition/types";
@@ -21,6 +21,8 @@ interface Prepared {
   scope: TemplateScope;
   signal: AbortSignal;
 }
+
+type Fields = Pick<RequestParts, "query" | "body">;
 
 type CodeRequest = HttpRequest & { paging?: HttpPaging; cursor?: string };
 
@@ -48,17 +50,27 @@ export class Upstream {
   async request(given: CodeRequest, env: TemplateScope["env"], signal: AbortSignal): Promise<unknown> {
     const [prepared, { paging, cursor }] = [this.#ofCode(given, env, signal), given];
     if (!paging) return this.#value(prepared);
-    const { method, url, query, body } = prepared.parts;
-    const subject = JSON.stringify([method, url, query, body]);
+    const subject = `${prepared.parts.method} ${prepared.parts.url}`;
+    // The position is where a tool's cursor has it, so that a test which was saved before Convert to code still runs.
+    const [, position, fields = { query: prepared.parts.query, body: prepared.parts.body }] = cursor
+      ? this.#cursors.open<[unknown, Position, Fields?]>(subject, cursor)
+      : [];
+    // As a tool's does, this cursor remembers what was asked for, and what is given again must be the same.
+    for (const place of ["query", "body"] as const) {
+      const [now, before] = [prepared.parts[place], fields[place]];
+      if (now !== undefined && !isSameJson(before, isObject(now) && isObject(before) ? { ...before, ...now } : now))
+        throw new CallFailure(
+          "invalid_arguments",
+          "This cursor is from a call with other arguments. Send the same, or leave it out.",
+        );
+    }
     const { result, next } = await this.#page(
-      prepared,
+      { ...prepared, parts: { ...prepared.parts, ...fields } },
       paging,
-      cursor ? this.#cursors.open(subject, cursor) : undefined,
+      position,
     );
-    return {
-      result,
-      ...(next !== undefined && { nextCursor: this.#cursors.sign(subject, next) }),
-    } satisfies Page<unknown>;
+    const nextCursor = next === undefined ? undefined : this.#cursors.seal(subject, [{}, next, fields]);
+    return { result, ...(nextCursor && { nextCursor }) } satisfies Page<unknown>;
   }
 
   async response(given: HttpRequest, env: TemplateScope["env"], signal: AbortSignal): Promise<HttpResponse<unknown>> {
@@ -102,8 +114,12 @@ export class Upstream {
         "invalid_result",
         "Paging needs an answer that is JSON, and that is within the size limit.",
       );
-    const signInKeys = [...keyInQuery(api), ...(baseUrl(api?.baseUrl, scope)?.searchParams.keys() ?? [])];
     const first = buildRequest({ ...parts, body: undefined }, api, scope).url;
+    const signInKeys = [
+      ...keyInQuery(api),
+      ...(baseUrl(api?.baseUrl, scope)?.searchParams.keys() ?? []),
+      ...[...first.searchParams].flatMap(([key, text]) => (mask(text) === text ? [] : [key])),
+    ];
     return { result: value, next: nextPosition(paging, position, { response, json, first, signInKeys }) };
   }
 

@@ -4,6 +4,7 @@ import { type DatabaseAddress, parseDatabaseUrl } from "../../definition/databas
 import { isObject, own } from "../../definition/json";
 import { limits } from "../../definition/limits";
 import { freeName } from "../../definition/names";
+import { MOMENT_PATTERN } from "../../definition/sql";
 import type { TemplateScope } from "../../definition/template";
 import type { Item, SqlHandler, Tool } from "../../definition/types";
 import { isBackground, timeLeft } from "../../server/deadline";
@@ -73,7 +74,7 @@ function toResult({ columns, rows, affected }: Rows, maxRows: number): SqlResult
 /** The inputs that are moments in time, or lists of them. */
 function momentsOf(item: Item | undefined): string[] {
   const isMoment = (schema: unknown): boolean =>
-    isObject(schema) && (schema.format === "date-time" || isMoment(schema.items));
+    isObject(schema) && (schema.format === "date-time" || schema.pattern === MOMENT_PATTERN || isMoment(schema.items));
   return Object.entries(propertiesOf((item as Tool | undefined)?.inputSchema)).flatMap(([name, schema]) =>
     isMoment(schema) ? [name] : [],
   );

@@ -23,8 +23,11 @@ function onlyStatement(text: string, dialect: Dialect): SqlToken[] {
   );
 }
 
+const ALL_MOMENTS = "moments";
+const ER_TRUNCATED_WRONG_VALUE = 1292;
+
 export interface Binding {
-  /** The parameters that PostgreSQL is told the type of, because it cannot tell from the statement. */
+  /** The parameters that the database is told the type of, because it has refused the statement without. */
   typed?: ReadonlySet<string>;
   /** The parameters whose texts are moments in time, as RFC 3339 writes them. */
   moments?: readonly string[];
@@ -43,7 +46,8 @@ function postgresType(value: unknown): string {
 
 /** MariaDB reads no time zone in a text, so a moment goes as UTC, and the database turns it into the session's time. */
 function mysqlValue(value: unknown, isMoment: boolean): [placeholder: string, value: unknown] {
-  const moment = value instanceof Date || (isMoment && typeof value === "string") ? new Date(value) : undefined;
+  const hasZone = isMoment && typeof value === "string" && /(Z|[+-]\d\d:\d\d)$/i.test(value);
+  const moment = value instanceof Date || hasZone ? new Date(value) : undefined;
   if (!moment || Number.isNaN(moment.getTime())) return ["?", value];
   const [seconds, milliseconds] = moment.toISOString().replace("T", " ").split(/[.Z]/);
   const fraction = (typeof value === "string" ? /\.(\d{1,6})/.exec(value)?.[1] : milliseconds)?.replace(/0+$/, "");
@@ -71,9 +75,12 @@ export function bindQuery(query: string, args: JsonObject, dialect: Dialect, { t
     const next = codeOf(tokens.slice(index + 1, index + 4));
     const list = Array.isArray(value) && /^\s*\)/.test(next) ? /\b(not\s+)?in\s*\(\s*$/i.exec(text) : null;
     if (dialect === "mysql") {
-      const members = (list ? (value as unknown[]) : [value]).map((each) =>
-        mysqlValue(each, moments?.includes(name) === true),
-      );
+      // In a comparison, the database would drop the zone without a word. Elsewhere the text may be what is wanted.
+      const isCompared =
+        /\b(where|having|on(?!\s+duplicate))\b/i.test(text) &&
+        (/([=<>]|\bbetween|\band|\bin\s*\()\s*$/i.test(text) || /^\s*([=<>]|between\b)/i.test(next));
+      const isMoment = moments?.includes(name) === true && (isCompared || typed?.has(ALL_MOMENTS) === true);
+      const members = (list ? (value as unknown[]) : [value]).map((each) => mysqlValue(each, isMoment));
       for (const [, member] of members) values.push(member);
       text += members.map(([placeholder]) => placeholder).join(", ") || "select null from dual where false";
     } else if (list) {
@@ -94,14 +101,16 @@ export function bindQuery(query: string, args: JsonObject, dialect: Dialect, { t
 }
 
 /**
- * After PostgreSQL has failed to tell the type of a parameter: the parameters to give a type in the next try. It is undefined
- * if there is nothing left to try, or the error is another. Nothing has run by then, since the statement was not understood.
+ * After a database has refused a parameter for want of its type: the parameters to give a type in the next try. It is undefined
+ * if there is nothing left to try, or the error is another. The refused statement has been rolled back.
  */
 export function typesToTry(
   error: unknown,
   { numbers = new Map(), values, typed = new Set() }: Bound,
 ): Set<string> | undefined {
-  const { code, message } = error as { code?: string; message: string };
+  const { code, errno, message } = error as { code?: string; errno?: number; message: string };
+  if (errno === ER_TRUNCATED_WRONG_VALUE)
+    return /'\d{4}-\d\d-\d\dT/i.test(message) && !typed.has(ALL_MOMENTS) ? new Set([ALL_MOMENTS]) : undefined;
   // These are indeterminate_datatype, ambiguous_parameter, ambiguous_function and datatype_mismatch.
   const isUnknown =
     code === "42P18" || code === "42P08" || code === "42725" || (code === "42804" && /unknown/.test(message));

@@ -36,6 +36,9 @@ export class Unsupported extends Error {
 
 const insideOnce = new AsyncLocalStorage<string>();
 
+/** The key of the `once` whose work is running, if any is. */
+export const currentOnce = (): string | undefined => insideOnce.getStore();
+
 /** A Date or a Response would come back from JSON as something else. */
 function onlyPlain(this: Record<string, unknown>, key: string, value: unknown): unknown {
   const kind = Object.prototype.toString.call(this[key]).slice(8, -1);
@@ -58,7 +61,7 @@ export class Round {
   readonly #answers: Map<string, unknown>;
   readonly #done: Map<string, Outcome>;
   readonly #running = new Map<string, Promise<Outcome>>();
-  readonly #stacks = new Map<string, { stack: string | undefined }>();
+  readonly #stacks = new Map<string, { stack: string | undefined; cause: unknown }>();
   readonly #keys = new Set<string>();
   #stall!: (nothing: undefined) => void;
   #timer: ReturnType<typeof setTimeout> | undefined;
@@ -112,13 +115,10 @@ export class Round {
     return structuredClone(outcome.value);
   }
 
-  /** As `once`, for work that may ask questions of its own. Only a value is kept, and a question does not wait for it. */
+  /** As `once`, for work that may ask questions of its own. So a question does not wait for it to end. */
   async remember(key: string, work: () => Promise<unknown>): Promise<unknown> {
-    const outcome = this.#done.get(key);
-    if (outcome && !("error" in outcome)) return structuredClone(outcome.value);
-    const value = (await work()) as Json;
-    this.#done.set(key, { value: structuredClone(value) });
-    return value;
+    if (!this.#done.has(key)) await this.#keep(key, work);
+    return this.once(key, work);
   }
 
   /** For the next run. Throws if asking again would be of no use. */
@@ -151,17 +151,20 @@ export class Round {
     return key;
   }
 
-  async #start(key: string, work: () => unknown): Promise<Outcome> {
+  async #keep(key: string, work: () => unknown): Promise<void> {
     try {
-      const value = await insideOnce.run(key, async () => work());
       // Through JSON in the first run too, so that every run sees the same.
-      this.#done.set(key, JSON.parse(JSON.stringify({ value }, onlyPlain)));
+      this.#done.set(key, JSON.parse(JSON.stringify({ value: await work() }, onlyPlain)));
     } catch (thrown) {
       const { message, name, code, stack }: NodeJS.ErrnoException =
         thrown instanceof Error ? thrown : new Error(String(thrown));
       this.#done.set(key, { error: { message, name, code } });
-      this.#stacks.set(key, { stack });
+      this.#stacks.set(key, { stack, cause: (thrown as Error)?.cause });
     }
+  }
+
+  async #start(key: string, work: () => unknown): Promise<Outcome> {
+    await this.#keep(key, () => insideOnce.run(key, async () => work()));
     this.#running.delete(key);
     this.#stallSoon();
     return this.#done.get(key) as Outcome;

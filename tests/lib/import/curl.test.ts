@@ -176,3 +176,20 @@ test("the author can make any value a secret, an input or fixed", () => {
     { EXAMPLE_TEAM: "blue", EXAMPLE_B: "c" },
   ]);
 });
+
+test.each([
+  ...[
+    "X-Project-Key: a1b2",
+    "X-Next-Token: Bearer abcdef123456",
+    "X-Homepage-Token: a",
+    "X-Authentication: a",
+    "X-Sessionid: a",
+  ].map((header) => [`-H '${header}'`, "secret"]),
+  ["-H 'Idempotency-Key: a1b2c3d4'", "fixed"],
+  ["-H 'Priority: high'", "fixed"],
+  [`--json '{"token": "ETH"}'`, "input"],
+  [`--json '{"password": "abc"}'`, "secret"],
+  ["-d nextPageToken=a1b2c3d4", "input"],
+])("%s is taken for %s", (option, role) =>
+  expect(imported(`curl https://example.com ${option}`).choices).toMatchObject([{ role }]),
+);

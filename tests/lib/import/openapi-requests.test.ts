@@ -242,6 +242,30 @@ describe("a body", () => {
     ]);
   });
 
+  test("of parts has a file wherever its schema has one", async () => {
+    const binary = { ...string, format: "binary" };
+    for (const [schema, args] of [
+      [object({ a: { anyOf: [binary, { type: "null" }] } }), { a: FILE }],
+      [{ oneOf: [object({ a: binary }), object({ url: string }, { required: ["url"] })] }, { body: { a: FILE } }],
+      [{ type: "object", additionalProperties: binary }, { body: { a: FILE } }],
+    ]) {
+      const { send, fault } = one(body(schema, "multipart/form-data"));
+      expect([fault(args), await partsOf(send(args))]).toEqual([
+        undefined,
+        [["a", "a.png", "application/octet-stream"]],
+      ]);
+    }
+  });
+
+  test("has the fields that only a condition or `required` names, and a rule that is lost is named", () => {
+    const rules = JSON.parse('{"required": ["b"], "if": {}, "then": {"properties": {"c": {"type": "string"}}}}');
+    const { send, warnings } = one(body(object({ a: string }, rules)));
+    expect([send({ b: 1, c: "x" }).body, warnings]).toEqual([
+      '{"b":1,"c":"x"}',
+      [expect.stringContaining('"if" is not carried over')],
+    ]);
+  });
+
   test("that is a form has each object in its own encoding, and names what it cannot carry", () => {
     const schema = object(
       { a: object({ n: integer }), b: object({ n: integer }), file: { ...string, format: "binary" } },
@@ -327,6 +351,21 @@ describe("signing in", () => {
       { "Shop-Version": "2026-01" },
       {},
       true,
+    ]);
+  });
+
+  test("fixes a header that is a setting, and leaves the caller one that is a choice", async () => {
+    const header = (name, schema) => ({ name, in: "header", schema });
+    const parameters = [
+      header("Authorization"),
+      header("Accept", { default: "application/vnd.a.v2+json" }),
+      header("X-Dry-Run", { type: "boolean", default: false }),
+    ];
+    const { api, inputs, sent } = await signedIn(undefined, undefined, { parameters });
+    expect([api.headers, Object.keys(inputs), sent[1]]).toEqual([
+      { Accept: "application/vnd.a.v2+json" },
+      ["X-Dry-Run"],
+      { authorization: "api_authorization" },
     ]);
   });
 

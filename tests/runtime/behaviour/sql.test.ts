@@ -87,6 +87,7 @@ function definitionFor({ lookalikes, sleep, session, asJson, epoch }) {
         inputSchema: moment,
         handler: handler({ query: "insert into moments values (:a, :b)", write: true }),
       },
+      { name: "note", inputSchema: moment, handler: handler({ query: "insert into t values (9, :a)", write: true }) },
       { name: "epoch", inputSchema: moment, handler: handler({ query: epoch }) },
       ...Object.entries(tools).map(([name, fields]) => ({ name, inputSchema, handler: handler(fields) })),
       {
@@ -252,6 +253,8 @@ for (const [dialect, sql] of Object.entries(DIALECTS)) {
 
       test("a date-time input is the same moment in any zone, and a text that looks like one stays as it is", async () => {
         await db.query("delete from moments");
+        await result("note", "2026-01-02T03:04:05Z");
+        expect(await db.query("select name from t where id = 9")).toEqual([{ name: "2026-01-02T03:04:05Z" }]);
         expect((await result("stamp", "2026-01-02T03:04:05.25Z", "2026-01-02T03:04:05Z")).rowCount).toBe(1);
         expect((await result("epoch", "2026-01-02T05:04:05.250+02:00")).rows).toEqual([
           { seconds: Date.parse("2026-01-02T03:04:05.25Z") / 1000, note: "2026-01-02T03:04:05Z" },

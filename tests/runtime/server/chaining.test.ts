@@ -80,6 +80,19 @@ test("a called tool's confirmation cannot be given ahead or used twice, and what
   expect((await call("outer", {}, { inputResponses: first.inputResponses })).resultType).toBe("input_required");
 });
 
+test("across a question, a write is neither skipped nor repeated, even if it failed", async () => {
+  const ask = 'await ctx.elicit({ message: "Go?", schema: { properties: {} } })';
+  const count = 'await ctx.store.update("count", (old = 0) => old + 1)';
+  const { call } = await inProcess(
+    codeTools({
+      outer: `await ctx.once("first", () => ctx.call("count")); await ctx.call("half").catch(() => {}); ${ask}; return ctx.call("count");`,
+      count: `return ${count};`,
+      half: `${count}; throw new Error("Half done");`,
+    }),
+  );
+  expect(textOf(await call("outer", {}, accepting(await call("outer"))))).toBe("3");
+});
+
 test("two called tools that use the same keys do not share answers or work", async () => {
   const source =
     'const { content } = await ctx.elicit({ key: "n", message: "N?", schema: { properties: { n: { type: "number" } } } }); return ctx.once("work", () => content.n);';
@@ -138,5 +151,7 @@ test("a fixed input has its own type, and is never sent empty", async () => {
   expect(JSON.parse(await run({ ID: "7" }))).toEqual({ id: 7, tag: "007", n: 1.5 });
   for (const env of [{}, { ID: "" }])
     expect(await run(env)).toBe("The input id is fixed to {{env.ID}}, which has no value.");
-  expect(await run({ ID: "seven" })).toMatch(/not of the type integer/);
+  for (const ID of ["seven", "true"]) expect(await run({ ID })).toMatch(/not of the type integer/);
+  definition.tools[0].fixed.tag = "team:{{env.TEAM}}";
+  expect(await run({ ID: "7" })).toMatch(/fixed to \{\{env.TEAM\}\}, which has no value/);
 });

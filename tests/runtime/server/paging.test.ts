@@ -65,6 +65,10 @@ const HABITS = {
     ],
     {},
   ],
+  "a cursor that is a number and ends at 0": [
+    ({ cursor = 0 }) => [{ items: from(+cursor), next_cursor: cursor < 20 ? +cursor + 10 : 0 }],
+    {},
+  ],
   "a cursor in a POST": [
     ({ start_cursor: c = 0 }) => [{ items: from(+c), has_more: c < 20, next_cursor: `${+c + 10}` }],
     { method: "POST", body: { start_cursor: at } },
@@ -98,9 +102,7 @@ test.each(Object.entries(HABITS))(
     expect(ids(await allPages(call))).toEqual(ALL);
     for (const { url } of upstream.requests) expect(url).toMatch(new RegExp(`^/v1/list\\?.*key=${KEY}$`));
 
-    const [tool] = definition.tools;
-    const [{ body }, file] = replaceWithCode([], { id: "a", kind: "tools", body: tool }, httpToCode(tool, definition));
-    const converted = await inProcess({ ...definition, tools: [body], files: { [file.body.path]: file.body.source } });
+    const converted = await inProcess(asCode(definition));
     expect(ids(await allPages((args) => converted.call("list", args)))).toEqual(ALL);
   },
 );
@@ -121,16 +123,15 @@ const linked = ({ page = 1, ...rest }) => [
   { link: `</v1/list?${new URLSearchParams({ ...rest, page: +page + 1 })}>; rel=next` },
 ];
 
-test("a cursor holds no secret, and any change to it is refused before a request is made", async () => {
+test("a cursor shows nothing, and any change to it is refused before a request is made", async () => {
   const { call, upstream } = await served(linked, { query: { q: "{{args.q}}" }, paging: { type: "link" } });
   const { nextCursor: cursor } = (await call({ q: "a" })).structuredContent;
-  const [version, contents, signature] = cursor.split(".");
-  expect(atob(contents.replaceAll("-", "+").replaceAll("_", "/"))).not.toContain(KEY);
-  const forged = Buffer.from(JSON.stringify([{}, { link: { drop: [], add: ["sudo=admin"] } }])).toString("base64url");
+  expect(Buffer.from(cursor.slice(3), "base64url").toString("latin1")).not.toMatch(/page|"q"/);
+  const forged = `cursor ${JSON.stringify([{}, { link: { drop: [], add: ["sudo=admin"] } }])}`;
   const changed = fc
     .tuple(fc.nat(cursor.length - 1), fc.constantFrom(..."Aa0_-./"))
     .map(([index, letter]) => cursor.slice(0, index) + letter + cursor.slice(index + 1));
-  const others = fc.constantFrom(`${version}.${forged}.${signature}`, "http://127.0.0.1:9/other", "2", `${cursor}=`, 2);
+  const others = fc.constantFrom(forged, "http://127.0.0.1:9/other", "2", `${cursor}=`, 2);
   await fc.assert(
     fc.asyncProperty(fc.oneof(changed, others), async (bent) => {
       fc.pre(bent !== cursor);
@@ -191,4 +192,34 @@ test("an input named cursor is a problem, unless it is the one that paging repla
   expect(await errors({}, { resources: [{ name: "a", uri: "a://a" }] })).toEqual([
     expect.stringMatching(/^Only a tool can be paged/),
   ]);
+});
+
+function asCode(definition) {
+  const [tool] = definition.tools;
+  const [{ body }, file] = replaceWithCode([], { id: "a", kind: "tools", body: tool }, httpToCode(tool, definition));
+  return { ...definition, tools: [body], files: { [file.body.path]: file.body.source } };
+}
+
+test.each([
+  ["only a page keeps", "page=2", "q=a&page=2"],
+  ["a token drops", "page_info=abc", "page_info=abc"],
+])("a link that names %s the filters, also after Convert to code", async (_what, next, expected) => {
+  const { definition, call, upstream } = await served(() => [[1], { link: `</v1/list?${next}>; rel=next` }], {
+    query: { q: "{{args.q}}" },
+    paging: { type: "link" },
+  });
+  const converted = await inProcess(asCode(definition));
+  for (const each of [call, (args) => converted.call("list", args)]) {
+    const cursor = (await each({ q: "a" })).structuredContent.nextCursor;
+    await each({ cursor });
+    expect(upstream.requests.at(-1).url).toBe(`/v1/list?${expected}&key=${KEY}`);
+    expect((await each({ cursor, q: "b" })).isError).toBe(true);
+  }
+});
+
+test("a counted list is found inside its envelope", async () => {
+  const { call } = await served(({ page }) => [{ errors: [], data: { items: from(page * 10 - 10) } }], {
+    paging: { type: "page", query: "page" },
+  });
+  expect((await allPages(call)).flatMap(({ data }) => data.items)).toEqual(ALL);
 });
