@@ -5,5 +5,5 @@ import { requirePerson } from "@/lib/api/page-guard";
 export const metadata = { title: "Audit trail" };
 
 export default async function Page(): Promise<ReactNode> {
-  return <AuditScreen person={await requirePerson("admin")} />;
+  return <AuditScreen person={await requirePerson("administer")} />;
 }

@@ -13,6 +13,10 @@ const REASONS = new Map([
     "The client did not name a server here that uses OAuth. Check the URL that you gave it, and the server's access setting.",
   ],
   ["invalid_client", "The studio does not know this client. Remove the connection in the client, and add it again."],
+  [
+    "client_metadata",
+    "This client names itself by a web address, and the studio could not fetch a valid document from there. If the studio has no direct internet access, an admin can set HTTPS_PROXY, or set MORTISE_CLIENT_METADATA=off so that clients register instead.",
+  ],
   ["invalid_redirect", "The client asked to return to an address that it has not registered."],
 ]);
 
@@ -31,7 +35,7 @@ export default async function Page({
     />
   );
   if (query.has("error")) return refusal;
-  const person = await requirePerson("member");
+  const person = await requirePerson("use-account");
   const request = await currentStudio().oauth.consentRequest(query, person);
   return request ? <ConsentForm request={request} person={await currentStudio().people.get(person.id)} /> : refusal;
 }

@@ -13,6 +13,13 @@ export default async function Page({
   const token = String((await searchParams).token ?? "");
   const link = await currentStudio().links.find(token);
   if (link?.role)
-    return <JoinForm route="join" token={token} lead={`You are invited, with the role of ${link.role}.`} />;
+    return (
+      <JoinForm
+        route="join"
+        token={token}
+        email={link.email ?? undefined}
+        lead={`You are invited, with the role of ${link.role}.`}
+      />
+    );
   return <SpentLink used="have made your account" />;
 }

@@ -1,6 +1,8 @@
 import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
 import { SignInForm } from "@/components/auth/sign-in-form";
+import { nextPage } from "@/lib/api/next-page";
+import { signInWays } from "@/lib/api/sign-in-ways";
 import { currentStudio } from "@/lib/studio/current";
 
 export const metadata = { title: "Sign in" };
@@ -8,18 +10,9 @@ export const metadata = { title: "Sign in" };
 export default async function SignInPage({
   searchParams,
 }: {
-  searchParams: Promise<{ next?: string }>;
+  searchParams: Promise<{ next?: string; error?: string }>;
 }): Promise<ReactNode> {
-  const next = String((await searchParams).next ?? "");
+  const { next, error } = await searchParams;
   if (await currentStudio().links.needsSetup()) redirect("/setup");
-  // Only one of our own pages, so that the link cannot send someone to another site.
-  return (
-    <SignInForm
-      next={
-        /^\/(servers\/|people$|audit$|system$|account$|consent\?|api\/auth\/oauth2\/authorize\?)/.test(next)
-          ? next
-          : "/"
-      }
-    />
-  );
+  return <SignInForm next={nextPage(next)} ways={await signInWays(error)} />;
 }

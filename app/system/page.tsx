@@ -5,5 +5,5 @@ import { requirePerson } from "@/lib/api/page-guard";
 export const metadata = { title: "System" };
 
 export default async function Page(): Promise<ReactNode> {
-  return <SystemScreen person={await requirePerson("admin")} />;
+  return <SystemScreen person={await requirePerson("administer")} />;
 }

@@ -8,10 +8,11 @@ import {
 import { toast } from "sonner";
 import { api } from "./client";
 import type { ServerRequest } from "./server-data";
-import type { ApiTokenView, GrantView, InvitationView, PersonView } from "./types";
+import type { ApiTokenView, GrantView, InvitationView, Person, PersonView, SignInRules, UsableServer } from "./types";
 
 interface Answers {
-  me: { servers: { name: string; url: string }[] };
+  me: Person & { servers: UsableServer[] };
+  "sign-in-rules": SignInRules;
   "me/tokens": { tokens: ApiTokenView[] };
   "me/grants": { grants: GrantView[] };
   people: { people: PersonView[] };

@@ -5,8 +5,16 @@ import { send } from "@/components/api/client";
 import { Card } from "@/components/ui/card";
 import { AccountField, AccountForm, NewPasswordField } from "./account-form";
 
+interface JoinFormProps {
+  route: "setup" | "join";
+  token: string;
+  /** The one that the invitation names. */
+  email?: string;
+  lead: string;
+}
+
 /** Makes an account from a one-time link: the first admin's, or an invitation. */
-export function JoinForm({ route, token, lead }: { route: "setup" | "join"; token: string; lead: string }): ReactNode {
+export function JoinForm({ route, token, email: invited, lead }: JoinFormProps): ReactNode {
   const submit = async ({ name, email, password }: Record<string, unknown>): Promise<void> => {
     await send("POST", `/api/${route}`, { token, name, email, password });
     await send("POST", "/api/auth/sign-in/email", { email, password });
@@ -15,7 +23,14 @@ export function JoinForm({ route, token, lead }: { route: "setup" | "join"; toke
     <Card title="Welcome to Mortise" lead={lead}>
       <AccountForm action="Create account" next="/" submit={submit}>
         <AccountField label="Name" name="name" autoComplete="name" autoFocus />
-        <AccountField label="Email" name="email" type="email" autoComplete="username" />
+        <AccountField
+          label="Email"
+          name="email"
+          type="email"
+          autoComplete="username"
+          defaultValue={invited}
+          readOnly={Boolean(invited)}
+        />
         <NewPasswordField label="Password" />
       </AccountForm>
     </Card>

@@ -45,6 +45,23 @@ await client.close();`,
     },
     {
       host: "Python",
+      where: "With the mcp package, version 2.",
+      text: `import asyncio
+import httpx2
+from mcp import Client
+from mcp.client.streamable_http import streamable_http_client
+
+async def main():
+    async with (
+        httpx2.AsyncClient(${headers ? `headers=${headers}, ` : ""}timeout=60) as http,
+        Client(streamable_http_client("${url}", http_client=http)) as client,
+    ):
+        print(await client.list_tools())
+
+asyncio.run(main())`,
+    },
+    {
+      host: "Python, mcp 1",
       where: "With the mcp package, version 1.",
       text: `import asyncio
 import httpx
@@ -91,7 +108,7 @@ export function snippets(name: string, url: string, key: string | undefined, pro
     {
       host: "Claude Code",
       where: "Run this in a terminal.",
-      text: `claude mcp add --transport http ${name} ${shellUrl}${header}`,
+      text: `claude mcp add --scope user --transport http ${name} ${shellUrl}${header}`,
     },
     {
       host: "Claude Desktop",
@@ -122,7 +139,7 @@ export function snippets(name: string, url: string, key: string | undefined, pro
     {
       host: "Gemini CLI",
       where: "Run this in a terminal.",
-      text: `gemini mcp add --transport http${header} ${name} ${shellUrl}`,
+      text: `gemini mcp add --scope user --transport http${header} ${name} ${shellUrl}`,
     },
     {
       host: "claude.ai",

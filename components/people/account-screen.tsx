@@ -3,36 +3,19 @@
 import { type ReactNode, useState } from "react";
 import { send } from "@/components/api/client";
 import { useStudioAction, useStudioData } from "@/components/api/studio-data";
-import type { Person } from "@/components/api/types";
+import type { AccountView, Person } from "@/components/api/types";
 import { AccountField, AccountForm, NewPasswordField } from "@/components/auth/account-form";
+import type { SignInWays } from "@/components/auth/sign-in-form";
+import { SsoButton } from "@/components/auth/sso-button";
 import { StudioShell } from "@/components/shell/studio-shell";
 import { Button } from "@/components/ui/button";
 import { ConfirmButton } from "@/components/ui/confirm-button";
-import { Copyable } from "@/components/ui/copy";
 import { Input } from "@/components/ui/inputs";
 import { Line, List, Section, Time } from "@/components/ui/layout";
 import { ShownOnce } from "@/components/ui/shown-once";
 import { Badge, Loaded } from "@/components/ui/states";
 import { unlessChanged } from "@/components/ui/unless-changed";
-
-function Servers(): ReactNode {
-  return (
-    <Section
-      title="Servers that you can use"
-      lead="Paste a URL into Claude, ChatGPT or another client, and sign in when it asks."
-    >
-      <Loaded query={useStudioData("me")}>
-        {({ servers }) =>
-          servers.length === 0 ? (
-            <p className="text-muted">None yet. A server is listed here once it is published with OAuth.</p>
-          ) : (
-            servers.map(({ name, url }) => <Copyable key={name} label={`URL of ${name}`} text={url} />)
-          )
-        }
-      </Loaded>
-    </Section>
-  );
-}
+import { UsableServers } from "./usable-servers";
 
 function Grants(): ReactNode {
   const { mutate } = useStudioAction();
@@ -135,31 +118,67 @@ function Tokens({ person }: { person: Person }): ReactNode {
   );
 }
 
-export function AccountScreen({ person }: { person: Person }): ReactNode {
+function Password(): ReactNode {
   const change = ({ currentPassword, password }: Record<string, unknown>): Promise<unknown> =>
     send("POST", "/api/auth/change-password", { currentPassword, newPassword: password });
   return (
+    <Section title="Password" lead="Changing it signs you out everywhere else.">
+      <div className="max-w-xs">
+        <AccountForm
+          action="Change password"
+          done="Your password is changed, and you are signed out everywhere else."
+          submit={change}
+        >
+          <AccountField
+            label="Current password"
+            name="currentPassword"
+            type="password"
+            autoComplete="current-password"
+          />
+          <NewPasswordField label="New password" />
+        </AccountForm>
+      </div>
+    </Section>
+  );
+}
+
+function SingleSignOn({
+  account: { linked, email, groups },
+  refusal,
+}: {
+  account: AccountView;
+  refusal?: string;
+}): ReactNode {
+  const lead = linked
+    ? `This account is linked, as ${email}. ${groups.length > 0 ? `Your groups are ${groups.join(", ")}.` : "You are in no group."}`
+    : "Link this account, and sign in through your company from then on.";
+  return (
+    <Section title="Single sign-on" lead={lead}>
+      <div className="max-w-xs">
+        <SsoButton link next="/account" refusal={refusal}>
+          {linked ? "Read my groups again" : "Link this account"}
+        </SsoButton>
+      </div>
+    </Section>
+  );
+}
+
+export function AccountScreen({
+  person,
+  account,
+  ways,
+}: {
+  person: Person;
+  account: AccountView | undefined;
+  ways: SignInWays;
+}): ReactNode {
+  return (
     <StudioShell person={person}>
-      <Servers />
+      <UsableServers />
       <Grants />
       <Tokens person={person} />
-      <Section title="Password" lead="Changing it signs you out everywhere else.">
-        <div className="max-w-xs">
-          <AccountForm
-            action="Change password"
-            done="Your password is changed, and you are signed out everywhere else."
-            submit={change}
-          >
-            <AccountField
-              label="Current password"
-              name="currentPassword"
-              type="password"
-              autoComplete="current-password"
-            />
-            <NewPasswordField label="New password" />
-          </AccountForm>
-        </div>
-      </Section>
+      {ways.sso && account && <SingleSignOn account={account} refusal={ways.refusal} />}
+      {ways.passwords && account?.hasPassword && <Password />}
     </StudioShell>
   );
 }

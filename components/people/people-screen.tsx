@@ -12,6 +12,8 @@ import { ShownOnce } from "@/components/ui/shown-once";
 import { Badge, Loaded } from "@/components/ui/states";
 import { unlessChanged } from "@/components/ui/unless-changed";
 import { useConfirmedChoice } from "@/components/ui/use-confirmed-choice";
+import { PersonDialog } from "./person-dialog";
+import { SignInRulesSection } from "./sign-in-rules";
 
 const ROLES: Record<Role, string> = {
   member: "A member only signs in to servers that use OAuth.",
@@ -30,7 +32,9 @@ function RoleSelect({ label, ...select }: { label: string } & ComponentProps<"se
   );
 }
 
-function PersonRow({ person: { id, name, email, role } }: { person: PersonView }): ReactNode {
+function PersonRow({ person }: { person: PersonView }): ReactNode {
+  const { id, name, email, role, groups } = person;
+  const [editing, setEditing] = useState(false);
   const action = useStudioAction();
   const link = useStudioAction<{ url: string }>();
   const { select, question } = useConfirmedChoice({
@@ -46,8 +50,14 @@ function PersonRow({ person: { id, name, email, role } }: { person: PersonView }
     <Line>
       <span className="min-w-0 flex-1 truncate">
         <span className="font-medium">{name}</span> <span className="ml-1 text-muted">{email}</span>
+        <span className="block truncate text-muted text-xs empty:hidden">{groups.join(", ")}</span>
       </span>
+      {person.suspended ? <Badge tone="warn">Suspended</Badge> : !person.emailVerified && <Badge>Unverified</Badge>}
       <RoleSelect label={`Role of ${name}`} {...select} />
+      <Button aria-label={`Edit ${name}`} onClick={() => setEditing(true)}>
+        Edit
+      </Button>
+      {editing && <PersonDialog person={person} onClose={() => setEditing(false)} />}
       <Button
         aria-label={`Reset the password of ${name}`}
         busy={link.isPending}
@@ -58,7 +68,7 @@ function PersonRow({ person: { id, name, email, role } }: { person: PersonView }
       <ConfirmButton
         verb="Remove"
         subject={name}
-        lead="Their sessions, API tokens and connected clients stop working at once. Keys that they made for servers do not."
+        lead="Their sessions, API tokens and connected clients stop working at once. Keys that they made for servers do not. To keep out someone whom single sign-on admits, suspend them instead."
         onConfirm={() => action.mutate({ method: "DELETE", path: `people/${id}` })}
       />
       {link.data && (
@@ -80,20 +90,27 @@ function Invitations(): ReactNode {
   const invite = useStudioAction<{ url: string }>();
   const withdraw = useStudioAction();
   return (
-    <Section title="Invite someone" lead="You get a link to send them. Mortise sends no mail.">
+    <Section
+      title="Invite someone"
+      lead="You get a link to send them. Mortise sends no mail. An email that you give here is verified."
+    >
       <form
         className="flex gap-2"
         onSubmit={(event) => {
           event.preventDefault();
           invite.mutate(
-            { method: "POST", path: "invitations", body: { role, label: label.trim() || undefined } },
+            {
+              method: "POST",
+              path: "invitations",
+              body: { role, [label.includes("@") ? "email" : "label"]: label.trim() || undefined },
+            },
             { onSuccess: () => setLabel(unlessChanged(label, "")) },
           );
         }}
       >
         <Input
           aria-label="Who it is for"
-          placeholder="Who it is for"
+          placeholder="Their email, or a name"
           value={label}
           onChange={({ target }) => setLabel(target.value)}
         />
@@ -136,10 +153,13 @@ function Invitations(): ReactNode {
   );
 }
 
-export function PeopleScreen({ person }: { person: Person }): ReactNode {
+export function PeopleScreen({ person, hasSso }: { person: Person; hasSso: boolean }): ReactNode {
   return (
     <StudioShell person={person}>
-      <Section title="People" lead="A role holds for every server, and a change applies at once.">
+      <Section
+        title="People"
+        lead="A role holds for every server that is not limited to some editors. A change applies at once."
+      >
         <Loaded query={useStudioData("people")}>
           {({ people }) => (
             <List>
@@ -150,6 +170,7 @@ export function PeopleScreen({ person }: { person: Person }): ReactNode {
           )}
         </Loaded>
       </Section>
+      {hasSso && <SignInRulesSection />}
       <Invitations />
     </StudioShell>
   );

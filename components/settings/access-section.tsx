@@ -93,7 +93,9 @@ export function AccessSection({ settings }: { settings: SettingsView }): ReactNo
         />
       </div>
       {access.question}
-      {settings.access === "oauth" && <Members saved={settings.members} former={settings.formerMembers} />}
+      {settings.access === "oauth" && (
+        <Members saved={settings.members} former={settings.formerMembers} groups={settings.groups} />
+      )}
       {settings.access === "public" && (
         <Notice tone="warn">Anyone who can reach the URL can use every tool, with no key.</Notice>
       )}

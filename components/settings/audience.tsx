@@ -1,13 +1,20 @@
 import { type ReactNode, useState } from "react";
-import { useStudioData } from "@/components/api/studio-data";
 import { ConfirmDialog } from "@/components/ui/dialog";
 import { Checkbox, Field, Input } from "@/components/ui/inputs";
-import { Loaded } from "@/components/ui/states";
+import { readNames, writeNames } from "@/components/ui/names";
 import { useUnfinished } from "@/components/ui/unfinished";
+import { ChosenPeople } from "./chosen-people";
 import { useChangeSettings } from "./use-change-settings";
 
-export function Members({ saved, former }: { saved: string[] | null; former: string[] }): ReactNode {
-  const query = useStudioData("people");
+export function Members({
+  saved,
+  former,
+  groups,
+}: {
+  saved: string[] | null;
+  former: string[];
+  groups: string[] | null;
+}): ReactNode {
   const change = useChangeSettings();
   // Each tick builds on those that are still on their way.
   const [sent, setSent] = useState<string[] | null>();
@@ -16,13 +23,17 @@ export function Members({ saved, former }: { saved: string[] | null; former: str
   const onChange = (next: string[] | null): void => {
     setSent(next);
     if (next === null) setSetAside(members);
-    change({ members: next, base: { members } }, { onSettled: () => setSent(undefined) });
+    change(
+      { members: next, ...(next === null && groups && { groups: null }), base: { members, groups } },
+      { onSettled: () => setSent(undefined) },
+    );
   };
+  const isLimited = members !== null || (groups !== null && sent !== null);
   const [asking, setAsking] = useState(false);
   return (
     <div>
       <Checkbox
-        checked={members !== null}
+        checked={isLimited}
         onChange={({ target }) => (target.checked ? onChange((sent === null && setAside) || former) : setAsking(true))}
       >
         Admit only chosen people
@@ -30,7 +41,7 @@ export function Members({ saved, former }: { saved: string[] | null; former: str
       {asking && (
         <ConfirmDialog
           title="Admit everyone who has an account?"
-          lead="It applies to the next call. The list is kept, and comes back if you tick this again."
+          lead="It applies to the next call. The list of people is kept, without the groups, and comes back if you tick this again."
           action="Admit everyone"
           onConfirm={() => {
             setAsking(false);
@@ -39,27 +50,46 @@ export function Members({ saved, former }: { saved: string[] | null; former: str
           onClose={() => setAsking(false)}
         />
       )}
-      {members !== null && (
-        <Loaded query={query}>
-          {({ people }) => (
-            <div className="grid max-h-56 grid-cols-1 overflow-y-auto pl-5 sm:grid-cols-2">
-              {people.map(({ id, name, email }) => (
-                <Checkbox
-                  key={id}
-                  className="min-w-0"
-                  checked={members.includes(id)}
-                  onChange={({ target }) =>
-                    onChange(target.checked ? [...members, id] : members.filter((each) => each !== id))
-                  }
-                >
-                  {name} <span className="truncate text-muted">{email}</span>
-                </Checkbox>
-              ))}
-            </div>
-          )}
-        </Loaded>
+      {isLimited && (
+        <>
+          <ChosenPeople ids={members ?? []} onChange={onChange} />
+          <Groups saved={groups} />
+        </>
       )}
     </div>
+  );
+}
+
+function Groups({ saved }: { saved: string[] | null }): ReactNode {
+  const change = useChangeSettings();
+  const [typed, setTyped] = useUnfinished<{ text: string; over: string[] | null } | undefined>(
+    "typed groups",
+    undefined,
+  );
+  const { text, over } = typed ?? { text: writeNames(saved), over: saved };
+  const commit = (): void => {
+    const next = readNames(text);
+    const onSaved = (): void => setTyped((now) => (now === typed ? undefined : now && { ...now, over: next }));
+    // An empty list admits nobody, where null could admit everyone.
+    if (writeNames(next) === writeNames(over)) setTyped(undefined);
+    else change({ groups: next, base: { groups: over } }, { onSaved });
+  };
+  return (
+    <Field
+      label="And everyone in these groups"
+      hint={typed ? "Press Enter to save." : "With commas between."}
+      className="mt-2 pl-5"
+    >
+      {(id) => (
+        <Input
+          id={id}
+          value={text}
+          onChange={({ target }) => setTyped({ text: target.value, over })}
+          onBlur={commit}
+          onKeyDown={({ key, currentTarget }) => key === "Enter" && currentTarget.blur()}
+        />
+      )}
+    </Field>
   );
 }
 

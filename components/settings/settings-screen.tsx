@@ -14,6 +14,7 @@ import { ConfirmDialog } from "@/components/ui/dialog";
 import { Screen, Section } from "@/components/ui/layout";
 import { Loaded } from "@/components/ui/states";
 import { AccessSection } from "./access-section";
+import { EditorsSection } from "./editors-section";
 import { EnvSection } from "./env-section";
 import { HostsSection } from "./hosts-section";
 
@@ -60,6 +61,7 @@ export function SettingsScreen(): ReactNode {
             <>
               <HostsSection settings={settings} />
               <AccessSection settings={settings} />
+              <EditorsSection saved={settings.editors} />
             </>
           )}
         </Loaded>

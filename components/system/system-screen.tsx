@@ -5,8 +5,9 @@ import type { ReactNode } from "react";
 import { api } from "@/components/api/client";
 import type { Person, SystemView, Wall } from "@/components/api/types";
 import { StudioShell } from "@/components/shell/studio-shell";
+import { Copyable } from "@/components/ui/copy";
 import { List, Section } from "@/components/ui/layout";
-import { Badge, Loaded } from "@/components/ui/states";
+import { Badge, Loaded, Notice } from "@/components/ui/states";
 
 const ALWAYS: Wall = { up: true };
 
@@ -64,6 +65,22 @@ function FactList({ release, database, metrics, sandboxes }: SystemView): ReactN
   );
 }
 
+function SsoSection({ issuer, redirectUrl, faults = [] }: SystemView["sso"]): ReactNode {
+  const lead = issuer
+    ? `Through ${issuer}. Its client must have this redirect URL.`
+    : "It is off. Register this redirect URL with your provider, and set MORTISE_OIDC_ISSUER, MORTISE_OIDC_CLIENT_ID and MORTISE_OIDC_CLIENT_SECRET.";
+  return (
+    <Section title="Single sign-on" lead={lead}>
+      <Copyable label="Redirect URL" text={redirectUrl} />
+      {faults.map((fault) => (
+        <Notice key={fault} tone="warn">
+          {fault}
+        </Notice>
+      ))}
+    </Section>
+  );
+}
+
 export function SystemScreen({ person }: { person: Person }): ReactNode {
   const query = useQuery({
     queryKey: ["/studio", "system"],
@@ -78,6 +95,7 @@ export function SystemScreen({ person }: { person: Person }): ReactNode {
             <Section title="Walls" lead="What stands between an author's code and this machine.">
               <WallList {...system} />
             </Section>
+            <SsoSection {...system.sso} />
             <Section title="This studio" lead="With replicas, this page is about the one that answered.">
               <FactList {...system} />
             </Section>

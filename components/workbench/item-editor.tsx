@@ -14,6 +14,7 @@ import { Divider, PaneHeader } from "@/components/ui/layout";
 import { Menu, type MenuChoice } from "@/components/ui/menu";
 import { Badge } from "@/components/ui/states";
 import { ITEM_NOUNS } from "@/runtime/definition/types";
+import { GroupsField } from "./groups-field";
 import { HandlerEditor } from "./handler-editor";
 import { PromptFields, ResourceFields, ToolFields } from "./item-fields";
 import { TextField } from "./text-field";
@@ -46,6 +47,7 @@ export function ItemEditor({ row, reveal, isNew, actions }: ItemEditorProps): Re
       <PaneHeader title={<span className="font-mono">{name}</span>}>
         {row.body.disabled && <Badge tone="warn">Switched off</Badge>}
         {row.body.hidden && <Badge tone="warn">Hidden from clients</Badge>}
+        {row.body.groups && <Badge>Some groups</Badge>}
         <Badge>{row.kind === "resources" && row.body.uriTemplate !== undefined ? "resource template" : noun}</Badge>
         <Menu choices={actions}>
           <IconButton icon={Ellipsis} label={`Actions for this ${noun}`} />
@@ -91,6 +93,7 @@ export function ItemEditor({ row, reveal, isNew, actions }: ItemEditorProps): Re
             {row.kind === "tools" && <ToolFields row={row} set={set} />}
             {row.kind === "resources" && <ResourceFields row={row} set={set} />}
             {row.kind === "prompts" && <PromptFields row={row} set={set} />}
+            <GroupsField groups={row.body.groups} onChange={(groups) => set({ groups })} />
           </div>
         </Panel>
         <Divider across />

@@ -1,4 +1,5 @@
-import { type Person, type Role, requireRole } from "@/lib/auth/roles";
+import { type Action, demand } from "@/lib/auth/can";
+import type { Person } from "@/lib/auth/roles";
 import { isStudioError, StudioError } from "@/lib/base/errors";
 import { explained } from "@/lib/db/faults";
 import type { ServerRecord } from "@/lib/db/servers";
@@ -64,17 +65,19 @@ interface Signed {
   person: Person;
 }
 
-/** Unless `least` says otherwise, reading takes a viewer and anything else an editor. */
+/** Unless a route names its action, a GET reads and anything else edits. */
+const actionOf = ({ method }: Request): Action => (method === "GET" || method === "HEAD" ? "read" : "edit");
+
 export function route<Params = object>(
   handler: Handler<RouteInput<Params> & Signed>,
-  least?: Role,
+  action?: Action,
 ): NextHandler<Params> {
   return openRoute<Params>(async (input) => {
     const { request, studio } = input;
     const person = await studio.auth.identify(request.headers);
     if (!person)
       throw new StudioError("unauthenticated", "Sign in, or send a valid token as Authorization: Bearer <token>.");
-    requireRole(person, least ?? (request.method === "GET" || request.method === "HEAD" ? "viewer" : "editor"));
+    demand(person, action ?? actionOf(request));
     return handler({ ...input, person });
   });
 }
@@ -82,10 +85,11 @@ export function route<Params = object>(
 /** For routes under /servers/{name}, which answer 404 when there is no such server. */
 export function serverRoute<Params = object>(
   handler: Handler<RouteInput<Params> & Signed & { server: ServerRecord }>,
-  least?: Role,
+  action?: Action,
 ): NextHandler<Params & { name: string }> {
-  return route<Params & { name: string }>(
-    async (input) => handler({ ...input, server: await input.studio.servers.get(input.params.name) }),
-    least,
-  );
+  return route<Params & { name: string }>(async (input) => {
+    const server = await input.studio.servers.get(input.params.name);
+    demand(input.person, action ?? actionOf(input.request), server);
+    return handler({ ...input, server });
+  }, action);
 }

@@ -2,18 +2,20 @@ import * as z from "zod";
 import { passwordShape } from "@/lib/auth/password-shape";
 import { ROLES } from "@/lib/auth/roles";
 import { ruled } from "@/runtime/definition/field-shapes";
-import { labelFault } from "@/runtime/definition/names";
+import { groupNameFault, labelFault } from "@/runtime/definition/names";
 import { ROW_KINDS } from "@/runtime/definition/rows";
 
 // Parts of request bodies that several routes share.
 
 export const label = ruled(labelFault);
 export const role = z.enum(ROLES);
+export const groups = z.array(ruled(groupNameFault)).max(1_000);
+export const email = z.email("Enter an email address such as you@example.com.");
 export const password = passwordShape;
 export const newAccount = z.strictObject({
   token: z.string(),
   name: label,
-  email: z.email("Enter an email address such as you@example.com."),
+  email,
   password,
 });
 export const callFilter = {

@@ -2,9 +2,10 @@ import { StudioError } from "@/lib/base/errors";
 import type { Database } from "@/lib/db/database";
 import type { BetterAuth } from "./better-auth";
 import { type Person, toPerson } from "./roles";
+import type { Standing } from "./standing";
 import { bearerToken, hashToken, sameToken } from "./tokens";
 
-export const ADMIN_TOKEN_PERSON: Person = { id: "admin-token", name: "Admin token", role: "admin" };
+export const ADMIN_TOKEN_PERSON: Person = { id: "admin-token", name: "Admin token", role: "admin", groups: [] };
 
 /** How stale a "last used" time may be, so that using a token is not a write each time. */
 export const LAST_USED_MS = 60_000;
@@ -16,11 +17,13 @@ const SERVED = ["/sign-in/email", "/sign-out", "/change-password"].map((path) =>
 export class Auth {
   readonly #db: Database;
   readonly #betterAuth: BetterAuth;
+  readonly #standing: Standing;
   readonly #adminToken: string | undefined;
 
-  constructor(db: Database, betterAuth: BetterAuth, adminToken: string | undefined) {
+  constructor(db: Database, betterAuth: BetterAuth, standing: Standing, adminToken: string | undefined) {
     this.#db = db;
     this.#betterAuth = betterAuth;
+    this.#standing = standing;
     this.#adminToken = adminToken;
   }
 
@@ -30,16 +33,23 @@ export class Auth {
     throw new StudioError("not_found", "There is no such route.");
   }
 
+  /** By cookie alone. */
+  inBrowser(headers: Headers): Promise<Person | undefined> {
+    return this.identify(new Headers({ cookie: headers.get("cookie") ?? "" }));
+  }
+
   /** By bearer token if the request has one, and otherwise by cookie. The caller checks the request's origin. */
   async identify(headers: Headers): Promise<Person | undefined> {
     const token = bearerToken(headers.get("authorization"));
     if (token === undefined) {
       const user = (await this.#betterAuth.api.getSession({ headers }))?.user;
-      return user && toPerson(user);
+      return user && !(await this.#standing.fault(user)) ? toPerson(user) : undefined;
     }
     if (sameToken(token, this.#adminToken)) return ADMIN_TOKEN_PERSON;
     const found = await this.#db.apiTokens.find(hashToken(token));
     if (!found) return undefined;
+    const fault = await this.#standing.fault(found.user);
+    if (fault) throw new StudioError("unauthenticated", fault);
     if (Date.now() - Number(found.lastUsedAt) > LAST_USED_MS) await this.#db.apiTokens.markUsed(found.id);
     return toPerson(found.user);
   }

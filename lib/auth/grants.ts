@@ -8,6 +8,7 @@ import type { Address } from "./address";
 import { audit } from "./audit";
 import { ACCESS_TOKEN_PREFIX } from "./better-auth";
 import { type Person, toPerson } from "./roles";
+import type { Standing } from "./standing";
 import { hashToken } from "./tokens";
 
 /** One client's leave to use one server in a person's name. */
@@ -36,17 +37,17 @@ interface Known {
   freshUntil: number;
 }
 
-export const admits = ({ members }: ServerRecord, { id }: Person): boolean => members?.includes(id) ?? true;
-
 /** What OAuth tokens stand for. */
 export class Grants {
   readonly #db: Database;
   readonly #changes: Changes;
   readonly #address: Address;
+  readonly #standing: Standing;
   /** By the token's hash. */
   readonly #bearers = new LRUCache<string, Known>({ max: 10_000 });
 
-  constructor(db: Database, changes: Changes, address: Address) {
+  constructor(db: Database, changes: Changes, address: Address, standing: Standing) {
+    this.#standing = standing;
     this.#db = db;
     this.#changes = changes;
     this.#address = address;
@@ -111,6 +112,7 @@ export class Grants {
     const row = await this.#db.oauth.accessToken(hash);
     // A token that is bound to a key of the client's needs a proof with each request, which is not checked here.
     if (!row?.user || JSON.parse(row.confirmation ?? "null")) return undefined;
-    return { person: toPerson(row.user), server: this.#serverOf(row.resources), expiresAt: row.expiresAt.getTime() };
+    const expiresAt = Math.min(row.expiresAt.getTime(), await this.#standing.endOf(row.user));
+    return { person: toPerson(row.user), server: this.#serverOf(row.resources), expiresAt };
   }
 }

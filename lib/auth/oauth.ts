@@ -6,8 +6,10 @@ import type { Address } from "./address";
 import { audit } from "./audit";
 import type { Auth } from "./auth";
 import { type BetterAuth, SCOPES } from "./better-auth";
-import { admits } from "./grants";
+import { can } from "./can";
 import type { Person } from "./roles";
+import type { Standing } from "./standing";
+import { hashToken } from "./tokens";
 
 /** What the consent page says. */
 export interface ConsentRequest {
@@ -27,14 +29,27 @@ const SIGNATURE = /^(sig|exp|ba_\w+)$/;
 
 const redirect = (location: string): Response => new Response(null, { status: 302, headers: { location } });
 
+/** Scopes are not the client's to choose, and its type follows from its redirects, which some call "web" wrongly. */
+function lenientRegistration(body: Buffer): Buffer | string {
+  try {
+    const { scope: _scope, application_type: _type, ...rest } = JSON.parse(String(body));
+    return JSON.stringify(rest);
+  } catch {
+    // The provider says what is wrong with it.
+    return body;
+  }
+}
+
 /** The authorization server: better-auth's provider, held to one server and one approval for each grant. */
 export class OAuth {
   readonly #db: Database;
   readonly #address: Address;
   readonly #betterAuth: BetterAuth;
   readonly #auth: Auth;
+  readonly #standing: Standing;
 
-  constructor(db: Database, address: Address, betterAuth: BetterAuth, auth: Auth) {
+  constructor(db: Database, address: Address, betterAuth: BetterAuth, auth: Auth, standing: Standing) {
+    this.#standing = standing;
     this.#db = db;
     this.#address = address;
     this.#betterAuth = betterAuth;
@@ -66,7 +81,7 @@ export class OAuth {
     const { pathname, search, searchParams: query } = new URL(url);
     const server = await this.#serverFor(query.getAll("resource"));
     if (!server) return redirect("/consent?error=invalid_target");
-    if (!(await this.#auth.identify(new Headers({ cookie: headers.get("cookie") ?? "" }))))
+    if (!(await this.#auth.inBrowser(headers)))
       return redirect(`/sign-in?next=${encodeURIComponent(pathname + search)}`);
     await this.#db.transaction(({ oauth }) => oauth.ensureResource(query.get("resource") as string));
     // Anyone can register under any name, so a person approves every time. Scopes are not the client's to choose.
@@ -77,7 +92,8 @@ export class OAuth {
     // Some refusals, such as that of a client's metadata document, come as JSON, and a person is looking.
     if (answer.status !== 400) return answer;
     const { error = "invalid_request" } = await answer.json();
-    return redirect(`/consent?${new URLSearchParams({ error })}`);
+    const isByUrl = error === "invalid_client" && query.get("client_id")?.startsWith("https://");
+    return redirect(`/consent?${new URLSearchParams({ error: isByUrl ? "client_metadata" : error })}`);
   }
 
   /** The person's answer on the consent page, whose query is `signed`. The answer says where their browser goes next. */
@@ -104,10 +120,22 @@ export class OAuth {
     const headers = new Headers(
       [...request.headers].filter(([name]) => !/^(cookie|origin|referer|sec-fetch-|dpop)/.test(name)),
     );
-    if (pathname.endsWith("/register")) await this.#db.oauth.prune(new Date(Date.now() - UNAPPROVED_MS));
+    headers.delete("content-length");
+    const isRegistration = pathname.endsWith("/register");
+    if (isRegistration) await this.#db.oauth.prune(new Date(Date.now() - UNAPPROVED_MS));
+    const fault = pathname.endsWith("/token") && (await this.#refreshFault(body));
+    if (fault) return Response.json({ error: "invalid_grant", error_description: fault }, { status: 400 });
+    const sent = isRegistration ? lenientRegistration(body) : body;
     return this.#betterAuth.handler(
-      new Request(this.#address.url + pathname, { method: "POST", headers, body: body as BodyInit }),
+      new Request(this.#address.url + pathname, { method: "POST", headers, body: sent as BodyInit }),
     );
+  }
+
+  /** A new token would be refused too. This refusal makes the host send its person to sign in, and spends nothing. */
+  async #refreshFault(body: Buffer): Promise<string | undefined> {
+    const token = new URLSearchParams(String(body)).get("refresh_token");
+    const owner = token && (await this.#db.oauth.refreshTokenOwner(hashToken(token)));
+    return owner ? this.#standing.fault(owner) : undefined;
   }
 
   /** The query is signed, and the provider checks that when the person answers. */
@@ -124,7 +152,7 @@ export class OAuth {
       clientHost: clientId.startsWith("https://") ? new URL(clientId).host : undefined,
       redirectHost: protocol.startsWith("http") ? host : `${protocol}//${host}`,
       server: server.name,
-      admitted: admits(server, person),
+      admitted: can(person, "call", server),
     };
   }
 

@@ -5,12 +5,20 @@ import type { Database, Queries } from "@/lib/db/database";
 import type { StoredUser } from "@/lib/db/users";
 import { type Actor, audit } from "./audit";
 import { ADMIN_TOKEN_PERSON } from "./auth";
-import { type Person, type Role, toPerson } from "./roles";
+import { type Person, toPerson } from "./roles";
 import { hashToken, newToken } from "./tokens";
 
-export interface PersonView extends Person {
+export interface PersonView extends Omit<Person, "verifiedEmail"> {
   email: string;
+  emailVerified: boolean;
+  suspended: boolean;
+  /** They have used single sign-on, which sets their groups each time. */
+  linked: boolean;
 }
+
+export type AccountView = PersonView & { hasPassword: boolean };
+
+export type PersonPatch = Partial<Pick<PersonView, "role" | "email" | "groups" | "suspended">>;
 
 export interface ApiTokenView {
   id: string;
@@ -21,7 +29,8 @@ export interface ApiTokenView {
 
 function view(user: StoredUser | null): PersonView {
   if (!user) throw new StudioError("not_found", "There is no such person.");
-  return { ...toPerson(user), email: user.email };
+  const [{ id, name, role, groups }, { email, emailVerified, suspended, vouchedAt }] = [toPerson(user), user];
+  return { id, name, role, groups, email, emailVerified, suspended, linked: vouchedAt !== null };
 }
 
 /** The studio's accounts, and their API tokens. */
@@ -42,12 +51,33 @@ export class People {
     return view(await this.#db.users.find({ id }));
   }
 
-  async setRole(by: Actor, id: string, role: Role): Promise<PersonView> {
-    const before = await this.#change(id, async (queries, person) => {
-      await audit(queries, by, "role.change", `${person.email} from ${person.role} to ${role}`);
-      await queries.users.setRole(id, role);
+  /** A person's own account. The admin token has none. */
+  async account({ id }: Person): Promise<AccountView | undefined> {
+    const user = await this.#db.users.find({ id });
+    return user ? { ...view(user), hasPassword: (await this.#db.users.passwordHash(id)) !== undefined } : undefined;
+  }
+
+  /** An email that an admin gives is verified, so giving the present one confirms it. */
+  async change(by: Actor, id: string, { role, email: typed, groups, suspended }: PersonPatch): Promise<PersonView> {
+    const email = typed?.toLowerCase();
+    await this.#change(id, async (queries, person) => {
+      const note = (action: string, more = ""): Promise<void> => audit(queries, by, action, person.email + more);
+      if (email && ((await queries.users.find({ email }))?.id ?? id) !== id)
+        throw new StudioError("conflict", "Someone else has this email address.");
+      if (role) await note("role.change", ` from ${person.role} to ${role}`);
+      if (email) await note("email.verify", email === person.email ? "" : ` is now ${email}`);
+      if (groups) await note("groups.change", ` to ${JSON.stringify(groups)}`);
+      if (suspended !== undefined) await note(suspended ? "person.suspend" : "person.restore");
+      // A reset link signs in with the email that it was made for.
+      if (suspended || (email && email !== person.email)) await queries.links.deleteResets(id);
+      await queries.users.update(id, {
+        role,
+        suspended,
+        groups: groups && JSON.stringify([...new Set(groups)]),
+        ...(email && { email, emailVerified: true }),
+      });
     });
-    return { ...before, role };
+    return this.get(id);
   }
 
   async remove(by: Actor, id: string): Promise<void> {
@@ -88,16 +118,15 @@ export class People {
     this.#changes.announce(EVERY_SERVER, "access");
   }
 
-  async #change(id: string, change: (queries: Queries, person: PersonView) => Promise<void>): Promise<PersonView> {
-    const before = await this.#db.transaction(async (queries) => {
+  async #change(id: string, change: (queries: Queries, person: PersonView) => Promise<void>): Promise<void> {
+    await this.#db.transaction(async (queries) => {
       const person = view(await queries.users.find({ id }));
       await change(queries, person);
-      if ((await queries.users.find({ id }))?.role !== "admin") await queries.links.deleteIssuedBy(id);
+      const after = await queries.users.find({ id });
+      if (after?.role !== "admin" || after.suspended) await queries.links.deleteIssuedBy(id);
       if (person.role === "admin" && (await queries.users.countAdmins()) === 0)
         throw new StudioError("conflict", `${person.name} is the only admin. Make someone else one first.`);
-      return person;
     });
     this.#changes.announce(EVERY_SERVER, "access");
-    return before;
   }
 }

@@ -1,5 +1,3 @@
-import { StudioError } from "@/lib/base/errors";
-
 /** Each may do all that those before it may. */
 export const ROLES = ["member", "viewer", "editor", "admin"] as const;
 export type Role = (typeof ROLES)[number];
@@ -8,17 +6,24 @@ export interface Person {
   id: string;
   name: string;
   role: Role;
+  groups: string[];
+  /** It is absent unless an admin or the provider has vouched for it. */
+  verifiedEmail?: string;
 }
 
-export const hasRole = (person: Person, least: Role): boolean => ROLES.indexOf(person.role) >= ROLES.indexOf(least);
-
-export function requireRole(person: Person, least: Role, action = "This"): void {
-  if (!hasRole(person, least))
-    throw new StudioError("forbidden", `${action} needs the ${least} role, and yours is ${person.role}.`);
+interface PersonRow {
+  id: string;
+  name: string;
+  email: string;
+  emailVerified: boolean;
+  role?: string | null;
+  groups?: string | null;
 }
 
-export const toPerson = ({ id, name, role }: { id: string; name: string; role?: string | null }): Person => ({
+export const toPerson = ({ id, name, role, groups, email, emailVerified }: PersonRow): Person => ({
   id,
   name,
   role: ROLES.find((known) => known === role) ?? "member",
+  groups: JSON.parse(groups ?? "[]"),
+  ...(emailVerified && { verifiedEmail: email }),
 });

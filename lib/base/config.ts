@@ -13,6 +13,12 @@ export interface SandboxLimits {
   useBubblewrap: boolean;
 }
 
+export interface OidcConfig {
+  issuer: string;
+  clientId: string;
+  clientSecret: string;
+}
+
 export interface Config {
   port: number;
   host: string;
@@ -25,6 +31,9 @@ export interface Config {
   secretKey: string | undefined;
   adminToken: string | undefined;
   metricsToken: string | undefined;
+  oidc: OidcConfig | undefined;
+  /** Off, OAuth clients are not offered a metadata URL, and register instead. */
+  readsClientMetadata: boolean;
   logLevel: string;
   sandbox: SandboxLimits;
 }
@@ -73,10 +82,24 @@ function trustedProxies(text: string): Config["trustsProxy"] {
   }
 }
 
+/** Half a set-up stops the start, since running without single sign-on would turn passwords on and let leavers back in. */
+function oidcConfig(env: NodeJS.ProcessEnv): OidcConfig | undefined {
+  const names = ["ISSUER", "CLIENT_ID", "CLIENT_SECRET"].map((name) => `MORTISE_OIDC_${name}`);
+  const missing = names.filter((name) => !env[name]?.trim());
+  if (missing.length === names.length) return undefined;
+  if (missing.length > 0) throw refuse(`Single sign-on also needs ${missing.join(" and ")}.`);
+  const [issuer, clientId, clientSecret] = names.map((name) => env[name]?.trim()) as [string, string, string];
+  const isSafe = /^(https:\/\/|http:\/\/(localhost|127\.0\.0\.1|\[::1\])(:\d+)?(\/|$))/.test(issuer);
+  if (!isSafe || !URL.canParse(issuer))
+    throw refuse(`MORTISE_OIDC_ISSUER must be an HTTPS address, such as https://accounts.google.com, not "${issuer}".`);
+  return { issuer: issuer.replace(/(\/\.well-known\/openid-configuration)?\/*$/, ""), clientId, clientSecret };
+}
+
 /** A flag wins over its variable. An empty variable counts as unset. */
 export function readConfig(flags: Flags, env: NodeJS.ProcessEnv): Config {
   const number = (name: string, fallback: number, least: number): number =>
     wholeNumber(name, env[name] || String(fallback), least, 1_000_000);
+  const isOn = (name: string): boolean => oneOf(name, env[name] || "on", ["on", "off"]) === "on";
   const url = flags.url || env.MORTISE_URL;
   const dataDir = flags.dataDir || env.MORTISE_DATA_DIR || "~/.mortise";
   return {
@@ -90,13 +113,15 @@ export function readConfig(flags: Flags, env: NodeJS.ProcessEnv): Config {
     secretKey: longSecret("MORTISE_SECRET_KEY", env.MORTISE_SECRET_KEY),
     adminToken: longSecret("MORTISE_ADMIN_TOKEN", env.MORTISE_ADMIN_TOKEN),
     metricsToken: longSecret("MORTISE_METRICS_TOKEN", env.MORTISE_METRICS_TOKEN),
+    oidc: oidcConfig(env),
+    readsClientMetadata: isOn("MORTISE_CLIENT_METADATA"),
     logLevel: oneOf("MORTISE_LOG_LEVEL", env.MORTISE_LOG_LEVEL || "warn", ["error", "warn", "info"]),
     sandbox: {
       memoryBytes: number("MORTISE_SANDBOX_MEMORY_MB", 512, 128) * MiB,
       totalMemoryBytes: Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY) / 2,
       running: number("MORTISE_MAX_SANDBOXES", 100, 1),
       idleMs: number("MORTISE_SANDBOX_IDLE_SECONDS", 300, 1) * 1000,
-      useBubblewrap: oneOf("MORTISE_BUBBLEWRAP", env.MORTISE_BUBBLEWRAP || "on", ["on", "off"]) === "on",
+      useBubblewrap: isOn("MORTISE_BUBBLEWRAP"),
     },
   };
 }

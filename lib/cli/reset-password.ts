@@ -7,7 +7,10 @@ export async function resetPassword(email: string | undefined, flags: Flags): Pr
   const config = readConfig(flags, process.env);
   const { url, host, port } = config;
   const location = await existingDatabase(config);
-  const [{ openDatabase }, { Links }] = await Promise.all([import("@/lib/db/database"), import("@/lib/auth/links")]);
+  const [{ openDatabase }, { COMMAND_LINE, Links }] = await Promise.all([
+    import("@/lib/db/database"),
+    import("@/lib/auth/links"),
+  ]);
   const db = await openDatabase(location);
   try {
     const people = await db.users.list();
@@ -21,8 +24,7 @@ export async function resetPassword(email: string | undefined, flags: Flags): Pr
         "not_found",
         `Give an account's email address. The admins are: ${admins.map((each) => each.email).join(", ") || "none yet"}.`,
       );
-    const by = { id: "command-line", name: "The command line" };
-    const link = await new Links(db, url ?? defaultUrl(host, port)).resetLink(by, person);
+    const link = await new Links(db, url ?? defaultUrl(host, port)).resetLink(COMMAND_LINE, person);
     console.log(`Open this within a day to set a new password for ${person.email}:\n  ${link.url}`);
   } finally {
     await db.close();

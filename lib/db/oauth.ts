@@ -12,6 +12,10 @@ export class OAuthQueries extends Table {
     return this.client.oauthAccessToken.findFirst({ where: { token, revoked: null }, include: { user: true } });
   }
 
+  async refreshTokenOwner(token: string): Promise<User | undefined> {
+    return (await this.client.oauthRefreshToken.findUnique({ where: { token }, include: { user: true } }))?.user;
+  }
+
   async clientNames(clientIds: string[]): Promise<Map<string, string | null>> {
     const clients = await this.client.oauthClient.findMany({ where: { clientId: { in: clientIds } } });
     return new Map(clients.map(({ clientId, name }) => [clientId, name]));

@@ -4,7 +4,7 @@ import { Table } from "./table";
 
 export type Access = "key" | "oauth" | "public";
 
-type Parsed = "access" | "approvedHosts" | "allowedOrigins" | "members" | "formerMembers";
+type Parsed = "access" | "approvedHosts" | "allowedOrigins" | "members" | "formerMembers" | "groups" | "editors";
 
 export interface ServerRecord extends Omit<Server, Parsed> {
   access: Access;
@@ -12,6 +12,8 @@ export interface ServerRecord extends Omit<Server, Parsed> {
   allowedOrigins: string[];
   members: string[] | null;
   formerMembers: string[];
+  groups: string[] | null;
+  editors: string[] | null;
 }
 
 export type ServerUpdate = Partial<Omit<ServerRecord, "id" | "createdAt" | "updatedAt">>;
@@ -23,6 +25,8 @@ const record = (row: Server): ServerRecord => ({
   allowedOrigins: JSON.parse(row.allowedOrigins),
   members: JSON.parse(row.members ?? "null"),
   formerMembers: JSON.parse(row.formerMembers ?? "[]"),
+  groups: JSON.parse(row.groups ?? "null"),
+  editors: JSON.parse(row.editors ?? "null"),
 });
 
 export class ServerQueries extends Table {
@@ -40,13 +44,15 @@ export class ServerQueries extends Table {
   }
 
   async update(id: string, update: ServerUpdate): Promise<ServerRecord> {
-    const { approvedHosts, allowedOrigins, members, formerMembers, ...rest } = update;
+    const { approvedHosts, allowedOrigins, members, formerMembers, groups, editors, ...rest } = update;
     const data = {
       ...rest,
       approvedHosts: approvedHosts && JSON.stringify(approvedHosts),
       allowedOrigins: allowedOrigins && JSON.stringify(allowedOrigins),
       members: members && JSON.stringify(members),
       formerMembers: formerMembers && JSON.stringify(formerMembers),
+      groups: groups && JSON.stringify(groups),
+      editors: editors && JSON.stringify(editors),
     };
     return record(await this.client.server.update({ where: { id }, data }));
   }

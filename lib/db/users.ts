@@ -4,6 +4,11 @@ import { Table } from "./table";
 
 export type StoredUser = User;
 
+export type UserChange = Partial<Pick<User, "email" | "emailVerified" | "role" | "groups" | "suspended" | "vouchedAt">>;
+
+/** better-auth's name for the single sign-on provider. It is the end of the redirect URL. */
+export const PROVIDER_ID = "oidc";
+
 export class UserQueries extends Table {
   list(): Promise<User[]> {
     return this.client.user.findMany({ orderBy: { name: "asc" } });
@@ -13,21 +18,40 @@ export class UserQueries extends Table {
     return this.client.user.findUnique({ where });
   }
 
+  /** A suspended one does not count. */
   countAdmins(): Promise<number> {
-    return this.client.user.count({ where: { role: "admin" } });
+    return this.client.user.count({ where: { role: "admin", suspended: false } });
   }
 
-  /** Writes the two rows that better-auth's own sign-up would, in one step. */
-  add({ name, email, role }: Pick<User, "name" | "email" | "role">, passwordHash: string): Promise<User> {
-    const id = randomUUID();
-    const account = { id: randomUUID(), providerId: "credential", accountId: id, password: passwordHash };
-    return this.client.user.create({
-      data: { id, name, email: email.toLowerCase(), role, accounts: { create: account } },
+  async add(
+    { email, ...fields }: Pick<User, "name" | "email" | "role"> & UserChange,
+    passwordHash?: string,
+  ): Promise<User> {
+    const user = await this.client.user.create({ data: { ...fields, id: randomUUID(), email: email.toLowerCase() } });
+    if (passwordHash) await this.setPassword(user.id, passwordHash);
+    return user;
+  }
+
+  update(id: string, data: UserChange): Promise<User> {
+    return this.client.user.update({ where: { id }, data });
+  }
+
+  /** `identity` is an issuer and a subject, with a space between. */
+  async findLinked(identity: string): Promise<User | undefined> {
+    const where = { providerId: PROVIDER_ID, accountId: identity };
+    return (await this.client.account.findFirst({ where, include: { user: true } }))?.user;
+  }
+
+  async identityOf(userId: string): Promise<string | undefined> {
+    return (await this.client.account.findFirst({ where: { userId, providerId: PROVIDER_ID } }))?.accountId;
+  }
+
+  /** It replaces the identity that they had. */
+  async link(userId: string, identity: string): Promise<void> {
+    await this.client.account.deleteMany({ where: { userId, providerId: PROVIDER_ID } });
+    await this.client.account.create({
+      data: { id: randomUUID(), userId, providerId: PROVIDER_ID, accountId: identity },
     });
-  }
-
-  async setRole(id: string, role: string): Promise<void> {
-    await this.client.user.update({ where: { id }, data: { role } });
   }
 
   async passwordHash(userId: string): Promise<string | undefined> {
@@ -37,7 +61,11 @@ export class UserQueries extends Table {
 
   /** Whoever knew the old one is signed out, apart from the session that is named. */
   async setPassword(userId: string, password: string, keptSessionId?: string): Promise<void> {
-    await this.client.account.updateMany({ where: { userId, providerId: "credential" }, data: { password } });
+    const where = { userId, providerId: "credential" };
+    const { count } = await this.client.account.updateMany({ where, data: { password } });
+    // This is the row that better-auth's own sign-up would write.
+    if (count === 0)
+      await this.client.account.create({ data: { ...where, id: randomUUID(), accountId: userId, password } });
     await this.client.session.deleteMany({ where: { userId, id: { not: keptSessionId } } });
   }
 

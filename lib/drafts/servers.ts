@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Address } from "@/lib/auth/address";
 import { type Actor, audit } from "@/lib/auth/audit";
-import { admits } from "@/lib/auth/grants";
+import { can } from "@/lib/auth/can";
 import type { Person } from "@/lib/auth/roles";
 import type { Changes } from "@/lib/base/changes";
 import { firstIdAt } from "@/lib/base/ids";
@@ -31,6 +31,9 @@ export interface ServerSummary {
   updatedAt: string;
 }
 
+/** The words are the live version's, since a member may not read the draft. */
+export type UsableServer = Pick<ServerSummary, "name" | "title" | "description" | "url">;
+
 const DAY_MS = 24 * 3_600_000;
 /** A long call log takes more time than this to delete, and is finished after the answer. */
 const DELETE_WAIT_MS = 1_000;
@@ -48,9 +51,10 @@ export class Servers {
     this.#address = address;
   }
 
-  async list(): Promise<ServerSummary[]> {
+  /** Those that this person may read. */
+  async list(person: Person): Promise<ServerSummary[]> {
     const outlines = await this.#db.drafts.outlines();
-    const servers = await this.#db.servers.list();
+    const servers = (await this.#db.servers.list()).filter((server) => can(person, "read", server));
     const edited = await this.#unpublished.among(servers);
     const recent = await this.#recentCalls();
     return servers.map(({ id, name, access, paused, liveVersion, updatedAt }) => {
@@ -67,18 +71,27 @@ export class Servers {
     });
   }
 
+  find(name: string): Promise<ServerRecord | undefined> {
+    return this.#db.servers.find({ name });
+  }
+
   async get(name: string): Promise<ServerRecord> {
-    const server = await this.#db.servers.find({ name });
+    const server = await this.find(name);
     if (!server) throw noSuchServer(name);
     return server;
   }
 
   /** The published servers that this person can sign in to. */
-  async admitting(person: Person): Promise<{ name: string; url: string }[]> {
+  async admitting(person: Person): Promise<UsableServer[]> {
     const open = (await this.#db.servers.list()).filter(
-      (server) => server.access === "oauth" && server.liveVersion !== null && admits(server, person),
+      (server) => server.access === "oauth" && server.liveVersion !== null && can(person, "call", server),
     );
-    return open.map(({ name }) => ({ name, url: this.#address.endpoint(name) }));
+    const usable: UsableServer[] = [];
+    for (const { id, name, liveVersion } of open) {
+      const { title, description } = (await this.#db.versions.source(id, liveVersion))?.definition ?? {};
+      usable.push({ name, title, description, url: this.#address.endpoint(name) });
+    }
+    return usable;
   }
 
   async delete(server: ServerRecord, by: Actor, precondition: Precondition): Promise<void> {

@@ -2,8 +2,9 @@ import type { IncomingMessage } from "node:http";
 import type { Address } from "@/lib/auth/address";
 import { type Auth, LAST_USED_MS } from "@/lib/auth/auth";
 import { SCOPES } from "@/lib/auth/better-auth";
-import { admits, type Grants } from "@/lib/auth/grants";
-import { requireRole } from "@/lib/auth/roles";
+import { demand } from "@/lib/auth/can";
+import type { Grants } from "@/lib/auth/grants";
+import type { Person } from "@/lib/auth/roles";
 import { bearerToken, hashToken } from "@/lib/auth/tokens";
 import { StudioError } from "@/lib/base/errors";
 import { log } from "@/lib/base/log";
@@ -29,7 +30,7 @@ export class SignInNeeded extends StudioError {
     super(
       "unauthenticated",
       hadToken
-        ? "This token has expired, has been revoked, or is for another server."
+        ? "This token has expired, has been revoked, is for another server, or its owner must sign in again."
         : "Sign in with OAuth, or send a key.",
     );
     const metadata = endpoint.replace("/mcp/", "/.well-known/oauth-protected-resource/mcp/");
@@ -42,6 +43,10 @@ export class Paused extends StudioError {
     super("unavailable", `The server "${name}" is paused.`);
   }
 }
+
+const asCaller = ({ id, name, groups, verifiedEmail }: Person): Admitted => ({
+  caller: { type: "user", id, name, groups, ...(verifiedEmail && { email: verifiedEmail }) },
+});
 
 /** Decides who may call an endpoint. */
 export class Admission {
@@ -62,15 +67,19 @@ export class Admission {
   }
 
   /** Admits to a draft or a fixed version. Neither a server's keys nor OAuth tokens open these. */
-  async editor({ headers: { authorization = "", cookie = "" } }: IncomingMessage): Promise<Admitted> {
+  async editor(
+    { headers: { authorization = "", cookie = "" } }: IncomingMessage,
+    stateOf: () => Promise<ServerState>,
+  ): Promise<Admitted> {
     const person = await this.#parts.auth.identify(new Headers({ authorization, cookie }));
     if (!person)
       throw new StudioError(
         "unauthenticated",
         "Only editors can call a draft or a fixed version. Sign in, or send an API token.",
       );
-    requireRole(person, "editor", "Calling a draft or a fixed version");
-    return { caller: { type: "user", id: person.id, name: person.name } };
+    demand(person, "edit", undefined, "Calling a draft or a fixed version");
+    demand(person, "edit", (await stateOf()).server);
+    return asCaller(person);
   }
 
   /** A public server still knows its keys, and ignores any other token. */
@@ -95,9 +104,8 @@ export class Admission {
     const { address, grants } = this.#parts;
     const person = token === undefined ? undefined : await grants.holder(token, server);
     if (!person) throw new SignInNeeded(address.endpoint(server.name, request.headers.host), token !== undefined);
-    if (!admits(server, person))
-      throw new StudioError("forbidden", `${person.name} is not among the people that this server admits.`);
-    return { caller: { type: "user", id: person.id, name: person.name } };
+    demand(person, "call", server);
+    return asCaller(person);
   }
 
   #used(key: KnownKey): Admitted {

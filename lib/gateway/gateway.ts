@@ -80,7 +80,9 @@ export class Gateway {
 
       // The caller is checked before the body is read, so that a stranger cannot make us read one.
       const before = label === "live" ? (hosting.servers.peek(name) ?? (await hosting.servers.get(name))) : undefined;
-      const checking = before ? this.#admission.live(request, before) : this.#admission.editor(request);
+      const checking = before
+        ? this.#admission.live(request, before)
+        : this.#admission.editor(request, () => hosting.servers.get(name));
       const first = checking instanceof Promise ? await checking : checking;
       const admittedAt = performance.now();
       reservation = this.#budget.reserveFor(name);
@@ -144,8 +146,8 @@ export class Gateway {
     const record = (target.label !== "live" && RECORD_HEADER in headers) || undefined;
     const traceContext = traceContextOf(headers.traceparent, headers.tracestate);
     const info = { caller, tools, session: routing.session, record, byAuthor: record, traceContext };
-    const writer = new AnswerWriter(outlet, routing.modern, routing.newSessionId);
-    const sink = this.#sinkFor(response, writer, reservation, routing.modern ? [] : posted.requests.map(addresseeOf));
+    const writer = new AnswerWriter(outlet, routing.newSessionId);
+    const sink = this.#sinkFor(response, writer, reservation, posted.requests.map(addresseeOf));
     const { text, body, requests } = posted;
     const call = hosting.invoke(target, { text, body, requests, headers: mcpHeaders(headers), info }, sink);
     outlet.onGone(() => call.cancel());
@@ -165,7 +167,7 @@ export class Gateway {
       },
       refuse: (error) => {
         reservation.free();
-        // After a long wait, a 2025-era client's stream is open already, and a status can no longer be sent.
+        // After a long wait, the client's stream is open already, and a status can no longer be sent.
         if (response.headersSent) return failAll(waiting, explained(error).message, writer);
         writer.stop();
         if (callId) response.setHeader(CALL_ID_HEADER, callId);
@@ -186,7 +188,7 @@ export class Gateway {
     this.#streams.watch(id, response, async () =>
       label === "live"
         ? this.#admission.live(request, await this.#parts.hosting.servers.get(name))
-        : this.#admission.editor(request),
+        : this.#admission.editor(request, () => this.#parts.hosting.servers.get(name)),
     );
     try {
       await pipeResponse(await answer, outlet, limits.unreadStreamBytes);

@@ -15,6 +15,7 @@ import type { Keys, KeyView } from "@/lib/settings/keys";
 import { differences } from "@/runtime/definition/differences";
 import { type Issue, isSameJson, type JsonObject, pointerSegments } from "@/runtime/definition/json";
 import { type Definition, ITEM_LISTS, onlyListed } from "@/runtime/definition/types";
+import { audienceChanges } from "./audience-changes";
 import { breakingChanges } from "./breaking-changes";
 import { type DescriptionChange, LATELY_DAYS, type ReleaseReview, reviewRelease, withUsage } from "./release-review";
 import type { SavedTests } from "./saved-tests";
@@ -191,6 +192,7 @@ export class Publishing {
         ...broken(false),
       ],
       warnings: [
+        ...(live ? audienceChanges(live.definition, definition) : []),
         ...broken(true),
         ...danglingReferences(build, definition),
         ...problems.unreachable(definition, server, env),

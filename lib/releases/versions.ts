@@ -18,6 +18,7 @@ import { type Issue, pointer } from "@/runtime/definition/json";
 import { joinParts } from "@/runtime/definition/rows";
 import { withTestsOf } from "@/runtime/definition/saved-test";
 import type { Definition } from "@/runtime/definition/types";
+import { audienceChanges } from "./audience-changes";
 
 export interface VersionView {
   number: number;
@@ -85,8 +86,13 @@ export class Versions {
     return this.#warnings(source.definition, server, await envValues.open(server.id, "live"));
   }
 
-  #warnings(definition: Definition, server: ServerRecord, env: StoredEnv): Issue[] {
-    return [...missingEnvIssues(definition, env), ...this.#parts.problems.unreachable(definition, server, env)];
+  async #warnings(definition: Definition, server: ServerRecord, env: StoredEnv): Promise<Issue[]> {
+    const live = await this.#parts.db.versions.source(server.id, server.liveVersion);
+    return [
+      ...(live ? audienceChanges(live.definition, definition) : []),
+      ...missingEnvIssues(definition, env),
+      ...this.#parts.problems.unreachable(definition, server, env),
+    ];
   }
 
   /** Rolls back or forward. That is often urgent, so missing values and blocked hosts are returned and do not stop it. */

@@ -10,6 +10,8 @@ import type { Hosts } from "./hosts";
 const KEYS = [
   "access",
   "members",
+  "groups",
+  "editors",
   "paused",
   "allowedOrigins",
   "logPayloads",
@@ -39,9 +41,10 @@ function rebased(seen: unknown, wanted: unknown, stored: unknown): unknown {
 
 /** The change as the audit trail keeps it, with people's emails in place of their ids. */
 async function described({ users }: Queries, change: Partial<Settings>): Promise<string> {
-  if (!change.members) return JSON.stringify(change);
+  if (!change.members && !change.editors) return JSON.stringify(change);
   const emails = new Map((await users.list()).map(({ id, email }) => [id, email]));
-  return JSON.stringify({ ...change, members: change.members.map((id) => emails.get(id) ?? id) });
+  const [members, editors] = [change.members, change.editors].map((ids) => ids?.map((id) => emails.get(id) ?? id));
+  return JSON.stringify({ ...change, members, editors });
 }
 
 /** A server's settings. They belong to no version, and apply to the next call. */
@@ -88,7 +91,7 @@ export class ServerSettings {
     });
     this.#changes.announce(
       target.id,
-      ["access", "members", "paused"].some((key) => key in patch) ? "access" : "config",
+      ["access", "members", "groups", "editors", "paused"].some((key) => key in patch) ? "access" : "config",
     );
     return this.view(updated);
   }

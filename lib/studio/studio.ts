@@ -1,15 +1,16 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { fetchClientMetadataResource } from "@better-auth/cimd/node";
 import type { Logger } from "pino";
 import { Address } from "@/lib/auth/address";
 import { AuditTrail } from "@/lib/auth/audit";
 import { Auth } from "@/lib/auth/auth";
 import { createBetterAuth } from "@/lib/auth/better-auth";
+import { clientMetadataFetcher } from "@/lib/auth/client-metadata";
 import { Grants } from "@/lib/auth/grants";
 import { Links } from "@/lib/auth/links";
 import { OAuth } from "@/lib/auth/oauth";
 import { People } from "@/lib/auth/people";
+import { Standing } from "@/lib/auth/standing";
 import { Changes } from "@/lib/base/changes";
 import { type Config, defaultUrl } from "@/lib/base/config";
 import { databaseOf } from "@/lib/base/data-dir";
@@ -42,12 +43,16 @@ import { Hosts } from "@/lib/settings/hosts";
 import { Keys } from "@/lib/settings/keys";
 import { ServerSettings } from "@/lib/settings/settings";
 import { Stores } from "@/lib/settings/stores";
+import type { SingleSignOn } from "@/lib/sso/single-sign-on";
 import { keyringFor } from "./secret-key";
 import { describeSystem, type SystemView } from "./system";
 
 export interface Studio {
   address: Address;
   auth: Auth;
+  standing: Standing;
+  /** It is undefined unless a provider is set. */
+  sso: SingleSignOn | undefined;
   oauth: OAuth;
   grants: Grants;
   links: Links;
@@ -92,9 +97,14 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
   const own = { studioPort: port, database: db.address };
   const changes = new Changes(db.notices);
   const sandboxes = new SandboxPool(config.sandbox, own);
-  const betterAuth = createBetterAuth(db, address, keyring, fetchClientMetadataResource);
-  const auth = new Auth(db, betterAuth, config.adminToken);
-  const grants = new Grants(db, changes, address);
+  const standing = new Standing(db, config.oidc !== undefined);
+  const sso =
+    config.oidc &&
+    new (await import("@/lib/sso/single-sign-on")).SingleSignOn(config.oidc, { db, changes, address, keyring });
+  const fetchClientMetadata = config.readsClientMetadata ? clientMetadataFetcher() : undefined;
+  const betterAuth = createBetterAuth(db, address, keyring, standing, fetchClientMetadata);
+  const auth = new Auth(db, betterAuth, standing, config.adminToken);
+  const grants = new Grants(db, changes, address, standing);
   const drafts = new Drafts(db, changes);
   const envValues = new EnvValues(db, changes, keyring);
   const packages = new Packages(db, changes, drafts, join(config.dataDir, "cache/packages"));
@@ -123,7 +133,9 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
   return {
     address,
     auth,
-    oauth: new OAuth(db, address, betterAuth, auth),
+    standing,
+    sso,
+    oauth: new OAuth(db, address, betterAuth, auth, standing),
     grants,
     links: new Links(db, address.url, db.notices && keyring.derive("setup").toString("hex")),
     people: new People(db, changes),
@@ -152,7 +164,7 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
     gateway,
     metrics,
     log,
-    system: () => describeSystem(config, sandboxes),
+    system: () => describeSystem(config, sandboxes, address, sso),
     async close() {
       packages.close();
       await sandboxes.close();

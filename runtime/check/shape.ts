@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { allowedHost, arrays, flag, free, ruled, text } from "../definition/field-shapes";
-import { envNameFault, labelFault, serverNameFault, toolNameFault } from "../definition/names";
+import { envNameFault, groupNameFault, labelFault, serverNameFault, toolNameFault } from "../definition/names";
 import { FORMAT, type ItemList } from "../definition/types";
 import { codeKind } from "../handlers/code/kind";
 import { HANDLER_KINDS } from "../handlers/kinds";
@@ -31,7 +31,16 @@ const completions = z
   )
   .optional();
 
-const described = { title: text, description: text, icons, _meta: free.optional(), disabled: flag, hidden: flag };
+const groups = z.array(ruled(groupNameFault)).min(1, "Name a group, or leave groups out.").max(1_000).optional();
+const described = {
+  title: text,
+  description: text,
+  icons,
+  _meta: free.optional(),
+  disabled: flag,
+  hidden: flag,
+  groups,
+};
 
 const tool = z.strictObject({
   name: ruled(toolNameFault),

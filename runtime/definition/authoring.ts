@@ -9,6 +9,10 @@ export interface Caller {
   type: "user" | "key" | "anonymous" | "local";
   id: string;
   name?: string;
+  /** A person's email, if an admin or the sign-in provider has verified it. */
+  email?: string;
+  /** A person's groups. */
+  groups?: string[];
 }
 
 export interface ClientCapabilities {

@@ -16,6 +16,12 @@ export const toolNameFault = rule(/^(?!\.+$)[\w.-]{1,128}$/, "Use 1 to 128 lette
 
 export const labelFault = rule(/^(?!\.+$)(?=.*\S)[^\p{Cc}\p{Cs}]{1,128}$/u, "Use 1 to 128 characters on one line.");
 
+/** A provider's names can be long, as a path or a directory's distinguished name is. */
+export const groupNameFault = rule(
+  /^(?=\S)[^\p{Cc}\p{Cs}]{1,512}(?<=\S)$/u,
+  "A group's name has 1 to 512 characters on one line, and no space at either end.",
+);
+
 export const envNameFault = rule(
   /^(?!__proto__$)[A-Za-z_]\w{0,127}$/,
   "Use letters, digits and _, and do not start with a digit.",

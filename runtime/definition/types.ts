@@ -114,6 +114,8 @@ interface Described {
   disabled?: boolean;
   /** Clients can neither list nor use it. The server's own handlers can. */
   hidden?: boolean;
+  /** Only people in one of these can list or use it. An export ignores this. */
+  groups?: string[];
 }
 
 export interface Tool extends Described {

@@ -63,7 +63,8 @@ export class Dispatcher {
   async #serve(open: OpenPost): Promise<void> {
     const request = isOrdinary(open.post) ? open.requests[0]?.rpc : undefined;
     if (request && runsHandler(request) && this.#shortcut?.takes(request)) return this.#shortcut.serve(open);
-    if (request && !runsHandler(request) && !open.post.info.tools) return this.#list(open, request);
+    if (request && !runsHandler(request) && this.served.listings.areShared(open.post.info))
+      return this.#list(open, request);
     open.end(await this.#sdk.serve(open));
   }
 

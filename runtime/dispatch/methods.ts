@@ -7,10 +7,11 @@ import {
 import type { JsonObject } from "../definition/json";
 import { listedOutputs } from "../definition/listed-schemas";
 import type { Item, JsonSchema } from "../definition/types";
+import { audienceOfTool, mayUse } from "../server/audience";
 import type { CallInfo } from "../server/call";
 import type { Exchange } from "../server/context";
 import { CallFailure } from "../server/failure";
-import { type ListKey, mayUse } from "../server/listings";
+import type { ListKey } from "../server/listings";
 import type { Runtime } from "../server/runtime";
 
 /** Fits a tool's result to the client's revision. */
@@ -35,7 +36,8 @@ async function callTool(
       tool: tool?.name,
       work: async (ctx) => {
         refuseHidden(tool, exchange.info, `Tool ${name} not found`);
-        if (!mayUse(exchange.info, tool)) throw new CallFailure("not_found", `Tool ${name} not found`);
+        if (tool && !mayUse(exchange.info, audienceOfTool(tool)))
+          throw new CallFailure("not_found", `Tool ${name} not found`);
         return runtime.items.callTool(name, args, ctx);
       },
     });
@@ -100,5 +102,5 @@ export const LIST_METHODS: Readonly<Record<string, ListKey>> = {
   "prompts/list": "prompts",
 };
 
-/** The methods whose answer depends only on the definition and on the tools that the caller may use. */
+/** The methods whose answer depends only on the definition and on the items that the caller may use. */
 export const DESCRIBING_METHODS = ["server/discover", ...Object.keys(LIST_METHODS)];

@@ -1,6 +1,7 @@
 import { McpServer, type ServerContext } from "@modelcontextprotocol/server";
 import type { JsonObject } from "../definition/json";
 import type { JsonSchema } from "../definition/types";
+import { audienceOfTool, mayUse } from "../server/audience";
 import type { CallInfo } from "../server/call";
 import { clientOf, type Exchange } from "../server/context";
 import { CAPABILITIES } from "../server/identity";
@@ -21,22 +22,25 @@ export type Connect = (request: ServerContext["mcpReq"]) => Pick<Exchange, "requ
 /** Answers from the definition's own lists instead of registering each item with the SDK. */
 class DefinitionServer extends McpServer {
   readonly #runtime: Runtime | undefined;
+  readonly #info: CallInfo;
 
-  constructor({ listings, runtime }: Served, { tools }: CallInfo) {
+  constructor({ listings, runtime }: Served, info: CallInfo) {
     const { instructions, cache: given, serverInfo } = listings;
     // A list that is cut for one caller must not be shared with others.
-    const cache = given && tools ? { ...given, cacheScope: "private" as const } : given;
+    const cache = given && !listings.areShared(info) ? { ...given, cacheScope: "private" as const } : given;
     super(serverInfo, {
       instructions,
       cacheHints: cache && Object.fromEntries(DESCRIBING_METHODS.map((method) => [method, cache])),
     });
     this.#runtime = runtime;
+    this.#info = info;
     this.server.registerCapabilities(CAPABILITIES);
   }
 
   /** The SDK asks for this to check a call's Mcp-Param-* headers. */
   override toolInputSchemaJson(name: string): JsonSchema | undefined {
-    return this.#runtime?.items.catalog.tools.get(name)?.inputSchema;
+    const tool = this.#runtime?.items.catalog.tools.get(name);
+    return tool && mayUse(this.#info, audienceOfTool(tool)) ? tool.inputSchema : undefined;
   }
 }
 

@@ -12,14 +12,17 @@ export class AnswerWriter {
   readonly #newSessionId: string | undefined;
   readonly #headers: Record<string, string | number> = {};
   #streaming = false;
-  #keepAlive: ReturnType<typeof setInterval> | undefined;
+  readonly #keepAlive: ReturnType<typeof setInterval>;
 
   /** `newSessionId` goes out with a successful answer. */
-  constructor(outlet: Outlet, modern: boolean, newSessionId?: string) {
+  constructor(outlet: Outlet, newSessionId?: string) {
     this.#outlet = outlet;
     this.#newSessionId = newSessionId;
-    // As on the SDK's own transport, a 2025-era client is never left in silence.
-    if (!modern) this.#keepOpen();
+    // A proxy would cut a call that stays silent for long.
+    this.#keepAlive = setInterval(() => {
+      this.#stream();
+      this.#outlet.write(KEEP_ALIVE);
+    }, KEEP_ALIVE_MS);
   }
 
   /** Call it before anything is sent. */
@@ -28,7 +31,6 @@ export class AnswerWriter {
   }
 
   send(json: Chunk): void {
-    this.#keepOpen();
     this.#stream();
     this.#outlet.write(this.#event(json));
   }
@@ -69,12 +71,5 @@ export class AnswerWriter {
     this.#outlet.write(EVENT_START);
     this.#outlet.write(json);
     return EVENT_END;
-  }
-
-  #keepOpen(): void {
-    this.#keepAlive ??= setInterval(() => {
-      this.#stream();
-      this.#outlet.write(KEEP_ALIVE);
-    }, KEEP_ALIVE_MS);
   }
 }

@@ -8,6 +8,7 @@ import { isSafeMethod } from "../definition/http-methods";
 import { isObject, type JsonObject } from "../definition/json";
 import { limits, mebibytes } from "../definition/limits";
 import type { Tool } from "../definition/types";
+import { audienceOfTool, CALL_INFO, isInAudience } from "./audience";
 import { currentCall, inCallScope } from "./call-scope";
 import type { HandlerContext } from "./context";
 import { CallFailure } from "./failure";
@@ -70,7 +71,10 @@ async function callTool(
   frame: Frame,
   args: JsonObject,
 ): Promise<unknown> {
-  const run = await items.admit(tool, tool.name, args, contextFor(frame), CONFIRMATION);
+  const context = contextFor(frame);
+  if (!isInAudience(context[CALL_INFO], audienceOfTool(tool)))
+    throw new Error(`This needs the tool ${tool.name}, which is limited to groups that the caller is not in.`);
+  const run = await items.admit(tool, tool.name, args, context, CONFIRMATION);
   const work = async (): Promise<Kept> => checked(tool, await run());
   // A question restarts the calling handler, and what has changed data must not run again. Only code can ask in between.
   const kept = (await (onlyReads(tool)

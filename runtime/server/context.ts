@@ -16,6 +16,7 @@ import type {
 import type { Mask } from "../definition/mask";
 import { pathSegment, queryValue } from "../handlers/http/url";
 import type { Services } from "../handlers/kind";
+import { CALL_INFO } from "./audience";
 import type { CallInfo, ConsoleLine, Platform, Trace } from "./call";
 import { type Frame, toolCaller } from "./chaining";
 import type { Items } from "./items";
@@ -24,7 +25,7 @@ import { never, type Round } from "./questions/round";
 import { ExactResult } from "./results";
 import type { StoreFor } from "./store";
 
-export type HandlerContext = Context<Readonly<Record<string, string>>>;
+export type HandlerContext = Context<Readonly<Record<string, string>>> & { [CALL_INFO]: CallInfo };
 
 export const LOGGING_LEVELS = [
   ...["debug", "info", "notice", "warning"],
@@ -96,6 +97,7 @@ export function createContext(
     env,
     signal,
     caller: info.caller,
+    [CALL_INFO]: info,
     client: exchange.client,
     result: (result) => new ExactResult(result),
     progress(progress, total, message) {

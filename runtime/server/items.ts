@@ -15,6 +15,7 @@ import type { Upstream } from "../handlers/http/upstream";
 import type { CodeFunction, Services } from "../handlers/kind";
 import { kindOf } from "../handlers/kinds";
 import type { Databases } from "../handlers/sql/databases";
+import { CALL_INFO, isInAudience } from "./audience";
 import { Catalog } from "./catalog";
 import { confirm } from "./confirm";
 import type { HandlerContext } from "./context";
@@ -22,6 +23,10 @@ import type { Cursors } from "./cursors";
 import { CallFailure } from "./failure";
 import { promptResult, resourceResult, toolResult } from "./results";
 import { readArguments } from "./tool-arguments";
+
+/** To a caller outside its groups, a resource or a prompt does not exist. */
+const openTo = <T extends Item>(context: HandlerContext, item: T | undefined): T | undefined =>
+  item && isInAudience(context[CALL_INFO], { groups: item.groups }) ? item : undefined;
 
 /** Runs a definition's tools, resources and prompts. It knows nothing of transports, deadlines or logs. */
 export class Items implements Services {
@@ -82,15 +87,15 @@ export class Items implements Services {
 
   async readResource(uri: string, context: HandlerContext): Promise<ReadResourceResult> {
     const found = this.catalog.findResource(uri);
-    const resource = this.#usable(found?.resource, `Resource not found: ${uri}`);
+    const resource = this.#usable(openTo(context, found?.resource), `Resource not found: ${uri}`);
     const result = await resourceResult(resource, uri, await this.#run(resource, found?.args ?? {}, context));
-    const { ttlMs, cacheScope } = resource.cache ?? {};
+    const { ttlMs, cacheScope } = { ...resource.cache, ...(resource.groups && { cacheScope: "private" as const }) };
     // The 2025 revisions have no cache hints.
     return context.client.protocolVersion < "2026" ? result : { ttlMs, cacheScope, ...result };
   }
 
   async getPrompt(name: string, args: Record<string, string>, context: HandlerContext): Promise<GetPromptResult> {
-    const prompt = this.#usable(this.catalog.prompts.get(name), `Prompt ${name} not found`);
+    const prompt = this.#usable(openTo(context, this.catalog.prompts.get(name)), `Prompt ${name} not found`);
     const missing = (prompt.arguments ?? []).filter((each) => each.required && own(args, each.name) === undefined);
     if (missing.length > 0) {
       const faults = missing.map((each) => `"${each.name}" is required.`);
@@ -105,8 +110,8 @@ export class Items implements Services {
   ): Promise<CompleteResult> {
     const item =
       ref.type === "ref/prompt"
-        ? this.#usable(this.catalog.prompts.get(ref.name), `Prompt ${ref.name} not found`)
-        : this.#usable(this.catalog.byAddress.get(ref.uri), `Resource template ${ref.uri} not found`);
+        ? this.#usable(openTo(context, this.catalog.prompts.get(ref.name)), `Prompt ${ref.name} not found`)
+        : this.#usable(openTo(context, this.catalog.byAddress.get(ref.uri)), `Resource template ${ref.uri} not found`);
     const source = own(item.completions, argument.name) ?? [];
     const values = Array.isArray(source)
       ? source.filter((value) => value.toLowerCase().startsWith(argument.value.toLowerCase()))

@@ -1,7 +1,8 @@
 import type { Implementation } from "@modelcontextprotocol/server";
 import type { JsonObject } from "../definition/json";
 import { listedInputs, listedOutputs, pagingOf } from "../definition/listed-schemas";
-import { type Definition, type Item, onlyListed, type Resource, type Tool } from "../definition/types";
+import { type Definition, type Item, onlyListed, type Resource } from "../definition/types";
+import { type Audience, audienceOfTool, mayUse } from "./audience";
 import type { CallInfo } from "./call";
 import { serverInfo } from "./identity";
 
@@ -21,9 +22,6 @@ function listed(item: Item): JsonObject {
   return entry;
 }
 
-export const mayUse = ({ tools }: CallInfo, tool: Pick<Tool, "name" | "aliases"> | undefined): boolean =>
-  !tools || (tool !== undefined && [tool.name, ...(tool.aliases ?? [])].some((name) => tools.includes(name)));
-
 export type ListKey = "tools" | "resources" | "resourceTemplates" | "prompts";
 
 /** What a server says of itself. It keeps no handler and runs nothing that an author wrote, so the studio may hold one. */
@@ -32,8 +30,9 @@ export class Listings {
   readonly instructions: string | undefined;
   readonly cache: Definition["cache"];
   readonly #lists: Record<ListKey, JsonObject[]>;
-  /** They are in the order of the list of tools. */
-  readonly #toolNames: Pick<Tool, "name" | "aliases">[];
+  /** They are in the order of each list. */
+  readonly #audiences: Record<ListKey, Audience[]>;
+  readonly #hasGroups: boolean;
 
   /** `faults` holds a draft's broken items. They are listed by name alone, since one bad entry fails a whole list. */
   constructor(definition: Definition, faults: ReadonlyMap<Item, string> = new Map()) {
@@ -41,7 +40,18 @@ export class Listings {
     this.serverInfo = serverInfo(definition);
     this.instructions = definition.instructions;
     this.cache = definition.cache;
-    this.#toolNames = tools.map(({ name, aliases }) => ({ name, aliases }));
+    const [fixed, templates] = [
+      resources.filter(({ uri }) => uri !== undefined),
+      resources.filter(({ uri }) => uri === undefined),
+    ];
+    const audienceOf = ({ groups }: Item): Audience => ({ groups });
+    this.#audiences = {
+      tools: tools.map(audienceOfTool),
+      resources: fixed.map(audienceOf),
+      resourceTemplates: templates.map(audienceOf),
+      prompts: prompts.map(audienceOf),
+    };
+    this.#hasGroups = [...tools, ...resources, ...prompts].some(({ groups }) => groups);
     const entry = (item: Item): JsonObject => {
       const { name, description, uri, uriTemplate } = item as Resource;
       return faults.has(item) ? { name, description, uri, uriTemplate } : listed(item);
@@ -57,8 +67,8 @@ export class Listings {
           ...(tool.outputSchema && { outputSchema: listedOutputs(tool) }),
         };
       }),
-      resources: resources.filter(({ uri }) => uri !== undefined).map(entry),
-      resourceTemplates: resources.filter(({ uri }) => uri === undefined).map(entry),
+      resources: fixed.map(entry),
+      resourceTemplates: templates.map(entry),
       prompts: prompts.map(entry),
     };
   }
@@ -68,9 +78,14 @@ export class Listings {
     return JSON.stringify([this.serverInfo, this.instructions, this.#lists]).length;
   }
 
+  /** Whether what this caller is listed could be given to any other. */
+  areShared({ tools }: CallInfo): boolean {
+    return !tools && !this.#hasGroups;
+  }
+
   /** Gives the entries that this caller may see. */
   list(key: ListKey, info: CallInfo): JsonObject[] {
-    if (key !== "tools" || !info.tools) return this.#lists[key];
-    return this.#lists.tools.filter((_entry, index) => mayUse(info, this.#toolNames[index]));
+    if (this.areShared(info)) return this.#lists[key];
+    return this.#lists[key].filter((_entry, index) => mayUse(info, this.#audiences[key][index] as Audience));
   }
 }

@@ -1,22 +1,18 @@
 import { createHash } from "node:crypto";
-import { join } from "node:path";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { Address } from "@/lib/auth/address";
-import { Auth } from "@/lib/auth/auth";
-import { createBetterAuth } from "@/lib/auth/better-auth";
-import { OAuth } from "@/lib/auth/oauth";
-import { DATABASE_FILE, storedSecretKey } from "@/lib/base/data-dir";
-import { Keyring } from "@/lib/base/keyring";
-import { openDatabase } from "@/lib/db/database";
+import { auth } from "@modelcontextprotocol/client";
+import { afterAll, beforeAll, expect, test } from "vitest";
 import { api, codeTools, createServer } from "../support/api";
 import { post, rpc } from "../support/clients";
+import { grantFor } from "../support/grants";
 import { fromPage, signedInPerson, tokenIn } from "../support/people";
 import { startStudio } from "../support/studio";
+import { startWebProxy } from "../support/web-proxy";
 
 const VERIFIER = "v".repeat(50);
 const CALLBACK = "http://127.0.0.1:4000/callback";
 const METADATA = { client_name: "Host", redirect_uris: [CALLBACK], token_endpoint_auth_method: "none" };
 let studio;
+let proxy;
 let server;
 let member;
 let clientId;
@@ -61,7 +57,11 @@ const redeem = (back, fields) =>
   });
 
 beforeAll(async () => {
-  studio = await startStudio();
+  proxy = await startWebProxy("client.example.com", (request, response) => {
+    response.writeHead(200, { "content-type": "application/json" });
+    response.end(JSON.stringify({ ...METADATA, client_id: `https://${request.headers.host}/client.json` }));
+  });
+  studio = await startStudio({ env: proxy.env });
   member = await signedInPerson(studio, "member");
   server = await createServer(studio, codeTools({ a: "return 1;" }));
   await server.publish();
@@ -69,7 +69,10 @@ beforeAll(async () => {
   const headers = { origin: "https://host.example" };
   clientId = (await (await fromPage(studio, "POST", "/api/auth/oauth2/register", METADATA, headers)).json()).client_id;
 });
-afterAll(() => studio.remove());
+afterAll(async () => {
+  await studio.remove();
+  proxy.stop();
+});
 
 test("a 401 leads to the metadata, which only a server with OAuth has", async () => {
   const challenge = (await post({ url: server.url }, rpc("tools/list"))).headers.get("www-authenticate");
@@ -169,22 +172,60 @@ test("a code for a deleted server opens no later one of its name", async () => {
   expect((await (await redeem(back)).json()).error).toBe("invalid_grant");
 });
 
-// The studio fetches a client's document only from public addresses, so this opens its parts with a fetcher of its own.
-test("a client can be known by the URL of its metadata", async () => {
-  const id = "https://host.example/client.json";
-  const db = await openDatabase(studio.databaseUrl ?? join(studio.dataDir, DATABASE_FILE));
-  onTestFinished(() => db.close());
-  const address = new Address(studio.url, Number(new URL(studio.url).port), () => false);
-  const betterAuth = createBetterAuth(db, address, new Keyring(storedSecretKey(studio.dataDir)), async () =>
-    Response.json({ ...METADATA, client_id: id }),
+test("a client that is known by the URL of its metadata gets through to a call, by the studio's proxy", async () => {
+  const client_id = "https://client.example.com/client.json";
+  const consent = await authorize({ client_id });
+  const page = await (await fetch(consent, { headers: { cookie: member.cookie } })).text();
+  expect(page).toContain("client.example.com");
+  const { access_token: token } = await (await redeem(await approve(consent), { client_id })).json();
+  expect(await (await post({ url: server.url, token }, rpc("tools/call", { name: "a" }))).text()).toContain(
+    '"text":"1"',
   );
-  const oauth = new OAuth(db, address, betterAuth, new Auth(db, betterAuth, undefined));
-  const ask = async (fields) =>
-    sentTo(await oauth.authorize(new Request(authorizeUrl(fields), { headers: { cookie: member.cookie } })));
-  const { pathname, searchParams } = await ask({ client_id: id });
-  expect([pathname, await oauth.consentRequest(searchParams, member)]).toEqual([
-    "/consent",
-    { client: "Host", clientHost: "host.example", redirectHost: "127.0.0.1:4000", server: server.name, admitted: true },
-  ]);
-  expect((await ask({ client_id: "https://host.example/not-its-id.json" })).searchParams.get("error")).toBeTruthy();
+});
+
+test.each([
+  ["names another client", "client.example.com/other.json", true],
+  ["cannot be reached", "away.example.com/client.json", true],
+  ["is on an internal name", "wiki.internal/client.json", false],
+])("a metadata document that %s is given as the cause", async (_what, place, isAsked) => {
+  const page = await authorize({ client_id: `https://${place}` });
+  expect(await (await fetch(page)).text()).toContain("MORTISE_CLIENT_METADATA=off");
+  expect(proxy.asked.includes(`${place.split("/")[0]}:443`)).toBe(isAsked);
+});
+
+test("a host that is refused by a server with keys finds no sign-in, and is told to send a key", async () => {
+  const { url } = await createServer(studio);
+  const authProvider = {
+    redirectUrl: CALLBACK,
+    clientMetadata: METADATA,
+    clientInformation() {},
+    saveClientInformation() {},
+  };
+  await expect(auth(authProvider, { serverUrl: url })).rejects.toThrow("This server takes a key");
+});
+
+test("signing out of the studio ends no access token", async () => {
+  const person = await signedInPerson(studio, "member");
+  const { token } = await grantFor(studio, server, person);
+  await fromPage(studio, "POST", "/api/auth/sign-out", {}, { cookie: person.cookie });
+  expect((await fromPage(studio, "GET", "/api/v1/me", undefined, { cookie: person.cookie })).status).toBe(401);
+  expect(await statusWith(token)).toBe(200);
+});
+
+test.each([
+  [{ scope: "openid profile" }, 201],
+  [{ scope: "mcp" }, 201],
+  [{ application_type: "web", redirect_uris: ["cursor://anysphere.cursor-mcp/oauth/callback"] }, 201],
+  [{ application_type: "native", redirect_uris: ["javascript://a/b"] }, 400],
+])("a registration with %j gets %i", async (fields, status) => {
+  const metadata = { ...METADATA, ...fields };
+  const response = await fromPage(studio, "POST", "/api/auth/oauth2/register", metadata);
+  expect(response.status).toBe(status);
+  if (!response.ok) return;
+  const asked = {
+    client_id: (await response.json()).client_id,
+    redirect_uri: metadata.redirect_uris[0],
+    scope: metadata.scope,
+  };
+  expect((await approve(await authorize(asked))).searchParams.has("code")).toBe(true);
 });

@@ -13,17 +13,20 @@ const under = (prefix, table) => Object.fromEntries(Object.entries(table).map(([
 
 /** The least role for each method of each route and page. "anyone" is what is used before signing in. */
 const TABLE = {
+  "/register": { POST: "anyone" },
   ...under("/api", {
     "/setup": { POST: "anyone" },
     "/join": { POST: "anyone" },
     "/reset": { POST: "anyone" },
+    "/sso": { POST: "anyone" },
+    "/auth/callback/oidc": { GET: "anyone" },
     "/auth/[...all]": { GET: "anyone", POST: "anyone" },
     "/auth/oauth2/authorize": { GET: "anyone" },
     "/auth/oauth2/consent": { POST: "member" },
     "/auth/oauth2/register": { POST: "anyone" },
     "/auth/oauth2/revoke": { POST: "anyone" },
     "/auth/oauth2/token": { POST: "anyone" },
-    "/well-known/oauth-authorization-server/[[...issuer]]": { GET: "anyone" },
+    "/well-known/oauth-authorization-server/api/auth": { GET: "anyone" },
     "/well-known/oauth-protected-resource/mcp/[name]": { GET: "anyone" },
   }),
   ...under("/api/v1", {
@@ -43,6 +46,7 @@ const TABLE = {
     "/import/openapi": { POST: "editor" },
     "/import/package": { POST: "editor" },
     "/servers": READ,
+    "/sign-in-rules": { GET: "admin", PATCH: "admin" },
     "/system": { GET: "admin" },
   }),
   ...under("/api/v1/servers/[name]", {
@@ -187,4 +191,38 @@ test("only an admin opens the private network", async () => {
   expect((await people.editor.call("PATCH", settings, { approvedHosts: [] })).status).toBe(403);
   expect((await people.editor.call("PUT", database, { url: "postgres://", approve: true })).status).toBe(403);
   expect((await people.admin.call("PATCH", settings, { privateNetwork: true })).status).toBe(200);
+});
+
+test("a server that is limited to some editors is closed to the others on every route", async () => {
+  const [limited, chosen] = [
+    await createServer(studio, codeTools({ a: "return 1;" })),
+    await signedInPerson(studio, "editor"),
+  ];
+  await limited.publish();
+  await limited.must("PATCH", "/settings", { editors: [chosen.id] });
+  const routes = cases(/^\/api.*\[name\]/).map(([method, route]) => [method, pathOf(route, limited.name)]);
+  routes.push(
+    ["POST", `/api/v1/import/openapi?server=${limited.name}`],
+    ["POST", `/mcp/${limited.name}/draft`],
+    ["POST", `/mcp/${limited.name}/v1`],
+  );
+  const refusedTo = async ({ cookie }, some) => {
+    const refused = [];
+    for (const [method, path] of some)
+      if ((await fromPage(studio, method, path, undefined, { cookie })).status === 403) refused.push([method, path]);
+    return refused;
+  };
+  for (const person of [people.viewer, people.editor]) {
+    expect(await refusedTo(person, routes)).toEqual(routes);
+    expect((await person.call("GET", "/servers")).body.servers.map(({ name }) => name)).not.toContain(limited.name);
+    const page = await fromPage(studio, "GET", `/servers/${limited.name}/calls`, undefined, { cookie: person.cookie });
+    expect(await page.text()).toContain("is limited to some editors");
+  }
+  for (const person of [chosen, people.admin])
+    expect(
+      await refusedTo(
+        person,
+        routes.filter(([method]) => method !== "DELETE"),
+      ),
+    ).toEqual([]);
 });

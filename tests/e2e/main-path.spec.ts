@@ -116,7 +116,7 @@ test("from the one-time link to a published server that real clients use", async
     };
     const bearer = `Bearer ${endpoint.token}`;
     expect(await snippet("Claude Code")).toBe(
-      `claude mcp add --transport http team ${endpoint.url} --header "Authorization: ${bearer}"`,
+      `claude mcp add --scope user --transport http team ${endpoint.url} --header "Authorization: ${bearer}"`,
     );
     expect(JSON.parse(await snippet("Claude Desktop")).mcpServers.team).toEqual({
       command: "npx",

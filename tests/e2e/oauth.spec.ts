@@ -7,6 +7,7 @@ import { api, codeTools, createServer } from "../support/api";
 import { ERAS, newClient, post, rpc, textOf } from "../support/clients";
 import { addPerson, PASSWORD } from "../support/people";
 import { audit } from "./axe";
+import { keepingProvider } from "./oauth-host";
 import { freshTest } from "./workbench";
 
 const test = freshTest.extend({
@@ -30,23 +31,7 @@ async function oauthServer(studio, settings = {}) {
 
 /** What a host does with a pasted URL: an official client, which sends the person's browser to sign in. */
 function host(era, page, url, redirectUrl) {
-  const kept = {};
-  const authProvider = {
-    redirectUrl,
-    clientMetadata: {
-      client_name: `Host <${era}>`,
-      redirect_uris: [redirectUrl],
-      grant_types: ["authorization_code", "refresh_token"],
-      response_types: ["code"],
-      token_endpoint_auth_method: "none",
-    },
-    redirectToAuthorization: (address) => page.goto(String(address)),
-  };
-  for (const part of ["ClientInformation", "Tokens", "CodeVerifier", "DiscoveryState"]) {
-    const name = part[0].toLowerCase() + part.slice(1);
-    authProvider[name] = () => kept[name];
-    authProvider[`save${part}`] = (value) => Object.assign(kept, { [name]: value });
-  }
+  const { kept, authProvider } = keepingProvider(`Host <${era}>`, page, redirectUrl);
   const Transport = era === "legacy" ? V1Transport : StreamableHTTPClientTransport;
   const transport = () => new Transport(new URL(url), { authProvider });
   const first = transport();

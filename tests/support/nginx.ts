@@ -2,7 +2,8 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { vi } from "vitest";
+import { setTimeout as sleep } from "node:timers/promises";
+import { selfSigned } from "./certificate";
 import { find } from "./databases";
 import { ROOT, removeDir, tempDir } from "./studio";
 
@@ -31,10 +32,28 @@ export async function startNginx(page, port, replacements) {
   );
   const child = spawn(find("nginx"), ["-p", dir, "-c", "nginx.conf", "-e", "error.log"], { stdio: "inherit" });
   const exited = once(child, "exit");
-  await vi.waitFor(() => fetch(`http://127.0.0.1:${port}/healthz`), 10_000);
+  const answers = () => fetch(`http://127.0.0.1:${port}/healthz`).catch(() => undefined);
+  while (!(await answers())) {
+    if (child.exitCode !== null) throw new Error("nginx did not start.");
+    await sleep(50);
+  }
   return async () => {
     child.kill();
     await exited;
     removeDir(dir);
   };
+}
+
+/** The manual's TLS proxy on `port`, before a studio on `ownPort`. It gives its self-signed certificate, and how to stop it. */
+export async function startTlsProxy(port, ownPort) {
+  const { cert, key, remove } = selfSigned("IP:127.0.0.1");
+  const stop = await startNginx("running.md", port, {
+    "listen 443": `listen 127.0.0.1:${port}`,
+    "/etc/ssl/mortise/fullchain.pem": cert,
+    "/etc/ssl/mortise/privkey.pem": key,
+    "127.0.0.1:3000": `127.0.0.1:${ownPort}`,
+  });
+  const ca = readFileSync(cert);
+  remove();
+  return { ca, stop };
 }

@@ -1,7 +1,10 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { ServerShell } from "@/components/shell/server-shell";
+import { Card } from "@/components/ui/card";
+import { Link } from "@/components/ui/link";
 import { requirePerson } from "@/lib/api/page-guard";
+import { can } from "@/lib/auth/can";
 import { currentStudio } from "@/lib/studio/current";
 
 interface Props {
@@ -13,10 +16,22 @@ export async function generateMetadata({ params }: Props): Promise<Metadata> {
 }
 
 export default async function ServerLayout({ params, children }: Props & { children: ReactNode }): Promise<ReactNode> {
-  const { role } = await requirePerson();
-  const { name } = await params;
+  const [person, { name }] = [await requirePerson(), await params];
+  // The pages hold nothing of the server. They read it from the API, which refuses this person too.
+  if (!can(person, "read", await currentStudio().servers.find(name))) {
+    return (
+      <Card
+        title={`${name} is limited to some editors`}
+        lead="One of them, or an admin, can add you under its Settings."
+      >
+        <Link href="/" className="text-accent hover:underline">
+          Back to the servers
+        </Link>
+      </Card>
+    );
+  }
   return (
-    <ServerShell key={name} name={name} role={role} url={currentStudio().address.endpoint(name)}>
+    <ServerShell key={name} name={name} role={person.role} url={currentStudio().address.endpoint(name)}>
       {children}
     </ServerShell>
   );

@@ -82,7 +82,7 @@ export class Endpoint {
     }
     const { timeoutMs = limits.defaultTimeoutMs } = this.#options;
     const traceContext = traceContextOf(headers.traceparent, headers.tracestate);
-    const writer = new AnswerWriter(outlet, routing.modern, routing.newSessionId);
+    const writer = new AnswerWriter(outlet, routing.newSessionId);
     const call = this.#dispatcher.dispatch(
       {
         headers: mcpHeaders(headers),

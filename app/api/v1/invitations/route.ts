@@ -1,14 +1,17 @@
 import * as z from "zod";
 import { readBody } from "@/lib/api/body";
 import { route } from "@/lib/api/route";
-import { label, role } from "@/lib/api/shapes";
+import { email, label, role } from "@/lib/api/shapes";
+import { PASSWORDS_OFF } from "@/lib/auth/standing";
+import { StudioError } from "@/lib/base/errors";
 
-const body = z.strictObject({ role, label: label.optional() });
+const body = z.strictObject({ role, label: label.optional(), email: email.optional() });
 
-export const GET = route(async ({ studio }) => ({ invitations: await studio.links.invitations() }), "admin");
+export const GET = route(async ({ studio }) => ({ invitations: await studio.links.invitations() }), "administer");
 
 export const POST = route(async ({ request, studio, person }) => {
   const given = await readBody(request, body);
-  const created = await studio.links.invite(person, given.role, given.label ?? "");
+  if (!(await studio.standing.allowsPasswords())) throw new StudioError("conflict", PASSWORDS_OFF);
+  const created = await studio.links.invite(person, given.role, given.label ?? given.email ?? "", given.email);
   return Response.json(created, { status: 201 });
-}, "admin");
+}, "administer");

@@ -2,5 +2,5 @@ import { route } from "@/lib/api/route";
 
 export const GET = route(
   async ({ studio, person }) => ({ ...person, servers: await studio.servers.admitting(person) }),
-  "member",
+  "use-account",
 );

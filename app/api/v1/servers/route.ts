@@ -1,3 +1,3 @@
 import { route } from "@/lib/api/route";
 
-export const GET = route(async ({ studio }) => ({ servers: await studio.servers.list() }));
+export const GET = route(async ({ studio, person }) => ({ servers: await studio.servers.list(person) }));

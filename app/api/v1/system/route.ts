@@ -1,3 +1,3 @@
 import { route } from "@/lib/api/route";
 
-export const GET = route(async ({ studio }) => studio.system(), "admin");
+export const GET = route(async ({ studio }) => studio.system(), "administer");

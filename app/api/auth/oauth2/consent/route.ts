@@ -12,4 +12,4 @@ export const POST = route(async ({ request, studio, person }) => {
   if (accept && personId !== person.id)
     throw new StudioError("conflict", `This browser is now signed in as ${person.name}. Reload the page.`);
   return studio.oauth.consent(request, person, oauth_query, accept);
-}, "member");
+}, "use-account");

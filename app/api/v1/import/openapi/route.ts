@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { readBytes, readQuery } from "@/lib/api/body";
 import { route } from "@/lib/api/route";
-import { requireRole } from "@/lib/auth/roles";
+import { demand } from "@/lib/auth/can";
 
 const query = z.object({
   url: z.string().optional(),
@@ -12,8 +12,9 @@ const query = z.object({
 
 export const POST = route(async ({ request, studio, person }) => {
   const { url, server: name, signIn, approve } = readQuery(request, query);
-  if (approve) requireRole(person, "admin", "Approving a private host");
+  if (approve) demand(person, "administer", undefined, "Approving a private host");
   const server = name === undefined ? undefined : await studio.servers.get(name);
+  demand(person, "edit", server);
   const imported =
     url === undefined
       ? await studio.openApi.fromBytes(await readBytes(request), server, { signIn })

@@ -1,6 +1,7 @@
 import { readJson } from "@/lib/api/body";
 import { draftResponse } from "@/lib/api/draft-response";
 import { route, serverRoute } from "@/lib/api/route";
+import { demand } from "@/lib/auth/can";
 import { preconditionOf } from "@/lib/drafts/precondition";
 
 export const GET = serverRoute(async ({ studio, server }) => {
@@ -9,6 +10,7 @@ export const GET = serverRoute(async ({ studio, server }) => {
 });
 
 export const PUT = route<{ name: string }>(async ({ request, params, studio, person }) => {
+  demand(person, "edit", await studio.servers.find(params.name));
   const saved = await studio.packages.savePinned(await readJson(request), (definition) =>
     studio.drafts.replace(params.name, person, definition, preconditionOf(request)),
   );

@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { readBody } from "@/lib/api/body";
 import { serverRoute } from "@/lib/api/route";
-import { requireRole } from "@/lib/auth/roles";
+import { groups } from "@/lib/api/shapes";
+import { demand } from "@/lib/auth/can";
 import { allowedHost } from "@/runtime/definition/field-shapes";
 import { limits } from "@/runtime/definition/limits";
 
@@ -14,10 +15,14 @@ const origin = z
     "An origin is a scheme and a host with no path, such as https://app.example.com.",
   );
 
+const people = z.array(z.string().max(64)).max(5_000).nullable();
+
 const settings = z
   .strictObject({
     access: z.enum(["key", "oauth", "public"]),
-    members: z.array(z.string().max(64)).max(5_000).nullable(),
+    members: people,
+    groups: groups.nullable(),
+    editors: people,
     paused: z.boolean(),
     allowedOrigins: z.array(origin).max(100),
     logPayloads: z.boolean(),
@@ -34,6 +39,6 @@ export const GET = serverRoute(async ({ studio, server }) => studio.settings.vie
 export const PATCH = serverRoute(async ({ request, studio, server, person }) => {
   const patch = await readBody(request, body);
   if (patch.privateNetwork !== undefined || patch.approvedHosts)
-    requireRole(person, "admin", "Changing the private network");
+    demand(person, "administer", undefined, "Changing the private network");
   return studio.settings.change(server, person, patch);
 });

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { readBody } from "@/lib/api/body";
 import { serverRoute } from "@/lib/api/route";
-import { requireRole } from "@/lib/auth/roles";
+import { demand } from "@/lib/auth/can";
 
 type Params = { variable: string };
 
@@ -14,11 +14,11 @@ const body = z.strictObject({
 
 export const GET = serverRoute<Params>(
   ({ params, studio, server }) => studio.connections.tables(server, params.variable),
-  "editor",
+  "edit",
 );
 
 export const PUT = serverRoute<Params>(async ({ request, params, studio, server, person }) => {
   const { url, ...consent } = await readBody(request, body);
-  if (consent.approve) requireRole(person, "admin", "Approving a private host");
+  if (consent.approve) demand(person, "administer", undefined, "Approving a private host");
   return studio.connections.connect(server, person, params.variable, url.trim(), consent);
 });

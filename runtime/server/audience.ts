@@ -1,0 +1,34 @@
+import type { Tool } from "../definition/types";
+import type { CallInfo } from "./call";
+
+/** All that it takes to tell who may use an item. Only a tool has `names`. */
+export interface Audience {
+  names?: string[];
+  groups?: string[];
+}
+
+export const audienceOfTool = ({
+  name,
+  aliases = [],
+  groups,
+}: Pick<Tool, "name" | "aliases" | "groups">): Audience => ({
+  names: [name, ...aliases],
+  groups,
+});
+
+const isNamedByKey = ({ tools }: CallInfo, { names }: Audience): boolean =>
+  Boolean(names?.some((name) => tools?.includes(name)));
+
+/** Whether an item's `groups` let this caller use it, directly or through another item. A key is in no group. */
+export function isInAudience(info: CallInfo, audience: Audience): boolean {
+  const [{ caller, byAuthor }, { groups }] = [info, audience];
+  if (!groups || byAuthor || caller.type === "local") return true;
+  return isNamedByKey(info, audience) || groups.some((group) => caller.groups?.includes(group));
+}
+
+/** Whether a client may list and call it. A key's own list of tools does not limit what those tools call. */
+export const mayUse = (info: CallInfo, audience: Audience): boolean =>
+  isInAudience(info, audience) && (!info.tools || !audience.names || isNamedByKey(info, audience));
+
+/** Where a handler's context keeps the call's info, out of an author's way. */
+export const CALL_INFO = Symbol("info");
