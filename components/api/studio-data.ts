@@ -20,8 +20,8 @@ interface Answers {
 }
 
 /** What belongs to the studio, and to no one server. */
-export function useStudioData<Path extends keyof Answers>(path: Path): UseQueryResult<Answers[Path]> {
-  return useQuery({ queryKey: ["/studio", path], queryFn: () => api<Answers[Path]>("GET", `/${path}`) });
+export function useStudioData<Path extends keyof Answers>(path: Path, enabled = true): UseQueryResult<Answers[Path]> {
+  return useQuery({ queryKey: ["/studio", path], queryFn: () => api<Answers[Path]>("GET", `/${path}`), enabled });
 }
 
 export function useStudioAction<T = void>(): UseMutationResult<T, Error, ServerRequest> {

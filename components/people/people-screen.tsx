@@ -32,7 +32,15 @@ function RoleSelect({ label, ...select }: { label: string } & ComponentProps<"se
   );
 }
 
-function PersonRow({ person }: { person: PersonView }): ReactNode {
+function PersonRow({
+  person,
+  hasSso,
+  passwords,
+}: {
+  person: PersonView;
+  hasSso: boolean;
+  passwords: boolean;
+}): ReactNode {
   const { id, name, email, role, groups } = person;
   const [editing, setEditing] = useState(false);
   const action = useStudioAction();
@@ -53,18 +61,21 @@ function PersonRow({ person }: { person: PersonView }): ReactNode {
         <span className="block truncate text-muted text-xs empty:hidden">{groups.join(", ")}</span>
       </span>
       {person.suspended ? <Badge tone="warn">Suspended</Badge> : !person.emailVerified && <Badge>Unverified</Badge>}
+      {hasSso && !person.linked && <Badge>Not linked</Badge>}
       <RoleSelect label={`Role of ${name}`} {...select} />
       <Button aria-label={`Edit ${name}`} onClick={() => setEditing(true)}>
         Edit
       </Button>
       {editing && <PersonDialog person={person} onClose={() => setEditing(false)} />}
-      <Button
-        aria-label={`Reset the password of ${name}`}
-        busy={link.isPending}
-        onClick={() => link.mutate({ method: "POST", path: `people/${id}/reset-link` })}
-      >
-        Reset password
-      </Button>
+      {passwords && (
+        <Button
+          aria-label={`Reset the password of ${name}`}
+          busy={link.isPending}
+          onClick={() => link.mutate({ method: "POST", path: `people/${id}/reset-link` })}
+        >
+          Reset password
+        </Button>
+      )}
       <ConfirmButton
         verb="Remove"
         subject={name}
@@ -154,6 +165,7 @@ function Invitations(): ReactNode {
 }
 
 export function PeopleScreen({ person, hasSso }: { person: Person; hasSso: boolean }): ReactNode {
+  const passwords = useStudioData("sign-in-rules", hasSso).data?.passwords ?? true;
   return (
     <StudioShell person={person}>
       <Section
@@ -164,14 +176,14 @@ export function PeopleScreen({ person, hasSso }: { person: Person; hasSso: boole
           {({ people }) => (
             <List>
               {people.map((each) => (
-                <PersonRow key={each.id} person={each} />
+                <PersonRow key={each.id} person={each} hasSso={hasSso} passwords={passwords} />
               ))}
             </List>
           )}
         </Loaded>
       </Section>
       {hasSso && <SignInRulesSection />}
-      <Invitations />
+      {passwords && <Invitations />}
     </StudioShell>
   );
 }

@@ -6,7 +6,7 @@ import { Button } from "@/components/ui/button";
 import { Checkbox, Field, Input } from "@/components/ui/inputs";
 import { Section } from "@/components/ui/layout";
 import { readNames, writeNames } from "@/components/ui/names";
-import { Loaded } from "@/components/ui/states";
+import { Loaded, Notice } from "@/components/ui/states";
 import { unlessChanged } from "@/components/ui/unless-changed";
 
 const ROLES = ["viewer", "editor", "admin"] as const;
@@ -31,6 +31,8 @@ function changeOf(typed: Typed, saved: SignInRules): object {
 function RulesForm({ saved }: { saved: SignInRules }): ReactNode {
   const [typed, setTyped] = useState<Typed>({});
   const { mutate, isPending } = useStudioAction();
+  const stranded =
+    useStudioData("people").data?.people.filter((each) => !each.linked && !each.emailVerified).length ?? 0;
   const text = (key: keyof Texts, label: string, value: string, hint?: string): ReactNode => (
     <Field key={key} label={label} hint={hint}>
       {(id) => (
@@ -86,14 +88,25 @@ function RulesForm({ saved }: { saved: SignInRules }): ReactNode {
           "maxAgeHours",
           "Hours that a sign-in lasts",
           String(saved.maxAgeHours),
-          "A leaver keeps access for no longer than this.",
+          "A leaver whose account is linked keeps access for no longer than this.",
         )}
-        {text("groupsClaim", "Claim that holds the groups", saved.groupsClaim)}
+        {text(
+          "groupsClaim",
+          "Claim that holds the groups",
+          saved.groupsClaim,
+          "With none, you set people's groups by hand.",
+        )}
       </div>
       <div className="flex flex-col">
         {tick("trustEmails", "Trust an email that the provider does not mark as verified or unverified")}
         {tick("passwords", "Allow passwords too")}
       </div>
+      {!(typed.passwords ?? saved.passwords) && stranded > 0 && (
+        <Notice tone="warn">
+          {stranded} of the accounts above {stranded === 1 ? "is" : "are"} neither linked nor verified, and cannot sign
+          in without passwords. Confirm their emails under Edit.
+        </Notice>
+      )}
       <Button type="submit" busy={isPending} disabled={Object.keys(typed).length === 0}>
         Save rules
       </Button>

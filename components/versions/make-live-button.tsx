@@ -27,7 +27,7 @@ export function MakeLiveButton({ number }: { number: number }): ReactNode {
       {warnings && (
         <ConfirmDialog
           title={`Make v${number} live anyway?`}
-          lead="Its calls may fail."
+          lead="Look at what would change for its callers."
           action="Make it live"
           onConfirm={makeLive}
           onClose={() => setWarnings(undefined)}

@@ -28,9 +28,15 @@ export class Auth {
   }
 
   /** Serves what the studio's own pages ask of /api/auth/*. */
-  handle(request: Request): Promise<Response> {
-    if (SERVED.includes(new URL(request.url).pathname)) return this.#betterAuth.handler(request);
-    throw new StudioError("not_found", "There is no such route.");
+  async handle(request: Request): Promise<Response> {
+    const { pathname } = new URL(request.url);
+    if (!SERVED.includes(pathname)) throw new StudioError("not_found", "There is no such route.");
+    // better-auth would take the session of someone who is suspended.
+    if (pathname.endsWith("/change-password")) {
+      if (!(await this.inBrowser(request.headers))) throw new StudioError("unauthenticated", "Sign in first.");
+      await this.#standing.demandPasswords();
+    }
+    return this.#betterAuth.handler(request);
   }
 
   /** By cookie alone. */

@@ -9,10 +9,13 @@ export interface SignInRules {
   /** The groups that give each role. A role that has none is given by hand. */
   roles: Record<Exclude<Role, "member">, string[]>;
   passwords: boolean;
+  /** The studio sets it while passwords are off. */
+  passwordsOffAt?: string;
   /** How long a sign-in at the provider lasts. */
   maxAgeHours: number;
   /** Every email from the provider counts as verified, for one that does not send `email_verified`. */
   trustEmails: boolean;
+  /** If it is empty, admins set people's groups. */
   groupsClaim: string;
 }
 
@@ -34,6 +37,7 @@ export async function readRules({ settings }: Queries): Promise<SignInRules> {
 
 export async function changeRules(queries: Queries, change: Partial<SignInRules>): Promise<SignInRules> {
   const rules = { ...(await readRules(queries)), ...change };
+  rules.passwordsOffAt = rules.passwords ? undefined : (rules.passwordsOffAt ?? new Date().toISOString());
   await queries.settings.set(SETTING, JSON.stringify(rules));
   return rules;
 }

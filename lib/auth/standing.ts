@@ -1,9 +1,17 @@
+import { StudioError } from "@/lib/base/errors";
 import type { Database } from "@/lib/db/database";
-import { readRules } from "./sign-in-rules";
+import { readRules, type SignInRules } from "./sign-in-rules";
 
 interface Account {
   suspended?: boolean | null;
   vouchedAt?: Date | null;
+}
+
+/** Someone who has never used single sign-on has the maximum age to do so, from when passwords were turned off. */
+export function endOfStanding({ suspended, vouchedAt }: Account, rules: SignInRules | undefined): number {
+  if (suspended) return 0;
+  const since = vouchedAt ?? rules?.passwordsOffAt;
+  return since && rules ? new Date(since).getTime() + rules.maxAgeHours * 3_600_000 : Number.POSITIVE_INFINITY;
 }
 
 /** Whether a person's sessions, API tokens and grants count. They are kept while they do not, and work again afterwards. */
@@ -17,10 +25,8 @@ export class Standing {
   }
 
   /** The time at which they stop counting. */
-  async endOf({ suspended, vouchedAt }: Account): Promise<number> {
-    if (suspended) return 0;
-    if (!vouchedAt || !this.#hasProvider) return Number.POSITIVE_INFINITY;
-    return vouchedAt.getTime() + (await readRules(this.#db)).maxAgeHours * 3_600_000;
+  async endOf(account: Account): Promise<number> {
+    return endOfStanding(account, this.#hasProvider ? await readRules(this.#db) : undefined);
   }
 
   /** Why they do not count now, if they do not. */
@@ -33,6 +39,10 @@ export class Standing {
 
   async allowsPasswords(): Promise<boolean> {
     return !this.#hasProvider || (await readRules(this.#db)).passwords;
+  }
+
+  async demandPasswords(): Promise<void> {
+    if (!(await this.allowsPasswords())) throw new StudioError("conflict", PASSWORDS_OFF);
   }
 }
 

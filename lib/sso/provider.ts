@@ -45,7 +45,7 @@ export async function claimsOf(
 ): Promise<JsonObject> {
   if (!idToken) throw new Refusal("provider_failed");
   const signed = JSON.parse(String(Buffer.from(idToken.split(".")[1] ?? "", "base64url")));
-  if (!endpoint || ("email" in signed && groupsClaim in signed)) return signed;
+  if (!endpoint || ["email", "email_verified", groupsClaim || "sub"].every((claim) => claim in signed)) return signed;
   const headers = { authorization: `Bearer ${accessToken}` };
   const asked = await fetch(endpoint, { headers, signal: AbortSignal.timeout(WAIT_MS) })
     .then((response) => response.json())

@@ -4,8 +4,9 @@ const REASONS = {
   unverified_email: "The provider has not verified your email address, so its domain does not count. Ask an admin.",
   no_email: "The provider sent no email address for you. Ask an admin.",
   email_taken:
-    "An account here has your email address, and cannot be linked safely. Sign in with its password and link it under Account, or ask an admin to confirm its email.",
-  other_identity: "The account with your email address belongs to another person at the provider. Ask an admin.",
+    "An account here has your email address, and cannot be linked safely. Ask an admin to confirm its email or, if you can sign in with its password, link it under Account.",
+  other_identity:
+    "The account here is linked to another person at the provider. Check who you are signed in as there, or ask an admin.",
   linked_elsewhere: "That person at the provider is already linked to another account here.",
   too_many_groups:
     "The provider left out your groups, because you have too many. An admin can have it send only those that are assigned to this application.",

@@ -10,7 +10,7 @@ import type { Page } from "../definition/authoring";
 import { type JsonObject, own } from "../definition/json";
 import { pagingOf } from "../definition/listed-schemas";
 import { compiled } from "../definition/template";
-import { type Definition, type Item, type Tool, withoutDisabled } from "../definition/types";
+import { type Definition, type Item, servedItems, type Tool, withoutDisabled } from "../definition/types";
 import type { Upstream } from "../handlers/http/upstream";
 import type { CodeFunction, Services } from "../handlers/kind";
 import { kindOf } from "../handlers/kinds";
@@ -35,6 +35,8 @@ export class Items implements Services {
   readonly #faults: ReadonlyMap<Item, string>;
   readonly #loaded = new Map<string, Promise<CodeFunction>>();
   readonly #cursors: Cursors;
+  /** Any resource may then hold what a limited item gave it. */
+  readonly #hasGroups: boolean;
   readonly upstream: Upstream;
   readonly databases: Databases;
 
@@ -50,6 +52,7 @@ export class Items implements Services {
     this.catalog = new Catalog(withoutDisabled(definition));
     this.#bundle = bundle;
     this.#faults = faults;
+    this.#hasGroups = servedItems(definition).some(({ item }) => item.groups);
   }
 
   tool(name: string): Tool {
@@ -89,7 +92,7 @@ export class Items implements Services {
     const found = this.catalog.findResource(uri);
     const resource = this.#usable(openTo(context, found?.resource), `Resource not found: ${uri}`);
     const result = await resourceResult(resource, uri, await this.#run(resource, found?.args ?? {}, context));
-    const { ttlMs, cacheScope } = { ...resource.cache, ...(resource.groups && { cacheScope: "private" as const }) };
+    const { ttlMs, cacheScope } = { ...resource.cache, ...(this.#hasGroups && { cacheScope: "private" as const }) };
     // The 2025 revisions have no cache hints.
     return context.client.protocolVersion < "2026" ? result : { ttlMs, cacheScope, ...result };
   }

@@ -129,6 +129,8 @@ test("settings are checked", async () => {
   expect(await server.must("GET", "/settings")).toEqual({
     members: null,
     formerMembers: [],
+    groups: null,
+    editors: null,
     paused: false,
     allowedOrigins: [],
     logPayloads: true,

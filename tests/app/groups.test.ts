@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { readNames, writeNames } from "@/components/ui/names";
+import { audienceChanges } from "@/lib/releases/audience-changes";
 import { groupNameFault } from "@/runtime/definition/names";
 import { api, codeTools, createServer } from "../support/api";
 import { callOnce, connect, ERAS, post, rpc, textOf } from "../support/clients";
@@ -156,7 +157,7 @@ test("a publish or a rollback that opens an item to more people says so", async 
     return (await own.must("POST", "/versions", { force: true })).warnings.map(({ message }) => message);
   };
   expect(await warned(tool("pay", { groups }))).toEqual([
-    "The tool pay is now limited to finance, so other people and keys lose it.",
+    "The tool pay is now limited to finance, so other people, and keys that do not name it, lose it.",
   ]);
   expect((await own.must("GET", "/versions/1/warnings")).warnings).toMatchObject([
     { message: expect.stringMatching(/now open to everyone/) },
@@ -176,4 +177,14 @@ test("any list of groups survives being shown in one field", () => {
     { seed: 1, numRuns: 300 },
   );
   expect(readNames(' a,b , ,"CN=x, OU=y",a,')).toEqual(["a", "b", "CN=x, OU=y"]);
+});
+
+test("a limited item that goes, as an open one comes, is pointed out", () => {
+  const [live, next] = [
+    codeTools({ pay: { source: "return 1;", groups: ["finance"] } }),
+    codeTools({ pay2: "return 1;" }),
+  ];
+  expect(audienceChanges(live, next).map(({ message }) => message)).toEqual([
+    "The tool pay was limited to finance and is gone. pay2 is new, and open to everyone who can call the server.",
+  ]);
 });

@@ -1,9 +1,11 @@
 import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
+import { endOfStanding } from "@/lib/auth/standing";
 import { readConfig } from "@/lib/base/config";
 import { DATABASE_FILE } from "@/lib/base/data-dir";
 import { openDatabase } from "@/lib/db/database";
 import { readProfile } from "@/lib/sso/profile";
+import { claimsOf } from "@/lib/sso/provider";
 import { api, codeTools, createServer, uniqueName } from "../support/api";
 import { post, rpc } from "../support/clients";
 import { freePort } from "../support/databases";
@@ -50,7 +52,14 @@ beforeAll(async () => {
   expect((await api(studio, "GET", "/system")).body.sso.faults).toEqual([expect.stringMatching(/^Nobody may sign in/)]);
 });
 beforeEach(() =>
-  rules({ domains: ["@Example.com"], groups: ["guests"], roles: {}, maxAgeHours: 24, trustEmails: false }),
+  rules({
+    domains: ["@Example.com"],
+    groups: ["guests"],
+    roles: {},
+    maxAgeHours: 24,
+    trustEmails: false,
+    groupsClaim: "groups",
+  }),
 );
 afterAll(async () => {
   await db.close();
@@ -140,6 +149,31 @@ test("an account is linked by its signed-in owner, to nobody else's identity", a
     page: "/account",
     error: "linked_elsewhere",
   });
+  expect((await signOn(studio, employee(), { link: true, cookie: person.cookie })).error).toBe("other_identity");
+});
+
+test("an invitation by email gives its role, and groups that are set by hand stay if no claim is named", async () => {
+  await rules({ groupsClaim: "" });
+  const sub = employee();
+  await api(studio, "POST", "/invitations", { role: "viewer", email: provider.people[sub].email });
+  await change(await me(await signOn(studio, sub)), { groups: ["finance"] });
+  expect(await me(await signOn(studio, sub))).toMatchObject({ role: "viewer", groups: ["finance"] });
+  expect((await api(studio, "GET", "/invitations")).body.invitations).toEqual([]);
+});
+
+test("userinfo is asked whether an email is verified, if the ID token does not say", async () => {
+  const signed = { sub: "1", email: "a@example.com", groups: [] };
+  const idToken = `.${Buffer.from(JSON.stringify(signed)).toString("base64url")}.`;
+  const userinfo_endpoint = `data:application/json,${JSON.stringify({ ...signed, email_verified: false })}`;
+  expect(await claimsOf({ idToken }, { userinfo_endpoint }, "groups")).toMatchObject({ email_verified: false });
+});
+
+test("an account that was never linked runs out once passwords are off", () => {
+  const rules = { maxAgeHours: 1, passwordsOffAt: "2026-01-01T00:00:00Z" };
+  expect([endOfStanding({}, { maxAgeHours: 1 }), endOfStanding({}, rules)]).toEqual([
+    Infinity,
+    Date.parse("2026-01-01T01:00:00Z"),
+  ]);
 });
 
 test("past the maximum age everything waits for a new sign-in, and a password is none", async () => {
@@ -165,6 +199,10 @@ test("a suspension, or a sign-in that the rules refuse, ends access at once", as
   const [{ statuses }, account] = [await waysIn(person), await me(person)];
   await change(account, { suspended: true });
   expect([await statuses(), (await signOn(studio, sub)).error]).toEqual([[401, 401, 401], "suspended"]);
+  const passwords = { currentPassword: PASSWORD, newPassword: PASSWORD };
+  expect(
+    (await fromPage(studio, "POST", "/api/auth/change-password", passwords, { cookie: person.cookie })).status,
+  ).toBe(401);
   await change(account, { suspended: false });
   expect(await statuses()).toEqual([200, 200, 200]);
   provider.people[sub].groups = [];
@@ -179,7 +217,8 @@ test("passwords can be turned off once an admin is linked, and the command line 
   await rules({ roles: { admin: ["owners"] } });
   // The last admin stays one, whatever their groups.
   expect((await me(await signOn(studio, sub, { link: true, cookie: admin.cookie }))).role).toBe("admin");
-  expect((await rules({ passwords: false })).status).toBe(200);
+  expect((await rules({ passwords: false })).body.passwordsOffAt).toMatch(/^20/);
+  expect((await api(studio, "POST", `/people/${admin.id}/reset-link`)).status).toBe(409);
   expect((await signInAs(studio, admin.email)).status).toBe(403);
   expect(
     (

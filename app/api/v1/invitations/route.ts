@@ -2,8 +2,6 @@ import * as z from "zod";
 import { readBody } from "@/lib/api/body";
 import { route } from "@/lib/api/route";
 import { email, label, role } from "@/lib/api/shapes";
-import { PASSWORDS_OFF } from "@/lib/auth/standing";
-import { StudioError } from "@/lib/base/errors";
 
 const body = z.strictObject({ role, label: label.optional(), email: email.optional() });
 
@@ -11,7 +9,7 @@ export const GET = route(async ({ studio }) => ({ invitations: await studio.link
 
 export const POST = route(async ({ request, studio, person }) => {
   const given = await readBody(request, body);
-  if (!(await studio.standing.allowsPasswords())) throw new StudioError("conflict", PASSWORDS_OFF);
+  await studio.standing.demandPasswords();
   const created = await studio.links.invite(person, given.role, given.label ?? given.email ?? "", given.email);
   return Response.json(created, { status: 201 });
 }, "administer");

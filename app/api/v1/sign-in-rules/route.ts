@@ -19,7 +19,7 @@ const body = z
     passwords: z.boolean(),
     maxAgeHours: z.number(AGE).min(1, AGE).max(8_760, AGE),
     trustEmails: z.boolean(),
-    groupsClaim: label,
+    groupsClaim: label.or(z.literal("")),
   })
   .partial();
 
