@@ -14,6 +14,7 @@ const LABELS: Record<string, string> = {
   expiresAt: "Expiry",
   fixed: "Fixed value",
   inputSchema: "Inputs",
+  logPersonal: "Logging people's own data",
   members: "Admitted people",
   mimeType: "MIME type",
   outputSchema: "Outputs",

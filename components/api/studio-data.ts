@@ -8,11 +8,21 @@ import {
 import { toast } from "sonner";
 import { api } from "./client";
 import type { ServerRequest } from "./server-data";
-import type { ApiTokenView, GrantView, InvitationView, Person, PersonView, SignInRules, UsableServer } from "./types";
+import type {
+  ApiTokenView,
+  GrantView,
+  InvitationView,
+  OwnValueView,
+  Person,
+  PersonView,
+  SignInRules,
+  UsableServer,
+} from "./types";
 
 interface Answers {
   me: Person & { servers: UsableServer[] };
   "sign-in-rules": SignInRules;
+  "me/connections": { connections: OwnValueView[] };
   "me/tokens": { tokens: ApiTokenView[] };
   "me/grants": { grants: GrantView[] };
   people: { people: PersonView[] };

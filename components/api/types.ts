@@ -24,6 +24,7 @@ export type { DescriptionChange, ReleaseReview } from "@/lib/releases/release-re
 export type { TestRun } from "@/lib/releases/saved-tests";
 export type { VersionView } from "@/lib/releases/versions";
 export type { Wall } from "@/lib/sandbox/walls";
+export type { ConnectedView, OwnValueView } from "@/lib/secrets/own-values";
 export type { EnvValueView } from "@/lib/settings/env-values";
 export type { KeyView, NewKey } from "@/lib/settings/keys";
 export type { Settings, SettingsPatch, SettingsView } from "@/lib/settings/settings";

@@ -4,6 +4,7 @@ import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { type ApiError, send } from "@/components/api/client";
 import type { ConsentRequest, PersonView } from "@/components/api/types";
+import { OwnValueList, useOwnValues } from "@/components/personal/own-values";
 import { Button } from "@/components/ui/button";
 import { Card } from "@/components/ui/card";
 import { Notice } from "@/components/ui/states";
@@ -18,6 +19,7 @@ export function ConsentForm({ request, person }: { request: ConsentRequest; pers
     // The page then leads through the sign-in and back here.
     onError: ({ status }) => status === 401 && location.reload(),
   });
+  const asked = useOwnValues(server, "live", admitted).data?.env ?? [];
   const facts = [
     ["Client", client],
     ...(clientHost ? [["Published by", clientHost]] : []),
@@ -36,6 +38,12 @@ export function ConsentForm({ request, person }: { request: ConsentRequest; pers
             </div>
           ))}
         </dl>
+        {asked.length > 0 && (
+          <section aria-label="Your accounts" className="space-y-2">
+            <p>Its tools act as you elsewhere. Connect now, or when a tool first asks.</p>
+            <OwnValueList views={asked} />
+          </section>
+        )}
         {admitted ? (
           <p className="text-muted text-xs">
             A client chooses its own name. Approve only if you have just asked it to connect, and you know the address

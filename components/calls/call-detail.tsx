@@ -6,6 +6,7 @@ import { formatDuration } from "@/components/results/outcomes";
 import { countOf, Requests } from "@/components/results/requests";
 import { indented, TextBlock } from "@/components/results/result-view";
 import { PaneHeader } from "@/components/ui/layout";
+import { Notice } from "@/components/ui/states";
 import { CallActions } from "./call-actions";
 
 function Part({ title, children }: { title: string; children: ReactNode }): ReactNode {
@@ -38,6 +39,15 @@ export function CallDetail({ call }: { call: CallEntry }): ReactNode {
           {formatDuration(call.durationMs)}
         </p>
         <CallActions call={call} />
+        {call.ranAs && (
+          <Notice>
+            {call.caller.name} ran it as {call.ranAs.email ?? "someone unverified"}
+            {call.ranAs.groups?.length ? `, in ${call.ranAs.groups.join(", ")}` : ""}.
+          </Notice>
+        )}
+        {call.personal && call.withoutPayloads && (
+          <Notice>It acted as its caller, so its arguments, result and requests are not kept.</Notice>
+        )}
         {call.error && <Failure entry={call} />}
         {json("Arguments", call.arguments)}
         {countOf(call) > 0 && (

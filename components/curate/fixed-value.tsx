@@ -14,6 +14,7 @@ import { changedAt, isObject, isSameJson, type JsonObject, own } from "@/runtime
 import { freeName, variableFor } from "@/runtime/definition/names";
 import type { Row } from "@/runtime/definition/rows";
 import { schemaFault } from "@/runtime/definition/schema-check";
+import { CALLER_FIELDS } from "@/runtime/definition/template";
 
 /** Undefined gives the input back to the model. */
 function withFixed(row: Row<"tools">, name: string, value: unknown): ReturnType<typeof withFields> {
@@ -69,6 +70,7 @@ export function FixedValue({ row, name }: { row: Row<"tools">; name: string }): 
   const [value, given] = [own(row.body.fixed, name), own(propertiesOf(row.body.inputSchema), name)];
   const schema = isObject(given) ? given : {};
   const variable = /^\{\{env\.(\w+)\}\}$/.exec(typeof value === "string" ? value : "")?.[1];
+  const field = CALLER_FIELDS.find((each) => value === `{{@caller.${each}}}`);
   const variables = [...new Set([...(definition.env ?? []).map((each) => each.name), ...(variable ? [variable] : [])])];
   const addVariable = async (): Promise<void> => {
     const added = freeName(variableFor(name), await readTaken());
@@ -102,7 +104,7 @@ export function FixedValue({ row, name }: { row: Row<"tools">; name: string }): 
     <div className="flex flex-wrap items-start gap-1.5">
       <Select
         aria-label={`Source of ${name}`}
-        value={value === undefined ? "model" : variable ? `env.${variable}` : "constant"}
+        value={value === undefined ? "model" : variable ? `env.${variable}` : field ? `@caller.${field}` : "constant"}
         onChange={({ target }) => choose(target.value)}
       >
         <option value="model">The model chooses it</option>
@@ -113,8 +115,13 @@ export function FixedValue({ row, name }: { row: Row<"tools">; name: string }): 
           </option>
         ))}
         <option value="new">Fixed to a new variable</option>
+        {CALLER_FIELDS.map((each) => (
+          <option key={each} value={`@caller.${each}`}>
+            Fixed to the caller's {each}
+          </option>
+        ))}
       </Select>
-      {value !== undefined && !variable && (
+      {value !== undefined && !variable && !field && (
         <Constant
           name={name}
           schema={schema}

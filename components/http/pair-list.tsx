@@ -11,7 +11,7 @@ import { JsonInput } from "./json-input";
 import { TemplateInput } from "./template-input";
 
 interface PairListProps {
-  noun: "Query" | "Header" | "Cookie" | "Path" | "Token field";
+  noun: "Query" | "Header" | "Cookie" | "Path" | "Token field" | "Setting";
   pairs: JsonObject | undefined;
   inputs?: string[];
   onChange(pairs: JsonObject | undefined): void;

@@ -1,6 +1,7 @@
 import { type ReactNode, useId } from "react";
 import { useDraft } from "@/components/draft/draft-context";
 import { Input } from "@/components/ui/inputs";
+import { CALLER_FIELDS } from "@/runtime/definition/template";
 
 interface TemplateInputProps {
   label: string;
@@ -16,8 +17,12 @@ interface TemplateInputProps {
 export function TemplateInput({ label, inputs = [], value, onChange, ...rest }: TemplateInputProps): ReactNode {
   const { env = [] } = useDraft().definition;
   const list = useId();
-  const lead = value === "" ? "" : /^(.*)\{\{[\w.]*$/.exec(value)?.[1];
-  const names = [...inputs.map((name) => `args.${name}`), ...env.map(({ name }) => `env.${name}`)];
+  const lead = value === "" ? "" : /^(.*)\{\{[@\w.]*$/.exec(value)?.[1];
+  const names = [
+    ...inputs.map((name) => `args.${name}`),
+    ...env.map(({ name }) => `env.${name}`),
+    ...CALLER_FIELDS.map((field) => `@caller.${field}`),
+  ];
   return (
     <>
       <Input

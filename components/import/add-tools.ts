@@ -3,6 +3,7 @@ import type { DraftStore } from "@/components/draft/draft-store";
 import { type Edit, newRowId } from "@/components/draft/edits";
 import { merge } from "@/components/draft/merge";
 import { deleteRow } from "@/components/items/item-edits";
+import { suggestedLock, TO_LOCK } from "@/components/settings/suggested-lock";
 import { propertiesOf } from "@/runtime/definition/arguments";
 import { isSameJson, own } from "@/runtime/definition/json";
 import { freeName, variableFor } from "@/runtime/definition/names";
@@ -70,7 +71,16 @@ export function addTools(
 ): string {
   const { env = [], apis = {}, allowedHosts = [], tools = [] } = store.getState().definition;
   const renamed = <T>(value: T): T => renameVariables(value, rename);
-  const variables = (imported.env ?? []).map((each) => ({ ...each, name: rename(each.name) }));
+  // The value of an address may come later, so a secret's lock is worked out again when it gets its value.
+  const located = {
+    ...imported,
+    env: imported.env?.map((each) => ({ ...each, default: each.default ?? "https://example.com" })),
+  };
+  const variables = (imported.env ?? []).map((each) => ({
+    ...each,
+    name: rename(each.name),
+    ...(each.secret && !each.personal && suggestedLock(located, each.name) && { [TO_LOCK]: true }),
+  }));
   const [shared] = existingApi === undefined ? Object.entries(imported.apis ?? {}) : [];
   const api = existingApi ?? (shared && freeName(shared[0], Object.keys(apis)));
   store.editHead({

@@ -5,18 +5,20 @@ import { type ApiError, api, request } from "@/components/api/client";
 import { ONLY_NEW, reloadServer } from "@/components/api/server-data";
 import type { CurlChoice, CurlImport } from "@/components/api/types";
 import { useServer } from "@/components/draft/draft-context";
+import { suggestedLock } from "@/components/settings/suggested-lock";
 import { Button } from "@/components/ui/button";
 import { Dialog, DialogActions } from "@/components/ui/dialog";
-import { Textarea } from "@/components/ui/inputs";
+import { Checkbox, Textarea } from "@/components/ui/inputs";
 import { Notice } from "@/components/ui/states";
 import { freeName } from "@/runtime/definition/names";
+import type { Lock } from "@/runtime/definition/types";
 import { addTools } from "./add-tools";
 import { CurlNeeds, CurlValues } from "./curl-values";
 import { useTakenVariables } from "./use-taken-variables";
 
 interface Added {
   id: string;
-  secrets: [variable: string, value: string][];
+  secrets: [variable: string, value: string, lock?: Lock][];
   warnings: string[];
 }
 
@@ -43,6 +45,10 @@ export function CurlDialog({ onAdded, onClose }: { onAdded(rowId: string): void;
     gcTime: 0,
   });
   const shown = command.trim() === "" ? undefined : preview.data;
+  const [locks, setLocks] = useState(true);
+  const lockable = Object.keys(shown?.values ?? {}).filter(
+    (variable) => shown && suggestedLock(shown.definition, variable),
+  );
   const readTaken = useTakenVariables();
   /** The tool is in the draft even if its save fails, so trying again only finishes the work. */
   const [added, setAdded] = useState<Added>();
@@ -55,9 +61,10 @@ export function CurlDialog({ onAdded, onClose }: { onAdded(rowId: string): void;
       pasted.includes(variable)
         ? freeName(variable, [...taken, ...pasted.filter((other) => other !== variable)])
         : variable;
-    const secrets = Object.entries(imported.values).map(([variable, value]): [string, string] => [
+    const secrets = Object.entries(imported.values).map(([variable, value]): Added["secrets"][number] => [
       rename(variable),
       value,
+      locks ? suggestedLock(imported.definition, variable) : undefined,
     ]);
     return { secrets, warnings: imported.warnings, id: addTools(store, imported.definition, rename) };
   };
@@ -67,8 +74,8 @@ export function CurlDialog({ onAdded, onClose }: { onAdded(rowId: string): void;
       setAdded(tool);
       const { id, secrets, warnings } = tool;
       await store.flush();
-      for (const [variable, value] of secrets)
-        await api("PUT", `/servers/${name}/env/${variable}`, { value }, ONLY_NEW);
+      for (const [variable, value, lock] of secrets)
+        await api("PUT", `/servers/${name}/env/${variable}`, { value, lock }, ONLY_NEW);
       await reloadServer(client, name);
       if (secrets.length > 0)
         toast(`Its credentials are now in ${secrets.map(([variable]) => variable).join(" and ")}, under Settings.`);
@@ -107,6 +114,11 @@ export function CurlDialog({ onAdded, onClose }: { onAdded(rowId: string): void;
           }))}
           onChoose={(id, role) => setRoles({ ...roles, [id]: role })}
         />
+      )}
+      {lockable.length > 0 && !added && (
+        <Checkbox checked={locks} onChange={({ target }) => setLocks(target.checked)}>
+          Lock {lockable.join(" and ")} to this host, so that no code can read {lockable.length === 1 ? "it" : "them"}
+        </Checkbox>
       )}
       {shown && !added && <CurlNeeds imported={shown} />}
       {!added &&

@@ -7,6 +7,7 @@ import type { AccountView, Person } from "@/components/api/types";
 import { AccountField, AccountForm, NewPasswordField } from "@/components/auth/account-form";
 import type { SignInWays } from "@/components/auth/sign-in-form";
 import { SsoButton } from "@/components/auth/sso-button";
+import { ConnectionsSection } from "@/components/personal/own-values";
 import { StudioShell } from "@/components/shell/studio-shell";
 import { Button } from "@/components/ui/button";
 import { ConfirmButton } from "@/components/ui/confirm-button";
@@ -175,6 +176,7 @@ export function AccountScreen({
   return (
     <StudioShell person={person}>
       <UsableServers />
+      <ConnectionsSection />
       <Grants />
       <Tokens person={person} />
       {ways.sso && account && <SingleSignOn account={account} refusal={ways.refusal} />}

@@ -22,6 +22,8 @@ const VERBS: Record<string, string> = {
   "host.approve": "approved the host",
   "env.set": "set",
   "env.delete": "cleared",
+  "personal.set": "connected their own",
+  "personal.delete": "withdrew their own",
   "key.create": "made the key",
   "key.revoke": "revoked the key",
   "token.create": "made the API token",

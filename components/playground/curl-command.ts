@@ -9,7 +9,8 @@ const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
 /** The request for a POSIX shell. Its session is the browser's own, and a call needs none. */
 export function curlCommand({ url, headers, body }: SentCall): string {
   const kept = headers.filter(
-    ([name]) => name === "accept" || name === "content-type" || (name.startsWith("mcp-") && name !== "mcp-session-id"),
+    ([name]) =>
+      /^(accept|content-type|mortise-run-as)$/.test(name) || (name.startsWith("mcp-") && name !== "mcp-session-id"),
   );
   return [
     `curl ${quoted(url)}`,

@@ -17,6 +17,7 @@ export const REVISIONS = ["2026-07-28", "2025-11-25"] as const;
 export interface Target {
   endpoint: string;
   revision: (typeof REVISIONS)[number];
+  runAs?: { email?: string; groups: string[] };
 }
 
 export interface WireMessage {
@@ -37,10 +38,12 @@ export interface CallListener {
   ask(method: (typeof QUESTION_METHODS)[number], params: JsonObject): Promise<JsonObject>;
 }
 
-function transportTo(endpoint: string, listener?: CallListener): StreamableHTTPClientTransport {
+function transportTo({ endpoint, runAs }: Target, listener?: CallListener): StreamableHTTPClientTransport {
   const transport = new StreamableHTTPClientTransport(new URL(endpoint, location.origin), {
-    // So that the run can be saved as a test.
-    requestInit: { headers: { "mortise-record": "1" } },
+    // The first header lets the run be saved as a test.
+    requestInit: {
+      headers: { "mortise-record": "1", ...(runAs && { "mortise-run-as": encodeURIComponent(JSON.stringify(runAs)) }) },
+    },
     async fetch(input, init) {
       if (typeof init?.body === "string") {
         const message = JSON.parse(init.body);
@@ -71,15 +74,11 @@ function transportTo(endpoint: string, listener?: CallListener): StreamableHTTPC
 }
 
 /** Each use connects the official client afresh, over Streamable HTTP, as any host would. */
-async function withClient<T>(
-  { endpoint, revision }: Target,
-  use: (client: Client) => Promise<T>,
-  listener?: CallListener,
-): Promise<T> {
+async function withClient<T>(target: Target, use: (client: Client) => Promise<T>, listener?: CallListener): Promise<T> {
   const client = new Client(
     { name: "mortise-playground", version: "1.0.0" },
     {
-      versionNegotiation: { mode: revision === REVISIONS[0] ? { pin: revision } : "legacy" },
+      versionNegotiation: { mode: target.revision === REVISIONS[0] ? { pin: target.revision } : "legacy" },
       capabilities: { elicitation: { form: {}, url: {} }, sampling: {}, roots: {} },
       inputRequired: { maxRounds: 50 },
     },
@@ -88,7 +87,7 @@ async function withClient<T>(
     client.setRequestHandler(method, ({ params }) => listener?.ask(method, params ?? {}) as never);
   }
   try {
-    await client.connect(transportTo(endpoint, listener), { signal: listener?.signal });
+    await client.connect(transportTo(target, listener), { signal: listener?.signal });
     listener?.onConnected();
     return await use(client);
   } finally {

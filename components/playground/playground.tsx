@@ -21,6 +21,7 @@ import { ArgumentsForm } from "./arguments-form";
 import { curlCommand } from "./curl-command";
 import { REVISIONS, type Target } from "./mcp-client";
 import { valueOfResult } from "./result-pane";
+import { RunAsBanner, RunAsButton } from "./run-as";
 import { lastResults, RunHistory, useRunHistory } from "./run-history";
 import { RunView } from "./run-view";
 import { useArguments } from "./use-arguments";
@@ -38,7 +39,7 @@ function finishedCall(row: ItemRow, { args, answers, sent, end }: Run): Finished
     row,
     observed,
     arguments: args,
-    answers,
+    answers: answers.filter((answer) => answer !== undefined),
     resource: JSON.parse(sent?.body ?? "{}").params?.uri,
     callIds: end?.entries.map(({ id }) => id) ?? [],
   };
@@ -91,6 +92,7 @@ function Runs({ row, target, onShow }: PlaygroundProps & { target: TargetChoice 
   );
   return (
     <>
+      <RunAsBanner target={target} />
       <ArgumentsForm row={row} target={target} input={input} runner={runner} onRun={start} />
       {run ? (
         <RunView run={run} rowId={row.id} offers={offers} onShow={onShow} />
@@ -113,6 +115,7 @@ function Runs({ row, target, onShow }: PlaygroundProps & { target: TargetChoice 
         >
           History
         </Button>
+        <RunAsButton target={target} />
         <IconButton
           icon={Terminal}
           label="Copy as curl"

@@ -21,8 +21,8 @@ export interface Run {
   args: JsonObject;
   /** Its first request. */
   sent?: SentCall;
-  /** In the order in which the questions were asked. */
-  answers: JsonObject[];
+  /** In the order in which the questions were asked. The studio's own question, to connect, leaves a gap. */
+  answers: (JsonObject | undefined)[];
   wire: WireMessage[];
   questions: OpenQuestion[];
   /** Set once it has ended. */
@@ -83,7 +83,9 @@ export function useRun(): Runner {
           const answer = (response: JsonObject): void => {
             update({
               questions: current.questions.filter((each) => each.id !== id),
-              answers: Object.assign([...current.answers], { [id]: response }),
+              answers: Object.assign([...current.answers], {
+                [id]: String(params.url).includes(`/connect/${name}?for=`) ? undefined : response,
+              }),
             });
             if (current.questions.length === 0) started += performance.now() - askedAt;
             resolve(response);

@@ -9,6 +9,7 @@ interface Choice {
   /** "draft", or a version as "v3". */
   source: string;
   revision: Target["revision"];
+  runAs?: Target["runAs"];
 }
 
 export interface TargetChoice extends Choice, Target {

@@ -12,6 +12,8 @@ import {
   SearchX,
   ShieldBan,
   Timer,
+  Unplug,
+  UserX,
   Zap,
 } from "lucide-react";
 import type { ReactNode } from "react";
@@ -45,6 +47,13 @@ export const OUTCOME_STYLES: Record<Outcome, { label: string; tone: Tone; icon: 
   cancelled: { label: "Cancelled", tone: "neutral", icon: CircleSlash },
   asked: { label: "Asked", tone: "neutral", icon: MessageCircleQuestion },
   declined: { label: "Not confirmed", tone: "neutral", icon: CircleSlash },
+  not_connected: { label: "Not connected", tone: "neutral", icon: Unplug },
+  unknown_caller: {
+    label: "Unknown caller",
+    tone: "warn",
+    icon: UserX,
+    next: "In the playground, Run as… gives it an email and groups.",
+  },
   refused: { label: "Refused", tone: "warn", icon: Ban },
   out_of_memory: {
     label: "Out of memory",

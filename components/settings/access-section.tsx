@@ -1,5 +1,7 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import type { Settings, SettingsView } from "@/components/api/types";
+import { useServer } from "@/components/draft/draft-context";
+import { ConfirmDialog } from "@/components/ui/dialog";
 import { Checkbox, Field, FieldError, Input, Select } from "@/components/ui/inputs";
 import { Section } from "@/components/ui/layout";
 import { Notice } from "@/components/ui/states";
@@ -60,6 +62,8 @@ const ACCESS_CHANGES: Record<Settings["access"], { lead: string; action: string 
 
 export function AccessSection({ settings }: { settings: SettingsView }): ReactNode {
   const change = useChangeSettings();
+  const isAdmin = useServer().role === "admin";
+  const [asking, setAsking] = useState(false);
   const access = useConfirmedChoice({
     value: settings.access,
     describe: (choice) => ACCESS_CHANGES[choice],
@@ -104,10 +108,29 @@ export function AccessSection({ settings }: { settings: SettingsView }): ReactNo
         <Checkbox checked={settings.logPayloads} onChange={({ target }) => change({ logPayloads: target.checked })}>
           Keep arguments, results and upstream requests in the call log
         </Checkbox>
+        {settings.access === "oauth" && settings.logPayloads && (
+          <Checkbox
+            className="pl-5"
+            disabled={!isAdmin && !settings.logPersonal}
+            checked={settings.logPersonal}
+            onChange={({ target }) => (target.checked ? setAsking(true) : change({ logPersonal: false }))}
+          >
+            Also those of calls that act as their caller{!isAdmin && " (an admin decides)"}
+          </Checkbox>
+        )}
         <Checkbox checked={settings.paused} onChange={({ target }) => change({ paused: target.checked })}>
           Pause this server, so that its URL refuses every call
         </Checkbox>
       </div>
+      {asking && (
+        <ConfirmDialog
+          title="Log people's own data?"
+          lead="Everyone who can read this server, viewers too, will see what each person sent and what their own account gave back."
+          action="Log it"
+          onConfirm={() => change({ logPersonal: true }, { onSettled: () => setAsking(false) })}
+          onClose={() => setAsking(false)}
+        />
+      )}
     </Section>
   );
 }

@@ -1,4 +1,4 @@
-import { Lock, Split, Trash2, X } from "lucide-react";
+import { Lock, Shield, Split, Trash2, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useServerAction, useServerData } from "@/components/api/server-data";
 import type { EnvValueView } from "@/components/api/types";
@@ -9,28 +9,39 @@ import { IconButton, RemoveButton } from "@/components/ui/button";
 import { ConfirmDialog } from "@/components/ui/dialog";
 import { List, Section } from "@/components/ui/layout";
 import { Badge, Loaded } from "@/components/ui/states";
+import { isSameJson } from "@/runtime/definition/json";
+import { describeLock } from "@/runtime/definition/locks";
 import type { EnvVariable } from "@/runtime/definition/types";
 import { NewVariable } from "./new-variable";
+import { PersonalSummary } from "./personal-summary";
+import { ProtectionDialog } from "./protection-dialog";
+import { suggestedLock, wantsLock } from "./suggested-lock";
 import { ValueForm } from "./value-form";
 
 interface VariableRowProps {
   name: string;
   /** Absent when only a value is left, which a published version may still use. */
   variable: EnvVariable | undefined;
-  values: EnvValueView[];
+  /** The values of all the server's variables. */
+  all: EnvValueView[];
 }
 
-function VariableRow({ name, variable, values }: VariableRowProps): ReactNode {
+function VariableRow({ name, variable, all }: VariableRowProps): ReactNode {
+  const values = all.filter((each) => each.name === name);
   const { store } = useServer();
   const { rows, definition } = useDraft();
   const undoable = useUndoable();
   const action = useServerAction();
   const [asking, setAsking] = useState(false);
   const [joining, setJoining] = useState(false);
+  const [protecting, setProtecting] = useState(false);
   const [splitting, setSplitting] = useState(false);
   const [stored, ofDraft] = [undefined, "draft"].map((side) => values.find((each) => each.side === side));
-  const isSplit = splitting || ofDraft !== undefined;
-  const secret = Boolean(variable?.secret || values.some((each) => each.secret));
+  const personal = variable?.personal;
+  const isSplit = !personal && (splitting || ofDraft !== undefined);
+  const lock = personal ?? stored?.lock;
+  const offered = !stored && !ofDraft && wantsLock(variable) ? suggestedLock(definition, name, all) : undefined;
+  const secret = Boolean(variable?.secret || personal || values.some((each) => each.secret));
   const clear = (query: string): void => action.mutate({ method: "DELETE", path: `env/${name}${query}` });
   const remove = (): void => {
     if (!variable) return setAsking(true);
@@ -42,7 +53,7 @@ function VariableRow({ name, variable, values }: VariableRowProps): ReactNode {
     setJoining(false);
     if (ofDraft) clear("?side=draft");
   };
-  const missing = variable && !stored && variable.default === undefined && !variable.optional;
+  const missing = variable && !personal && !stored && variable.default === undefined && !variable.optional;
   return (
     <li className="space-y-1.5 py-2 pr-2 pl-4">
       <div className="flex items-start gap-x-2 max-sm:flex-wrap">
@@ -50,22 +61,35 @@ function VariableRow({ name, variable, values }: VariableRowProps): ReactNode {
           <div className="flex h-7 items-center gap-1.5">
             <span className="truncate font-mono">{name}</span>
             {secret && <Lock size={12} role="img" aria-label="Secret" className="shrink-0 text-muted" />}
+            {lock && <Badge>{personal ? "Personal" : "Locked"}</Badge>}
             {missing && <Badge tone="warn">No value</Badge>}
           </div>
           <p className="text-muted text-xs">
             {variable ? variable.description : "Not in the draft. A published version may still use it."}
           </p>
         </div>
-        <ValueForm
-          name={name}
-          secret={secret}
-          stored={stored}
-          fallback={variable?.default === undefined ? "Not set" : `default: ${variable.default}`}
+        {personal ? (
+          <PersonalSummary variable={name} />
+        ) : (
+          <ValueForm
+            name={name}
+            secret={secret}
+            stored={stored}
+            offeredLock={offered}
+            fallback={variable?.default === undefined ? "Not set" : `default: ${variable.default}`}
+          />
+        )}
+        <IconButton
+          icon={Shield}
+          label={`Lock ${name}, or make it personal`}
+          disabled={!variable}
+          className="mt-0.5"
+          onClick={() => setProtecting(true)}
         />
         <IconButton
           icon={Split}
           label={`Let the draft differ in ${name}`}
-          disabled={isSplit}
+          disabled={isSplit || personal !== undefined}
           className="mt-0.5"
           onClick={() => setSplitting(true)}
         />
@@ -76,6 +100,21 @@ function VariableRow({ name, variable, values }: VariableRowProps): ReactNode {
           onRemove={remove}
         />
       </div>
+      {lock && <p className="wrap-anywhere text-muted text-xs sm:pl-58">It goes only in {describeLock(lock)}.</p>}
+      {personal && values.length > 0 && (
+        <p className="text-muted text-xs sm:pl-58">
+          Its shared value is kept for the versions that use it.{" "}
+          <button type="button" className="text-accent underline" onClick={() => setAsking(true)}>
+            Delete that
+          </button>
+        </p>
+      )}
+      {isSplit && ofDraft?.lock && !isSameJson(ofDraft.lock, stored?.lock) && (
+        <p className="text-warn text-xs sm:pl-58">
+          Until it is entered again, the draft's value goes only in {describeLock(ofDraft.lock)}.
+        </p>
+      )}
+      {protecting && variable && <ProtectionDialog variable={variable} onClose={() => setProtecting(false)} />}
       {isSplit && (
         <div className="flex items-start gap-x-2 max-sm:flex-wrap sm:pr-8">
           <span className="w-full shrink-0 pt-1 text-muted text-xs sm:w-56 sm:text-right">
@@ -131,7 +170,7 @@ export function EnvSection(): ReactNode {
                 key={name}
                 name={name}
                 variable={variables.find((each) => each.name === name)}
-                values={values.filter((each) => each.name === name)}
+                all={values}
               />
             ))}
           </List>

@@ -4,8 +4,9 @@ import { type ServerRequest, useServerAction } from "@/components/api/server-dat
 import type { EnvValueView } from "@/components/api/types";
 import { Button } from "@/components/ui/button";
 import { ConfirmDialog } from "@/components/ui/dialog";
-import { Textarea } from "@/components/ui/inputs";
+import { Checkbox, Textarea } from "@/components/ui/inputs";
 import { unlessChanged } from "@/components/ui/unless-changed";
+import type { Lock } from "@/runtime/definition/types";
 
 interface ValueBoxProps {
   label: string;
@@ -45,14 +46,17 @@ interface ValueFormProps extends Pick<EnvValueView, "name" | "side" | "secret"> 
   stored: EnvValueView | undefined;
   /** What applies while it has no value. */
   fallback: string;
+  /** Its first value gets this lock, unless the author says no. */
+  offeredLock?: Lock;
 }
 
 /** One value of a variable: its own, or the draft's. */
-export function ValueForm({ name, side, secret, stored, fallback }: ValueFormProps): ReactNode {
+export function ValueForm({ name, side, secret, stored, fallback, offeredLock }: ValueFormProps): ReactNode {
   const action = useServerAction();
   const [typed, setTyped] = useState<string>();
   const subject = side ? `${name} for the draft` : name;
   const [asking, setAsking] = useState(false);
+  const [locks, setLocks] = useState(true);
   const value = typed === undefined ? undefined : tidied(typed);
   const send = (request: Pick<ServerRequest, "method" | "body">, done: string): void => {
     const onSuccess = (): void => {
@@ -63,13 +67,13 @@ export function ValueForm({ name, side, secret, stored, fallback }: ValueFormPro
     action.mutate({ ...request, path: `env/${name}${side ? "?side=draft" : ""}` }, { onSuccess });
   };
   const save = (): void => {
-    if (value) send({ method: "PUT", body: { value } }, "Saved");
+    if (value) send({ method: "PUT", body: { value, lock: locks ? offeredLock : undefined } }, "Saved");
     else if (value === "" && stored) setAsking(true);
     else setTyped(undefined);
   };
   return (
     <form
-      className="flex min-w-0 flex-1 items-start gap-2"
+      className="flex min-w-0 flex-1 flex-wrap items-start gap-x-2 *:first:w-0 *:first:flex-1"
       onSubmit={(event) => {
         event.preventDefault();
         save();
@@ -89,6 +93,15 @@ export function ValueForm({ name, side, secret, stored, fallback }: ValueFormPro
         <Button type="submit" variant="primary" busy={action.isPending}>
           {value ? "Save" : "Clear"}
         </Button>
+      )}
+      {offeredLock && (
+        <Checkbox
+          className="wrap-anywhere w-full text-xs"
+          checked={locks}
+          onChange={({ target }) => setLocks(target.checked)}
+        >
+          Lock it to {offeredLock.hosts.join(", ")}, so that no code can read it
+        </Checkbox>
       )}
       {asking && (
         <ConfirmDialog

@@ -3,7 +3,9 @@ import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import { useServerData } from "@/components/api/server-data";
 import type { ItemRow } from "@/components/draft/edits";
+import { useUndoable } from "@/components/draft/use-undoable";
 import { CodeEditor } from "@/components/editor/code-editor";
+import { PairList } from "@/components/http/pair-list";
 import { useSetHandler } from "@/components/items/use-set-handler";
 import { Button } from "@/components/ui/button";
 import { CheckedInput } from "@/components/ui/checked-input";
@@ -19,7 +21,8 @@ import { followParameters, switchWriter } from "./query-inputs";
 export function SqlForm({ row, handler }: { row: ItemRow; handler: SqlHandler }): ReactNode {
   const known = useServerData("databases").data?.databases.map(({ name }) => name) ?? [];
   const [browsing, setBrowsing] = useState(false);
-  const { connection, query = "", queryFrom, write = false, maxRows, paging } = handler;
+  const { connection, query = "", queryFrom, write = false, maxRows, paging, session } = handler;
+  const undoable = useUndoable();
   const set = useSetHandler(row);
   const inputSchema = row.kind === "tools" ? row.body.inputSchema : undefined;
   // An input that is named limit, and that the query does not use, can only mean the size of a page.
@@ -30,6 +33,10 @@ export function SqlForm({ row, handler }: { row: ItemRow; handler: SqlHandler })
       { query: text },
       row.kind === "tools" ? { inputSchema: followParameters(inputSchema, query, text) } : undefined,
     );
+  const toggleSession = (isOn: boolean): void =>
+    isOn
+      ? set({ session: { "app.email": "{{@caller.email}}" } })
+      : undoable("Removed the session settings", () => set({ session: undefined }));
   const toggleWriter = (): void => {
     const [fields, schema] = switchWriter(handler, inputSchema);
     set(fields, { inputSchema: schema });
@@ -76,6 +83,11 @@ export function SqlForm({ row, handler }: { row: ItemRow; handler: SqlHandler })
             Paged
           </Checkbox>
         )}
+        {queryFrom === undefined && (
+          <Checkbox checked={session !== undefined} onChange={({ target }) => toggleSession(target.checked)}>
+            Row-level security
+          </Checkbox>
+        )}
         <div className="flex w-32 items-center gap-1.5 whitespace-nowrap">
           Most rows
           <CheckedInput
@@ -89,6 +101,18 @@ export function SqlForm({ row, handler }: { row: ItemRow; handler: SqlHandler })
           />
         </div>
       </div>
+      {session && (
+        <div className="max-h-[45%] shrink-0 space-y-1 overflow-y-auto border-b px-4 py-2">
+          <p className="text-muted text-xs">
+            PostgreSQL's policies read these with current_setting(). They last for this one statement.
+          </p>
+          <PairList
+            noun="Setting"
+            pairs={session}
+            onChange={(pairs) => set({ session: pairs as SqlHandler["session"] })}
+          />
+        </div>
+      )}
       <div className="min-h-0 flex-1">
         {queryFrom === undefined ? (
           <CodeEditor label="Query" path={`/queries/${row.id}.sql`} value={query} onChange={setQuery} />
@@ -100,7 +124,8 @@ export function SqlForm({ row, handler }: { row: ItemRow; handler: SqlHandler })
       </div>
       {queryFrom === undefined && (
         <p className="border-t px-4 py-1.5 text-muted text-xs">
-          One statement. <span className="font-mono">:name</span> binds an input, and is NULL when that is left out.
+          One statement. <span className="font-mono">:name</span> binds an input, and is NULL when that is left out.{" "}
+          <span className="font-mono">:caller.email</span> is the caller's.
         </p>
       )}
       {browsing && (

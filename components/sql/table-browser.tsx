@@ -10,7 +10,7 @@ import { freeName } from "@/runtime/definition/names";
 import type { DatabaseTable } from "@/runtime/definition/table-queries";
 import type { Resource, Tool } from "@/runtime/definition/types";
 import { DIALECT_NAMES, plainName, queryTool, schemaResource } from "./starting-items";
-import { tableTool } from "./table-tool";
+import { mayHoldEmail, tableTool } from "./table-tool";
 
 const MOST_SHOWN = 200;
 
@@ -20,10 +20,16 @@ interface TableBrowserProps {
   onAdded(rowId: string): void;
 }
 
-function Columns({ table }: { table: DatabaseTable }): ReactNode {
+function Columns({
+  table,
+  action,
+}: {
+  table: DatabaseTable;
+  action(column: DatabaseTable["columns"][number]): ReactNode;
+}): ReactNode {
   return (
     <ul className="space-y-0.5 pt-1 pl-4 font-mono text-xs">
-      {table.columns.map(({ name, type, key, references }) => (
+      {table.columns.map(({ name, type, key, references }, index) => (
         <li key={name} className="flex items-center gap-2">
           {name}
           {key && <KeyRound size={11} role="img" aria-label="Primary key" className="text-warn" />}
@@ -31,6 +37,7 @@ function Columns({ table }: { table: DatabaseTable }): ReactNode {
             {type}
             {references && ` → ${references}`}
           </span>
+          <span className="ml-auto font-sans">{action(table.columns[index] as DatabaseTable["columns"][number])}</span>
         </li>
       ))}
     </ul>
@@ -97,7 +104,17 @@ export function TableBrowser({
                 <span className="font-mono text-xs">{plainName(table)}</span>{" "}
                 <span className="text-muted">{table.comment}</span>
               </summary>
-              <Columns table={table} />
+              <Columns
+                table={table}
+                action={(column) =>
+                  mayHoldEmail(column) &&
+                  adder(
+                    `Add a tool for the rows of ${plainName(table)} whose ${column.name} is the caller's email`,
+                    "Only the caller's rows",
+                    () => tableTool(table, source, column),
+                  )
+                }
+              />
             </details>
             {adder(`Add a tool for ${plainName(table)}`, "Tool", () => tableTool(table, source))}
           </li>

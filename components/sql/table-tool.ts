@@ -67,15 +67,19 @@ function filtersOf(column: Column, dialect: Dialect): Filter[] {
   return /^(character|(var)?char|text|citext|uuid)\b/.test(type) ? equal({ type: "string" }) : [];
 }
 
+export const mayHoldEmail = ({ type }: Column): boolean =>
+  /^(character|(var)?char|text|citext)\b(?!.*\[\]$)/.test(type);
+
 /** Keys are filtered by first, and then choices and dates. */
 const rank = (column: Column): number =>
   column.key || column.references ? 0 : choicesOf(column) || /^(date|timestamp)/.test(column.type) ? 1 : 2;
 
-/** Lists a table's rows a page at a time, with optional filters. */
-export function tableTool(table: DatabaseTable, { connection, dialect }: Source): Tool {
+/** Lists a table's rows a page at a time, with optional filters. With `owner`, only those that have the caller's email in that column. */
+export function tableTool(table: DatabaseTable, { connection, dialect }: Source, owner?: Column): Tool {
   const names = ["limit", CURSOR];
   const filterable = table.columns.filter((column) => filtersOf(column, dialect).length > 0);
   const filters = filterable
+    .filter((column) => column !== owner)
     .toSorted((a, b) => rank(a) - rank(b))
     .slice(0, MOST_FILTERED_COLUMNS)
     .flatMap((column) =>
@@ -94,17 +98,20 @@ export function tableTool(table: DatabaseTable, { connection, dialect }: Source)
     (column) => filterable.includes(column) || /^(numeric|decimal|real|double|float|time)/.test(column.type),
   );
   const order = keys.length > 0 ? keys : ordered;
+  // A verified email is in lower case. MySQL's usual collations would also take "é" for "e", so there bytes are compared.
+  const isOwn = owner && `${dialect === "mysql" ? "binary " : ""}lower(${quoted(owner.name, dialect)}) = :caller.email`;
+  const conditions = [...(isOwn ? [isOwn] : []), ...filters.map(({ condition }) => condition)];
   const query = [
     `select ${list(table.columns)}`,
     `from ${table.name}`,
-    ...filters.map(({ condition }, index) => `${index === 0 ? "where" : "  and"} ${condition}`),
+    ...conditions.map((condition, index) => `${index === 0 ? "where" : "  and"} ${condition}`),
     ...(order.length > 0 ? [`order by ${list(order)}`] : []),
   ];
   const limit = { type: "integer", description: "The most rows on a page", minimum: 1, maximum: 500, default: 50 };
   return {
-    name: `list_${words(table.name).toLowerCase() || "rows"}`,
+    name: `list_${owner ? "my_" : ""}${words(table.name).toLowerCase() || "rows"}`,
     description:
-      `Lists the rows of ${plainName(table)} that fit each filter that is given. ${table.comment ?? ""}`.trim(),
+      `Lists the ${owner ? "caller's own " : ""}rows of ${plainName(table)} that fit each filter that is given. ${table.comment ?? ""}`.trim(),
     inputSchema: {
       type: "object",
       properties: Object.fromEntries([...filters.map(({ input, schema }) => [input, schema]), ["limit", limit]]),

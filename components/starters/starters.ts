@@ -1,6 +1,7 @@
 import { type Definition, FORMAT } from "@/runtime/definition/types";
 import { database } from "./database";
 import { github } from "./github";
+import { myGithub } from "./my-github";
 import { notes } from "./notes";
 import { prompts } from "./prompts";
 import { rooms } from "./rooms";
@@ -27,6 +28,7 @@ export const STARTERS: Starter[] = [
   { label: "Room booking", hint: "Tools that ask the person first. Runs as it is.", definition: rooms },
   { label: "Prompt library", hint: "Prompts and a resource, with no code. Runs as it is.", definition: prompts },
   { label: "GitHub issues", hint: "An HTTP API, with no code. Needs the internet.", definition: github },
+  { label: "My GitHub", hint: "Tools that act as each person. Needs the internet.", definition: myGithub },
   {
     label: "SQL explorer",
     hint: "Read-only queries. Needs a database's URL.",

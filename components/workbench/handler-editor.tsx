@@ -19,6 +19,7 @@ import { Empty } from "@/components/ui/states";
 import { UploadButton } from "@/components/ui/upload-button";
 import { argumentSchema, propertiesOf } from "@/runtime/definition/arguments";
 import type { Handler, PromptMessage, Resource } from "@/runtime/definition/types";
+import { isSecret } from "@/runtime/definition/types";
 import { FileCode } from "./file-editor";
 
 const OFFERED = {
@@ -39,9 +40,9 @@ function Placeholders({ row }: { row: ItemRow }): ReactNode {
   const { env = [] } = useDraft().definition;
   const names = [
     ...Object.keys(propertiesOf(argumentSchema(row.body))).map((name) => `{{args.${name}}}`),
-    ...env.filter(({ secret }) => !secret).map(({ name }) => `{{env.${name}}}`),
+    ...env.filter((each) => !isSecret(each)).map(({ name }) => `{{env.${name}}}`),
+    "{{@caller.email}}",
   ];
-  if (names.length === 0) return null;
   return (
     <p className="shrink-0 text-muted text-xs">
       Filled in at each call: <span className="font-mono">{names.join("  ")}</span>

@@ -25,3 +25,12 @@ export const callFilter = {
   caller: z.string().optional(),
 };
 export const draftRow = { id: z.string().regex(/^[\w-]{1,64}$/), kind: z.enum(ROW_KINDS), body: z.unknown() };
+
+/** Which of a server's definitions asks for a personal value, and the terms that were shown for it. */
+export const asking = z.object({
+  endpoint: z
+    .string()
+    .regex(/^(live|draft|v[1-9]\d{0,8})$/, 'An endpoint is "live", "draft" or one like "v3".')
+    .optional(),
+  terms: z.string().max(64).optional(),
+});

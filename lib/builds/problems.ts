@@ -7,14 +7,15 @@ import type { Packages } from "@/lib/packages/packages";
 import type { EnvValues, StoredEnv } from "@/lib/settings/env-values";
 import { type Analysis, analyse } from "@/runtime/check/analyse";
 import type { Problem } from "@/runtime/check/problem";
-import { resolveEnv } from "@/runtime/definition/env";
+import { resolveEnv, withSharedEnv } from "@/runtime/definition/env";
 import { type Issue, pointer } from "@/runtime/definition/json";
 import type { Definition } from "@/runtime/definition/types";
 import { packageNotices } from "@/runtime/project/notices";
 import { blockedHosts, unlistedHosts } from "./blocked-hosts";
+import { personalObstacles } from "./personal-obstacles";
 
 export function missingEnvIssues(definition: Definition, env: StoredEnv): Issue[] {
-  const { missing } = resolveEnv(definition, (name) => env.get(name)?.value);
+  const { missing } = resolveEnv(withSharedEnv(definition), (name) => env.get(name)?.value);
   return (definition.env ?? []).flatMap(({ name }, index) =>
     missing.includes(name) ? [{ path: pointer("env", index), message: `${name} has no value.` }] : [],
   );
@@ -87,14 +88,19 @@ export class Problems {
   /** The hosts that this definition needs and would not reach, on this server and with these values. */
   unreachable(definition: Definition, server: ServerRecord, env: StoredEnv): Issue[] {
     const { values } = resolveEnv(definition, (name) => env.get(name)?.value);
-    return [...blockedHosts(definition, server, this.#studioPort), ...unlistedHosts(definition, values)];
+    return [
+      ...blockedHosts(definition, server, this.#studioPort),
+      ...unlistedHosts(definition, values),
+      ...personalObstacles(definition, server, env),
+    ];
   }
 
   async list(target: ServerRecord): Promise<Problem[]> {
     const draft = await this.#drafts.read(target);
     const { server, definition } = draft;
     const hosts = blockedHosts(definition, server, this.#studioPort);
-    const warnings = [...missingEnvIssues(definition, await this.#envValues.open(server.id, "draft")), ...hosts];
+    const env = await this.#envValues.open(server.id, "draft");
+    const warnings = [...missingEnvIssues(definition, env), ...hosts, ...personalObstacles(definition, server, env)];
     const { problems } = await this.analysis(draft);
     const all = [...warnings.map((issue): Problem => ({ severity: "warning", ...issue })), ...problems];
     return all.sort((a, b) => a.severity.localeCompare(b.severity));

@@ -34,6 +34,15 @@ const withoutPayloads = (entry: CallEntry): CallEntry => ({
   steps: entry.recording === undefined ? undefined : entry.steps,
 });
 
+/** An error's message can quote an answer or a row. The status that an API gave is all that is kept of one. */
+function withoutPersonal(entry: CallEntry): CallEntry {
+  const { error, outcome } = entry;
+  const mayQuote = outcome === "error" || outcome === "invalid_result" || outcome === "invalid_arguments";
+  const lead = /^The API answered \d{3}\b/.exec(error?.message ?? "")?.[0];
+  const message = `${lead ? `${lead}. The rest of the` : "The"} message is left out, since it may hold this person's data.`;
+  return { ...withoutPayloads(entry), error: error && mayQuote ? { ...error, message } : error };
+}
+
 const finishing = (call: OpenCall): Promise<unknown> =>
   Promise.race([new Promise((resolve) => call.onFinish(resolve)), sleep(3_000, null, { ref: false })]);
 
@@ -69,15 +78,19 @@ export class CallLog {
     return this.#queue.length;
   }
 
-  /** Without `payloads`, what was sent and answered is left out, but for the requests of a run that the playground records. */
-  begin(serverId: string, facts: CallFacts, payloads = true): OpenCall {
+  /**
+   * Without `payloads`, what was sent and answered is left out, but for the requests of a run that the playground records.
+   * Without `personal`, it is left out of a call that acted as its caller.
+   */
+  begin(serverId: string, facts: CallFacts, payloads = true, personal = false): OpenCall {
     const call = new OpenCall(facts);
     this.#open.set(call.id, call);
     call.onFinish((entry) => {
       this.#open.delete(call.id);
       // The playground will ask for it at once, perhaps through another replica.
       if (facts.endpoint !== "live" && this.#db.notices) queueMicrotask(() => void this.#flush());
-      if (this.#queue.add(toStored(serverId, payloads ? entry : withoutPayloads(entry)))) return;
+      const kept = entry.personal && !personal ? withoutPersonal(entry) : payloads ? entry : withoutPayloads(entry);
+      if (this.#queue.add(toStored(serverId, kept))) return;
       this.#dropped.set(serverId, (this.#dropped.get(serverId) ?? 0) + 1);
       this.droppedSinceStart++;
     });

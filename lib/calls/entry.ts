@@ -14,13 +14,17 @@ export interface CallEntry {
   /** The tool's or the prompt's name, or the resource's URI. */
   name: string;
   caller: Caller;
+  /** The email and groups that the caller, an editor, tried it with. */
+  ranAs?: Pick<Caller, "email" | "groups">;
+  /** It used the caller or a personal value. */
+  personal?: true;
   client: string | null;
   outcome: Outcome;
   durationMs: number;
   /** JSON text, which is cut short when it is long. So is `result`. */
   arguments?: string;
   result?: string;
-  /** The server's log was set to leave out arguments, results and requests. */
+  /** Arguments, results and requests were left out, by the server's setting or because the call was personal. */
   withoutPayloads?: true;
   console: ConsoleLine[];
   requests?: UpstreamExchange[];
@@ -58,6 +62,8 @@ export function toStored(serverId: string, entry: CallEntry): NewCall {
     recording,
     error,
     withoutPayloads,
+    ranAs: entry.ranAs,
+    personal: entry.personal,
   };
   return {
     id,

@@ -4,7 +4,10 @@ import { limits } from "@/runtime/definition/limits";
 import type { ConsoleLine, Trace } from "@/runtime/server/call";
 import type { CallEntry } from "./entry";
 
-export type CallFacts = Pick<CallEntry, "endpoint" | "version" | "method" | "name" | "caller" | "client" | "arguments">;
+export type CallFacts = Pick<
+  CallEntry,
+  "endpoint" | "version" | "method" | "name" | "caller" | "client" | "arguments" | "ranAs"
+>;
 
 const MOST_CONSOLE_CHARACTERS = 64 * 1024;
 
@@ -35,13 +38,13 @@ export class OpenCall {
   }
 
   finish(
-    { outcome, result, message, stack, location, host, requests, steps, leftOut, recording }: Trace,
+    { outcome, result, message, stack, location, host, requests, steps, leftOut, recording, personal }: Trace,
     stacks?: { frames(stack: string | undefined): Frame[] },
   ): void {
     if (this.finished) return;
     this.finished = true;
     // Every call passes here, and naming the members is several times quicker than spreading them.
-    const { endpoint, version, method, name, caller, client, arguments: args } = this.#facts;
+    const { endpoint, version, method, name, caller, client, arguments: args, ranAs } = this.#facts;
     const entry: CallEntry = {
       id: this.id,
       at: this.#at.toISOString(),
@@ -60,6 +63,8 @@ export class OpenCall {
       steps,
       leftOut,
       recording,
+      ranAs,
+      personal: personal || undefined,
     };
     if (message !== undefined)
       entry.error = { message, stack: location ? [location] : (stacks?.frames(stack) ?? []), host };

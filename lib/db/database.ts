@@ -15,6 +15,7 @@ import { LinkQueries } from "./links";
 import { LockfileQueries } from "./lockfiles";
 import type { Notices } from "./notices";
 import { OAuthQueries } from "./oauth";
+import { PersonalValueQueries } from "./personal-values";
 import { ServerQueries } from "./servers";
 import { SettingQueries } from "./settings";
 import { StoreQueries } from "./store";
@@ -29,6 +30,7 @@ export interface Queries {
   lockfiles: LockfileQueries;
   keys: KeyQueries;
   envValues: EnvValueQueries;
+  personalValues: PersonalValueQueries;
   calls: CallQueries;
   store: StoreQueries;
   users: UserQueries;
@@ -61,6 +63,7 @@ function queries(client: Client, engine: Engine): Queries {
     lockfiles: new LockfileQueries(client),
     keys: new KeyQueries(client),
     envValues: new EnvValueQueries(client),
+    personalValues: new PersonalValueQueries(client),
     calls: new CallQueries(client, engine),
     store: new StoreQueries(client),
     users: new UserQueries(client),

@@ -2,8 +2,9 @@ import packageJson from "@/package.json" with { type: "json" };
 import type { JsonObject } from "@/runtime/definition/json";
 import { commandName, type PackageIdentity } from "@/runtime/definition/package-identity";
 import type { Definition, EnvVariable } from "@/runtime/definition/types";
-import { onlyListed } from "@/runtime/definition/types";
+import { isSecret, onlyListed } from "@/runtime/definition/types";
 import { packageFields } from "@/runtime/project/layout";
+import { exportedEnv } from "./exported-env";
 
 const summary = ({ description, title, name }: Definition): string =>
   description?.trim() || title?.trim() || `The ${name} MCP server.`;
@@ -87,11 +88,11 @@ export function runtimeManifest(): JsonObject {
 /** server.json, for the MCP registry. */
 export function registryManifest(definition: Definition, identity: PackageIdentity): JsonObject {
   const description = summary(definition).replace(/\s+/g, " ");
-  const environmentVariables = (definition.env ?? []).map((variable) => ({
+  const environmentVariables = exportedEnv(definition).map((variable) => ({
     name: variable.name,
     description: variable.description,
     isRequired: isRequired(variable),
-    isSecret: variable.secret === true,
+    isSecret: isSecret(variable),
     default: variable.default,
   }));
   return {
@@ -113,14 +114,14 @@ export function registryManifest(definition: Definition, identity: PackageIdenti
 
 /** manifest.json of an MCPB bundle, which Claude Desktop installs. */
 export function bundleManifest(definition: Definition, identity: PackageIdentity): JsonObject {
-  const { env = [], tools = [], prompts = [] } = onlyListed(definition);
+  const [{ tools = [], prompts = [] }, env] = [onlyListed(definition), exportedEnv(definition)];
   const settings = env.map((variable) => [
     variable.name,
     {
       type: "string",
       title: variable.name,
       description: variable.description ?? variable.name,
-      sensitive: variable.secret === true,
+      sensitive: isSecret(variable),
       required: isRequired(variable),
       // With no default, a setting that is left blank would reach the server as its placeholder.
       default: isRequired(variable) ? undefined : (variable.default ?? ""),

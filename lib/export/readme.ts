@@ -1,7 +1,8 @@
 import { archiveName, commandName, type PackageIdentity } from "@/runtime/definition/package-identity";
 import type { Definition } from "@/runtime/definition/types";
-import { onlyListed } from "@/runtime/definition/types";
+import { isSecret, onlyListed } from "@/runtime/definition/types";
 import { OPTION_HELP } from "@/runtime/entries/package/options";
+import { exportedEnv } from "./exported-env";
 
 /** The author's text, on one line, with nothing in it that Markdown would act on. */
 const plain = (text = ""): string =>
@@ -52,12 +53,12 @@ const PROJECT_NOTES = [
 ];
 
 export function readme(definition: Definition, identity: PackageIdentity, kind: "package" | "project"): string {
-  const { name, title, description, env = [], tools = [], resources = [], prompts = [] } = onlyListed(definition);
-  const command = commandName(identity);
+  const { name, title, description, tools = [], resources = [], prompts = [] } = onlyListed(definition);
+  const [command, env] = [commandName(identity), exportedEnv(definition)];
   const install = `npm install --global ./${archiveName(identity)}.tgz`;
   const settings = env.map((variable) => [
     code(variable.name),
-    [plain(variable.description), variable.secret && "(secret)"].filter(Boolean).join(" "),
+    [plain(variable.description), isSecret(variable) && "(secret)"].filter(Boolean).join(" "),
     variable.default === undefined ? (variable.optional ? "optional" : "required") : code(variable.default),
   ]);
   const docker = fenced(

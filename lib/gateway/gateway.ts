@@ -22,6 +22,7 @@ import type { Metrics } from "./metrics";
 import { RateLimiter } from "./rate-limiter";
 import { sendRefusal } from "./refusals";
 import { type Posted, RequestBudget, type Reservation, readPosted } from "./request-bodies";
+import { RUN_AS_HEADER, runningAs } from "./run-as";
 import { Sessions } from "./sessions";
 import { Streams } from "./streams";
 
@@ -128,7 +129,9 @@ export class Gateway {
     admitted: Admitted,
     reservation: Reservation,
   ): void {
-    const [{ hosting }, { caller, tools }] = [this.#parts, admitted];
+    const [{ hosting }, { tools }] = [this.#parts, admitted];
+    const runAs = target.label === "live" ? undefined : request.headers[RUN_AS_HEADER];
+    const caller = runAs ? runningAs(admitted.caller, String(runAs)) : admitted.caller;
     const [method, headers] = [request.method ?? "GET", request.headers as Record<string, string | undefined>];
     const routing = this.#sessions
       .of(target)
@@ -145,7 +148,15 @@ export class Gateway {
     }
     const record = (target.label !== "live" && RECORD_HEADER in headers) || undefined;
     const traceContext = traceContextOf(headers.traceparent, headers.tracestate);
-    const info = { caller, tools, session: routing.session, record, byAuthor: record, traceContext };
+    const info = {
+      caller,
+      tools,
+      session: routing.session,
+      record,
+      byAuthor: record,
+      runsAs: runAs ? true : undefined,
+      traceContext,
+    };
     const writer = new AnswerWriter(outlet, routing.newSessionId);
     const sink = this.#sinkFor(response, writer, reservation, posted.requests.map(addresseeOf));
     const { text, body, requests } = posted;

@@ -4,6 +4,11 @@ import { log } from "@/lib/base/log";
 import type { CallEntry } from "@/lib/calls/entry";
 import type { OpenCall } from "@/lib/calls/open-call";
 import type { SandboxPool } from "@/lib/sandbox/pool";
+import type { OwnServices } from "@/lib/sandbox/surroundings";
+import type { ConnectLinks } from "@/lib/secrets/connect-links";
+import { PersonalCall } from "@/lib/secrets/personal-call";
+import type { PersonalValues } from "@/lib/secrets/personal-values";
+import type { PersonalVariable } from "@/lib/secrets/terms";
 import type { EnvValues } from "@/lib/settings/env-values";
 import type { Dispatcher } from "@/runtime/dispatch/dispatcher";
 import { runsHandler } from "@/runtime/dispatch/methods";
@@ -24,6 +29,9 @@ const MOST_OPEN_CALLS = 4_000;
 export interface HostingParts extends TargetParts {
   envValues: EnvValues;
   sandboxes: SandboxPool;
+  personalValues: PersonalValues;
+  connectLinks: ConnectLinks;
+  own: OwnServices;
   onCall(server: string, entry: CallEntry): void;
 }
 
@@ -93,6 +101,7 @@ export class Hosting {
     // The server changed while this call was on its way, so its sandbox may have been given too much.
     if (state.outdated) void this.#upkeep.review(state.server.id);
     const invocation = new Invocation(requests, sink, state.mask, lease, this.#closing(sandbox.slot));
+    if (info.caller.type === "user") invocation.openPersonal = this.#personalOf(target, info.caller.id);
     invocation.start({ headers: call.headers, info }, call.text);
     return invocation;
   }
@@ -143,19 +152,32 @@ export class Hosting {
     };
   }
 
+  /** It too is a method of its own, for the same reason. */
+  #personalOf({ state: { server, env }, label }: Target, userId: string): Invocation["openPersonal"] {
+    return async (all) => {
+      const [{ personalValues, connectLinks, own }, side] = [this.#parts, label === "live" ? "live" : "draft"] as const;
+      const [link, variables] = [connectLinks.make(server, userId, label), all as PersonalVariable[]];
+      const call = new PersonalCall(personalValues, { server, side, env: env[side], own, userId, link, variables });
+      await call.recheck();
+      return call;
+    };
+  }
+
   #begin(
     { state, label, version }: Target,
     request: RpcRequest,
-    { caller, session }: HostedCall["info"],
+    { caller, session, runsAs }: HostedCall["info"],
   ): OpenCall | undefined {
     const facts = describeCall(request, state.mask);
     if (!facts) return undefined;
-    const { id, name, logPayloads } = state.server;
+    const { id, name, logPayloads, logPersonal } = state.server;
     const client = facts.client ?? session?.clientName ?? null;
+    const ranAs = runsAs ? { email: caller.email, groups: caller.groups } : undefined;
     const call = this.#parts.calls.begin(
       id,
-      Object.assign(facts, { client, caller, endpoint: label, version }),
+      Object.assign(facts, { client, caller, endpoint: label, version, ranAs }),
       logPayloads,
+      logPersonal || label !== "live",
     );
     call.onFinish((entry) => this.#report(name, entry));
     return call;

@@ -1,11 +1,13 @@
 import type { OpenCall } from "@/lib/calls/open-call";
 import { MOST_ANSWER_BYTES } from "@/lib/sandbox/channel";
 import { type Ending, StartFailure } from "@/lib/sandbox/endings";
+import type { PersonalAccess } from "@/lib/sandbox/relayed-requests";
 import type { CallListener, Sandbox } from "@/lib/sandbox/sandbox";
 import type { Lease } from "@/lib/sandbox/spec";
 import type { StackResolver } from "@/lib/sandbox/stack";
 import { limits, mebibytes } from "@/runtime/definition/limits";
 import { type Mask, shorten } from "@/runtime/definition/mask";
+import type { EnvVariable } from "@/runtime/definition/types";
 import { type Addressee, failAll } from "@/runtime/dispatch/rpc";
 import type { Answer, McpPost } from "@/runtime/dispatch/sink";
 import type { Chunk } from "@/runtime/http/outlet";
@@ -34,6 +36,9 @@ export interface PendingRequest extends Addressee {
 
 /** One POST on its way through a sandbox. It is sent once and never again, since a handler that died may have had its effect. */
 export class Invocation implements CallListener {
+  personal: PersonalAccess | undefined;
+  /** It is set if a person calls, and is used if the sandbox turns out to have personal variables. */
+  openPersonal: ((variables: EnvVariable[]) => Promise<PersonalAccess>) | undefined;
   readonly #requests: PendingRequest[];
   readonly #sink: CallSink;
   readonly #mask: Mask;
@@ -79,7 +84,10 @@ export class Invocation implements CallListener {
   }
 
   trace(index: number, trace: Trace, stacks: StackResolver): void {
-    this.#requests[index]?.entry?.finish(this.#cutOff === TOO_LARGE ? TOO_LARGE : trace, stacks);
+    this.#requests[index]?.entry?.finish(
+      this.#cutOff === TOO_LARGE ? { ...TOO_LARGE, personal: trace.personal } : trace,
+      stacks,
+    );
   }
 
   print(index: number, line: ConsoleLine): boolean {
@@ -108,11 +116,20 @@ export class Invocation implements CallListener {
     const unanswered = this.#requests.filter(
       ({ entry }) => this.#cutOff || this.#requests.length === 1 || !entry?.finished,
     );
-    for (const { entry } of this.#requests) entry?.finish(ending);
+    // With no trace, it is not known what the call used.
+    for (const { entry } of this.#requests) entry?.finish({ ...ending, personal: this.#sent?.sandbox.actsAsCaller });
     failAll(unanswered, ending.message, this.#sink);
   }
 
   #send(sandbox: Sandbox): void {
+    if (this.openPersonal && !this.personal && sandbox.personal.length > 0)
+      return void this.openPersonal(sandbox.personal).then(
+        (personal) => {
+          this.personal = personal;
+          this.#send(sandbox);
+        },
+        (error) => this.#notStarted(error),
+      );
     const unsent = this.#unsent;
     this.#unsent = undefined;
     if (unsent) this.#sent = { sandbox, call: sandbox.call(...unsent, this) };

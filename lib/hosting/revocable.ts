@@ -15,7 +15,10 @@ export function revocableOf(server: ServerRecord, env: StoredEnv, side: Side, de
   const usesValue = (name: string): boolean => !definition || (definition.env ?? []).some((each) => each.name === name);
   return [
     ...(privateNetwork ? ["private network", ...approvedHosts.filter(usesHost).map((host) => `host ${host}`)] : []),
-    ...[...env.keys()].filter(usesValue).map((name) => `value ${name}`),
+    // A sandbox that was given a value must not keep it once it is locked.
+    ...[...env].flatMap(([name, { locked }]) =>
+      usesValue(name) ? [`value ${name} ${JSON.stringify(locked?.lock)}`] : [],
+    ),
     ...(side === "live" && !paused ? ["running"] : []),
   ];
 }

@@ -1,15 +1,24 @@
 import { randomBytes } from "node:crypto";
-import type { NetworkSettings } from "@/lib/base/network-policy";
+import { grantedHosts, type NetworkSettings } from "@/lib/base/network-policy";
 import type { ServerRecord } from "@/lib/db/servers";
 import type { VersionContent } from "@/lib/db/versions";
 import { readDrivers } from "@/lib/sandbox/drivers";
+import type { Credential } from "@/lib/sandbox/relayed-requests";
 import type { SandboxSpec } from "@/lib/sandbox/spec";
+import { LockedSender, type Reach } from "@/lib/secrets/locked-sender";
 import type { StoredEnv } from "@/lib/settings/env-values";
 import { dialectOf } from "@/runtime/definition/database-url";
-import { resolveEnv } from "@/runtime/definition/env";
+import { resolveEnv, withSharedEnv } from "@/runtime/definition/env";
 import { own } from "@/runtime/definition/json";
 import { connectionsOf, mayCallSql } from "@/runtime/definition/types";
+import { mayUseCaller } from "@/runtime/definition/uses-caller";
 import type { Load } from "@/runtime/entries/sandbox/messages";
+
+/** It is a function of its own, so that what it makes keeps no bundle alive. */
+const senderFor =
+  (locked: Map<string, Credential>, reach: Reach): SandboxSpec["openSender"] =>
+  (own) =>
+    new LockedSender(locked, reach, own);
 
 export function sandboxSpec(
   { privateNetwork, approvedHosts, timeoutMs }: NetworkSettings & Pick<ServerRecord, "timeoutMs">,
@@ -24,17 +33,27 @@ export function sandboxSpec(
   stateKey: Buffer = randomBytes(32),
 ): SandboxSpec {
   const { files: _files, tests: _tests, ...definition } = whole;
-  const { values: env } = resolveEnv(definition, (name) => stored.get(name)?.value);
-  const secrets = (definition.env ?? []).flatMap(({ name, secret }) => {
-    const entry = stored.get(name);
-    return entry && (secret || entry.secret) ? [entry.value] : [];
-  });
+  const shared = withSharedEnv(definition);
+  const { values: env } = resolveEnv(shared, (name) => stored.get(name)?.value);
+  const [secrets, locked] = [[] as string[], new Map<string, Credential>()];
+  for (const { name, secret } of shared.env ?? []) {
+    const { value, secret: wasSecret, locked: real } = stored.get(name) ?? {};
+    if (value !== undefined && (secret || wasSecret)) secrets.push(value);
+    if (value && real) locked.set(value, { name, lock: real.lock, value: async () => real.value });
+  }
+  const hasPersonal = shared.env?.length !== definition.env?.length;
+  const hasLocks = hasPersonal || locked.size > 0;
+  const network = { privateNetwork, approvedHosts };
   const connections = mayCallSql(code) ? Object.keys(env) : connectionsOf(definition);
   const drivers = readDrivers(connections.flatMap((name) => dialectOf(own(env, name) ?? "") ?? []));
   return {
-    load: { definition, code, drivers, env, secrets, faults, stateKey: stateKey.toString("base64") },
+    load: { definition, code, drivers, env, secrets, faults, hasLocks, stateKey: stateKey.toString("base64") },
     sourceMap,
-    network: { privateNetwork, approvedHosts },
+    network,
     timeoutMs,
+    openSender: hasLocks
+      ? senderFor(locked, { hosts: grantedHosts(definition.allowedHosts ?? [], network), privateNetwork })
+      : undefined,
+    actsAsCaller: hasPersonal || mayUseCaller(definition, code),
   };
 }

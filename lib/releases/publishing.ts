@@ -10,6 +10,7 @@ import type { VersionSource } from "@/lib/db/versions";
 import type { Draft, Drafts } from "@/lib/drafts/drafts";
 import { checkPrecondition, draftTag, type Precondition } from "@/lib/drafts/precondition";
 import { servesTheSame } from "@/lib/drafts/unpublished-changes";
+import { changedTerms } from "@/lib/secrets/terms";
 import type { EnvValues, StoredEnv } from "@/lib/settings/env-values";
 import type { Keys, KeyView } from "@/lib/settings/keys";
 import { differences } from "@/runtime/definition/differences";
@@ -193,6 +194,7 @@ export class Publishing {
       ],
       warnings: [
         ...(live ? audienceChanges(live.definition, definition) : []),
+        ...(live ? changedTerms(live.definition, definition) : []),
         ...broken(true),
         ...danglingReferences(build, definition),
         ...problems.unreachable(definition, server, env),

@@ -1,6 +1,9 @@
+import { toPerson } from "@/lib/auth/roles";
 import { issuesError } from "@/lib/base/errors";
 import type { Keyring } from "@/lib/base/keyring";
 import type { CallLog } from "@/lib/calls/call-log";
+import type { CallEntry } from "@/lib/calls/entry";
+import type { Database } from "@/lib/db/database";
 import type { ServerRecord } from "@/lib/db/servers";
 import type { Draft, Drafts } from "@/lib/drafts/drafts";
 import { sandboxSpec } from "@/lib/hosting/spec";
@@ -14,6 +17,7 @@ import { madeUp, Placeholders } from "@/runtime/testing/placeholders";
 import type { SavedTests } from "./saved-tests";
 
 interface Parts {
+  db: Database;
   calls: CallLog;
   drafts: Drafts;
   envValues: EnvValues;
@@ -66,7 +70,12 @@ export class TestRecordings {
     if (issues.length > 0) throw issuesError("invalid", "This is not a test.", issues);
     const draft = await drafts.read(server);
     const { definition } = draft;
-    const entries = given.live ? [] : await Promise.all(callIds.map((id) => calls.find(server.id, id)));
+    const found = await Promise.all(
+      callIds.map((id) => calls.find(server.id, id).catch((error) => (given.live ? [] : Promise.reject(error)))),
+    );
+    const [first] = found.flat();
+    const entries = given.live ? [] : found.flat();
+    const caller = first && (await this.#callerOf(first));
     const side = entries.some(({ endpoint }) => endpoint === "live") ? "live" : "draft";
     const { env, secrets } = sandboxSpec(
       server,
@@ -77,6 +86,7 @@ export class TestRecordings {
     const { expect, answers, arguments: args, resource, ...rest } = given as SavedTest;
     const hide = <T>(value: T): T => placeholders.insert(value, "answer");
     const test: SavedTest = {
+      ...((first?.personal || first?.ranAs) && caller && { caller }),
       ...rest,
       resource: hide(resource),
       arguments: hide(new Cursors(keyring.derive("state", server.id, side)).forTest(args)),
@@ -109,7 +119,19 @@ export class TestRecordings {
         if (attempt.result.status === "passed") return attempt;
       }
     }
-    return replay();
+    const plain = await replay();
+    if (plain.result.status === "passed" || test.caller || !caller) return plain;
+    // Code may read `ctx.caller` by itself. A test that does not need its caller is saved without that person's details.
+    test.caller = caller;
+    const asCaller = await replay();
+    return asCaller.result.status === "passed" ? asCaller : plain;
+  }
+
+  async #callerOf({ caller: { type, id, name }, ranAs }: CallEntry): Promise<SavedTest["caller"]> {
+    if (type !== "user") return undefined;
+    const user = await this.#parts.db.users.find({ id });
+    const { verifiedEmail: email, groups = [] } = user ? toPerson(user) : {};
+    return { id, name, ...(ranAs ?? { email, groups }) };
   }
 
   /** A passing test, with a made-up value for each variable that makes no difference to it. */

@@ -13,6 +13,7 @@ import { sandboxSpec } from "@/lib/hosting/spec";
 import type { Packages } from "@/lib/packages/packages";
 import { StartFailure } from "@/lib/sandbox/endings";
 import type { SandboxPool } from "@/lib/sandbox/pool";
+import { changedTerms } from "@/lib/secrets/terms";
 import type { EnvValues, StoredEnv } from "@/lib/settings/env-values";
 import { type Issue, pointer } from "@/runtime/definition/json";
 import { joinParts } from "@/runtime/definition/rows";
@@ -89,7 +90,7 @@ export class Versions {
   async #warnings(definition: Definition, server: ServerRecord, env: StoredEnv): Promise<Issue[]> {
     const live = await this.#parts.db.versions.source(server.id, server.liveVersion);
     return [
-      ...(live ? audienceChanges(live.definition, definition) : []),
+      ...(live ? [...audienceChanges(live.definition, definition), ...changedTerms(live.definition, definition)] : []),
       ...missingEnvIssues(definition, env),
       ...this.#parts.problems.unreachable(definition, server, env),
     ];

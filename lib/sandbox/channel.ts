@@ -1,4 +1,5 @@
 import type { Socket } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
 import { limits } from "@/runtime/definition/limits";
 import type { Inbound, Outbound } from "@/runtime/entries/sandbox/messages";
 import type { Chunk } from "@/runtime/http/outlet";
@@ -9,6 +10,7 @@ const MOST_MESSAGE_BYTES = 12 * limits.storeValueBytes;
 export const MOST_ANSWER_BYTES = 2 * limits.resultBytes;
 /** A message for the client of up to this size becomes text, so that it does not keep a whole read buffer alive. */
 const SMALL_BYTES = 16 * 1024;
+const ROOM_BYTES = 4 * 1024 * 1024;
 /** A sandbox's messages are read for this long, before other servers get a turn. */
 const SLICE_MS = 1;
 const [NEWLINE, TAB] = [10, 9];
@@ -37,6 +39,11 @@ export class Channel {
   /** Roughly how much the sandbox has not read yet. */
   get backlog(): number {
     return this.#queued.length + this.#socket.writableLength;
+  }
+
+  /** Resolves once the sandbox is not far behind, or has gone. */
+  async room(): Promise<void> {
+    while (this.backlog > ROOM_BYTES && !this.#socket.destroyed) await sleep(10);
   }
 
   /** `body` is valid JSON, and becomes the message's member of that name with every number as it was written. */

@@ -74,6 +74,7 @@ export class Launcher {
       ...this.#folder.newPaths(),
       policy: networkPolicy(hosts, spec.network, around),
       ownPorts: around.ownListeners.filter((own) => covers(own, "127.0.0.1")).map(({ port }) => port),
+      own: this.#own,
       memoryBytes: this.#memoryBytes,
       walls,
       image: this.#image.bytes,

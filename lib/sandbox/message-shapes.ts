@@ -47,6 +47,7 @@ const trace = z.object({
   steps: z.array(step).max(limits.loggedSteps).optional(),
   leftOut: z.int().optional(),
   recording: z.string().max(limits.recordingText).optional(),
+  personal: z.boolean().optional(),
 });
 
 const count = z.int().min(0);
@@ -85,6 +86,18 @@ const outbound: z.ZodType<Outbound> = z.discriminatedUnion("type", [
         .catch(undefined),
     }),
   }),
+  z
+    .object({
+      type: z.literal("fetch"),
+      id: count,
+      call: count.optional(),
+      method: z.string(),
+      url: z.string(),
+      headers: z.array(z.tuple([z.string(), z.string()])),
+    })
+    .refine(({ method, url, headers }) => [method, url, ...headers.flat()].join().length <= 256 * 1024),
+  z.object({ type: z.literal("recheck"), id: count, call: count }),
+  z.object({ type: z.enum(["pull", "abort"]), id: count }),
   z.object({ type: z.literal("store"), request: storeRequest }),
   z.object({ type: z.literal("failed"), trace, file: text.optional() }),
   z.object({

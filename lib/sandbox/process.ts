@@ -6,12 +6,14 @@ import { json } from "node:stream/consumers";
 import type { NetworkPolicy } from "@/lib/base/network-policy";
 import { BOOT, denoArguments, denoBinary, denoEnvironment } from "./deno";
 import { removePidFile, type SandboxPaths, withPidFile } from "./socket-folder";
+import type { OwnServices } from "./surroundings";
 import { INFO_FD, type Walls, wallsCommand } from "./walls";
 
 export interface Launch extends SandboxPaths {
   policy: NetworkPolicy;
   /** The loopback ports that the policy always denies. */
   ownPorts: number[];
+  own: OwnServices;
   memoryBytes: number;
   walls: Walls;
   image: Buffer;

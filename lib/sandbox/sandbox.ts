@@ -6,24 +6,33 @@ import type { ServerEvent } from "@modelcontextprotocol/server";
 import { limits } from "@/runtime/definition/limits";
 import { createMask } from "@/runtime/definition/mask";
 import type { SavedTest, TestResult } from "@/runtime/definition/saved-test";
+import type { EnvVariable } from "@/runtime/definition/types";
 import type { Answer, McpPost } from "@/runtime/dispatch/sink";
-import type { Inbound, Outbound, StoreReply, StoreRequest } from "@/runtime/entries/sandbox/messages";
+import type { Inbound, Outbound, RelayRequest, StoreReply, StoreRequest } from "@/runtime/entries/sandbox/messages";
 import type { Chunk } from "@/runtime/http/outlet";
 import { BusyMap } from "@/runtime/server/busy-map";
 import type { ConsoleLine, Session, Trace } from "@/runtime/server/call";
 import { Channel } from "./channel";
 import { type Ending, outOfMemory, StartFailure } from "./endings";
 import { DenoProcess, type Launch } from "./process";
+import { type PersonalAccess, RelayedRequests } from "./relayed-requests";
 import type { SandboxSpec } from "./spec";
 import { StackResolver } from "./stack";
+import type { OwnServices } from "./surroundings";
 
 /** The runtime gets this long to end a slow call itself, before its silence counts as being stuck. */
 const GRACE_MS = 1_000;
 /** A sandbox that has left this much unread is sent no more replies or cancellations of clients. */
 const MOST_BACKLOG = 4 * limits.requestBytes;
 
+const MALFORMED: Ending = {
+  outcome: "crashed",
+  message: "The server sent the studio a malformed message and was stopped.",
+};
+
 /** Hears what comes of one POST, as a dispatcher's sink does. All of it is as untrusted as the sandbox. */
 export interface CallListener {
+  personal?: PersonalAccess;
   send(json: Chunk): void;
   end(answer: Answer<Chunk>): void;
   trace(index: number, trace: Trace, stacks: StackResolver): void;
@@ -52,15 +61,21 @@ export class Sandbox {
   /** Resolves once the process is gone. */
   readonly ended: Promise<Ending>;
   ending: Ending | undefined;
+  /** The personal variables of the server that it has loaded. */
+  personal: EnvVariable[] = [];
+  actsAsCaller = false;
 
   readonly #child: DenoProcess;
   readonly #ownPorts: number[];
+  readonly #own: OwnServices;
   readonly #connected: Promise<Channel>;
   readonly #calls = new BusyMap<CallListener, number>();
   #lastCall = 0;
   /** The time limit of its calls, and so the longest that it may stay silent. */
   #timeoutMs = 0;
   #channel: Channel | undefined;
+  #openSender: SandboxSpec["openSender"];
+  #relayed: RelayedRequests | undefined;
   /** Resolves once all that the process sent has been read. */
   #allRead: Promise<unknown> | undefined;
   #owner = NOBODY;
@@ -74,6 +89,7 @@ export class Sandbox {
   constructor(launch: Launch) {
     this.#child = new DenoProcess(launch);
     this.#ownPorts = launch.ownPorts;
+    this.#own = launch.own;
     const crash = (message: string): void => void this.kill({ outcome: "crashed", message });
     const listener = createServer().listen(launch.socket);
     listener.on("error", (error) => crash(`The sandbox failed: ${error.message}`));
@@ -86,7 +102,7 @@ export class Sandbox {
         this.#channel = new Channel(
           socket,
           (message, forClient) => this.#receive(message, forClient),
-          () => crash("The server sent the studio a malformed message and was stopped."),
+          () => void this.kill(MALFORMED),
         );
         resolve(this.#channel);
       }),
@@ -102,6 +118,9 @@ export class Sandbox {
     this.#timeoutMs = spec.timeoutMs;
     this.#owner = owner;
     this.#secrets = spec.load.secrets;
+    this.#openSender = spec.openSender;
+    this.personal = spec.load.definition.env?.filter(({ personal }) => personal) ?? [];
+    this.actsAsCaller = spec.actsAsCaller === true;
     this.#stacks = new StackResolver(spec.sourceMap);
     const startMs = Math.max(spec.timeoutMs, limits.loadMs);
     const late = `The server did not finish loading within ${startMs / 1000} s. Look at code outside the handlers.`;
@@ -124,7 +143,9 @@ export class Sandbox {
     // A lowered limit must not cut short the calls that began under the old one.
     this.#timeoutMs = this.#calls.size > 0 ? Math.max(this.#timeoutMs, info.timeoutMs) : info.timeoutMs;
     this.#calls.set(call, listener);
-    this.#channel?.send({ type: "call", call, headers, info }, body);
+    const { personal } = listener;
+    const told = personal ? { ...info, personal: { call, link: personal.link, values: personal.values } } : info;
+    this.#channel?.send({ type: "call", call, headers, info: told }, body);
     return call;
   }
 
@@ -212,9 +233,22 @@ export class Sandbox {
         return void this.#owner
           .store(message.request)
           .then((reply) => this.#channel?.send({ type: "stored", ...reply }));
+      case "fetch":
+      case "recheck":
+      case "pull":
+      case "abort":
+        return this.#relay(message, forClient);
       default:
         return this.#awaiting?.(message);
     }
+  }
+
+  /** A person's stand-ins count only in the name of their own call, and only while that is open. */
+  #relay(message: RelayRequest, body: Chunk): void {
+    if (this.ending) return;
+    if (this.#openSender) this.#relayed ??= new RelayedRequests(this.#channel as Channel, this.#openSender(this.#own));
+    const personal = "call" in message ? this.#calls.get(message.call ?? 0)?.personal : undefined;
+    if (!this.#relayed?.receive(message, body, personal)) void this.kill(MALFORMED);
   }
 
   async #watchExit({ socket, memoryBytes }: Launch): Promise<Ending> {
@@ -226,6 +260,7 @@ export class Sandbox {
     if (!this.ending && stderr)
       this.#owner.print({ level: "error", text: createMask(this.#secrets)(stderr).slice(-8_192) });
     this.ending ??= { outcome: "crashed", message: `The server's process ${how}.` };
+    this.#relayed?.close();
     for (const listener of this.#calls.values()) listener.fail(this.ending);
     await rm(dirname(socket), { recursive: true, force: true });
     return this.ending;

@@ -1,6 +1,8 @@
 import type { NetworkSettings } from "@/lib/base/network-policy";
 import type { Load } from "@/runtime/entries/sandbox/messages";
+import type { Sender } from "./relayed-requests";
 import type { Sandbox, SandboxOwner } from "./sandbox";
+import type { OwnServices } from "./surroundings";
 
 /** Everything needed to start one sandbox. */
 export interface SandboxSpec {
@@ -10,6 +12,10 @@ export interface SandboxSpec {
   timeoutMs: number;
   /** It is set for a draft, whose next edit will soon need another sandbox like this one. */
   edited?: boolean;
+  /** It is set if the server has locked or personal values, none of which is in `load`. */
+  openSender?(own: OwnServices): Sender;
+  /** Some of its calls may use the caller or a personal value. */
+  actsAsCaller?: boolean;
 }
 
 /** Which sandbox a call needs, and how to start it if it is not running. */

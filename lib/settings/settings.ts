@@ -15,6 +15,7 @@ const KEYS = [
   "paused",
   "allowedOrigins",
   "logPayloads",
+  "logPersonal",
   "privateNetwork",
   "approvedHosts",
   "timeoutMs",

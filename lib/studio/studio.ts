@@ -38,6 +38,10 @@ import { SavedTests } from "@/lib/releases/saved-tests";
 import { TestRecordings } from "@/lib/releases/test-recordings";
 import { Versions } from "@/lib/releases/versions";
 import { SandboxPool } from "@/lib/sandbox/pool";
+import { ConnectLinks } from "@/lib/secrets/connect-links";
+import { OwnValues } from "@/lib/secrets/own-values";
+import { PersonalValues } from "@/lib/secrets/personal-values";
+import { UpstreamSignIn } from "@/lib/secrets/upstream-sign-in";
 import { EnvValues } from "@/lib/settings/env-values";
 import { Hosts } from "@/lib/settings/hosts";
 import { Keys } from "@/lib/settings/keys";
@@ -65,6 +69,9 @@ export interface Studio {
   drafts: Drafts;
   problems: Problems;
   envValues: EnvValues;
+  ownValues: OwnValues;
+  connectLinks: ConnectLinks;
+  upstreamSignIn: UpstreamSignIn;
   packages: Packages;
   connections: Connections;
   keys: Keys;
@@ -117,7 +124,12 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
   const versions = new Versions({ db, changes, drafts, problems, envValues, sandboxes, packages });
   const keys = new Keys(db, changes);
   const unpublished = new UnpublishedChanges(db);
+  const [personalValues, connectLinks] = [new PersonalValues(db, keyring), new ConnectLinks(address, keyring)];
+  const ownValues = new OwnValues(db, personalValues, address);
   const hosting = new Hosting({
+    personalValues,
+    connectLinks,
+    own,
     db,
     changes,
     keyring,
@@ -147,12 +159,15 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
     drafts,
     problems,
     envValues,
+    ownValues,
+    connectLinks,
+    upstreamSignIn: new UpstreamSignIn({ ownValues, personalValues, envValues, keyring, own }),
     packages,
     connections: new Connections({ drafts, envValues, hosts, sandboxes, db }),
     keys,
     versions,
     savedTests,
-    testRecordings: new TestRecordings({ calls, drafts, envValues, keyring, savedTests }),
+    testRecordings: new TestRecordings({ db, calls, drafts, envValues, keyring, savedTests }),
     history: new History(db, drafts),
     exports: new Exports(drafts, db, problems),
     importPackage,

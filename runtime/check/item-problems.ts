@@ -1,10 +1,11 @@
 import { type Issue, pointer } from "../definition/json";
-import { Template } from "../definition/template";
+import { callerFieldOf, Template } from "../definition/template";
 import type { Definition, Item, Resource, Tool } from "../definition/types";
 import { UriTemplate } from "../definition/uri-template";
 import { headerFaults, urlFault } from "../handlers/http/faults";
 import { kindOf } from "../handlers/kinds";
 import { apiTemplates, type PlacedText, templatesOf } from "../references/in-parts";
+import { personalProblems, sessionProblems } from "./caller-problems";
 import type { Problem } from "./problem";
 import { apiReferenceProblems, referenceProblems } from "./reference-problems";
 import { schemaFaults, unmeantValues } from "./schema-faults";
@@ -15,13 +16,19 @@ const error = (path: string, message: string): Problem => ({ severity: "error", 
 function templateProblems([text, at]: PlacedText): Problem[] {
   const path = pointer(...at);
   try {
-    const unscoped = new Template(text)
-      .placeholders()
-      .filter(({ name, inSection }) => !inSection && !/^(args|env)(\.|$)/.test(name));
+    const placeholders = new Template(text).placeholders();
+    const unknown = placeholders.find(({ name }) => /^@caller(\.|$)/.test(name) && !callerFieldOf(name.slice(1)));
+    if (unknown)
+      return [
+        error(path, `There is no {{${unknown.name}}}. Write {{@caller.id}}, {{@caller.email}} or {{@caller.groups}}.`),
+      ];
+    const unscoped = placeholders.filter(
+      ({ name, inSection }) => !inSection && !/^(args|env|@caller)(\.|$)/.test(name),
+    );
     return [...new Set(unscoped.map(({ name }) => name))].map((name) => ({
       severity: "warning",
       path,
-      message: `{{${name}}} is always empty. Write {{args.${name}}} for an input, or \\{{ for a literal {{.`,
+      message: `{{${name}}} is always empty. Write ${callerFieldOf(name) ? `{{@${name}}} for the caller's` : `{{args.${name}}} for an input`}, or \\{{ for a literal {{.`,
     }));
   } catch (fault) {
     return [error(path, `The template is broken: ${(fault as Error).message.replace(/ at \d+$/, "")}.`)];
@@ -62,6 +69,7 @@ export function* itemProblems(item: Item, definition: Definition): Generator<Pro
   yield* addressProblems(item as Resource);
   yield* hintProblems(item as Tool);
   yield* toolProblems(item, definition);
+  yield* sessionProblems(item, definition);
   const inTemplates = templatesOf(item).flatMap(templateProblems);
   // What a broken template names is a guess.
   const broken = inTemplates.filter(({ severity }) => severity === "error").map(({ path }) => path);
@@ -89,4 +97,5 @@ export function* apiProblems(definition: Definition): Generator<Problem> {
     yield* apiTemplates(name, { baseUrl, headers, auth }).flatMap(templateProblems).map(named);
   }
   yield* apiReferenceProblems(definition);
+  yield* personalProblems(definition);
 }

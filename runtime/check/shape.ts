@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { allowedHost, arrays, flag, free, ruled, text } from "../definition/field-shapes";
+import { personalShape } from "../definition/locks";
 import { envNameFault, groupNameFault, labelFault, serverNameFault, toolNameFault } from "../definition/names";
 import { FORMAT, type ItemList } from "../definition/types";
 import { codeKind } from "../handlers/code/kind";
@@ -116,7 +117,14 @@ export const definitionShape = z.strictObject({
   icons,
   env: z
     .array(
-      z.strictObject({ name: ruled(envNameFault), description: text, secret: flag, default: text, optional: flag }),
+      z.strictObject({
+        name: ruled(envNameFault),
+        description: text,
+        secret: flag,
+        default: text,
+        optional: flag,
+        personal: personalShape.optional(),
+      }),
     )
     .optional(),
   allowedHosts: z.array(allowedHost).max(200).optional(),

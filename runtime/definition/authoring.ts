@@ -223,11 +223,16 @@ export interface SqlResult<Row = Record<string, Json>> {
 export type Callable = Record<string, { args: unknown; value: unknown }>;
 
 export interface Context<Env, Tools = Callable> {
-  /** The server's settings and secrets. */
+  /** The server's settings and secrets. A locked or personal one is a stand-in, which works in `fetch` and `http`. */
   env: Env;
   /** Aborts when the client cancels or the time limit passes. Give it to `fetch`. */
   signal: AbortSignal;
   caller: Caller;
+  /**
+   * Gives what {{@caller.email}} and the like give. It refuses the call if the caller has no such value, and keeps the
+   * call's arguments and result out of the log.
+   */
+  requireCaller<Field extends "id" | "email" | "groups">(field: Field): NonNullable<Caller[Field]>;
   client: { protocolVersion: string; capabilities: ClientCapabilities };
   /** Return this to send exactly that MCP result. */
   result(result: McpResult): Result;
@@ -261,13 +266,14 @@ export interface Context<Env, Tools = Callable> {
   ): Promise<Tools[Name] extends { value: infer Value } ? Value : never>;
   /**
    * Runs one statement as an SQL handler does, read-only unless `write` is set. `connection` names the variable that holds
-   * the database's URL, and each :name in the query is bound to that member of `values`.
+   * the database's URL, and each :name in the query is bound to that member of `values`. `session` holds PostgreSQL
+   * settings for that one transaction.
    */
   sql<Row = Record<string, Json>>(
     connection: keyof Env & string,
     query: string,
     values?: Record<string, unknown>,
-    options?: { write?: boolean; maxRows?: number },
+    options?: { write?: boolean; maxRows?: number; session?: Record<string, Json> },
   ): Promise<SqlResult<Row>>;
   /** Tells clients that are listening. */
   notify: {

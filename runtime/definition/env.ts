@@ -1,4 +1,5 @@
-import type { Definition } from "./types";
+import { own } from "./json";
+import { type Definition, isSecret } from "./types";
 
 export interface ResolvedEnv {
   /** Declared variables only. */
@@ -16,3 +17,12 @@ export function resolveEnv(definition: Definition, valueFor: (name: string) => s
   }
   return resolved;
 }
+
+/** The definition without its personal variables, which have no shared value in a studio. */
+export const withSharedEnv = <T extends Pick<Definition, "env">>(definition: T): T => ({
+  ...definition,
+  env: definition.env?.filter(({ personal }) => !personal),
+});
+
+export const secretsIn = ({ env = [] }: Definition, values: Record<string, string>): string[] =>
+  env.flatMap((variable) => (isSecret(variable) && own(values, variable.name)) || []);

@@ -31,6 +31,9 @@ export const limits = {
   /** What an `http` handler reads of an answer, and the characters of text that it passes on. */
   upstreamBytes: 10 * MiB,
   upstreamText: 1_000_000,
+  /** The requests with a locked value that one sandbox has open, and their bodies together. Others wait. */
+  lockedRequests: 256,
+  lockedRequestBytes: 16 * MiB,
   /** Requests of one call that the call log keeps, and the characters of each body. */
   loggedRequests: 10,
   loggedBody: 8_192,

@@ -3,10 +3,10 @@ export type Mask = (text: string) => string;
 export const MASK = "[secret]";
 
 /** Pieces and encodings shorter than this would hide ordinary words. A whole value is hidden at any length. */
-const SHORTEST_PIECE = 6;
+export const SHORTEST_PIECE = 6;
 
 /** Its base64 at each offset in a longer text, as in Basic authentication, less the letters that its neighbours share. */
-function inBase64(secret: string): string[] {
+export function inBase64(secret: string): string[] {
   const binary = Array.from(new TextEncoder().encode(secret), (byte) => String.fromCharCode(byte)).join("");
   const inside = [0, 1, 2].map((offset) =>
     btoa("\0".repeat(offset) + binary).slice(
@@ -43,14 +43,19 @@ export function createMask(secrets: readonly string[]): Mask {
         spans.push([at, at + form.length]);
       }
     }
-    let output = "";
-    let done = 0;
-    for (const [start, end] of spans.sort((a, b) => a[0] - b[0])) {
-      if (start >= done) output += text.slice(done, start) + MASK;
-      done = Math.max(done, end);
-    }
-    return output + text.slice(done);
+    return withoutSpans(text, spans, MASK);
   };
+}
+
+/** Spans that overlap get one `mark` together. */
+export function withoutSpans(text: string, spans: [start: number, end: number][], mark: string): string {
+  let output = "";
+  let done = 0;
+  for (const [start, end] of spans.sort((a, b) => a[0] - b[0])) {
+    if (start >= done) output += text.slice(done, start) + mark;
+    done = Math.max(done, end);
+  }
+  return output + text.slice(done);
 }
 
 export function shorten(text: string, length: number): string {

@@ -60,7 +60,7 @@ export function* relationIssues(input: JsonObject): Generator<Issue> {
     }
   }
   for (const [variable, at] of entries(input.env, "/env")) {
-    if (variable.secret === true && variable.default !== undefined) {
+    if ((variable.secret === true || variable.personal !== undefined) && variable.default !== undefined) {
       yield { path: `${at}/default`, message: "A secret has no default. Set its value in the server's settings." };
     }
   }

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { parseKeepingDigits } from "./exact-json";
-import { shapeIssues } from "./field-shapes";
+import { shapeIssues, text } from "./field-shapes";
 import { type Issue, isObject, type JsonObject } from "./json";
 import type { Definition } from "./types";
 
@@ -27,6 +27,8 @@ const savedTest = z
     resource: z.string().optional(),
     prompt: z.string().optional(),
     arguments: object.optional(),
+    /** The person whom it runs as. */
+    caller: z.strictObject({ id: text, name: text, email: text, groups: z.array(z.string()).optional() }).optional(),
     /** To its questions, in the order in which they are asked. */
     answers: z.array(object).optional(),
     /** It needs more than a replay gives, so it runs for real, and only when asked. */

@@ -7,7 +7,7 @@ export interface SqlToken {
 }
 
 // Each pattern finds the start of the next token that is not plain code. A colon after a name or a digit is a slice or a label.
-const PARAMETER = String.raw`(?<![\p{L}\p{N}_:]):[A-Za-z_]\w*`;
+const PARAMETER = String.raw`(?<![\p{L}\p{N}_:]):(?:caller\.\w+|[A-Za-z_]\w*)`;
 const STARTS = {
   postgres: new RegExp(
     String.raw`(?<![\p{L}\p{N}_$])(?:[Ee]'|\$(?:[\p{L}_][\p{L}\p{N}_]*)?\$)|['";]|--|/\*|${PARAMETER}`,
@@ -85,9 +85,15 @@ export function tokenizeEither(text: string): SqlToken[] {
   return isMysql ? tokenize(text, "mysql") : tokens;
 }
 
-export function parameterNames(query = ""): string[] {
+/** Those of the caller, such as `caller.email`, are included. */
+export function allParameterNames(query = ""): string[] {
   return [...new Set(tokenizeEither(query).flatMap(({ kind, text }) => (kind === "parameter" ? [text.slice(1)] : [])))];
 }
+
+export const isCallers = (parameter: string): boolean => parameter.startsWith("caller.");
+
+/** The parameters that are inputs. */
+export const parameterNames = (query = ""): string[] => allParameterNames(query).filter((name) => !isCallers(name));
 
 /** The query's own words, without what is in quotes, comments and brackets. */
 export function outerCode(query: string): string {

@@ -6,7 +6,21 @@ export type Token = [type: string, value: string, start: number, end: number, ch
 export interface TemplateScope {
   args: JsonObject;
   env: Readonly<Record<string, string | undefined>>;
+  /** It throws if the caller has no such value. */
+  caller?(field: CallerField): string | string[];
 }
+
+export const CALLER_FIELDS = ["id", "email", "groups"] as const;
+export type CallerField = (typeof CALLER_FIELDS)[number];
+
+/** The field that a name such as `caller.email` means. */
+export const callerFieldOf = (name: string): CallerField | undefined =>
+  CALLER_FIELDS.find((field) => name === `caller.${field}`);
+
+export const scopeOf = (
+  { env, requireCaller }: Pick<TemplateScope, "env"> & { requireCaller: TemplateScope["caller"] },
+  args: JsonObject = {},
+): TemplateScope => ({ args, env, caller: requireCaller });
 
 export interface Placeholder {
   name: string;
@@ -82,11 +96,15 @@ function lookUp(name: string, stack: unknown[]): unknown {
   if (name === LITERAL_BRACES) return "{{";
   // Outside a section "." would be the whole scope, secrets included.
   if (name === ".") return stack.length > 1 ? stack.at(-1) : undefined;
+  const field = name.startsWith("@") && callerFieldOf(name.slice(1));
+  if (field) return (stack[0] as TemplateScope).caller?.(field);
   const keys = name.split(".");
   const first = keys[0] as string;
   // "args" and "env" always mean the call's own: a caller's object with an "env" member cannot stand in for them.
   const start =
-    first === "args" || first === "env" ? stack[0] : stack.findLast((value) => member(value, first) !== undefined);
+    first === "args" || first === "env"
+      ? stack[0]
+      : stack.findLast((value, index) => index > 0 && member(value, first) !== undefined);
   return keys.reduce(member, start);
 }
 

@@ -8,13 +8,40 @@ export const LOCKFILE_KEY = "x-mortise-lockfile";
 
 export type JsonSchema = JsonObject;
 
+/** The only place where the studio puts a locked value. With neither `header` nor `query`, the header is Authorization. */
+export interface Lock {
+  /** Each means HTTPS, unless it is written with http://. */
+  hosts: string[];
+  header?: string;
+  query?: string;
+}
+
+/** How a person gets their value by signing in to the upstream. */
+export interface PersonalOAuth {
+  authorizeUrl: string;
+  tokenUrl: string;
+  clientId: string;
+  /** The name of a secret that is locked to the host of `tokenUrl`. */
+  clientSecret?: string;
+  scope?: string;
+  resource?: string;
+}
+
+export interface Personal extends Lock {
+  oauth?: PersonalOAuth;
+}
+
 export interface EnvVariable {
   name: string;
   description?: string;
   secret?: boolean;
   default?: string;
   optional?: boolean;
+  /** Each person has their own value, which is always locked. In an export it is an ordinary secret. */
+  personal?: Personal;
 }
+
+export const isSecret = ({ secret, personal }: EnvVariable): boolean => Boolean(secret || personal);
 
 export interface CodeHandler {
   type: "code";
@@ -86,6 +113,8 @@ export interface SqlHandler {
   maxRows?: number;
   /** A page has as many rows as the input `sizeFrom` says, and at most `maxRows`. */
   paging?: { type: "offset"; sizeFrom?: string };
+  /** PostgreSQL settings for the statement's transaction. The values are templates. */
+  session?: Record<string, string>;
 }
 
 export interface Icon {
@@ -239,3 +268,9 @@ export const mayCallSql = (code: string): boolean => /\.sql\b(?!["'])|[{,]\s*sql
 
 export const needsSqlDrivers = (definition: Definition): boolean =>
   connectionsOf(definition).length > 0 || Object.values(definition.files ?? {}).some(mayCallSql);
+
+/** The variables of the connections on which the model writes statements. */
+export const modelsConnections = (definition: Definition): string[] =>
+  servedItems(definition).flatMap(({ item: { handler } }) =>
+    handler.type === "sql" && handler.queryFrom !== undefined ? [handler.connection] : [],
+  );

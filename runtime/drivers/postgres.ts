@@ -60,7 +60,7 @@ async function execute(
 }
 
 async function run(client: pg.PoolClient, statement: Statement, lists: OtherLists): Promise<Rows> {
-  const { write, untrusted, timeoutMs, signal } = statement;
+  const { write, untrusted, timeoutMs, signal, settings = [] } = statement;
   const rollback = untrusted ? "rollback; select pg_advisory_unlock_all()" : "rollback";
   const stop = (): void => cancel(client);
   signal.addEventListener("abort", stop);
@@ -71,6 +71,8 @@ async function run(client: pg.PoolClient, statement: Statement, lists: OtherList
     await client.query(
       `begin ${write ? "" : "read only"}; set local statement_timeout = ${timeoutMs}; set local datestyle = iso; set local bytea_output = hex`,
     );
+    const assignments = settings.map((_, index) => `set_config($${2 * index + 1}, $${2 * index + 2}, true)`);
+    if (settings.length > 0) await client.query(`select ${assignments.join(", ")}`, settings.flat());
     signal.throwIfAborted();
     const rows = await execute(client, statement, lists);
     signal.throwIfAborted();

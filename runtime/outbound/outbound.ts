@@ -35,3 +35,9 @@ export async function withoutNetwork<T>(answer: typeof fetch, work: () => Promis
     standIn = undefined;
   }
 }
+
+/** Puts a last step before the network, for every request of the process, in a call or not. */
+export function wrapNetwork(wrap: (network: typeof fetch) => typeof fetch): void {
+  routeFetch();
+  network = wrap(network as typeof fetch);
+}

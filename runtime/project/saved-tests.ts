@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { Socket } from "node:net";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { resolveEnv } from "../definition/env";
+import { resolveEnv, secretsIn } from "../definition/env";
 import { limits } from "../definition/limits";
 import type { SavedTest } from "../definition/saved-test";
 import type { PackagedServer } from "../entries/package/server";
@@ -14,7 +14,7 @@ import { readProject } from "./layout";
 const { definition } = readProject(readFolder("."));
 const { drivers }: PackagedServer = (await import(pathToFileURL("dist/server.js").href)).default;
 const { values: env } = resolveEnv(definition, (name) => process.env[name] || undefined);
-const secrets = (definition.env ?? []).flatMap(({ name, secret }) => (secret && env[name]) || []);
+const secrets = secretsIn(definition, env);
 
 for (const [index, given] of (definition.tests ?? []).entries()) {
   const saved = given as SavedTest;

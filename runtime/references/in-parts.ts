@@ -61,7 +61,16 @@ function* inArguments(value: unknown, path: string[], within: string[]): Generat
 
 function find({ kind, body }: Part): Reference[] {
   if (kind === "files") return placed(mentionsInCode(body.path, body.source), ["source"]);
-  if (kind === "head") return Object.entries(body.apis ?? {}).flatMap((entry) => inTemplates(apiTemplates(...entry)));
+  if (kind === "head")
+    return [
+      ...Object.entries(body.apis ?? {}).flatMap((entry) => inTemplates(apiTemplates(...entry))),
+      // One that names nothing has a problem of its own.
+      ...(body.env ?? [])
+        .flatMap(({ personal }, index) =>
+          field("variable", personal?.oauth?.clientSecret, "env", String(index), "personal", "oauth", "clientSecret"),
+        )
+        .map((reference) => ({ ...reference, lenient: true })),
+    ];
   if (kind !== "tests") return [...inItem(body)];
   const subjects = (["tool", "prompt", "resource"] as const).flatMap((key) => field(key, body[key], key));
   return [...subjects, ...inArguments(body.arguments, ["arguments"], [])];

@@ -1,4 +1,4 @@
-import { tokenizeEither } from "../definition/sql";
+import { isCallers, tokenizeEither } from "../definition/sql";
 import { type Mention, MOST_NESTED } from "./reference";
 
 const TAG = /(?<!\\)\{\{\s{0,9}([{&#^/!]?)([^{}]{0,500})\}\}\}?/g;
@@ -36,7 +36,7 @@ export function* mentionsInTemplate(text: string): Generator<Mention> {
       yield { kind: "variable", name: names[0] ?? "", written, span: [start + 4, start + path.length] };
     else if (path === "args") yield { kind: "input", name: "", written, lenient: true };
     else if (scope === "args") yield* pathMentions(names, start + "args.".length, [], { kind: "input", written });
-    else if (scope)
+    else if (scope && scope !== "@caller")
       for (const outer of outers)
         yield* pathMentions(path.split("."), start, outer, { kind: "input", written, lenient: true });
     if (sigil === "^") sections.push(outers);
@@ -51,7 +51,7 @@ const spellInSql = (name: string): string | undefined => (/^[A-Za-z_]\w*$/.test(
 export function* mentionsInSql(query: string): Generator<Mention> {
   let at = 0;
   for (const { kind, text } of tokenizeEither(query)) {
-    if (kind === "parameter")
+    if (kind === "parameter" && !isCallers(text.slice(1)))
       yield { kind: "input", name: text.slice(1), written: text, span: [at + 1, at + text.length], spell: spellInSql };
     at += text.length;
   }

@@ -21,8 +21,8 @@ const isNamedByKey = ({ tools }: CallInfo, { names }: Audience): boolean =>
 
 /** Whether an item's `groups` let this caller use it, directly or through another item. A key is in no group. */
 export function isInAudience(info: CallInfo, audience: Audience): boolean {
-  const [{ caller, byAuthor }, { groups }] = [info, audience];
-  if (!groups || byAuthor || caller.type === "local") return true;
+  const [{ caller, byAuthor, runsAs }, { groups }] = [info, audience];
+  if (!groups || (byAuthor && !runsAs) || caller.type === "local") return true;
   return isNamedByKey(info, audience) || groups.some((group) => caller.groups?.includes(group));
 }
 

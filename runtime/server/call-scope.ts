@@ -1,6 +1,6 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { OutboundStep } from "../outbound/outbound";
-import type { ConsoleLine } from "./call";
+import type { ConsoleLine, PersonalInfo } from "./call";
 import type { StepLog } from "./step-log";
 
 /** What the globals `fetch` and `console` know of the call whose code is running. */
@@ -10,6 +10,7 @@ export interface CallScope {
   /** The tools that it calls share this count. */
   printed: { lines: number };
   log: StepLog | undefined;
+  personal?: PersonalInfo;
   /** The index of the step that is the innermost `ctx.call`. */
   within?: number;
 }

@@ -14,6 +14,16 @@ export interface Session {
   logLevel?: LoggingLevel;
 }
 
+/** One caller's personal variables, by name, for one call. */
+export interface PersonalInfo {
+  /** The number by which the studio knows the call. It refuses these stand-ins under any other. */
+  call: number;
+  /** The page where this person connects. */
+  link: string;
+  /** `connection` is absent if they have no value, and changes each time that they give one. */
+  values: Record<string, { standIn: string; connection?: string }>;
+}
+
 /** What the runtime is told about a request by whoever admitted it. */
 export interface CallInfo {
   caller: Caller;
@@ -27,6 +37,10 @@ export interface CallInfo {
   record?: boolean;
   /** It comes from the playground or a saved test, which may use hidden items. */
   byAuthor?: boolean;
+  /** An editor tries it under another email and groups, so the groups count. */
+  runsAs?: boolean;
+  /** It is set if a person calls a hosted server that has personal variables. */
+  personal?: PersonalInfo;
   /** It comes from the HTTP headers. One in the request's `_meta` wins. */
   traceContext?: TraceContext;
 }
@@ -50,6 +64,10 @@ export const OUTCOMES = [
   "asked",
   /** A confirmation was refused, or could not be asked for. */
   "declined",
+  /** The caller has no value for a personal variable, or the API refused theirs. */
+  "not_connected",
+  /** The handler needs the caller's email or groups, and this caller has none. */
+  "unknown_caller",
   /** The request never reached a handler. */
   "refused",
   "out_of_memory",
@@ -118,6 +136,8 @@ export interface Trace {
   leftOut?: number;
   /** If one was asked for and could be made: a list of RecordedFetch, as JSON. */
   recording?: string;
+  /** It used the caller or a personal value, so what it was sent and what it gave are that person's. */
+  personal?: boolean;
 }
 
 /** Who a session or a question belongs to. An anonymous caller's id is an address, and a cloud host calls from many. */
@@ -135,6 +155,8 @@ export interface RequestWatch {
 
 /** What the runtime needs from the place where it runs: a sandbox, an exported package or a test. */
 export interface Platform {
+  /** Asks the studio for the caller's personal variables again, and updates `personal`. */
+  recheck?(personal: PersonalInfo): Promise<void>;
   watchRequests?(info: CallInfo): RequestWatch;
   publish(event: ServerEvent): void;
   store: StoreBackend;

@@ -14,12 +14,16 @@ import type {
   Sample,
 } from "../definition/authoring";
 import type { Mask } from "../definition/mask";
+import { scopeOf } from "../definition/template";
+import type { EnvVariable } from "../definition/types";
 import { pathSegment, queryValue } from "../handlers/http/url";
 import type { Services } from "../handlers/kind";
 import { CALL_INFO } from "./audience";
 import type { CallInfo, ConsoleLine, Platform, Trace } from "./call";
+import { callerValue } from "./caller";
 import { type Frame, toolCaller } from "./chaining";
 import type { Items } from "./items";
+import { withPersonal } from "./personal";
 import { elicitation, type Question, ROOTS, sampling } from "./questions/question";
 import { never, type Round } from "./questions/round";
 import { ExactResult } from "./results";
@@ -51,6 +55,8 @@ export interface Exchange {
   mayAsk: boolean;
   /** The last progress that was sent, which may only increase. */
   progress?: number;
+  /** It has used the caller or a personal value. */
+  isPersonal?: boolean;
 }
 
 /** From a modern request's `_meta`, or an HTTP session, or else the handshake that `server` saw. */
@@ -75,6 +81,8 @@ interface Shared extends Pick<HandlerContext, "env">, Pick<Services, "upstream" 
   platform: Platform;
   storeFor: StoreFor;
   items: Items;
+  /** The variables whose values come with each call. */
+  personal: EnvVariable[];
 }
 
 export function createContext(
@@ -84,8 +92,11 @@ export function createContext(
   shared: Shared,
   frame: Frame,
 ): HandlerContext {
-  const [{ env, mask, platform, storeFor, upstream, databases, items }, { prefix }] = [shared, frame];
+  const [{ personal, mask, platform, storeFor, upstream, databases, items }, { prefix }] = [shared, frame];
   const { request, info } = exchange;
+  const env = personal.length === 0 ? shared.env : withPersonal(shared.env, personal, exchange);
+  const requireCaller = ((field) => callerValue(exchange, field)) as HandlerContext["requireCaller"];
+  const scope = scopeOf({ env, requireCaller });
   // Sending fails once the client has gone, which is no fault of the handler's.
   const quietly = (sending: Promise<void>): void => void sending.catch(() => {});
   // The client has already heard what a restarted handler says on its way back to its question.
@@ -97,6 +108,7 @@ export function createContext(
     env,
     signal,
     caller: info.caller,
+    requireCaller,
     [CALL_INFO]: info,
     client: exchange.client,
     result: (result) => new ExactResult(result),
@@ -140,8 +152,8 @@ export function createContext(
     },
     http: {
       request: (given: HttpRequest) =>
-        round.over ? never<never>() : (upstream.request(given, env, signal) as Promise<never>),
-      response: (given) => (round.over ? never() : (upstream.response(given, env, signal) as Promise<never>)),
+        round.over ? never<never>() : (upstream.request(given, scope, signal) as Promise<never>),
+      response: (given) => (round.over ? never() : (upstream.response(given, scope, signal) as Promise<never>)),
       segment: pathSegment,
       encode: queryValue,
     },
@@ -150,10 +162,12 @@ export function createContext(
       callTool ??= toolCaller({ items, round, contextFor }, frame);
       return round.over ? never() : (callTool(name, args) as Promise<never>);
     },
-    sql: (connection, query, values, options) =>
-      round.over
+    sql(connection, query, values, options) {
+      if (options?.session) exchange.isPersonal = true;
+      return round.over
         ? never()
-        : (databases.query({ ...options, connection, query }, values, env, signal) as Promise<never>),
+        : (databases.query({ ...options, connection, query }, values, scope, signal) as Promise<never>);
+    },
     notify: {
       resourceUpdated: (uri) => publish({ kind: "resource_updated", uri: String(uri) }),
       listChanged(list) {

@@ -9,7 +9,7 @@ import type { BundleModule } from "../bundle/interface";
 import type { Page } from "../definition/authoring";
 import { type JsonObject, own } from "../definition/json";
 import { pagingOf } from "../definition/listed-schemas";
-import { compiled } from "../definition/template";
+import { compiled, scopeOf } from "../definition/template";
 import { type Definition, type Item, servedItems, type Tool, withoutDisabled } from "../definition/types";
 import type { Upstream } from "../handlers/http/upstream";
 import type { CodeFunction, Services } from "../handlers/kind";
@@ -73,10 +73,10 @@ export class Items implements Services {
     context: HandlerContext,
     confirmKey?: string,
   ): Promise<() => unknown> {
-    const { args, chosen, position } = readArguments(tool, name, given, context.env, this.#cursors);
+    const { args, chosen, position } = readArguments(tool, name, given, scopeOf(context), this.#cursors);
     if (tool.confirm !== undefined)
       await confirm(
-        compiled(tool.confirm).render({ args, env: context.env }).trim() || `Run ${name}?`,
+        compiled(tool.confirm).render(scopeOf(context, args)).trim() || `Run ${name}?`,
         context,
         confirmKey,
       );

@@ -8,8 +8,9 @@ import {
 } from "@modelcontextprotocol/server";
 import { BUNDLE_INTERFACE, type BundleModule } from "../bundle/interface";
 import { limits, mebibytes } from "../definition/limits";
-import { createMask, type Mask, shorten } from "../definition/mask";
-import { type Definition, type Item, itemsOf } from "../definition/types";
+import { STAND_IN } from "../definition/locks";
+import { createMask, MASK, type Mask, shorten } from "../definition/mask";
+import { type Definition, type EnvVariable, type Item, itemsOf, modelsConnections } from "../definition/types";
 import { Upstream } from "../handlers/http/upstream";
 import { Databases } from "../handlers/sql/databases";
 import type { Drivers } from "../handlers/sql/driver";
@@ -22,6 +23,7 @@ import { Cursors } from "./cursors";
 import { CallFailure, describeFailure } from "./failure";
 import { Items } from "./items";
 import { Listings } from "./listings";
+import { connecting } from "./personal";
 import { type Conversation, converse } from "./questions/conversation";
 import { Unsupported } from "./questions/round";
 import { createStore, type StoreFor } from "./store";
@@ -69,6 +71,8 @@ export class Runtime {
   readonly definition: Definition;
   readonly items: Items;
   readonly env: Readonly<Record<string, string>>;
+  /** In an export or a replayed test, a personal variable has its value in `env`, and is not among these. */
+  readonly personal: EnvVariable[];
   readonly mask: Mask;
   readonly listings: Listings;
   readonly platform: Platform;
@@ -100,11 +104,13 @@ export class Runtime {
       if (fault) broken.set(item, fault);
     }
     this.definition = definition;
-    this.mask = createMask(secrets);
+    this.personal = (definition.env ?? []).filter(({ name, personal }) => personal && !Object.hasOwn(env, name));
+    const mask = createMask(secrets);
+    this.mask = this.personal.length === 0 ? mask : (text) => mask(text).replace(STAND_IN, MASK);
     this.#stateKey = Buffer.from(stateKey, "base64");
     this.cursors = new Cursors(this.#stateKey, inTest);
     this.upstream = new Upstream(definition.apis, this.mask, this.cursors);
-    this.databases = new Databases(drivers);
+    this.databases = new Databases(drivers, modelsConnections(definition));
     this.items = new Items(definition, bundle, broken, this);
     this.listings = new Listings(definition, broken);
     this.env = Object.freeze({ ...env });
@@ -119,7 +125,11 @@ export class Runtime {
     { subject, singleUse = false, tool, errorData, work }: Call<T>,
   ): Promise<T | InputRequiredResult> {
     const frame = { chain: tool === undefined ? [] : [tool], prefix: "" };
-    const run: Conversation<T>["run"] = (round, signal) => work(createContext(exchange, round, signal, this, frame));
+    const { personal } = exchange.info;
+    const run: Conversation<T>["run"] = (round, signal) => {
+      const contextFor = (): HandlerContext => createContext(exchange, round, signal, this, frame);
+      return personal ? connecting(personal, this.platform, round, signal, contextFor, work) : work(contextFor());
+    };
     const talk = (): Promise<T | InputRequiredResult> =>
       converse({ exchange, subject, singleUse, run }, this.#stateKey, this.platform);
     const watch = this.platform.watchRequests?.(exchange.info);
@@ -128,7 +138,7 @@ export class Runtime {
     try {
       const result = await inScope(exchange, watch, talk);
       trace = this.#traceOf(result);
-      return result;
+      return exchange.isPersonal && "cacheScope" in result ? { ...result, cacheScope: "private" } : result;
     } catch (error) {
       const failure = describeFailure(error, this.mask, this.#ownPorts);
       trace = failure;
@@ -140,6 +150,7 @@ export class Runtime {
       }
       throw new CallError(failure, errorData);
     } finally {
+      if (exchange.isPersonal) trace.personal = true;
       const requests = watch?.finish();
       exchange.trace(requests ? { ...trace, ...(await requests) } : trace);
       this.openCalls--;
@@ -168,5 +179,5 @@ function inScope<T>({ request, info, print }: Exchange, watch: RequestWatch | un
   const steps = traceContext ? [passingOn(traceContext), ...watching] : watching;
   if (steps.length === 0 && !print) return work();
   routeFetch();
-  return inCallScope({ steps, print, printed: { lines: 0 }, log: watch?.log }, work);
+  return inCallScope({ steps, print, printed: { lines: 0 }, log: watch?.log, personal: info.personal }, work);
 }

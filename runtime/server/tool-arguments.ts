@@ -36,14 +36,14 @@ function withDefaults({ inputSchema }: Tool, given: JsonObject): JsonObject {
 }
 
 /** A variable holds text, so for an input of another type it is read as JSON. */
-function fixedValue(tool: Tool, name: string, env: TemplateScope["env"]): unknown {
+function fixedValue(tool: Tool, name: string, scope: TemplateScope): unknown {
   const given = own(tool.fixed, name);
   // Sending less could widen the request, as when the input is a filter.
   for (const [placeholder, variable = ""] of JSON.stringify(given).matchAll(/(?<!\\)\{\{[\s&{]*env\.(\w+)\s*\}+/g)) {
-    if (!own(env, variable))
+    if (!own(scope.env, variable))
       throw new CallFailure("error", `The input ${name} is fixed to ${placeholder}, which has no value.`);
   }
-  const value = fill(given, { args: {}, env });
+  const value = fill(given, scope);
   const { type = "string" } = Object(own(propertiesOf(argumentSchema(tool)), name));
   if (typeof value !== "string" || [type].flat().includes("string")) return value;
   try {
@@ -77,7 +77,7 @@ export function readArguments(
   tool: Tool,
   name: string,
   given: JsonObject,
-  env: TemplateScope["env"],
+  scope: TemplateScope,
   cursors: Cursors,
 ): ToolArguments {
   const refuse = (fault: string): CallFailure =>
@@ -92,6 +92,6 @@ export function readArguments(
   if (fault) throw refuse(fault);
   const args = withDefaults(tool, chosen);
   if (!tool.fixed) return { args, chosen, position };
-  const fixed = Object.keys(tool.fixed).map((key) => [key, fixedValue(tool, key, env)]);
+  const fixed = Object.keys(tool.fixed).map((key) => [key, fixedValue(tool, key, scope)]);
   return { args: { ...args, ...Object.fromEntries(fixed) }, chosen, position };
 }

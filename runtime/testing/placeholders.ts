@@ -1,4 +1,5 @@
 import { isObject, own } from "../definition/json";
+import { STAND_IN } from "../definition/locks";
 import { createMask } from "../definition/mask";
 import type { EnvVariable } from "../definition/types";
 
@@ -74,7 +75,8 @@ export class Placeholders {
   }
 
   /** A short number could be anything in an answer, so it is taken for a variable only in what a handler sends. */
-  insert<T>(value: T, place: "request" | "answer"): T {
+  insert<T>(given: T, place: "request" | "answer"): T {
+    const value = mapStrings(given, (text) => text.replace(STAND_IN, "{{env.$2}}"));
     const names = new Map<string, string>();
     for (const [name, whole] of this.#values) {
       const text = trimmed(whole);

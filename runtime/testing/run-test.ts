@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import process from "node:process";
 import type { BundleModule } from "../bundle/interface";
-import { resolveEnv } from "../definition/env";
+import { resolveEnv, secretsIn } from "../definition/env";
 import { isObject, type JsonObject, own } from "../definition/json";
 import { limits } from "../definition/limits";
 import { type Observed, observe, type SavedTest, type TestResult, testIssues } from "../definition/saved-test";
@@ -55,7 +55,8 @@ function replayEnv(definition: Definition, test: SavedTest): Record<string, stri
 
 async function call(runtime: Runtime, test: SavedTest, timeoutMs: number, outcomes: Outcome[]): Promise<Observed> {
   const dispatcher = new Dispatcher({ listings: runtime.listings, runtime });
-  const info: CallInfo = { caller: { type: "local", id: "test" }, timeoutMs, byAuthor: true };
+  const caller: CallInfo["caller"] = { type: test.caller ? "user" : "local", id: "test", ...test.caller };
+  const info: CallInfo = { caller, timeoutMs, byAuthor: true };
   const name = test.tool ?? test.prompt;
   const method: CallMethod =
     name === undefined ? "resources/read" : test.tool === undefined ? "prompts/get" : "tools/call";
@@ -97,11 +98,7 @@ async function runWith(replay: Replay, test: SavedTest, subject: TestSubject): P
   const { live } = test;
   const definition = live ? subject.definition : withoutTokenRequests(subject.definition);
   const env = live ? subject.env : replayEnv(definition, test);
-  const secrets = live
-    ? subject.secrets
-    : (definition.env ?? [])
-        .flatMap(({ name, secret }) => (secret && own(env, name)) || [])
-        .filter(({ length }) => length >= DISTINCTIVE);
+  const secrets = live ? subject.secrets : secretsIn(definition, env).filter(({ length }) => length >= DISTINCTIVE);
   const expanded = expand(test, env);
   const store = (live && subject.store) || memoryStore();
   const outcomes: Outcome[] = [];

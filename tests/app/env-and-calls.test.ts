@@ -129,6 +129,7 @@ test("settings are checked", async () => {
   expect(await server.must("GET", "/settings")).toEqual({
     members: null,
     formerMembers: [],
+    logPersonal: false,
     groups: null,
     editors: null,
     paused: false,

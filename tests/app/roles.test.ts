@@ -18,6 +18,7 @@ const TABLE = {
     "/setup": { POST: "anyone" },
     "/join": { POST: "anyone" },
     "/reset": { POST: "anyone" },
+    "/connect/[name]/callback": { GET: "anyone" },
     "/sso": { POST: "anyone" },
     "/auth/callback/oidc": { GET: "anyone" },
     "/auth/[...all]": { GET: "anyone", POST: "anyone" },
@@ -32,6 +33,10 @@ const TABLE = {
   ...under("/api/v1", {
     "/[...unknown]": { ...EDIT, POST: "editor", PATCH: "editor" },
     "/me": { GET: "member" },
+    "/me/connections": { GET: "member" },
+    "/me/servers/[name]/env": { GET: "member" },
+    "/me/servers/[name]/env/[variable]": { PUT: "member", DELETE: "member" },
+    "/me/servers/[name]/env/[variable]/sign-in": { POST: "member" },
     "/me/grants": { GET: "member" },
     "/me/grants/[id]": { DELETE: "member" },
     "/me/tokens": { GET: "member", POST: "member" },
@@ -54,6 +59,7 @@ const TABLE = {
     "/call-stats": READ,
     "/calls": READ,
     "/calls/[id]": READ,
+    "/connections": { GET: "editor" },
     "/console": READ,
     "/databases": READ,
     "/databases/[variable]": { GET: "editor", PUT: "editor" },
@@ -89,6 +95,7 @@ const TABLE = {
   "/": READ,
   "/account": { GET: "member" },
   "/audit": { GET: "admin" },
+  "/connect/[name]": { GET: "member" },
   "/consent": { GET: "member" },
   "/join": { GET: "anyone" },
   "/people": { GET: "admin" },
@@ -200,9 +207,10 @@ test("a server that is limited to some editors is closed to the others on every 
   ];
   await limited.publish();
   await limited.must("PATCH", "/settings", { editors: [chosen.id] });
-  const routes = cases(/^\/api.*\[name\]/).map(([method, route]) => [method, pathOf(route, limited.name)]);
+  const routes = cases(/^\/api\/v1\/servers\/\[name\]/).map(([method, route]) => [method, pathOf(route, limited.name)]);
   routes.push(
     ["POST", `/api/v1/import/openapi?server=${limited.name}`],
+    ["GET", `/api/v1/me/servers/${limited.name}/env?endpoint=draft`],
     ["POST", `/mcp/${limited.name}/draft`],
     ["POST", `/mcp/${limited.name}/v1`],
   );

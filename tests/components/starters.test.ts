@@ -73,6 +73,11 @@ test("GitHub issues, against a stand-in", async () => {
   ]);
 });
 
+test("My GitHub, which a key cannot use", async () => {
+  const { call } = await published("my-github", (server) => server.must("PATCH", "/settings", { access: "oauth" }));
+  expect(textOf(await call("my_issues"))).toMatch(/^GITHUB_TOKEN is personal/);
+});
+
 for (const dialect of ["postgres", "mysql"]) {
   test.skipIf(!hasDatabase(dialect))(`the SQL explorer, on ${dialect}`, async () => {
     const db = await startDatabase(dialect);

@@ -27,7 +27,7 @@ export function keepingProvider(clientName, page, redirectUrl) {
   return { kept, authProvider };
 }
 
-/** A host that was given an HTTPS URL whose certificate is `ca`, and has sent its person to the studio. */
+/** A host that was given a URL, whose certificate may be `ca`, and has sent its person to the studio. */
 export async function hostIn(page, url, ca) {
   const callback = createServer((_request, response) => response.end("Back in the host"));
   await once(callback.listen(0, "127.0.0.1"), "listening");

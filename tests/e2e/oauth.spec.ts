@@ -76,7 +76,7 @@ for (const era of ERAS) {
     ]);
     await audit(page, "consent");
     await approve();
-    const caller = { type: "user", id: member.id, name: member.name };
+    const caller = { type: "user", id: member.id, name: member.name, groups: [] };
     expect(await who()).toEqual(caller);
 
     const first = kept.tokens;

@@ -125,3 +125,10 @@ export async function modernCall(endpoint, params) {
 /** The response to a `subscriptions/listen`, with its body still open. */
 export const openStream = (endpoint) =>
   post(endpoint, ...modernRequest("subscriptions/listen", { notifications: { toolsListChanged: true } }));
+
+/** The reply to one modern tool call, with the id of its entry in the log. */
+export async function toolReply(endpoint, name, args = {}, more = {}) {
+  const [body, headers] = modernRequest("tools/call", { name, arguments: args });
+  const response = await post(endpoint, body, { ...headers, ...more });
+  return { ...(await response.json()), callId: response.headers.get("mortise-call-id") };
+}

@@ -10,6 +10,8 @@ import { removeDir, tempDir } from "./studio";
 
 const GITEA = process.env.TEST_GITEA ?? find("gitea");
 
+export const GITEA_PASSWORD = "a-long-password";
+
 /** Whether the tests that need Gitea can run. In CI they must. */
 export function hasGitea() {
   if (GITEA) return true;
@@ -18,8 +20,8 @@ export function hasGitea() {
   return false;
 }
 
-/** A real Gitea on loopback, in which the user "team" has the repository "web" with 45 issues. */
-export async function startGitea() {
+/** A real Gitea on loopback, in which the user "team" has the repository "web" with some issues. `people` sign in with GITEA_PASSWORD. */
+export async function startGitea({ issues = 45, people = [] } = {}) {
   const [dir, port] = [tempDir(), await freePort()];
   const [host, isRoot] = [`127.0.0.1:${port}`, process.getuid() === 0];
   // It will not run as root.
@@ -53,6 +55,10 @@ ENABLED = false
   const account =
     "--username team --email team@example.com --random-password --must-change-password=false --access-token";
   const { stdout } = await promisify(execFile)(GITEA, command(`admin user create ${account}`), options);
+  for (const name of people) {
+    const person = `--username ${name} --email ${name}@example.com --password ${GITEA_PASSWORD} --must-change-password=false`;
+    await promisify(execFile)(GITEA, command(`admin user create ${person}`), options);
+  }
   const authorization = `token ${/\b[\da-f]{40}\b/.exec(stdout)[0]}`;
   const child = spawn(GITEA, command("web"), { ...options, stdio: "ignore" });
   const [exited, url] = [once(child, "exit"), `http://${host}`];
@@ -65,14 +71,15 @@ ENABLED = false
     const headers = { authorization, "content-type": "application/json" };
     const response = await fetch(`${url}/api/v1${path}`, { method: "POST", headers, body: JSON.stringify(body) });
     if (!response.ok) throw new Error(`Gitea answered ${response.status}: ${await response.text()}`);
+    return response.json();
   };
   try {
     for (let tries = 0; tries < 600 && !(await fetch(`${url}/api/healthz`).catch(() => {})); tries++) await sleep(100);
     await post("/user/repos", { name: "web", private: true });
-    for (let number = 1; number <= 45; number++) await post("/repos/team/web/issues", { title: `Issue ${number}` });
+    for (let number = 1; number <= issues; number++) await post("/repos/team/web/issues", { title: `Issue ${number}` });
   } catch (error) {
     await stop();
     throw error;
   }
-  return { url, host, authorization, stop };
+  return { url, host, authorization, post, stop };
 }

@@ -1,6 +1,6 @@
 import { propertiesOf, requiredOf } from "@/runtime/definition/arguments";
 import { isObject, own } from "@/runtime/definition/json";
-import { LITERAL_BRACES, Template, type Token } from "@/runtime/definition/template";
+import { callerFieldOf, LITERAL_BRACES, Template, type Token } from "@/runtime/definition/template";
 import type { EnvVariable, JsonSchema } from "@/runtime/definition/types";
 
 const IDENTIFIER = /^[A-Za-z_$][\w$]*$/;
@@ -92,6 +92,8 @@ export class Expressions {
   #lookUp(name: string, items: Value[]): Value {
     const nothing = { code: "undefined", scalar: false, certain: false };
     if (name === ".") return items.at(-1) ?? nothing;
+    const field = name.startsWith("@") && callerFieldOf(name.slice(1));
+    if (field) return { code: `ctx.requireCaller("${field}")`, scalar: field !== "groups", certain: true };
     const [first = "", ...keys] = name.split(".");
     const path = (rest: string[], optional: boolean): string =>
       rest.map((key, index) => memberCode(key, optional || index > 0)).join("");

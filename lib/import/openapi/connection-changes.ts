@@ -22,7 +22,10 @@ export function connectionChanges(
   const [before, after] = [addressOf(mine, draft), addressOf(theirs, imported)];
   if (before && after && before !== after) notices.push(`Its address is now ${after}, and this server has ${before}.`);
   const [label, offered] = [labelOf(mine.auth), signIns.slice(0, -1)];
-  if (offered.length > 0 && !offered.some((each) => each.label.split(", and ").includes(label)))
+  const labels = offered.flatMap((each) =>
+    each.name.endsWith(":personal") ? labelOf({ type: "bearer", token: "" }) : each.label.split(", and "),
+  );
+  if (offered.length > 0 && !labels.includes(label))
     notices.push(`Its sign-in is now: ${offered.map((each) => each.label).join("; or ")}. This server has: ${label}.`);
   const own = new Map(Object.entries(mine.headers ?? {}).map(([key, value]) => [key.toLowerCase(), value]));
   const added = Object.entries(theirs.headers ?? {}).filter(([key, value]) => {

@@ -83,7 +83,10 @@ export function convertOpenApi(bytes: Uint8Array, { address, signIn: wanted }: O
   const signIns = signInsOf(document, operations, baseUrl || undefined, warn);
   const signIn = chooseSignIn(signIns, wanted);
   const { api, env, signedIn } = connect(signIn, document, operations);
-  const urls = [baseUrl, api.auth?.type === "clientCredentials" ? api.auth.tokenUrl : undefined];
+  const urls = [
+    baseUrl,
+    api.auth?.type === "clientCredentials" ? api.auth.tokenUrl : env[0]?.personal?.oauth?.tokenUrl,
+  ];
 
   const names = toolNames(operations);
   const converted = operations.map((operation) => convertOperation(document, operation, signedIn));

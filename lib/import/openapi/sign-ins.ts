@@ -4,6 +4,7 @@ import { InputError } from "@/runtime/definition/text";
 import type { Api, Auth, EnvVariable } from "@/runtime/definition/types";
 import type { Operation } from "./operation";
 import { parametersOf } from "./parameters";
+import { personalOf } from "./personal-sign-in";
 import { summarise } from "./schemas";
 import { hostOf } from "./servers";
 import { listOf, literal, objectOf, resolve, textOf } from "./values";
@@ -93,12 +94,14 @@ export function signInsOf(
   const used = requirements.map((each) => Object.keys(each).sort()).filter(({ length }) => length > 0);
   const unused = Object.keys(declared).filter((name) => !used.some((names) => names.includes(name)));
   const groups = new Map([...used, ...unused.map((name) => [name])].map((schemes) => [schemes.join("+"), schemes]));
+  const scopesOf = (key: string): string[] => [
+    ...new Set(requirements.flatMap((each) => listOf(own(each, key)).map(String))),
+  ];
   const signIns = [...groups].flatMap(([name, schemes]): SignIn[] => {
     const env: EnvVariable[] = [];
     const found = schemes.map((key) => {
       const scheme = resolve(document, own(declared, key), warn);
-      const scopes = [...new Set(requirements.flatMap((each) => listOf(own(each, key)).map(String)))];
-      return credentialOf(scheme, scopes, baseUrl, (usual) => {
+      return credentialOf(scheme, scopesOf(key), baseUrl, (usual) => {
         const wanted =
           usual === "API_KEY" && schemes.length > 1 ? variableFor(`API_${key}`).replace(/^API_API/, "API") : usual;
         const variable = freeName(
@@ -132,8 +135,27 @@ export function signInsOf(
   );
   const rank = (each: SignIn): number =>
     (served.get(each) ?? 0) * 20 + (unused.includes(each.name) ? 0 : 10) + preference(each);
+  const ofEachPerson = Object.keys(declared).flatMap((key): SignIn[] => {
+    const personal = personalOf(
+      resolve(document, own(declared, key), () => {}),
+      scopesOf(key),
+      baseUrl,
+    );
+    if (!personal?.oauth) return [];
+    return [
+      {
+        name: `${key}:personal`,
+        label: `Each person signs in at ${new URL(personal.oauth.authorizeUrl).host}`,
+        description: "Tools then act as their caller. It needs an OAuth application that you register there.",
+        schemes: [key],
+        credentials: [{ type: "bearer", token: "{{env.API_TOKEN}}" }],
+        env: [{ name: "API_TOKEN", secret: true, personal }],
+      },
+    ];
+  });
   return [
     ...signIns.sort((a, b) => rank(b) - rank(a)),
+    ...ofEachPerson,
     { name: NONE, label: labelOf(undefined), schemes: [], credentials: [], env: [] },
   ];
 }

@@ -1,5 +1,6 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import process from "node:process";
+import type { Caller } from "../../definition/authoring";
 import { limits } from "../../definition/limits";
 import { Dispatcher } from "../../dispatch/dispatcher";
 import { REFUSED, rpcError } from "../../dispatch/rpc";
@@ -10,7 +11,7 @@ import { parsePost } from "../../http/parse-post";
 import { SessionRouter } from "../../http/session-router";
 import { traceContextOf } from "../../outbound/trace-context";
 import type { Runtime } from "../../server/runtime";
-import { type Environment, LOCAL, openRuntime, type PackagedServer, reportFailure } from "./server";
+import { type Environment, localCaller, openRuntime, type PackagedServer, reportFailure } from "./server";
 
 export const TOKEN_VARIABLE = "MCP_BEARER_TOKEN";
 export const LOOPBACK_NAMES = ["localhost", "127.0.0.1", "[::1]"];
@@ -37,6 +38,7 @@ export function refuse(outlet: Outlet, status: number, message: string, code = R
 export class Endpoint {
   readonly runtime: Runtime;
   readonly #options: HandlerOptions;
+  readonly #caller: Caller;
   readonly #tokenDigest: Buffer | undefined;
   readonly #sessions: SessionRouter;
   readonly #dispatcher: Dispatcher;
@@ -45,6 +47,7 @@ export class Endpoint {
     const { env = process.env } = options;
     const token = options.token ?? env[TOKEN_VARIABLE];
     this.#options = options;
+    this.#caller = localCaller(env);
     this.#tokenDigest = token ? digest(token) : undefined;
     this.runtime = openRuntime(server, env, (event) => this.#sessions.bus.publish(event));
     const { listings } = this.runtime;
@@ -73,7 +76,7 @@ export class Endpoint {
     const parsed = text === undefined ? { body: undefined } : parsePost(text);
     if ("fault" in parsed) return refuse(outlet, 400, parsed.fault, parsed.code);
     const { body } = parsed;
-    const routing = this.#sessions.route({ method, header: (name) => headers[name], body, caller: LOCAL });
+    const routing = this.#sessions.route({ method, header: (name) => headers[name], body, caller: this.#caller });
     if (routing.kind === "answer") return pipeResponse(await routing.response, outlet, limits.unreadStreamBytes);
     if (routing.kind === "relay") {
       this.#dispatcher.relay(routing.session, body);
@@ -87,7 +90,7 @@ export class Endpoint {
       {
         headers: mcpHeaders(headers),
         body,
-        info: { caller: LOCAL, timeoutMs, session: routing.session, traceContext },
+        info: { caller: this.#caller, timeoutMs, session: routing.session, traceContext },
       },
       {
         send: (json) => writer.send(json),

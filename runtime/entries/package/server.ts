@@ -6,12 +6,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { format } from "node:util";
 import type { BundleModule } from "../../bundle/interface";
 import type { Caller } from "../../definition/authoring";
-import { resolveEnv } from "../../definition/env";
+import { resolveEnv, secretsIn } from "../../definition/env";
 import { own } from "../../definition/json";
 import { InputError } from "../../definition/text";
 import type { Definition } from "../../definition/types";
 import type { Drivers } from "../../handlers/sql/driver";
 import type { Platform, Trace } from "../../server/call";
+import { CALLER_VARIABLES } from "../../server/caller";
 import { Runtime } from "../../server/runtime";
 import { FileStore } from "./file-store";
 
@@ -28,7 +29,12 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 
 export const STORE_VARIABLE = "MCP_STORE_FILE";
 
-export const LOCAL: Caller = { type: "local", id: "local" };
+/** A package has one caller, whom the environment describes. */
+export function localCaller(environment: Environment): Caller {
+  const [email, groups] = [environment[CALLER_VARIABLES.email]?.trim(), environment[CALLER_VARIABLES.groups]?.trim()];
+  const names = groups?.split(",").flatMap((name) => name.trim() || []);
+  return { type: "local", id: "local", ...(email && { email }), ...(groups && { groups: names }) };
+}
 
 export function report(text: string): void {
   process.stderr.write(`${text}\n`);
@@ -47,7 +53,7 @@ export function openRuntime(
 ): Runtime {
   const { values: env, missing } = resolveEnv(definition, (name) => own(environment, name) || undefined);
   if (missing.length > 0) throw new InputError(`Set these in the environment: ${missing.join(", ")}`);
-  const secrets = (definition.env ?? []).flatMap(({ name, secret }) => (secret && own(env, name)) || []);
+  const secrets = secretsIn(definition, env);
   const dataDir = environment.XDG_DATA_HOME || join(environment.HOME || homedir(), ".local/share");
   const store = new FileStore(environment[STORE_VARIABLE] || join(dataDir, command, "store.json"));
   // The key ends with the process, and so does every state that it sealed, so claims need last no longer.

@@ -8,7 +8,7 @@ import { InMemoryServerEventBus, type McpServer } from "@modelcontextprotocol/se
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import { createSdkServer } from "../../dispatch/sdk-server";
 import { notificationFor } from "../../http/legacy-streams";
-import { LOCAL, openRuntime, type PackagedServer, report, reportFailure, surviveStrayErrors } from "./server";
+import { localCaller, openRuntime, type PackagedServer, report, reportFailure, surviveStrayErrors } from "./server";
 
 /** How long calls that are under way may go on after the input has closed. */
 const LAST_CALLS_MS = 2_000;
@@ -59,7 +59,7 @@ export async function serveOverStdio(packaged: PackagedServer, timeoutMs: number
     ({ era }) => {
       const server = createSdkServer(
         { listings: runtime.listings, runtime },
-        { caller: LOCAL, timeoutMs },
+        { caller: localCaller(process.env), timeoutMs },
         (request) => ({ request, trace: reportFailure }),
       );
       bridgeEvents(server, bus, era);

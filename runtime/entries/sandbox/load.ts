@@ -3,7 +3,7 @@ import { format } from "node:util";
 import { createMask } from "../../definition/mask";
 import { Dispatcher } from "../../dispatch/dispatcher";
 import type { Driver } from "../../handlers/sql/driver";
-import { routeFetch } from "../../outbound/outbound";
+import { routeFetch, wrapNetwork } from "../../outbound/outbound";
 import { Recorder } from "../../outbound/recorder";
 import { describeFailure } from "../../server/failure";
 import { Runtime } from "../../server/runtime";
@@ -11,7 +11,9 @@ import { Placeholders } from "../../testing/placeholders";
 import type { TestSubject } from "../../testing/run-test";
 import type { Channel } from "./channel";
 import { captureConsole } from "./console";
+import { lockedFetch } from "./locked-fetch";
 import type { Load, Outbound } from "./messages";
+import type { Relay } from "./relay";
 import { RemoteCalls } from "./remote-calls";
 import type { RemoteStore } from "./remote-store";
 import { watchRequests } from "./watch-requests";
@@ -25,14 +27,16 @@ export interface Loaded {
 
 /** Call it once in a process, since it takes over `console`, `fetch` and `process.env`. */
 export async function load(
-  { code, drivers: driverCode, eager, ...options }: Load,
+  { code, drivers: driverCode, eager, hasLocks, ...options }: Load,
   channel: Channel,
   store: RemoteStore,
+  relay: Relay,
   importCode: ImportCode,
 ): Promise<Loaded | Extract<Outbound, { type: "failed" }>> {
   const mask = createMask(options.secrets);
   const print = captureConsole(channel, mask);
   routeFetch();
+  if (hasLocks) wrapNetwork((network) => lockedFetch(relay, network));
   const recorder = new Recorder(new Placeholders(options.definition.env ?? [], options.env, options.secrets));
   const drivers = Object.fromEntries(
     Object.entries(driverCode).map(([name, source]) => [name, () => importCode<Driver>(source)]),
@@ -61,6 +65,7 @@ export async function load(
         watchRequests: (info) => watchRequests(info, mask, recorder),
         store: store.backend,
         claim: store.claim,
+        recheck: relay.recheck,
         publish: (event) => channel.send({ type: "event", event }),
       },
     });

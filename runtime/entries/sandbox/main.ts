@@ -4,6 +4,7 @@ import { runTest } from "../../testing/run-test";
 import { Channel } from "./channel";
 import { type ImportCode, type Loaded, load } from "./load";
 import type { Inbound } from "./messages";
+import { Relay } from "./relay";
 import { RemoteStore } from "./remote-store";
 import { warmUp } from "./warm-up";
 
@@ -14,7 +15,7 @@ export async function serve(socket: string, importCode: ImportCode): Promise<voi
   // The studio sends no call before it has heard "ready".
   let server!: Loaded;
   const channel = new Channel(await Deno.connect({ transport: "unix", path: socket }));
-  const store = new RemoteStore(channel);
+  const [store, relay] = [new RemoteStore(channel), new Relay(channel)];
   Deno.permissions.revokeSync({ name: "read" });
   Deno.permissions.revokeSync({ name: "write" });
 
@@ -26,8 +27,9 @@ export async function serve(socket: string, importCode: ImportCode): Promise<voi
     else if (message.type === "relay") server.calls.dispatcher.relay(message.session, message.body);
     else if (message.type === "ping") channel.send({ type: "pong" });
     else if (message.type === "stored") store.receive(message);
+    else if (message.type === "relayed") relay.receive(message);
     else if (message.type === "load")
-      void load(message, channel, store, importCode).then((outcome) => {
+      void load(message, channel, store, relay, importCode).then((outcome) => {
         if ("type" in outcome) return channel.send(outcome);
         server = outcome;
         channel.send({ type: "ready" });

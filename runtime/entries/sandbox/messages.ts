@@ -2,7 +2,7 @@ import type { ServerEvent } from "@modelcontextprotocol/server";
 import type { Dialect } from "../../definition/database-url";
 import type { SavedTest, TestResult } from "../../definition/saved-test";
 import type { Answer, McpPost } from "../../dispatch/sink";
-import type { ConsoleLine, Session, Trace } from "../../server/call";
+import type { ConsoleLine, PersonalInfo, Session, Trace } from "../../server/call";
 import type { RuntimeOptions } from "../../server/runtime";
 import type { StoreWrite } from "../../server/store";
 
@@ -16,6 +16,29 @@ export interface Load extends Omit<RuntimeOptions, "bundle" | "drivers" | "platf
   code: string;
   /** Run every handler's file now, to learn whether the server can start. */
   eager?: boolean;
+  /** It has stand-ins for locked values, so the studio sends some of its requests. */
+  hasLocks?: boolean;
+}
+
+/** `id` numbers what the sandbox has asked. `call` is the call whose code asks, if that has personal variables. */
+export type RelayRequest =
+  /** The body follows the tab, in base64. */
+  | { type: "fetch"; id: number; call?: number; method: string; url: string; headers: [string, string][] }
+  | { type: "recheck"; id: number; call: number }
+  | { type: "pull" | "abort"; id: number };
+
+/** An answer comes in several of these. The last has `done`, after which its id is free, even if it was aborted. */
+export interface RelayReply {
+  type: "relayed";
+  id: number;
+  head?: { status: number; statusText: string; headers: [string, string][] };
+  /** In base64. */
+  chunk?: string;
+  /** Nothing more comes until a "pull". */
+  paused?: boolean;
+  done?: boolean;
+  error?: { message: string; code?: string };
+  values?: PersonalInfo["values"];
 }
 
 export type StoreRequest =
@@ -37,6 +60,7 @@ export type Inbound =
   | ({ type: "load" } & Load)
   | { type: "ping" }
   | { type: "warm" }
+  | RelayReply
   | { type: "test"; test: SavedTest; timeoutMs: number }
   | ({ type: "stored" } & StoreReply);
 
@@ -44,6 +68,7 @@ export type Outbound =
   | { type: "ready" }
   | { type: "failed"; trace: Trace; file?: string }
   | { type: "pong" }
+  | RelayRequest
   | { type: "tested"; result: TestResult }
   /** Without `call`, the line was printed outside any call. `index` is a request's place in its POST. */
   | ({ type: "console"; call?: number; index?: number } & ConsoleLine)

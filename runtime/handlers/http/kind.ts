@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { arrays, flag, free, styles, text } from "../../definition/field-shapes";
+import { scopeOf } from "../../definition/template";
 import { BODY_TYPES, type HttpHandler } from "../../definition/types";
 import type { HandlerKind } from "../kind";
 import { httpFaults } from "./faults";
@@ -43,7 +44,7 @@ export const httpKind: HandlerKind<HttpHandler> = {
   faults: httpFaults,
   writes: ({ method }) => /^(PUT|PATCH|DELETE)$/i.test(method),
   hasLongIntegers: true,
-  run: (handler, args, { env, signal }, { upstream }) => upstream.run(handler, { args, env }, signal),
-  page: (handler, args, { env, signal }, { upstream }, _item, position) =>
-    upstream.page(handler, { args, env }, signal, position),
+  run: (handler, args, context, { upstream }) => upstream.run(handler, scopeOf(context, args), context.signal),
+  page: (handler, args, context, { upstream }, _item, position) =>
+    upstream.page(handler, scopeOf(context, args), context.signal, position),
 };

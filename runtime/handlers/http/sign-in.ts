@@ -22,6 +22,21 @@ const basic = (user: string, password: string): string =>
 export const signInHeader = (auth: Auth | undefined): string | undefined =>
   auth?.type === "apiKey" ? (auth.in === "query" ? undefined : auth.name.toLowerCase()) : auth && "authorization";
 
+/** All callers share the token that client credentials get, so nothing of one caller's may go into it. */
+function sharedScope({ env }: TemplateScope): TemplateScope {
+  const refuse = (): never => {
+    throw new Error(
+      "All callers share a client credentials sign-in, so it cannot use the caller or a personal variable.",
+    );
+  };
+  // Only a personal variable has a getter.
+  const members = Object.entries(Object.getOwnPropertyDescriptors(env)).map(([name, each]) => [
+    name,
+    each.get ? { get: refuse } : each,
+  ]);
+  return { args: {}, env: Object.defineProperties({}, Object.fromEntries(members)), caller: refuse };
+}
+
 async function fetchToken(auth: Credentials, scope: TemplateScope): Promise<Token> {
   const text = (template = ""): string => compiled(template).render(scope);
   const [id, secret, scopes] = [text(auth.clientId), text(auth.clientSecret), text(auth.scope)];
@@ -65,12 +80,12 @@ export class SignIn {
   async apply(
     { headers, url }: UpstreamRequest,
     auth: Auth | undefined,
-    env: TemplateScope["env"],
+    given: TemplateScope,
     ownHeaders: string[] = [],
   ): Promise<string | undefined> {
     if (ownHeaders.includes(signInHeader(auth) ?? "")) return undefined;
-    // These are rendered without `args`, so that no caller's value can get into a credential or a shared token.
-    const scope = { args: {}, env };
+    // These are rendered without `args`, so that nothing which the model chose can get into a credential.
+    const scope = { ...given, args: {} };
     const text = (template = ""): string => compiled(template).render(scope).trim();
     if (auth?.type === "bearer" && text(auth.token)) setHeader(headers, "authorization", `Bearer ${text(auth.token)}`);
     if (auth?.type === "basic") setHeader(headers, "authorization", basic(text(auth.username), text(auth.password)));
@@ -79,7 +94,7 @@ export class SignIn {
       else setHeader(headers, auth.name, text(auth.value));
     }
     if (auth?.type !== "clientCredentials") return undefined;
-    const { value } = await this.#token(auth, scope);
+    const { value } = await this.#token(auth, sharedScope(scope));
     setHeader(headers, "authorization", `Bearer ${value}`);
     return value;
   }

@@ -47,8 +47,8 @@ export class Upstream {
     return this.#page(this.#ofHandler(handler, scope, signal), handler.paging as HttpPaging, position as Position);
   }
 
-  async request(given: CodeRequest, env: TemplateScope["env"], signal: AbortSignal): Promise<unknown> {
-    const [prepared, { paging, cursor }] = [this.#ofCode(given, env, signal), given];
+  async request(given: CodeRequest, scope: TemplateScope, signal: AbortSignal): Promise<unknown> {
+    const [prepared, { paging, cursor }] = [this.#ofCode(given, scope, signal), given];
     if (!paging) return this.#value(prepared);
     const subject = `${prepared.parts.method} ${prepared.parts.url}`;
     // The position is where a tool's cursor has it, so that a test which was saved before Convert to code still runs.
@@ -73,8 +73,8 @@ export class Upstream {
     return { result, ...(nextCursor && { nextCursor }) } satisfies Page<unknown>;
   }
 
-  async response(given: HttpRequest, env: TemplateScope["env"], signal: AbortSignal): Promise<HttpResponse<unknown>> {
-    const prepared = this.#ofCode(given, env, signal);
+  async response(given: HttpRequest, scope: TemplateScope, signal: AbortSignal): Promise<HttpResponse<unknown>> {
+    const prepared = this.#ofCode(given, scope, signal);
     const { response } = await this.#send(prepared);
     const { status, ok } = response;
     return { status, ok, headers: headersOf(response), body: await readBody(response, prepared.parts) };
@@ -85,8 +85,8 @@ export class Upstream {
     return { parts: filledParts(handler, api, scope), api, scope, signal };
   }
 
-  #ofCode(given: HttpRequest, env: TemplateScope["env"], signal: AbortSignal): Prepared {
-    const [api, scope] = [this.#api(given.api), { args: {}, env }];
+  #ofCode(given: HttpRequest, scope: TemplateScope, signal: AbortSignal): Prepared {
+    const api = this.#api(given.api);
     return { parts: plainParts(given, api, scope), api, scope, signal };
   }
 
@@ -128,7 +128,7 @@ export class Upstream {
     const { parts, api, scope, signal } = prepared;
     const request = buildRequest(parts, api, scope);
     if (change) changeQuery(request.url, change);
-    const token = await this.#signIn.apply(request, api?.auth, scope.env, parts.ownHeaders);
+    const token = await this.#signIn.apply(request, api?.auth, scope, parts.ownHeaders);
     const response = await send(request, signal);
     // A token can be revoked before it expires. The API refused the request, so sending it again repeats nothing.
     if (response.status === 401 && token !== undefined && !isRetry) {

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { text } from "../../definition/field-shapes";
-import { compiled } from "../../definition/template";
+import { compiled, scopeOf } from "../../definition/template";
 import type { MessagesHandler } from "../../definition/types";
 import type { HandlerKind, NamingField } from "../kind";
 
@@ -16,7 +16,7 @@ export const messagesKind: HandlerKind<MessagesHandler> = {
       resource?.includes("{{") ? [] : [["resource", resource, "messages", String(index), "resource"]],
     ),
   async run({ messages }, args, context, services) {
-    const render = (template: string): string => compiled(template).render({ args, env: context.env });
+    const render = (template: string): string => compiled(template).render(scopeOf(context, args));
     const groups = messages.map(async ({ role, text = "", resource }) => {
       if (resource === undefined) return [{ role, content: render(text) }];
       const uri = render(resource);

@@ -1,8 +1,9 @@
 import { propertiesOf } from "../../definition/arguments";
 import type { SqlResult } from "../../definition/authoring";
 import { type DatabaseAddress, parseDatabaseUrl } from "../../definition/database-url";
-import { isObject, own } from "../../definition/json";
+import { isObject, type JsonObject, own } from "../../definition/json";
 import { limits } from "../../definition/limits";
+import { lockedIn } from "../../definition/locks";
 import { freeName } from "../../definition/names";
 import { MOMENT_PATTERN } from "../../definition/sql";
 import type { TemplateScope } from "../../definition/template";
@@ -11,6 +12,7 @@ import { isBackground, timeLeft } from "../../server/deadline";
 import { blockedHost, CallFailure } from "../../server/failure";
 import { WaitingLine } from "../../server/waiting-line";
 import type { PageAt } from "../kind";
+import { MIXED_CONNECTION, plainSession, renderSession, type Settings, withCaller } from "./as-caller";
 import type { ConnectionPool, Driver, Drivers, Rows } from "./driver";
 import { sqlFaults } from "./faults";
 import { type Bound, bindQuery, modelsQuery, typesToTry } from "./statement";
@@ -22,6 +24,8 @@ interface Run extends TemplateScope {
   signal: AbortSignal;
   /** The item whose inputs the arguments are. */
   item?: Item;
+  /** Code gives these in place of the handler's `session`. */
+  settings?: Settings;
 }
 
 /** The types of this many statements' parameters are remembered. Code can make up statements without end. */
@@ -87,16 +91,30 @@ export class Databases {
   readonly #lines = new Map<string, WaitingLine>();
   readonly #typed = new Map<string, Set<string>>();
 
-  constructor(drivers: Drivers) {
+  /** The variables of the connections on which the model writes statements. */
+  readonly #openToModel: string[];
+
+  constructor(drivers: Drivers, openToModel: string[] = []) {
     this.#drivers = drivers;
+    this.#openToModel = openToModel;
   }
 
   async run(query: Query, run: Run, tail = ""): Promise<SqlResult<unknown>> {
-    const { args, env, signal } = run;
+    const { env, signal } = run;
     const { connection, query: text = "", queryFrom, maxRows = limits.sqlRows } = query;
     const url = own(env, connection);
     if (!url) throw new CallFailure("error", `${connection} has no value. Set it to the database's URL.`);
+    if (lockedIn(url))
+      throw new CallFailure(
+        "error",
+        `${connection} is locked, and a database's URL cannot be: a lock works only for HTTP.`,
+      );
     const address = parseDatabaseUrl(url);
+    const [args, settings] = [withCaller(text, run), run.settings ?? renderSession(query.session, run)];
+    if (settings.length > 0 && address.dialect !== "postgres")
+      throw new CallFailure("error", "Only PostgreSQL takes session settings. Use :caller.email in the query instead.");
+    if (settings.length > 0 && this.#openToModel.some((name) => own(env, name) === url))
+      throw new CallFailure("error", MIXED_CONNECTION);
     const isModels = queryFrom !== undefined;
     const [moments, key] = [momentsOf(run.item), `${connection} ${text}`];
     const bind = (): Bound => {
@@ -117,7 +135,15 @@ export class Databases {
       });
       timer.enter("queryMs");
       const leftMs = isBackground(signal) ? limits.defaultTimeoutMs : Math.floor(timeLeft(signal)) - HEAD_START_MS;
-      const statement = { ...bound, write, untrusted: isModels, maxRows, timeoutMs: Math.max(1, leftMs), signal };
+      const statement = {
+        ...bound,
+        settings,
+        write,
+        untrusted: isModels,
+        maxRows,
+        timeoutMs: Math.max(1, leftMs),
+        signal,
+      };
       return execute(statement).catch((error) => {
         const typed = typesToTry(error, bound);
         if (this.#typed.size >= MOST_REMEMBERED) this.#typed.clear();
@@ -152,17 +178,23 @@ export class Databases {
   }
 
   /** Runs a statement for `ctx.sql`, which is checked here as a handler's is when it is saved. */
-  async query(given: Query, values: unknown = {}, env: Run["env"], signal: AbortSignal): Promise<SqlResult<unknown>> {
+  async query(
+    given: Omit<Query, "session"> & { session?: JsonObject },
+    values: unknown = {},
+    scope: TemplateScope,
+    signal: AbortSignal,
+  ): Promise<SqlResult<unknown>> {
     const { connection, query, write, maxRows } = given;
     if (typeof query !== "string" || !isObject(values))
       throw new TypeError('Write ctx.sql("DATABASE_URL", "select … where id = :id", { id }).');
-    if (!Object.hasOwn(env, connection))
+    if (!Object.hasOwn(scope.env, connection))
       throw new TypeError("ctx.sql takes first the name of a variable that has a database's URL as its value.");
     if (maxRows !== undefined && !(Number.isSafeInteger(maxRows) && maxRows > 0))
       throw new TypeError("maxRows must be a whole number, from 1.");
-    const [fault] = sqlFaults({ type: "sql", connection, query });
+    const settings = plainSession(given.session, scope);
+    const [fault] = sqlFaults({ type: "sql", connection, query, session: Object.fromEntries(settings) });
     if (fault) throw new TypeError(fault.message);
-    return this.run({ connection, query, write, maxRows }, { args: values, env, signal });
+    return this.run({ connection, query, write, maxRows }, { ...scope, args: values, signal, settings });
   }
 
   async close(): Promise<void> {

@@ -5,6 +5,8 @@ export interface Statement {
   /** With the dialect's own placeholders. */
   text: string;
   values: unknown[];
+  /** PostgreSQL's settings for this statement's transaction alone. */
+  settings?: [name: string, value: string][];
   write: boolean;
   /** The model wrote it, so whatever it leaves on the connection, such as a lock, must not meet the next caller. */
   untrusted: boolean;

@@ -1,10 +1,22 @@
 import type { Issue } from "../../definition/json";
-import { limitsItself, outerCode, statementsOf, tokenizeEither } from "../../definition/sql";
+import {
+  allParameterNames,
+  isCallers,
+  limitsItself,
+  outerCode,
+  statementsOf,
+  tokenizeEither,
+} from "../../definition/sql";
+import { callerFieldOf } from "../../definition/template";
 import type { SqlHandler } from "../../definition/types";
 
 const error = (field: string, message: string): Issue => ({ path: `/${field}`, message });
 
-export function* sqlFaults({ query, queryFrom, write, paging }: SqlHandler): Generator<Issue> {
+export function* sqlFaults({ query, queryFrom, write, paging, session = {} }: SqlHandler): Generator<Issue> {
+  for (const name of Object.keys(session).filter((each) => !/^[A-Za-z_]\w*(\.[A-Za-z_]\w*)*$/.test(each)))
+    yield error("session", `"${name}" cannot be the name of a setting. Write one such as app.email.`);
+  for (const name of allParameterNames(query).filter((each) => isCallers(each) && !callerFieldOf(each)))
+    yield error("query", `There is no :${name}. Write :caller.id, :caller.email or :caller.groups.`);
   if (
     paging &&
     (write ||
@@ -21,7 +33,7 @@ export function* sqlFaults({ query, queryFrom, write, paging }: SqlHandler): Gen
     return;
   }
   // Any other {{ may begin one of PostgreSQL's array literals, as in '{{1,2},{3,4}}'.
-  if (/\{\{[\s#^&{]*[a-z_][\w.-]*\s*\}\}/i.test(query ?? ""))
+  if (/\{\{[\s#^&{]*(@caller\.)?[a-z_][\w.-]*\s*\}\}/i.test(query ?? ""))
     yield error("query", "A query cannot hold {{…}}. Write :name, outside any quotes, and the value is bound safely.");
   if (
     tokenizeEither(query ?? "").some(

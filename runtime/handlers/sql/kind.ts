@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { flag, text } from "../../definition/field-shapes";
+import { scopeOf } from "../../definition/template";
 import type { SqlHandler } from "../../definition/types";
 import type { HandlerKind } from "../kind";
 import { sqlFaults } from "./faults";
@@ -14,7 +15,9 @@ export const sqlKind: HandlerKind<SqlHandler> = {
     write: flag,
     maxRows: z.int().positive().optional(),
     paging: z.strictObject({ type: z.literal("offset"), sizeFrom: text }).optional(),
+    session: z.record(z.string(), z.string()).optional(),
   }),
+  templates: ({ session }) => ({ session }),
   names: ({ connection, queryFrom, query, paging }) => [
     ["variable", connection, "connection"],
     ["input", queryFrom, "queryFrom"],
@@ -24,7 +27,12 @@ export const sqlKind: HandlerKind<SqlHandler> = {
   faults: sqlFaults,
   writes: ({ write }) => write === true,
   hasLongIntegers: true,
-  run: (handler, args, { env, signal }, { databases }, item) => databases.run(handler, { args, env, signal, item }),
-  page: (handler, args, { env, signal }, { databases }, item, position) =>
-    databases.page(handler, { args, env, signal, item }, position as number | undefined),
+  run: (handler, args, context, { databases }, item) =>
+    databases.run(handler, { ...scopeOf(context, args), signal: context.signal, item }),
+  page: (handler, args, context, { databases }, item, position) =>
+    databases.page(
+      handler,
+      { ...scopeOf(context, args), signal: context.signal, item },
+      position as number | undefined,
+    ),
 };

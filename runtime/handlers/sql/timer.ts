@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../definition/json";
-import { parameterNames } from "../../definition/sql";
+import { allParameterNames } from "../../definition/sql";
 import type { Step } from "../../server/call";
 import { currentCall } from "../../server/call-scope";
 import type { OpenStep } from "../../server/step-log";
@@ -15,7 +15,7 @@ export class StatementTimer {
 
   constructor(query: string, args: JsonObject) {
     const log = currentCall()?.log;
-    const values = log ? parameterNames(query).map((name) => [name, args[name] ?? null]) : [];
+    const values = log ? allParameterNames(query).map((name) => [name, args[name] ?? null]) : [];
     const json = JSON.stringify(Object.fromEntries(values), (_key, value) =>
       typeof value === "bigint" ? String(value) : value,
     );

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { compiled } from "../../definition/template";
+import { compiled, scopeOf } from "../../definition/template";
 import type { TextHandler } from "../../definition/types";
 import type { HandlerKind } from "../kind";
 
@@ -7,5 +7,5 @@ export const textKind: HandlerKind<TextHandler> = {
   lists: ["tools", "resources"],
   shape: z.strictObject({ type: z.literal("text"), text: z.string() }),
   templates: ({ text }) => ({ text }),
-  run: ({ text }, args, { env }) => compiled(text).render({ args, env }),
+  run: ({ text }, args, context) => compiled(text).render(scopeOf(context, args)),
 };

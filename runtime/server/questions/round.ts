@@ -22,6 +22,11 @@ export const NO_MEMORY: Memory = { answers: [], done: [], asked: [], rounds: 0, 
 
 const MOST_ROUNDS = 50;
 
+/** It begins the key of the runtime's own question, which asks a person to connect. A run that works never reaches it. */
+export const CONNECT_KEY = "mortise-connect-";
+/** The code of the error that leads to that question. It is not remembered, since the next run may have the value. */
+export const NOT_CONNECTED = "not_connected";
+
 /** Thrown into a handler that asks a client which cannot answer. */
 export class Unsupported extends Error {
   readonly code = "unsupported";
@@ -84,8 +89,12 @@ export class Round {
 
   /** It has not yet caught up with where the last run stopped. */
   get replaying(): boolean {
-    const { asked } = this.#before;
+    const asked = this.#before.asked.filter((key) => !key.startsWith(CONNECT_KEY));
     return asked.length > 0 && !asked.some((key) => this.#keys.has(key));
+  }
+
+  accepted(key: string): boolean {
+    return (this.#answers.get(key) as JsonObject | undefined)?.action === "accept";
   }
 
   async ask(question: Question, chosenKey?: string, prefix = ""): Promise<JsonObject> {
@@ -126,7 +135,7 @@ export class Round {
     const { rounds, strayed } = this.#before;
     const memory: Memory = {
       answers: [...this.#answers].filter(([key]) => !this.questions.has(key)),
-      done: [...this.#done],
+      done: [...this.#done].filter(([, outcome]) => !("error" in outcome && outcome.error.code === NOT_CONNECTED)),
       asked: [...this.questions.keys()],
       rounds: rounds + 1,
       strayed: this.replaying ? strayed + 1 : 0,

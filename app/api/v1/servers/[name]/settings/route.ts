@@ -26,6 +26,7 @@ const settings = z
     paused: z.boolean(),
     allowedOrigins: z.array(origin).max(100),
     logPayloads: z.boolean(),
+    logPersonal: z.boolean(),
     privateNetwork: z.boolean(),
     approvedHosts: z.array(allowedHost).max(1_000),
     timeoutMs: z.int().min(100, TIMEOUT).max(limits.maxTimeoutMs, TIMEOUT),
@@ -40,5 +41,6 @@ export const PATCH = serverRoute(async ({ request, studio, server, person }) => 
   const patch = await readBody(request, body);
   if (patch.privateNetwork !== undefined || patch.approvedHosts)
     demand(person, "administer", undefined, "Changing the private network");
+  if (patch.logPersonal && !server.logPersonal) demand(person, "administer", undefined, "Logging people's own data");
   return studio.settings.change(server, person, patch);
 });
