@@ -4,6 +4,7 @@ import { against } from "./against";
 import { calls } from "./calls";
 import { crowd } from "./crowd";
 import { edits } from "./edits";
+import { locks } from "./locks";
 import { memory } from "./memory";
 import { methods } from "./methods";
 import { neighbours } from "./neighbours";
@@ -13,5 +14,18 @@ import { starts } from "./starts";
 import { workbench } from "./workbench";
 
 const wanted = process.argv.slice(2);
-for (const part of [calls, methods, against, starts, memory, crowd, neighbours, overload, edits, workbench, openapi])
+for (const part of [
+  calls,
+  methods,
+  locks,
+  against,
+  starts,
+  memory,
+  crowd,
+  neighbours,
+  overload,
+  edits,
+  workbench,
+  openapi,
+])
   if (wanted.length === 0 || wanted.includes(part.name)) await part();
