@@ -84,6 +84,8 @@ export class Invocation implements CallListener {
   }
 
   trace(index: number, trace: Trace, stacks: StackResolver): void {
+    // A round that ends in questions has the arguments of a call that may only later act as its caller.
+    if (trace.outcome === "asked") trace.personal ||= this.#sent?.sandbox.actsAsCaller;
     this.#requests[index]?.entry?.finish(
       this.#cutOff === TOO_LARGE ? { ...TOO_LARGE, personal: trace.personal } : trace,
       stacks,

@@ -6,6 +6,7 @@ import {
   callOnce,
   ERAS,
   httpTransport,
+  modernCall,
   modernRequest,
   post,
   textOf,
@@ -52,6 +53,7 @@ function definitionWith(personal) {
       ...Object.entries({ me: http("/me"), missing: http("/missing"), write: http("/me", "POST") }).map(
         ([name, handler]) => ({ name, handler }),
       ),
+      { name: "confirmed", confirm: "Go on?", handler: http("/me", "POST") },
     ],
     resources: [{ name: "me", uri: "a://me", cache: { ttlMs: 1_000, cacheScope: "public" }, handler: http("/me") }],
     files,
@@ -165,6 +167,13 @@ test("the log keeps nothing of a personal call unless an admin says so, and its 
     expect(entry).toMatchObject({ name: tool, personal: true, withoutPayloads: true });
     expect(JSON.stringify({ ...entry, caller: undefined })).not.toMatch(new RegExp(`private|${bob.name}`));
   }
+  await modernCall(asBob, { name: "confirmed", arguments: { note: "private" } });
+  const asked = await server.lastCall();
+  expect([asked.outcome, asked.withoutPayloads, JSON.stringify(asked).includes("private")]).toEqual([
+    "asked",
+    true,
+    false,
+  ]);
   const { result } = await (
     await post(
       asBob,
