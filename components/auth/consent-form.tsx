@@ -1,7 +1,7 @@
 "use client";
 
 import { useMutation } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { type ApiError, send } from "@/components/api/client";
 import type { ConsentRequest, PersonView } from "@/components/api/types";
 import { OwnValueList, useOwnValues } from "@/components/personal/own-values";
@@ -20,6 +20,9 @@ export function ConsentForm({ request, person }: { request: ConsentRequest; pers
     onError: ({ status }) => status === 401 && location.reload(),
   });
   const asked = useOwnValues(server, "live", admitted).data?.env ?? [];
+  const [unsaved, setUnsaved] = useState<string[]>([]);
+  const onUnsaved = (name: string, isUnsaved: boolean): void =>
+    setUnsaved((names) => [...names.filter((each) => each !== name), ...(isUnsaved ? [name] : [])]);
   const facts = [
     ["Client", client],
     ...(clientHost ? [["Published by", clientHost]] : []),
@@ -41,7 +44,10 @@ export function ConsentForm({ request, person }: { request: ConsentRequest; pers
         {asked.length > 0 && (
           <section aria-label="Your accounts" className="space-y-2">
             <p>Its tools act as you elsewhere. Connect now, or when a tool first asks.</p>
-            <OwnValueList views={asked} />
+            <OwnValueList views={asked} onUnsaved={onUnsaved} />
+            {unsaved.length > 0 && (
+              <p role="status">Save {unsaved.join(" and ")} before you approve, or clear the box.</p>
+            )}
           </section>
         )}
         {admitted ? (
@@ -64,7 +70,12 @@ export function ConsentForm({ request, person }: { request: ConsentRequest; pers
             Deny
           </Button>
           {admitted && (
-            <Button variant="primary" busy={isPending || isSuccess} onClick={() => mutate(true)}>
+            <Button
+              variant="primary"
+              disabled={unsaved.length > 0}
+              busy={isPending || isSuccess}
+              onClick={() => mutate(true)}
+            >
               Approve
             </Button>
           )}

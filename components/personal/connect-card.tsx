@@ -55,9 +55,12 @@ export function ConnectCard({ server, endpoint, error, next }: ConnectCardProps)
           <>
             <OwnValueList views={env} endpoint={endpoint} />
             {env.length === 0 && <Notice>This server asks you for nothing.</Notice>}
-            {!next && !error && env.length > 0 && env.every(({ connectedAt }) => connectedAt) && (
-              <p role="status">That is all. Go back to your client, and try again if it has stopped waiting.</p>
-            )}
+            {!next &&
+              !error &&
+              env.length > 0 &&
+              env.every(({ connectedAt, refusedAt }) => connectedAt && !refusedAt) && (
+                <p role="status">That is all. Go back to your client, and try again if it has stopped waiting.</p>
+              )}
           </>
         )}
       </Loaded>

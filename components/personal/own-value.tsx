@@ -14,6 +14,8 @@ interface OwnValueProps {
   endpoint?: string;
   /** The list has values of several servers. */
   withServer?: boolean;
+  /** It hears whether the box holds a value that is not saved. */
+  onUnsaved?(name: string, isUnsaved: boolean): void;
 }
 
 const hostIn = (url: string): string => new URL(url).host;
@@ -32,9 +34,13 @@ function Terms({ view: { hosts, authorizeUrl, tokenUrl, scope } }: OwnValueProps
 }
 
 /** One of a person's own values: where it goes, and how to give or withdraw it. */
-export function OwnValue({ view, endpoint = "live", withServer }: OwnValueProps): ReactNode {
-  const { server, name, description, authorizeUrl, terms, connectedAt, unused } = view;
-  const [value, setValue] = useState("");
+export function OwnValue({ view, endpoint = "live", withServer, onUnsaved }: OwnValueProps): ReactNode {
+  const { server, name, description, authorizeUrl, terms, connectedAt, refusedAt, unused } = view;
+  const [value, showValue] = useState("");
+  const setValue = (text: string): void => {
+    showValue(text);
+    onUnsaved?.(name, text !== "");
+  };
   const action = useStudioAction();
   const [path, query] = [`me/servers/${server}/env/${name}`, `?endpoint=${endpoint}&terms=${terms}`];
   const signIn = useMutation({
@@ -51,8 +57,16 @@ export function OwnValue({ view, endpoint = "live", withServer }: OwnValueProps)
       <div className="flex flex-wrap items-center gap-x-2">
         <span className="min-w-0 flex-1 font-medium font-mono">{name}</span>
         {withServer && <Badge>{server}</Badge>}
-        <Badge tone={connectedAt ? "good" : "warn"}>{connectedAt ? "Connected" : "Not connected"}</Badge>
+        <Badge tone={connectedAt && !refusedAt ? "good" : "warn"}>
+          {refusedAt ? "Refused" : connectedAt ? "Connected" : "Not connected"}
+        </Badge>
       </div>
+      {refusedAt && (
+        <p>
+          The API refused it on {new Date(refusedAt).toLocaleString()}. It may have run out, so{" "}
+          {authorizeUrl ? "sign in again" : "paste a new one"}.
+        </p>
+      )}
       {description && <p className="line-clamp-4">{description}</p>}
       <Terms view={view} />
       {unused && (

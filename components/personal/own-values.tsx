@@ -25,6 +25,7 @@ export function OwnValueList({
   views: OwnValueView[];
   endpoint?: string;
   withServer?: boolean;
+  onUnsaved?(name: string, isUnsaved: boolean): void;
 }): ReactNode {
   return (
     <List>

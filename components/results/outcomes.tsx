@@ -27,7 +27,7 @@ export const OUTCOME_STYLES: Record<Outcome, { label: string; tone: Tone; icon: 
     label: "Not found",
     tone: "warn",
     icon: SearchX,
-    next: "Nothing has this name or URI, or its handler returned nothing.",
+    next: "Nothing has this name or URI, the caller is outside its groups, or its handler returned nothing.",
   },
   invalid_arguments: {
     label: "Bad arguments",

@@ -57,7 +57,9 @@ export function ProtectionDialog({ variable, onClose }: { variable: EnvVariable;
   const savePersonal = async (next: Personal): Promise<void> => {
     const { oauth } = next;
     const taken = [...(definition.env ?? []), ...values].map((each) => each.name);
-    const isNew = oauth && form.clientSecret && !taken.includes(oauth.clientSecret ?? "");
+    // A value applies at once, and the live version may still need the secret of the client that it was published with.
+    const isSameClient = oauth?.clientId === personal?.oauth?.clientId && oauth?.tokenUrl === personal?.oauth?.tokenUrl;
+    const isNew = oauth && form.clientSecret && !(isSameClient && taken.includes(oauth.clientSecret ?? ""));
     if (isNew) oauth.clientSecret = freeName(`${name}_CLIENT_SECRET`, taken);
     const tokenHosts = oauth ? [hostOf(new URL(oauth.tokenUrl).origin)] : [];
     // An export has no sign-in, and so no use for it.
@@ -164,7 +166,10 @@ export function ProtectionDialog({ variable, onClose }: { variable: EnvVariable;
               {text("authorizeUrl", "Authorize URL")}
               {text("tokenUrl", "Token URL")}
               {text("clientId", "Client id")}
-              <Field label="Client secret" hint="It is locked to the token URL's host.">
+              <Field
+                label="Client secret"
+                hint="It is locked to the token URL's host. A new one for the same client applies at once, also when live."
+              >
                 {(id) => (
                   <Input
                     id={id}

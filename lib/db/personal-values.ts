@@ -25,6 +25,10 @@ export class PersonalValueQueries extends Table {
     return (await this.client.personalValue.deleteMany({ where })).count > 0;
   }
 
+  async noteRefusal({ id, version }: PersonalRow): Promise<void> {
+    await this.client.personalValue.updateMany({ where: { id, version }, data: { refusedAt: new Date() } });
+  }
+
   /** Of all who try to refresh one version, on any replica, one gets true. */
   async claim({ id, version }: PersonalRow, forMs: number): Promise<boolean> {
     const { count } = await this.client.personalValue.updateMany({
@@ -38,7 +42,7 @@ export class PersonalValueQueries extends Table {
   async release({ id, version }: PersonalRow, sealed?: string): Promise<void> {
     await this.client.personalValue.updateMany({
       where: { id, version },
-      data: { renewingUntil: null, ...(sealed && { sealed, version: version + 1 }) },
+      data: { renewingUntil: null, ...(sealed && { sealed, version: version + 1, refusedAt: null }) },
     });
   }
 }

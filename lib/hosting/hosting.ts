@@ -1,4 +1,5 @@
 import type { Implementation } from "@modelcontextprotocol/server";
+import { ADMIN_TOKEN_PERSON } from "@/lib/auth/auth";
 import { StudioError } from "@/lib/base/errors";
 import { log } from "@/lib/base/log";
 import type { CallEntry } from "@/lib/calls/entry";
@@ -101,7 +102,8 @@ export class Hosting {
     // The server changed while this call was on its way, so its sandbox may have been given too much.
     if (state.outdated) void this.#upkeep.review(state.server.id);
     const invocation = new Invocation(requests, sink, state.mask, lease, this.#closing(sandbox.slot));
-    if (info.caller.type === "user") invocation.openPersonal = this.#personalOf(target, info.caller.id);
+    if (info.caller.type === "user" && info.caller.id !== ADMIN_TOKEN_PERSON.id)
+      invocation.openPersonal = this.#personalOf(target, info.caller.id);
     invocation.start({ headers: call.headers, info }, call.text);
     return invocation;
   }

@@ -19,6 +19,9 @@ const TOO_LARGE: Ending = {
 };
 const GONE: Ending = { outcome: "cancelled", message: "The client went away." };
 
+/** A call that ends in one of these ways may have been about to act as its caller. */
+const ENDS_EARLY: Trace["outcome"][] = ["asked", "declined", "invalid_arguments", "not_connected", "unknown_caller"];
+
 /** Hears what a call has for its caller. It ends with one `end` or one `refuse`, even after a cancel. */
 export interface CallSink {
   /** It is called first, for each request that the call log records, with the id of its entry. */
@@ -84,8 +87,7 @@ export class Invocation implements CallListener {
   }
 
   trace(index: number, trace: Trace, stacks: StackResolver): void {
-    // A round that ends in questions has the arguments of a call that may only later act as its caller.
-    if (trace.outcome === "asked") trace.personal ||= this.#sent?.sandbox.actsAsCaller;
+    if (ENDS_EARLY.includes(trace.outcome)) trace.personal ||= this.#sent?.sandbox.actsAsCaller;
     this.#requests[index]?.entry?.finish(
       this.#cutOff === TOO_LARGE ? { ...TOO_LARGE, personal: trace.personal } : trace,
       stacks,

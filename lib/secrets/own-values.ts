@@ -17,10 +17,11 @@ export interface OwnValueView extends Terms {
   description?: string;
   /** Where they sign in, if it is not a value to paste. */
   authorizeUrl?: string;
-  scope?: string;
   /** It names these terms, so that a value is given only under the ones that were shown. */
   terms: string;
   connectedAt?: string;
+  /** When the API last refused it. */
+  refusedAt?: string;
   /** The live version does not ask for it under these terms, so it can only be withdrawn. */
   unused?: true;
 }
@@ -73,17 +74,16 @@ export class OwnValues {
       variables.length > 0 ? await this.#db.personalValues.list({ userId: person.id, serverId: server.id }) : [];
     return variables.map((variable) => {
       const [{ name, description, personal }, { terms, termsHash }] = [variable, termsOf(variable)];
-      const connectedAt = rows.find((row) => row.name === name && row.terms === terms)?.createdAt.toISOString();
-      const { authorizeUrl, scope } = personal.oauth ?? {};
+      const given = rows.find((row) => row.name === name && row.terms === terms);
       return {
         ...JSON.parse(terms),
         server: server.name,
         name,
         description,
-        authorizeUrl,
-        scope,
+        authorizeUrl: personal.oauth?.authorizeUrl,
         terms: termsHash,
-        connectedAt,
+        connectedAt: given?.createdAt.toISOString(),
+        refusedAt: given?.refusedAt?.toISOString(),
       };
     });
   }

@@ -86,7 +86,10 @@ export class PersonalCall implements PersonalAccess {
     await this.recheck();
     const [connection, { oauth }] = [this.#connection(variable), personal];
     if (connection.value !== old) return;
-    if (!connection.refreshToken || !oauth) throw notConnected(`${name} is personal, and the API refused yours (401).`);
+    if (!connection.refreshToken || !oauth) {
+      await this.#stored.noteRefusal(connection);
+      throw notConnected(`${name} is personal, and the API refused yours (401).`);
+    }
     const refresh = async (held: Held): Promise<Held> =>
       (await import("./token-endpoint")).refresh({ oauth, env, network: server, own }, held);
     try {
@@ -96,6 +99,7 @@ export class PersonalCall implements PersonalAccess {
       if (!REVOKED.test(reason)) throw new Error(`Your ${name} could not be renewed. ${explained(error).message}`);
       // A draft's own client secret may be what is wrong, and nothing in a draft may cost a person their value.
       if (reason === "invalid_grant" && side === "live") await this.#stored.forget(connection);
+      else await this.#stored.noteRefusal(connection);
       throw notConnected(`${name} is personal, and your sign-in has been revoked or has run out.`);
     } finally {
       await this.recheck();

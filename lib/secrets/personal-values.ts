@@ -74,6 +74,10 @@ export class PersonalValues {
     });
   }
 
+  noteRefusal({ row }: Connection): Promise<void> {
+    return this.#db.personalValues.noteRefusal(row);
+  }
+
   async forget({ row: { id } }: Connection): Promise<void> {
     await this.#db.personalValues.delete({ id });
   }

@@ -10,14 +10,16 @@ export type PersonalVariable = EnvVariable & { personal: Personal };
 export interface Terms extends Lock {
   tokenUrl?: string;
   clientId?: string;
+  scope?: string;
+  resource?: string;
 }
 
 export const personalIn = (definition: Definition | undefined): PersonalVariable[] =>
   (definition?.env ?? []).filter((variable): variable is PersonalVariable => variable.personal !== undefined);
 
 export function termsOf({ personal }: PersonalVariable): { terms: string; termsHash: string } {
-  const { tokenUrl, clientId } = personal.oauth ?? {};
-  const terms = JSON.stringify({ ...normalLock(personal), tokenUrl, clientId } satisfies Terms);
+  const { tokenUrl, clientId, scope, resource } = personal.oauth ?? {};
+  const terms = JSON.stringify({ ...normalLock(personal), tokenUrl, clientId, scope, resource } satisfies Terms);
   return { terms, termsHash: createHash("sha256").update(terms).digest("base64url") };
 }
 

@@ -230,9 +230,12 @@ export interface Context<Env, Tools = Callable> {
   caller: Caller;
   /**
    * Gives what {{@caller.email}} and the like give. It refuses the call if the caller has no such value, and keeps the
-   * call's arguments and result out of the log.
+   * call's arguments and result out of the log. An empty list of groups is refused too, unless `orEmpty` is set.
    */
-  requireCaller<Field extends "id" | "email" | "groups">(field: Field): NonNullable<Caller[Field]>;
+  requireCaller<Field extends "id" | "email" | "groups">(
+    field: Field,
+    options?: { orEmpty: boolean },
+  ): NonNullable<Caller[Field]>;
   client: { protocolVersion: string; capabilities: ClientCapabilities };
   /** Return this to send exactly that MCP result. */
   result(result: McpResult): Result;

@@ -17,10 +17,22 @@ export type CallerField = (typeof CALLER_FIELDS)[number];
 export const callerFieldOf = (name: string): CallerField | undefined =>
   CALLER_FIELDS.find((field) => name === `caller.${field}`);
 
-export const scopeOf = (
-  { env, requireCaller }: Pick<TemplateScope, "env"> & { requireCaller: TemplateScope["caller"] },
-  args: JsonObject = {},
-): TemplateScope => ({ args, env, caller: requireCaller });
+interface ScopeSource extends Pick<TemplateScope, "env"> {
+  requireCaller(field: CallerField, options?: { orEmpty: boolean }): string | string[];
+}
+
+export const scopeOf = ({ env, requireCaller }: ScopeSource, args: JsonObject = {}): TemplateScope => ({
+  args,
+  env,
+  caller: (field) => requireCaller(field, { orEmpty: true }),
+});
+
+/** An API takes an empty filter for none, so a request refuses a caller who is in no group. */
+export const requestScope = ({ env, requireCaller }: ScopeSource, args: JsonObject = {}): TemplateScope => ({
+  args,
+  env,
+  caller: requireCaller,
+});
 
 export interface Placeholder {
   name: string;

@@ -59,7 +59,28 @@ async function execute(
   return { columns, rows, ...(write && { affected: columns.length > 0 ? returned : (result.rowCount ?? 0) }) };
 }
 
-async function run(client: pg.PoolClient, statement: Statement, lists: OtherLists): Promise<Rows> {
+const EXEMPT_TABLE = `select c.relname from pg_catalog.pg_locks l join pg_catalog.pg_class c on c.oid = l.relation
+  where l.pid = pg_backend_pid() and c.relrowsecurity and not row_security_active(c.oid) limit 1`;
+const MOST_CHECKED = 1_000;
+
+/** The transaction's locks name the tables that its statement used. `checked` holds the statements that have passed. */
+async function refuseExemption(client: pg.PoolClient, { text }: Statement, checked: Set<string>): Promise<void> {
+  if (checked.has(text)) return;
+  const [table] = (await client.query(EXEMPT_TABLE)).rows;
+  if (table)
+    throw new Error(
+      `Row-level security on ${table.relname} does not apply to this connection's user, so every caller would get every row. Connect as a user who is no superuser, and who does not own the table unless it has FORCE ROW LEVEL SECURITY.`,
+    );
+  if (checked.size >= MOST_CHECKED) checked.clear();
+  checked.add(text);
+}
+
+async function run(
+  client: pg.PoolClient,
+  statement: Statement,
+  lists: OtherLists,
+  checked: Set<string>,
+): Promise<Rows> {
   const { write, untrusted, timeoutMs, signal, settings = [] } = statement;
   const rollback = untrusted ? "rollback; select pg_advisory_unlock_all()" : "rollback";
   const stop = (): void => cancel(client);
@@ -75,6 +96,7 @@ async function run(client: pg.PoolClient, statement: Statement, lists: OtherList
     if (settings.length > 0) await client.query(`select ${assignments.join(", ")}`, settings.flat());
     signal.throwIfAborted();
     const rows = await execute(client, statement, lists);
+    if (settings.length > 0) await refuseExemption(client, statement, checked);
     signal.throwIfAborted();
     await client.query(write ? "commit" : rollback);
     return rows;
@@ -117,11 +139,11 @@ export function openPool(address: DatabaseAddress): ConnectionPool {
     },
   });
   pool.on("error", ignore); // An idle connection was dropped, and has left the pool.
-  const lists = new OtherLists();
+  const [lists, checked] = [new OtherLists(), new Set<string>()];
   return {
     async connect() {
       const client = await pool.connect();
-      return (statement) => run(client, statement, lists);
+      return (statement) => run(client, statement, lists, checked);
     },
     close: () => pool.end(),
   };

@@ -16,7 +16,7 @@ function lackOf(caller: Caller, field: Exclude<CallerField, "id">): string {
 }
 
 /** A value is never left out or sent empty, since that could widen what the call is given. */
-export function callerValue(exchange: Exchange, field: CallerField): string | string[] {
+export function callerValue(exchange: Exchange, field: CallerField, orEmpty = false): string | string[] {
   if (!CALLER_FIELDS.includes(field)) throw new TypeError('ctx.requireCaller takes "id", "email" or "groups".');
   const { caller } = exchange.info;
   const value = caller[field];
@@ -25,6 +25,8 @@ export function callerValue(exchange: Exchange, field: CallerField): string | st
       "unknown_caller",
       `This needs the caller's ${field}, and ${lackOf(caller, field as "email")}.`,
     );
+  if (value.length === 0 && !orEmpty)
+    throw new CallFailure("unknown_caller", "This needs the caller's groups, and the caller is in none.");
   exchange.isPersonal = true;
   return value;
 }

@@ -14,7 +14,7 @@ import type {
   Sample,
 } from "../definition/authoring";
 import type { Mask } from "../definition/mask";
-import { scopeOf } from "../definition/template";
+import { requestScope, scopeOf } from "../definition/template";
 import type { EnvVariable } from "../definition/types";
 import { pathSegment, queryValue } from "../handlers/http/url";
 import type { Services } from "../handlers/kind";
@@ -95,8 +95,9 @@ export function createContext(
   const [{ personal, mask, platform, storeFor, upstream, databases, items }, { prefix }] = [shared, frame];
   const { request, info } = exchange;
   const env = personal.length === 0 ? shared.env : withPersonal(shared.env, personal, exchange);
-  const requireCaller = ((field) => callerValue(exchange, field)) as HandlerContext["requireCaller"];
-  const scope = scopeOf({ env, requireCaller });
+  const requireCaller = ((field, options) =>
+    callerValue(exchange, field, options?.orEmpty)) as HandlerContext["requireCaller"];
+  const [scope, forRequests] = [scopeOf({ env, requireCaller }), requestScope({ env, requireCaller })];
   // Sending fails once the client has gone, which is no fault of the handler's.
   const quietly = (sending: Promise<void>): void => void sending.catch(() => {});
   // The client has already heard what a restarted handler says on its way back to its question.
@@ -152,8 +153,8 @@ export function createContext(
     },
     http: {
       request: (given: HttpRequest) =>
-        round.over ? never<never>() : (upstream.request(given, scope, signal) as Promise<never>),
-      response: (given) => (round.over ? never() : (upstream.response(given, scope, signal) as Promise<never>)),
+        round.over ? never<never>() : (upstream.request(given, forRequests, signal) as Promise<never>),
+      response: (given) => (round.over ? never() : (upstream.response(given, forRequests, signal) as Promise<never>)),
       segment: pathSegment,
       encode: queryValue,
     },

@@ -22,7 +22,7 @@ function lack({ info: { caller, personal } }: Exchange, name: string): CallFailu
   if (!personal && caller.type !== "key" && caller.type !== "anonymous")
     return new CallFailure(
       "not_connected",
-      `${name} is personal, and a test that runs for real has no personal values.`,
+      `${name} is personal, and neither the admin token nor a test that runs for real has personal values.`,
     );
   if (caller.type === "user") return notConnected(`${name} is personal, and you have not connected it yet.`);
   return new CallFailure(

@@ -316,3 +316,42 @@ test("removing a person or a server removes their values", async () => {
   await server.save(definitionWith({}));
   expect((await server.must("GET", "/connections")).connections).toEqual([]);
 });
+
+test("a value that the API refused is shown as refused until it is replaced", async () => {
+  const { server, asBob, paste } = await published();
+  const refusedAt = async () => (await bob.call("GET", `/me/servers/${server.name}/env`)).body.env[0].refusedAt;
+  await paste(bob, "a token that the API refuses");
+  expect(await refusedAt()).toBeUndefined();
+  await callOnce(asBob, "me");
+  expect(Date.parse(await refusedAt())).toBeGreaterThan(0);
+  await paste(bob);
+  expect(await refusedAt()).toBeUndefined();
+});
+
+test("a call that could not act as its caller is logged without its arguments too", async () => {
+  const { server, asBob } = await published();
+  await callOnce(asBob, "me", { note: "private" });
+  expect(await server.lastCall()).toMatchObject({ outcome: "not_connected", withoutPayloads: true });
+  expect(await said(server.draft, "me")).toMatch(/neither the admin token/);
+});
+
+test("another scope asks people again, and Publish says so", async () => {
+  const oauth = { authorizeUrl: `${upstream.url}/authorize`, tokenUrl: `${upstream.url}/token`, clientId: "a" };
+  const { server, paste } = await published({ oauth: { ...oauth, scope: "read" } });
+  await paste(bob);
+  await server.save(definitionWith({ oauth: { ...oauth, scope: "read write" } }));
+  expect(JSON.stringify(await server.must("POST", "/versions", { force: true }))).toContain("connect it again");
+  expect((await bob.call("GET", `/me/servers/${server.name}/env`)).body.env[0].connectedAt).toBeUndefined();
+});
+
+test.each([
+  [{ hosts: ["api.example.com"] }, {}, /sends it to http:/],
+  [{ header: "X-Key" }, {}, /in the Authorization header will fail/],
+  [{}, { body: { token: "{{env.TOKEN}}" } }, /in a path or a body/],
+  [{}, {}, /^$/],
+])("Problems warns of a lock that does not fit its use: %j %j", async (lock, fields, warning) => {
+  const tools = [{ name: "write", handler: { ...http("/me", "POST"), ...fields } }];
+  const server = await createServer(studio, { ...definitionWith(lock), tools });
+  const { problems } = await server.must("GET", "/problems");
+  expect(problems.flatMap(({ message }) => (message.includes("is locked") ? [message] : [])).join()).toMatch(warning);
+});

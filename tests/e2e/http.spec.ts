@@ -87,12 +87,14 @@ test("a pasted curl command runs at once, and a second one gets its own secret",
     await playground.getByLabel("text", { exact: true }).fill("typed");
     await playground.getByLabel("X-Team", { exact: true }).fill("red");
     await run();
-    await expect(result).toContainText(`"authorization": "Bearer ${token}"`);
+    // The secret is locked, so the API gets it and its echo is masked.
+    await expect(result).toContainText('"authorization": "Bearer [secret]"');
+    expect(upstream.requests.at(-1).headers.authorization).toBe(`Bearer ${token}`);
     await expect(result).toContainText(/"x-team": "red".*typed/s);
   }
   const { text, body } = await server.call("GET", "");
   expect(text).not.toContain("-token");
-  expect(body.env).toEqual([
+  expect(body.env).toMatchObject([
     { name: "API_TOKEN", secret: true },
     { name: "API_TOKEN_2", secret: true },
   ]);

@@ -48,6 +48,7 @@ describe.runIf(hasDatabase("postgres"))("ten people, on two replicas", () => {
           query: "select owner from open_notes where owner = :caller.email and 'staff' in (:caller.groups)",
         }),
         sql("unset", { query: "select owner from notes" }),
+        sql("exempt", { query: "select owner from unforced_notes", session }),
         sql("failing", { query: "select 1 / 0", session }),
         sql("writing", { query: "update notes set owner = owner", write: true, session }),
       ],
@@ -65,6 +66,7 @@ describe.runIf(hasDatabase("postgres"))("ten people, on two replicas", () => {
     }
     await data.query(`create table notes (owner text); insert into notes values ${people.map(({ email }) => `('${email}')`)};
       create table open_notes as select * from notes;
+      create table unforced_notes as select * from notes; alter table unforced_notes enable row level security;
       alter table notes enable row level security; alter table notes force row level security;
       create policy own on notes using (owner = current_setting('app.email', true))`);
   }, 120_000);
@@ -105,6 +107,10 @@ describe.runIf(hasDatabase("postgres"))("ten people, on two replicas", () => {
       expect(after.flatMap(({ structuredContent }) => structuredContent.rows)).toEqual([]);
     }
     expect((await call(a, people[0], "writing")).structuredContent.rowCount).toBe(1);
+  });
+
+  test("a statement fails where its user is exempt from a table's policies", async () => {
+    expect(textOf(await call(a, people[0], "exempt"))).toContain("Row-level security on unforced_notes does not apply");
   });
 
   test("an export takes its caller and the personal value from the environment", async () => {

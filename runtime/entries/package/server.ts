@@ -33,7 +33,7 @@ export const STORE_VARIABLE = "MCP_STORE_FILE";
 export function localCaller(environment: Environment): Caller {
   const [email, groups] = [environment[CALLER_VARIABLES.email]?.trim(), environment[CALLER_VARIABLES.groups]?.trim()];
   const names = groups?.split(",").flatMap((name) => name.trim() || []);
-  return { type: "local", id: "local", ...(email && { email }), ...(groups && { groups: names }) };
+  return { type: "local", id: "local", ...(email && { email: email.toLowerCase() }), ...(groups && { groups: names }) };
 }
 
 export function report(text: string): void {

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { arrays, flag, free, styles, text } from "../../definition/field-shapes";
-import { scopeOf } from "../../definition/template";
+import { requestScope } from "../../definition/template";
 import { BODY_TYPES, type HttpHandler } from "../../definition/types";
 import type { HandlerKind } from "../kind";
 import { httpFaults } from "./faults";
@@ -44,7 +44,7 @@ export const httpKind: HandlerKind<HttpHandler> = {
   faults: httpFaults,
   writes: ({ method }) => /^(PUT|PATCH|DELETE)$/i.test(method),
   hasLongIntegers: true,
-  run: (handler, args, context, { upstream }) => upstream.run(handler, scopeOf(context, args), context.signal),
+  run: (handler, args, context, { upstream }) => upstream.run(handler, requestScope(context, args), context.signal),
   page: (handler, args, context, { upstream }, _item, position) =>
-    upstream.page(handler, scopeOf(context, args), context.signal, position),
+    upstream.page(handler, requestScope(context, args), context.signal, position),
 };

@@ -21,7 +21,7 @@ async function requestOf(command, env = {}) {
   const shared = definition.apis?.[handler.api];
   const parts = filledParts(handler, shared, scope);
   const request = buildRequest(parts, shared, scope);
-  await new SignIn().apply(request, shared?.auth, scope.env, parts.ownHeaders);
+  await new SignIn().apply(request, shared?.auth, scope, parts.ownHeaders);
   const body = request.body instanceof FormData ? [...request.body] : request.body;
   return {
     line: `${request.method} ${request.url}`,

@@ -308,7 +308,7 @@ describe("signing in", () => {
     const result = imported({ "/a": { get } }, { components: { securitySchemes }, security }, options);
     const { send, api, env, inputs } = firstTool(result);
     const request = send({});
-    await new SignIn().apply(request, api.auth, env);
+    await new SignIn().apply(request, api.auth, { args: {}, env });
     request.headers.delete("accept");
     return { ...result, api, inputs, sent: [request.url.search, Object.fromEntries(request.headers)] };
   }
@@ -383,7 +383,7 @@ describe("signing in", () => {
         clientSecret: "b",
         fields: { audience: "{{env.FOR}}" },
       },
-      { FOR: "x y" },
+      { args: {}, env: { FOR: "x y" } },
     );
     expect(request.headers.get("authorization")).toBe("Bearer grant_type=client_credentials&audience=x%20y");
   });

@@ -45,33 +45,37 @@ test("the model cannot supply the caller, and a plain {{caller}} in a section ke
 
 test.each([
   [{ type: "user", id: "1", groups: [] }, "yours is not verified"],
+  [{ ...ANN, groups: [] }, "the caller is in none"],
   [{ type: "key", id: "1" }, "made with a key"],
   [{ type: "anonymous", id: "127.0.0.1" }, "has not signed in"],
   [localCaller({ MCP_CALLER_EMAIL: " " }), "MCP_CALLER_EMAIL is not set"],
-])("a request that needs the email of %j is refused and not sent, as a handler and as code", async (caller, words) => {
-  const upstream = await loopbackServer();
-  const tool = {
-    name: "t",
-    handler: {
-      type: "http",
-      method: "GET",
-      url: `${upstream.url}/{{@caller.id}}`,
-      query: { user: "{{@caller.email}}", in: "{{@caller.groups}}" },
-    },
-  };
-  const asCode = {
-    tools: [{ name: "t", handler: { type: "code", file: "t.ts" } }],
-    files: { "t.ts": httpToCode(tool, {}) },
-  };
-  for (const fields of [{ tools: [tool] }, asCode]) {
-    expect(await called(fields, caller)).toContain(words);
-    await called(fields, ANN);
-  }
-  expect(upstream.requests.map(({ url }) => url)).toEqual(Array(2).fill("/1?user=ann%40example.com&in=a%20b&in=c"));
-});
+])(
+  "a request that needs the email and groups of %j is refused and not sent, as a handler and as code",
+  async (caller, words) => {
+    const upstream = await loopbackServer();
+    const tool = {
+      name: "t",
+      handler: {
+        type: "http",
+        method: "GET",
+        url: `${upstream.url}/{{@caller.id}}`,
+        query: { user: "{{@caller.email}}", in: "{{@caller.groups}}" },
+      },
+    };
+    const asCode = {
+      tools: [{ name: "t", handler: { type: "code", file: "t.ts" } }],
+      files: { "t.ts": httpToCode(tool, {}) },
+    };
+    for (const fields of [{ tools: [tool] }, asCode]) {
+      expect(await called(fields, caller)).toContain(words);
+      await called(fields, ANN);
+    }
+    expect(upstream.requests.map(({ url }) => url)).toEqual(Array(2).fill("/1?user=ann%40example.com&in=a%20b&in=c"));
+  },
+);
 
 test("an export's caller comes from the environment", () => {
-  expect(localCaller({ MCP_CALLER_EMAIL: "a@example.com", MCP_CALLER_GROUPS: "a, b c," })).toEqual({
+  expect(localCaller({ MCP_CALLER_EMAIL: "A@Example.com", MCP_CALLER_GROUPS: "a, b c," })).toEqual({
     type: "local",
     id: "local",
     email: "a@example.com",

@@ -15,6 +15,7 @@ CREATE TABLE "PersonalValue" (
     "sealed" TEXT COLLATE "C" NOT NULL,
     "version" INTEGER NOT NULL DEFAULT 0,
     "renewingUntil" TIMESTAMP(3),
+    "refusedAt" TIMESTAMP(3),
     "createdAt" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
     CONSTRAINT "PersonalValue_pkey" PRIMARY KEY ("id")

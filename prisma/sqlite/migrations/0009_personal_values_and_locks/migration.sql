@@ -12,6 +12,7 @@ CREATE TABLE "PersonalValue" (
     "sealed" TEXT NOT NULL,
     "version" INTEGER NOT NULL DEFAULT 0,
     "renewingUntil" DATETIME,
+    "refusedAt" DATETIME,
     "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
     CONSTRAINT "PersonalValue_serverId_fkey" FOREIGN KEY ("serverId") REFERENCES "Server" ("id") ON DELETE CASCADE ON UPDATE CASCADE,
     CONSTRAINT "PersonalValue_userId_fkey" FOREIGN KEY ("userId") REFERENCES "User" ("id") ON DELETE CASCADE ON UPDATE CASCADE
