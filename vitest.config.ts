@@ -8,7 +8,7 @@ const INCLUDED: Record<string, string[]> = {
   // The tests of what is stored, run again on the other engine.
   postgres: [
     "tests/lib/db/{formats,queries,team-format}.test.ts",
-    "tests/app/{drafts,env-and-calls,hosting,oauth,people,personal-values,publishing,servers,settings,store,system}.test.ts",
+    "tests/app/{drafts,env-and-calls,hosting,oauth,people,personal-values,publishing,servers,settings,store,system,tasks}.test.ts",
   ],
   "postgres-soak": [
     "tests/{app,lib/gateway}/*.test.ts",

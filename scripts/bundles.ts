@@ -70,7 +70,7 @@ export async function buildPrograms(): Promise<void> {
 
 /** What every export is made from: the runtime as one bundle and as source, and the SQL drivers, which sandboxes use too. */
 export async function buildExportKit(): Promise<void> {
-  const { code, packageFiles } = await bundleRuntime(process.cwd());
+  const { code, packageFiles } = await bundleRuntime(process.cwd(), false);
   const drivers = await bundleDrivers(process.cwd());
   const paths = readdirSync("runtime", { recursive: true, encoding: "utf8" }).filter(
     (path) => path.endsWith(".ts") && !path.startsWith("entries/sandbox"),
@@ -80,6 +80,7 @@ export async function buildExportKit(): Promise<void> {
   );
   const kit: ExportKit = {
     code,
+    codeWithTasks: (await bundleRuntime(process.cwd(), true)).code,
     notices: [runtimeNotice(process.cwd()), ...packageNotices(process.cwd(), packageFiles)],
     driverNotices: packageNotices(process.cwd(), drivers.packageFiles),
     sources: { ...sources, "runtime/LICENSE": readFileSync("runtime/LICENSE", "utf8") },

@@ -30,6 +30,7 @@ export type { KeyView, NewKey } from "@/lib/settings/keys";
 export type { Settings, SettingsPatch, SettingsView } from "@/lib/settings/settings";
 export type { StoreView } from "@/lib/settings/stores";
 export type { SystemView } from "@/lib/studio/system";
+export type { TaskSummary } from "@/lib/tasks/task-summary";
 export type { SourceLocation } from "@/runtime/bundle/interface";
 export type { Problem } from "@/runtime/check/problem";
 export type { ConsoleLine, Outcome, Step, UpstreamExchange } from "@/runtime/server/call";

@@ -51,7 +51,7 @@ export function CallActions({ call }: { call: CallEntry }): ReactNode {
   const result = attempt((): JsonObject => JSON.parse(call.result as string));
   const observed = call.error
     ? { error: true, value: call.error.message }
-    : call.outcome !== "asked" && result && observe(result);
+    : call.outcome !== "asked" && call.outcome !== "started" && result && observe(result);
   const open = (): void => {
     offerArguments(row.id, listedInputs(row.body), args ?? {});
     const why = call.withoutPayloads

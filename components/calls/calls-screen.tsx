@@ -11,6 +11,7 @@ import type { CallEntry } from "@/components/api/types";
 import { useServer } from "@/components/draft/draft-context";
 import { ConsoleLines } from "@/components/results/console-lines";
 import { formatDuration, OUTCOME_STYLES, OutcomeBadge } from "@/components/results/outcomes";
+import { TaskList } from "@/components/tasks/task-list";
 import { Button } from "@/components/ui/button";
 import { Input, Select } from "@/components/ui/inputs";
 import { PaneHeader, Time } from "@/components/ui/layout";
@@ -134,6 +135,7 @@ export function CallsScreen(): ReactNode {
               </Notice>
             </div>
           )}
+          <TaskList onCall={setChosen} />
           <Loaded query={query}>
             {({ pages }) =>
               pages[0]?.calls.length === 0 ? (

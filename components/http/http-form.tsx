@@ -15,6 +15,7 @@ import { PagingFields } from "./paging-fields";
 import { PlaceholderOffers } from "./placeholder-offers";
 import { Answer, Body, Encoding, Pairs } from "./request-tabs";
 import { TemplateInput } from "./template-input";
+import { WaitFields } from "./wait-fields";
 
 interface HttpFormProps {
   row: ItemRow;
@@ -73,7 +74,7 @@ export function HttpForm(props: HttpFormProps): ReactNode {
       </Place>
     ),
   });
-  const { api, method, url, query, headers, paging } = handler;
+  const { api, method, url, query, headers, paging, waitUntil } = handler;
   const shared = { handler, inputs, set };
   return (
     <div className="h-full space-y-2 overflow-y-auto px-4 py-3">
@@ -136,6 +137,9 @@ export function HttpForm(props: HttpFormProps): ReactNode {
           tab("Answer", <Answer {...shared} />),
           ...(row.kind === "tools" || paging
             ? [tab("Paging", <PagingFields {...shared} />, paging && { paging })]
+            : []),
+          ...(row.kind === "tools" || waitUntil
+            ? [tab("Wait", <WaitFields row={row} {...shared} />, waitUntil && { waitUntil })]
             : []),
           tab("More", <Encoding {...shared} />, { ...handler.cookies, ...handler.path }),
         ]}

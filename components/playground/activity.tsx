@@ -9,6 +9,19 @@ function notifications(wire: WireMessage[], method: string): JsonObject[] {
   );
 }
 
+/** What the last answer about a task said of it. */
+export function TaskStatus({ wire }: { wire: WireMessage[] }): ReactNode {
+  const { message } = wire.findLast((each) => "result" in each.message) ?? {};
+  const { statusMessage, structuredContent } = message && "result" in message ? message.result : ({} as JsonObject);
+  const said = statusMessage ?? (structuredContent as JsonObject | undefined)?.message;
+  return (
+    <div role="status" aria-label="Task" className="wrap-anywhere">
+      <p>It runs in the background{typeof said === "string" ? `: ${said}` : "."}</p>
+      <p className="text-muted text-xs">If you leave, it goes on, and shows under Calls.</p>
+    </div>
+  );
+}
+
 export function Progress({ wire }: { wire: WireMessage[] }): ReactNode {
   const latest = notifications(wire, "notifications/progress").at(-1);
   if (!latest) return null;

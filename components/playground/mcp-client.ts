@@ -4,12 +4,14 @@ import {
   LOG_LEVEL_META_KEY,
   StreamableHTTPClientTransport,
 } from "@modelcontextprotocol/client";
+import { TasksClientExtension } from "@modelcontextprotocol/client/ext/tasks";
 import { parseTemplate } from "url-template";
 import { signedOut } from "@/components/api/client";
 import type { ItemRow } from "@/components/draft/edits";
 import type { JsonObject } from "@/runtime/definition/json";
 import { limits } from "@/runtime/definition/limits";
 import type { SentCall } from "./curl-command";
+import { callAndPoll, callAsTask } from "./task-client";
 
 export const REVISIONS = ["2026-07-28", "2025-11-25"] as const;
 
@@ -35,6 +37,7 @@ export interface CallListener {
   /** The request that makes the call, or its next round. */
   onCall(call: SentCall): void;
   onConnected(): void;
+  onTask(id: string): void;
   ask(method: (typeof QUESTION_METHODS)[number], params: JsonObject): Promise<JsonObject>;
 }
 
@@ -74,13 +77,19 @@ function transportTo({ endpoint, runAs }: Target, listener?: CallListener): Stre
 }
 
 /** Each use connects the official client afresh, over Streamable HTTP, as any host would. */
-async function withClient<T>(target: Target, use: (client: Client) => Promise<T>, listener?: CallListener): Promise<T> {
+export async function withClient<T>(
+  target: Target,
+  use: (client: Client) => Promise<T>,
+  listener?: CallListener,
+  tasks?: TasksClientExtension,
+): Promise<T> {
   const client = new Client(
     { name: "mortise-playground", version: "1.0.0" },
     {
       versionNegotiation: { mode: target.revision === REVISIONS[0] ? { pin: target.revision } : "legacy" },
       capabilities: { elicitation: { form: {}, url: {} }, sampling: {}, roots: {} },
       inputRequired: { maxRounds: 50 },
+      extensions: tasks && [tasks],
     },
   );
   for (const method of QUESTION_METHODS) {
@@ -92,7 +101,7 @@ async function withClient<T>(target: Target, use: (client: Client) => Promise<T>
     return await use(client);
   } finally {
     // A moment later, so that a cancellation can still be sent.
-    setTimeout(() => void client.close(), 200);
+    setTimeout(() => void client.close(), 1_000);
   }
 }
 
@@ -103,8 +112,10 @@ export function callItem(
   listener: CallListener,
 ): Promise<JsonObject> {
   // The server enforces its own limit, and says so better than a client that gives up. Progress is read off the wire.
-  const options = { signal: listener.signal, timeout: 10 * limits.maxTimeoutMs, onprogress() {} };
+  const options = { signal: listener.signal, timeout: 2 * limits.maxTaskMs, onprogress() {} };
   const meta = target.revision === REVISIONS[0] && { _meta: { [LOG_LEVEL_META_KEY]: "debug" } };
+  const task = kind === "tools" ? body.task : undefined;
+  const tasks = task && target.revision === REVISIONS[0] ? new TasksClientExtension() : undefined;
   const invoke = (client: Client): Promise<JsonObject> => {
     const { name } = body;
     if (kind === "prompts")
@@ -112,12 +123,17 @@ export function callItem(
     if (kind === "tools") {
       // From the input schema the client learns which arguments also go in headers.
       const toolDefinition = { name, inputSchema: { ...body.inputSchema, type: "object" as const } };
-      return client.callTool({ name, arguments: args, ...meta }, { ...options, toolDefinition });
+      const call: Parameters<Client["callTool"]> = [
+        { name, arguments: args, ...meta },
+        { ...options, toolDefinition },
+      ];
+      if (tasks) return callAsTask(tasks, call, listener);
+      return task?.poll ? callAndPoll(client, call, listener) : client.callTool(...call);
     }
     const uri = body.uri ?? parseTemplate(body.uriTemplate ?? "").expand(args as Record<string, string>);
     return client.readResource({ uri, ...meta }, { ...options, cacheMode: "bypass" });
   };
-  return withClient(target, invoke, listener);
+  return withClient(target, invoke, listener, tasks);
 }
 
 export async function completeArgument(

@@ -8,7 +8,7 @@ import { countOf, Requests } from "@/components/results/requests";
 import { TextBlock } from "@/components/results/result-view";
 import { Notice } from "@/components/ui/states";
 import { Tabs } from "@/components/ui/tabs";
-import { ClientLogs, Progress } from "./activity";
+import { ClientLogs, Progress, TaskStatus } from "./activity";
 import type { WireMessage } from "./mcp-client";
 import { QuestionCard } from "./question-card";
 import { ResultPane } from "./result-pane";
@@ -56,17 +56,24 @@ interface RunViewProps {
 
 function Ending({ end, rowId, onShow }: { end: NonNullable<Run["end"]> } & Omit<RunViewProps, "run">): ReactNode {
   const entry = end.entries.at(-1);
-  if (entry?.error && entry.outcome !== "refused") return <Failure entry={entry} onShow={onShow} />;
+  if (entry?.error && entry.outcome !== "refused" && !(entry.task && entry.outcome === "cancelled"))
+    return <Failure entry={entry} onShow={onShow} />;
   return end.result ? <ResultPane result={end.result} rowId={rowId} /> : <Notice tone="warn">{end.error}</Notice>;
 }
 
-export function RunView({ run: { wire, questions, end }, rowId, offers, onShow }: RunViewProps): ReactNode {
+export function RunView({ run: { wire, questions, task, end }, rowId, offers, onShow }: RunViewProps): ReactNode {
   const lines = end?.entries.flatMap((entry) => entry.console) ?? [];
   const last = end?.entries.at(-1);
   const result = (
     <div className="space-y-3 p-4">
       {end && offers}
-      {end ? <Ending end={end} rowId={rowId} onShow={onShow} /> : <Progress wire={wire} />}
+      {end ? (
+        <Ending end={end} rowId={rowId} onShow={onShow} />
+      ) : task ? (
+        <TaskStatus wire={wire} />
+      ) : (
+        <Progress wire={wire} />
+      )}
       <ClientLogs wire={wire} />
     </div>
   );

@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState } from "react";
 import { toast } from "sonner";
 import { api } from "@/components/api/client";
-import type { CallEntry } from "@/components/api/types";
+import type { CallEntry, TaskSummary } from "@/components/api/types";
 import { useServer } from "@/components/draft/draft-context";
 import type { ItemRow } from "@/components/draft/edits";
 import type { JsonObject } from "@/runtime/definition/json";
@@ -25,6 +25,8 @@ export interface Run {
   answers: (JsonObject | undefined)[];
   wire: WireMessage[];
   questions: OpenQuestion[];
+  /** The task that it has become. */
+  task?: string;
   /** Set once it has ended. */
   end?: {
     result?: JsonObject;
@@ -51,6 +53,20 @@ function reasonFor(error: Error, wire: WireMessage[]): string {
     : error.message.replace(/^Version negotiation probe failed: /, "");
 }
 
+/** A call that became a task ran its handler in the task's own runs, so those take the place of the calls that asked about it. */
+async function entriesOf(server: string, callIds: string[]): Promise<CallEntry[]> {
+  const read = async (ids: string[]): Promise<CallEntry[]> =>
+    (
+      await Promise.all(ids.map((id) => api<CallEntry>("GET", `/servers/${server}/calls/${id}`).catch(() => [])))
+    ).flat();
+  const entries = await read(callIds);
+  const startedAt = entries.findIndex(({ outcome }) => outcome === "started");
+  if (startedAt === -1) return entries;
+  const path = `/servers/${server}/tasks/${entries[startedAt]?.task}`;
+  const { callIds: runs = [] } = await api<TaskSummary>("GET", path).catch(() => ({ callIds: [] }));
+  return [...entries.slice(0, startedAt + 1), ...(await read(runs))];
+}
+
 export function useRun(): Runner {
   const { name, store } = useServer();
   const [run, setRun] = useState<Run>();
@@ -73,6 +89,7 @@ export function useRun(): Runner {
       signal,
       onMessage: (message) => update({ wire: [...current.wire.slice(1 - MOST_MESSAGES), message] }),
       onCallId: (id) => callIds.push(id),
+      onTask: (task) => update({ task }),
       onCall: (sent) => update({ sent: current.sent ?? sent }),
       onConnected() {
         started = performance.now();
@@ -107,11 +124,8 @@ export function useRun(): Runner {
     );
     const durationMs = (current.questions.length > 0 ? askedAt : performance.now()) - started;
     update({ questions: [] });
-    const found = await Promise.all(
-      callIds.map((id) => api<CallEntry>("GET", `/servers/${name}/calls/${id}`).catch(() => [])),
-    );
-    update({ end: { ...outcome, durationMs, entries: found.flat() } });
+    update({ end: { ...outcome, durationMs, entries: await entriesOf(name, callIds) } });
     return current.end;
   };
-  return { run, running, start, cancel: () => controller.current?.abort() };
+  return { run, running, start, cancel: () => controller.current?.abort("cancel") };
 }

@@ -5,6 +5,7 @@ import {
   CircleSlash,
   FileWarning,
   Hammer,
+  Hourglass,
   ListX,
   type LucideIcon,
   MemoryStick,
@@ -46,6 +47,7 @@ export const OUTCOME_STYLES: Record<Outcome, { label: string; tone: Tone; icon: 
   timeout: { label: "Timed out", tone: "warn", icon: Timer },
   cancelled: { label: "Cancelled", tone: "neutral", icon: CircleSlash },
   asked: { label: "Asked", tone: "neutral", icon: MessageCircleQuestion },
+  started: { label: "Task started", tone: "neutral", icon: Hourglass },
   declined: { label: "Not confirmed", tone: "neutral", icon: CircleSlash },
   not_connected: { label: "Not connected", tone: "neutral", icon: Unplug },
   unknown_caller: {

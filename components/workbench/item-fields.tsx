@@ -5,6 +5,7 @@ import { useUndoable } from "@/components/draft/use-undoable";
 import type { Property } from "@/components/schema/properties";
 import { PropertyList, splitChoices } from "@/components/schema/property-list";
 import { SchemaEditor } from "@/components/schema/schema-editor";
+import { BackgroundTick, TaskFields, TimeLimit } from "@/components/tasks/task-fields";
 import { CheckedInput } from "@/components/ui/checked-input";
 import { Checkbox, Field, Input } from "@/components/ui/inputs";
 import { toolNameFault } from "@/runtime/definition/names";
@@ -38,7 +39,7 @@ export function ToolFields({ row, set }: FieldsProps<"tools">): ReactNode {
       <InputsOf row={row}>
         <SchemaEditor noun="Input" id={id} schema={tool.inputSchema} onChange={(inputSchema) => set({ inputSchema })} />
       </InputsOf>
-      <div className="flex items-center gap-3">
+      <div className="flex flex-wrap items-center gap-x-4">
         <Checkbox
           checked={tool.confirm !== undefined}
           onChange={({ target }) =>
@@ -51,13 +52,16 @@ export function ToolFields({ row, set }: FieldsProps<"tools">): ReactNode {
         </Checkbox>
         {tool.confirm !== undefined && (
           <Input
+            className="min-w-48 flex-1"
             aria-label="Question"
             placeholder="Delete ticket {{args.id}}?"
             value={tool.confirm}
             onChange={({ target }) => set({ confirm: target.value })}
           />
         )}
+        <BackgroundTick tool={tool} set={set} />
       </div>
+      {tool.task && <TaskFields tool={tool} set={set} />}
       <More summary="Outputs, hints and icon">
         <SchemaEditor
           noun="Output"
@@ -76,6 +80,7 @@ export function ToolFields({ row, set }: FieldsProps<"tools">): ReactNode {
             </Checkbox>
           ))}
         </div>
+        {!tool.task && <TimeLimit tool={tool} set={set} />}
         <Field label="Former names" hint="Clients that still use one get this tool. They are not listed.">
           {(fieldId) => (
             <CheckedInput

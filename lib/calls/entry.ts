@@ -18,6 +18,8 @@ export interface CallEntry {
   ranAs?: Pick<Caller, "email" | "groups">;
   /** It used the caller or a personal value. */
   personal?: true;
+  /** The id of the task that it started, ran or asked about. */
+  task?: string;
   client: string | null;
   outcome: Outcome;
   durationMs: number;
@@ -64,6 +66,7 @@ export function toStored(serverId: string, entry: CallEntry): NewCall {
     withoutPayloads,
     ranAs: entry.ranAs,
     personal: entry.personal,
+    task: entry.task,
   };
   return {
     id,

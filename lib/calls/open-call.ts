@@ -6,7 +6,7 @@ import type { CallEntry } from "./entry";
 
 export type CallFacts = Pick<
   CallEntry,
-  "endpoint" | "version" | "method" | "name" | "caller" | "client" | "arguments" | "ranAs"
+  "endpoint" | "version" | "method" | "name" | "caller" | "client" | "arguments" | "ranAs" | "task"
 >;
 
 const MOST_CONSOLE_CHARACTERS = 64 * 1024;
@@ -38,7 +38,7 @@ export class OpenCall {
   }
 
   finish(
-    { outcome, result, message, stack, location, host, requests, steps, leftOut, recording, personal }: Trace,
+    { outcome, result, message, stack, location, host, requests, steps, leftOut, recording, personal, task }: Trace,
     stacks?: { frames(stack: string | undefined): Frame[] },
   ): void {
     if (this.finished) return;
@@ -65,6 +65,7 @@ export class OpenCall {
       recording,
       ranAs,
       personal: personal || undefined,
+      task: this.#facts.task ?? task,
     };
     if (message !== undefined)
       entry.error = { message, stack: location ? [location] : (stacks?.frames(stack) ?? []), host };

@@ -19,7 +19,7 @@ export interface CallFilter {
 }
 
 /** The outcomes that are nobody's fault. */
-export const SOUND_OUTCOMES = ["ok", "asked", "declined", "cancelled", "not_connected"];
+export const SOUND_OUTCOMES = ["ok", "asked", "started", "declined", "cancelled", "not_connected"];
 
 const DELETED_AT_ONCE = 500;
 

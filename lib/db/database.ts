@@ -19,6 +19,7 @@ import { PersonalValueQueries } from "./personal-values";
 import { ServerQueries } from "./servers";
 import { SettingQueries } from "./settings";
 import { StoreQueries } from "./store";
+import { TaskQueries } from "./tasks";
 import { UserQueries } from "./users";
 import { VersionQueries } from "./versions";
 
@@ -33,6 +34,7 @@ export interface Queries {
   personalValues: PersonalValueQueries;
   calls: CallQueries;
   store: StoreQueries;
+  tasks: TaskQueries;
   users: UserQueries;
   links: LinkQueries;
   apiTokens: ApiTokenQueries;
@@ -66,6 +68,7 @@ function queries(client: Client, engine: Engine): Queries {
     personalValues: new PersonalValueQueries(client),
     calls: new CallQueries(client, engine),
     store: new StoreQueries(client),
+    tasks: new TaskQueries(client),
     users: new UserQueries(client),
     links: new LinkQueries(client),
     apiTokens: new ApiTokenQueries(client),

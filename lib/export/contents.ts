@@ -3,7 +3,7 @@ import { readDrivers } from "@/lib/sandbox/drivers";
 import { declarations } from "@/runtime/definition/declarations";
 import type { PackageIdentity } from "@/runtime/definition/package-identity";
 import { jsonFile } from "@/runtime/definition/text";
-import { type Definition, needsSqlDrivers } from "@/runtime/definition/types";
+import { type Definition, hasTasks, needsSqlDrivers } from "@/runtime/definition/types";
 import { distFiles } from "@/runtime/project/dist-files";
 import { AUTHORING, MANIFEST, manifestText, SOURCES, TYPES } from "@/runtime/project/layout";
 import { noticesFile } from "@/runtime/project/notices";
@@ -64,7 +64,7 @@ export function packageFiles(
     ...distFiles(
       definition,
       identity,
-      { runtime: kit.code, handlers: bundle.code, drivers },
+      { runtime: hasTasks(definition) ? kit.codeWithTasks : kit.code, handlers: bundle.code, drivers },
       JSON.parse(bundle.lockfile ?? "null"),
     ),
   };

@@ -6,6 +6,7 @@ import { packageRoot } from "@/lib/base/package-root";
 export interface ExportKit {
   /** The runtime and the SDK, bundled. */
   code: string;
+  codeWithTasks: string;
   notices: string[];
   driverNotices: string[];
   /** The runtime's source, by path. */

@@ -21,7 +21,8 @@ import { describeCall } from "./call-facts";
 import { type CallSink, Invocation } from "./invocation";
 import { PublishedLists } from "./published-lists";
 import { ServerCache } from "./server-cache";
-import { type Target, type TargetParts, Targets } from "./targets";
+import { calledTools, type Target, type TargetParts, Targets } from "./targets";
+import type { TaskService } from "./task-service";
 import { Upkeep } from "./upkeep";
 
 /** This many calls to one endpoint may run or wait at once. */
@@ -42,7 +43,7 @@ export interface HostedCall extends Omit<McpPost, "info"> {
   text: string;
   requests: RpcRequest[];
   /** The server's own time limit and version are added to it. */
-  info: Omit<CallInfo, "timeoutMs" | "version">;
+  info: Omit<CallInfo, "timeoutMs" | "version"> & Partial<Pick<CallInfo, "timeoutMs">>;
 }
 
 export interface Cancellable {
@@ -55,6 +56,8 @@ const NOTHING_TO_CANCEL: Cancellable = { cancel() {} };
 export class Hosting {
   readonly servers: ServerCache;
   readonly targets: Targets;
+  /** Tasks run through this class, so they are given to it afterwards. */
+  tasks: TaskService | undefined;
   readonly #parts: HostingParts;
   readonly #lists: PublishedLists;
   readonly #upkeep: Upkeep;
@@ -84,6 +87,10 @@ export class Hosting {
       { timeoutMs: state.server.timeoutMs, version: version ?? undefined },
       call.info,
     );
+    if (call.requests.length === 1 && call.requests[0]?.method.startsWith("tasks/") && this.tasks) {
+      this.tasks.answer(target, { headers: call.headers, body: call.body, info }, sink);
+      return NOTHING_TO_CANCEL;
+    }
     // A batch may hold replies and cancellations for calls in the sandbox, or a hundred long lists.
     const needsNoSandbox = version !== null && !Array.isArray(call.body) && !call.requests.some(runsHandler);
     if (needsNoSandbox && this.#describe(target, { ...call, info }, sink)) return NOTHING_TO_CANCEL;
@@ -104,6 +111,8 @@ export class Hosting {
     const invocation = new Invocation(requests, sink, state.mask, lease, this.#closing(sandbox.slot));
     if (info.caller.type === "user" && info.caller.id !== ADMIN_TOKEN_PERSON.id)
       invocation.openPersonal = this.#personalOf(target, info.caller.id);
+    invocation.tools = calledTools(call.requests);
+    invocation.task = this.#taskOf(target, info);
     invocation.start({ headers: call.headers, info }, call.text);
     return invocation;
   }
@@ -165,10 +174,14 @@ export class Hosting {
     };
   }
 
+  #taskOf(target: Target, info: CallInfo): Invocation["task"] {
+    return (request, toolOf) => (this.tasks as TaskService).serve(target, info, request, toolOf);
+  }
+
   #begin(
     { state, label, version }: Target,
     request: RpcRequest,
-    { caller, session, runsAs }: HostedCall["info"],
+    { caller, session, runsAs, task }: HostedCall["info"],
   ): OpenCall | undefined {
     const facts = describeCall(request, state.mask);
     if (!facts) return undefined;
@@ -177,7 +190,7 @@ export class Hosting {
     const ranAs = runsAs ? { email: caller.email, groups: caller.groups } : undefined;
     const call = this.#parts.calls.begin(
       id,
-      Object.assign(facts, { client, caller, endpoint: label, version, ranAs }),
+      Object.assign(facts, { client, caller, endpoint: label, version, ranAs, task: task?.id }),
       logPayloads,
       logPersonal || label !== "live",
     );

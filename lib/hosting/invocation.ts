@@ -20,12 +20,25 @@ const TOO_LARGE: Ending = {
 const GONE: Ending = { outcome: "cancelled", message: "The client went away." };
 
 /** A call that ends in one of these ways may have been about to act as its caller. */
-const ENDS_EARLY: Trace["outcome"][] = ["asked", "declined", "invalid_arguments", "not_connected", "unknown_caller"];
+const ENDS_EARLY: Trace["outcome"][] = [
+  "asked",
+  "started",
+  "declined",
+  "invalid_arguments",
+  "not_connected",
+  "unknown_caller",
+];
 
 /** Hears what a call has for its caller. It ends with one `end` or one `refuse`, even after a cancel. */
 export interface CallSink {
   /** It is called first, for each request that the call log records, with the id of its entry. */
   logged?(id: string): void;
+  /** It keeps no notification, so those do not count toward the size of an answer. */
+  keepsNothing?: boolean;
+  /** It hears how each request's handler ended. */
+  traced?(trace: Trace): void;
+  /** It is called before `end` if the sandbox ended first, or could not start. */
+  lost?(ending: Ending): void;
   send(json: Chunk): void;
   end(answer: Answer<Chunk>): void;
   /** Nothing ran, for example because every sandbox is busy. */
@@ -40,6 +53,8 @@ export interface PendingRequest extends Addressee {
 /** One POST on its way through a sandbox. It is sent once and never again, since a handler that died may have had its effect. */
 export class Invocation implements CallListener {
   personal: PersonalAccess | undefined;
+  tools: CallListener["tools"];
+  task: CallListener["task"];
   /** It is set if a person calls, and is used if the sandbox turns out to have personal variables. */
   openPersonal: ((variables: EnvVariable[]) => Promise<PersonalAccess>) | undefined;
   readonly #requests: PendingRequest[];
@@ -81,13 +96,14 @@ export class Invocation implements CallListener {
   }
 
   send(json: Chunk): void {
-    this.#size += json.length;
+    if (!this.#sink.keepsNothing) this.#size += json.length;
     if (this.#size > MOST_ANSWER_BYTES) this.#cut(TOO_LARGE);
     if (!this.#cutOff) this.#sink.send(json);
   }
 
   trace(index: number, trace: Trace, stacks: StackResolver): void {
     if (ENDS_EARLY.includes(trace.outcome)) trace.personal ||= this.#sent?.sandbox.actsAsCaller;
+    this.#sink.traced?.(trace);
     this.#requests[index]?.entry?.finish(
       this.#cutOff === TOO_LARGE ? { ...TOO_LARGE, personal: trace.personal } : trace,
       stacks,
@@ -122,6 +138,7 @@ export class Invocation implements CallListener {
     );
     // With no trace, it is not known what the call used.
     for (const { entry } of this.#requests) entry?.finish({ ...ending, personal: this.#sent?.sandbox.actsAsCaller });
+    this.#sink.lost?.(ending);
     failAll(unanswered, ending.message, this.#sink);
   }
 

@@ -2,6 +2,7 @@ import { LRUCache } from "lru-cache";
 import { noSuchServer } from "@/lib/db/current-server";
 import type { Database } from "@/lib/db/database";
 import type { ServerRecord } from "@/lib/db/servers";
+import { servedDefinition } from "@/runtime/bundle/served-definition";
 import { Dispatcher } from "@/runtime/dispatch/dispatcher";
 import { Listings } from "@/runtime/server/listings";
 
@@ -31,7 +32,7 @@ export class PublishedLists {
   async #prepare({ id, name }: ServerRecord, version: number, key: string): Promise<Dispatcher> {
     const source = await this.#db.versions.source(id, version);
     if (!source) throw noSuchServer(name);
-    const listings = new Listings(source.definition);
+    const listings = new Listings(servedDefinition(source.definition));
     const dispatcher = new Dispatcher({ listings });
     this.#prepared.set(key, dispatcher, { size: Math.min(listings.characters, MOST_CHARACTERS / 2) });
     return dispatcher;

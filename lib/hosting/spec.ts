@@ -7,6 +7,7 @@ import type { Credential } from "@/lib/sandbox/relayed-requests";
 import type { SandboxSpec } from "@/lib/sandbox/spec";
 import { LockedSender, type Reach } from "@/lib/secrets/locked-sender";
 import type { StoredEnv } from "@/lib/settings/env-values";
+import { servedDefinition } from "@/runtime/bundle/served-definition";
 import { dialectOf } from "@/runtime/definition/database-url";
 import { resolveEnv, withSharedEnv } from "@/runtime/definition/env";
 import { own } from "@/runtime/definition/json";
@@ -32,7 +33,7 @@ export function sandboxSpec(
   /** The key is derived for this server and side. A sandbox that only tries a version serves no call, and needs none. */
   stateKey: Buffer = randomBytes(32),
 ): SandboxSpec {
-  const { files: _files, tests: _tests, ...definition } = whole;
+  const definition = servedDefinition(whole);
   const shared = withSharedEnv(definition);
   const { values: env } = resolveEnv(shared, (name) => stored.get(name)?.value);
   const [secrets, locked] = [[] as string[], new Map<string, Credential>()];

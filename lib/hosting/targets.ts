@@ -15,6 +15,7 @@ import { limits } from "@/runtime/definition/limits";
 import { isModern, type RpcRequest } from "@/runtime/dispatch/rpc";
 import { CALL_METHODS } from "@/runtime/server/call";
 import { versionOfState } from "@/runtime/server/questions/state";
+import type { Place } from "@/runtime/tasks/task";
 import { revocableOf } from "./revocable";
 import type { ServerState } from "./server-cache";
 import { sandboxSpec } from "./spec";
@@ -47,6 +48,10 @@ export const serverOfSlot = (slot: string): string => slot.slice(0, Math.max(0, 
 /** Trying a fixed version in the playground must not touch what callers have stored, or what the live values lead to. */
 export const sideOfSlot = (slot: string): Side => (slot.includes("/live") ? "live" : "draft");
 
+const taskSlotName = ({ endpoint, version }: Omit<Place, "serverId">): string => `${endpoint}-${version ?? ""}-tasks`;
+
+export const isTaskSlot = (slot: string): boolean => slot.endsWith("-tasks");
+
 /** Finds the version that asked the questions which this POST answers. The runtime refuses a state that lies about it. */
 function askingVersion([request, other]: RpcRequest[]): number | undefined {
   if (request?.params.requestState === undefined || other || !isModern(request)) return undefined;
@@ -56,7 +61,7 @@ function askingVersion([request, other]: RpcRequest[]): number | undefined {
   );
 }
 
-const calledTools = (requests: RpcRequest[]): string[] =>
+export const calledTools = (requests: RpcRequest[]): string[] =>
   requests.flatMap(({ method, params: { name } }) =>
     method === "tools/call" && typeof name === "string" ? [name] : [],
   );
@@ -99,6 +104,13 @@ export class Targets {
     throw new StudioError("not_found", `The server "${name}" has no version ${version}.`);
   }
 
+  /** Tasks have sandboxes of their own, so that no publish touches them, and no ordinary call takes them down. */
+  async forTask(state: ServerState, { endpoint, version }: Place): Promise<Target> {
+    if (version !== null) return this.#target(state, endpoint, taskSlotName({ endpoint, version }), { version });
+    const { revision } = (await this.#parts.db.servers.find({ id: state.server.id })) ?? {};
+    return this.#target(state, endpoint, taskSlotName({ endpoint, version }), { version, revision });
+  }
+
   /** Call it for a version that was live until now. */
   noteLive(serverId: string, version: number): void {
     this.#latelyLive.set(`${serverId}/${version}`, true);
@@ -122,7 +134,7 @@ export class Targets {
         // Otherwise, removing a value that only the draft uses would stop the live version's calls.
         sandbox.revocable = revocableOf(server, env[side], side, content.definition);
         const stateKey = keyring.derive("state", server.id, side);
-        return { ...sandboxSpec(server, content, env[side], stateKey), edited: version === null };
+        return { ...sandboxSpec(server, content, env[side], stateKey), edited: version === null && !isTaskSlot(slot) };
       },
       owner: {
         print: (line) => calls.print(server.id, label, line),

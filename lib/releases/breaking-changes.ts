@@ -7,6 +7,7 @@ import {
   type Item,
   type ItemList,
   isListed,
+  type JsonSchema,
   onlyListed,
   type Resource,
   type Tool,
@@ -31,6 +32,11 @@ const queryVariables = ({ uriTemplate = "" }: Resource): string[] =>
     names.split(",").map((name) => name.replace(/[*:].*/, "")),
   );
 
+/** A polled tool lists no output schema, and its result is held to one all the same. */
+const resultSchema = (tool: Tool): JsonSchema | undefined => listedOutputs({ ...tool, task: undefined });
+
+const needsTasks = ({ task }: Tool): boolean => Boolean(task?.required && !task.poll);
+
 /** Changes after which old calls still go through, and may not do what they did. */
 function quietChanges(list: ItemList, old: Item, item: Item): string[] {
   if (list === "resources")
@@ -41,10 +47,16 @@ function quietChanges(list: ItemList, old: Item, item: Item): string[] {
   const asks = was.confirm === undefined && tool.confirm !== undefined;
   return [
     ...ignoredInputs(listedInputs(old), listedInputs(item)),
-    ...loosenedOutputs(listedOutputs(was), listedOutputs(tool)),
+    ...loosenedOutputs(resultSchema(was), resultSchema(tool)),
     ...(!pagingOf(old) === !pagingOf(item)
       ? []
       : [`paging was turned ${pagingOf(item) ? "on" : "off"}, so its result has another shape`]),
+    ...(tool.task?.poll && !was.task?.poll
+      ? ["polling was turned on, so a slow call gives an id in place of its result"]
+      : []),
+    ...(needsTasks(tool) && !needsTasks(was)
+      ? ["it runs only as a task now, so most clients can no longer call it"]
+      : []),
     ...(asks ? ["a confirmation was added, so a client that cannot ask its person can no longer call it"] : []),
   ];
 }
@@ -78,7 +90,7 @@ export function breakingChanges(live: Definition, draft: Definition): Breakage[]
       if (list === "resources") return quiet;
       const changes = [
         ...narrowedInputs(listedInputs(old), listedInputs(item)),
-        ...lostOutputs(listedOutputs(old as Tool), listedOutputs(item as Tool)),
+        ...lostOutputs(resultSchema(old as Tool), resultSchema(item as Tool)),
       ];
       return [
         ...changes.map((change) => ({ path, message: `In the ${subject}, ${change}.`, names })),

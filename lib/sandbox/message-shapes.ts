@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { findTooDeep } from "@/runtime/definition/json";
+import { findTooDeep, isObject, type JsonObject } from "@/runtime/definition/json";
 import { limits } from "@/runtime/definition/limits";
 import type { Outbound } from "@/runtime/entries/sandbox/messages";
 import { CONSOLE_LEVELS, OUTCOMES } from "@/runtime/server/call";
@@ -48,6 +48,7 @@ const trace = z.object({
   leftOut: z.int().optional(),
   recording: z.string().max(limits.recordingText).optional(),
   personal: z.boolean().optional(),
+  task: z.uuid().optional(),
 });
 
 const count = z.int().min(0);
@@ -67,6 +68,30 @@ const storeRequest = z.union([
   }),
   z.object({ op: z.literal("page"), prefix: key, after: key.nullable() }),
   z.object({ op: z.literal("claim"), id: z.uuid(), forMs: z.int().min(0).max(limits.answerMs) }),
+]);
+
+const object = z.custom<JsonObject>(isObject);
+const stepOutcome = z.union([
+  z.object({ error: z.object({ message: z.string(), name: z.string(), code: z.unknown().optional() }) }),
+  z.object({ value: z.any().optional() }),
+]);
+const memory = z.object({
+  answers: z.array(z.tuple([z.string(), z.unknown()])),
+  done: z.array(z.tuple([z.string(), stepOutcome])),
+  asked: z.array(z.string()),
+  rounds: count,
+  strayed: count,
+});
+const taskRequest = z.discriminatedUnion("op", [
+  z.object({
+    op: z.literal("start"),
+    input: z.object({ name: z.string(), arguments: object, capabilities: object }),
+    memory,
+  }),
+  z.object({ op: z.literal("step"), key: z.string(), outcome: stepOutcome }),
+  z.object({ op: z.literal("wait"), id: z.string(), forMs: z.int(), collect: z.boolean().optional() }),
+  z.object({ op: z.literal("answer"), id: z.string(), answers: object }),
+  z.object({ op: z.literal("cancel"), id: z.string() }),
 ]);
 
 const outbound: z.ZodType<Outbound> = z.discriminatedUnion("type", [
@@ -99,6 +124,7 @@ const outbound: z.ZodType<Outbound> = z.discriminatedUnion("type", [
   z.object({ type: z.literal("recheck"), id: count, call: count }),
   z.object({ type: z.enum(["pull", "abort"]), id: count }),
   z.object({ type: z.literal("store"), request: storeRequest }),
+  z.object({ type: z.literal("task"), call: count, request: taskRequest }),
   z.object({ type: z.literal("failed"), trace, file: text.optional() }),
   z.object({
     type: z.literal("console"),

@@ -12,6 +12,8 @@ import type { Inbound, Outbound, RelayRequest, StoreReply, StoreRequest } from "
 import type { Chunk } from "@/runtime/http/outlet";
 import { BusyMap } from "@/runtime/server/busy-map";
 import type { ConsoleLine, Session, Trace } from "@/runtime/server/call";
+import type { TaskTool } from "@/runtime/tasks/desk";
+import type { TaskReply, TaskRequest } from "@/runtime/tasks/task";
 import { Channel } from "./channel";
 import { type Ending, outOfMemory, StartFailure } from "./endings";
 import { DenoProcess, type Launch } from "./process";
@@ -33,6 +35,10 @@ const MALFORMED: Ending = {
 /** Hears what comes of one POST, as a dispatcher's sink does. All of it is as untrusted as the sandbox. */
 export interface CallListener {
   personal?: PersonalAccess;
+  /** The tools that the POST calls, by the names that it gives. */
+  tools?: string[];
+  /** It rejects with an error whose message the caller may read. */
+  task?(request: TaskRequest, toolOf: (name: string) => TaskTool | undefined): Promise<TaskReply>;
   send(json: Chunk): void;
   end(answer: Answer<Chunk>): void;
   trace(index: number, trace: Trace, stacks: StackResolver): void;
@@ -71,6 +77,10 @@ export class Sandbox {
   readonly #connected: Promise<Channel>;
   readonly #calls = new BusyMap<CallListener, number>();
   #lastCall = 0;
+  /** The tools that have a time limit of their own or run as tasks, by every name. */
+  #tools = new Map<string, TaskTool>();
+  /** The calls that have asked about a task, and have no reply yet. */
+  readonly #asking = new Set<number>();
   /** The time limit of its calls, and so the longest that it may stay silent. */
   #timeoutMs = 0;
   #channel: Channel | undefined;
@@ -121,6 +131,9 @@ export class Sandbox {
     this.#openSender = spec.openSender;
     this.personal = spec.load.definition.env?.filter(({ personal }) => personal) ?? [];
     this.actsAsCaller = spec.actsAsCaller === true;
+    for (const { name, aliases = [], task, timeoutMs, groups, disabled } of spec.load.definition.tools ?? [])
+      if (!disabled && (task || timeoutMs))
+        for (const each of [name, ...aliases]) this.#tools.set(each, { name, task, timeoutMs, groups });
     this.#stacks = new StackResolver(spec.sourceMap);
     const startMs = Math.max(spec.timeoutMs, limits.loadMs);
     const late = `The server did not finish loading within ${startMs / 1000} s. Look at code outside the handlers.`;
@@ -141,7 +154,9 @@ export class Sandbox {
       return call;
     }
     // A lowered limit must not cut short the calls that began under the old one.
-    this.#timeoutMs = this.#calls.size > 0 ? Math.max(this.#timeoutMs, info.timeoutMs) : info.timeoutMs;
+    let timeoutMs = Math.max(this.#calls.size > 0 ? this.#timeoutMs : 0, info.timeoutMs);
+    for (const name of listener.tools ?? []) timeoutMs = Math.max(timeoutMs, this.#tools.get(name)?.timeoutMs ?? 0);
+    this.#timeoutMs = Math.min(timeoutMs, limits.maxTimeoutMs);
     this.#calls.set(call, listener);
     const { personal } = listener;
     const told = personal ? { ...info, personal: { call, link: personal.link, values: personal.values } } : info;
@@ -165,7 +180,8 @@ export class Sandbox {
   /** Run only one test at a time. */
   async runTest(test: SavedTest): Promise<TestResult> {
     const timeoutMs = this.#timeoutMs;
-    const mostMs = timeoutMs * (1 + (test.answers?.length ?? 0)) + 2 * GRACE_MS;
+    const ownMs = Math.min(this.#tools.get(test.tool ?? "")?.timeoutMs ?? timeoutMs, limits.maxTimeoutMs);
+    const mostMs = ownMs * (1 + (test.answers?.length ?? 0)) + 2 * GRACE_MS;
     const answer = await this.#ask({ type: "test", test, timeoutMs }, mostMs, "The test did not finish in time.");
     return "result" in answer ? answer.result : { status: "failed", message: this.ending?.message };
   }
@@ -233,6 +249,8 @@ export class Sandbox {
         return void this.#owner
           .store(message.request)
           .then((reply) => this.#channel?.send({ type: "stored", ...reply }));
+      case "task":
+        return void this.#serveTask(message.call, message.request);
       case "fetch":
       case "recheck":
       case "pull":
@@ -241,6 +259,22 @@ export class Sandbox {
       default:
         return this.#awaiting?.(message);
     }
+  }
+
+  /** A call can start only the tool that it names, so code cannot make a task of a caller's ordinary call. */
+  async #serveTask(call: number, request: TaskRequest): Promise<void> {
+    if (this.#asking.has(call)) return void this.kill(MALFORMED);
+    this.#asking.add(call);
+    const listener = this.#calls.get(call);
+    const toolOf = (name: string): TaskTool | undefined =>
+      listener?.tools?.includes(name) ? this.#tools.get(name) : undefined;
+    const answer = await (listener?.task?.(request, toolOf) ?? Promise.resolve({ over: true })).then(
+      (reply) => ({ reply }),
+      ({ message }: Error) => ({ error: message }),
+    );
+    await this.#channel?.room();
+    this.#asking.delete(call);
+    this.#channel?.send({ type: "task-reply", call, ...answer });
   }
 
   /** A person's stand-ins count only in the name of their own call, and only while that is open. */

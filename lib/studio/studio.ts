@@ -48,6 +48,7 @@ import { Keys } from "@/lib/settings/keys";
 import { ServerSettings } from "@/lib/settings/settings";
 import { Stores } from "@/lib/settings/stores";
 import type { SingleSignOn } from "@/lib/sso/single-sign-on";
+import { Tasks } from "@/lib/tasks/tasks";
 import { keyringFor } from "./secret-key";
 import { describeSystem, type SystemView } from "./system";
 
@@ -86,6 +87,7 @@ export interface Studio {
   httpToCode: typeof httpToCode;
   calls: CallLog;
   stores: Stores;
+  tasks: Tasks;
   gateway: Gateway;
   metrics: Metrics;
   log: Logger;
@@ -141,6 +143,8 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
     stores,
     onCall: (server, entry) => metrics.countCall(server, entry),
   });
+  const places = config.sandbox.running;
+  const tasks = await Tasks.open({ db, changes, keyring, grants, standing, hosting, sandboxes, places });
   const gateway = new Gateway({ db, changes, address, auth, grants, keyring, hosting, metrics });
   return {
     address,
@@ -176,12 +180,15 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
     httpToCode,
     calls,
     stores,
+    tasks,
     gateway,
     metrics,
     log,
     system: () => describeSystem(config, sandboxes, address, sso),
     async close() {
       packages.close();
+      // While the database is away, what became of the tasks cannot be written, and their leases will tell.
+      await Promise.race([tasks.close(), sleep(3_000, null, { ref: false })]);
       await sandboxes.close();
       await calls.close();
       // A connection that has fallen silent never closes.

@@ -11,6 +11,7 @@ import { serverHostProblems, toolHostProblems } from "./host-problems";
 import { apiProblems, itemProblems } from "./item-problems";
 import type { Problem } from "./problem";
 import { codeProblems, unusedInputs } from "./reference-problems";
+import { taskProblems } from "./task-problems";
 
 /** A definition, built and checked. */
 export interface Analysis {
@@ -84,7 +85,8 @@ export async function analyse(
   for (const { list, index, item } of servedItems(definition)) {
     const annotations = annotationFaults(list, item).map((issue): Problem => ({ severity: "error", ...issue }));
     const hosts = list === "tools" && !only ? toolHostProblems(item as Tool, definition) : [];
-    for (const problem of [...itemProblems(item, definition), ...annotations, ...hosts]) {
+    const extensions = list === "tools" ? [...taskProblems(item as Tool, definition)] : [];
+    for (const problem of [...itemProblems(item, definition), ...extensions, ...annotations, ...hosts]) {
       analysis.problems.push(within(pointer(list, index), problem));
       if (problem.severity === "error") analysis.faults[pointer(list, index)] ??= problem.message;
     }

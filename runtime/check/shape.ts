@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { allowedHost, arrays, flag, free, ruled, text } from "../definition/field-shapes";
+import { limits } from "../definition/limits";
 import { personalShape } from "../definition/locks";
 import { envNameFault, groupNameFault, labelFault, serverNameFault, toolNameFault } from "../definition/names";
 import { FORMAT, type ItemList } from "../definition/types";
@@ -52,6 +53,8 @@ const tool = z.strictObject({
   confirm: text,
   aliases: z.array(ruled(toolNameFault)).max(100).optional(),
   fixed: free.optional(),
+  timeoutMs: z.int().min(1).max(limits.maxTaskMs, "The longest time limit is 24 hours.").optional(),
+  task: z.strictObject({ required: flag, poll: flag, resume: flag, askFirst: flag }).optional(),
   handler: handlerOf("tools"),
 });
 

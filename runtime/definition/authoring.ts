@@ -256,6 +256,11 @@ export interface Context<Env, Tools = Callable> {
   /** Runs `work` once in a call, however often the handler restarts. Its value must be JSON. */
   once<T extends Json>(key: string, work: () => T | Promise<T>): Promise<T>;
   once(key: string, work: () => void): Promise<void>;
+  /**
+   * In a tool that runs in the background and asks first, the call becomes a task here. The handler starts again from the
+   * top, as it does after a question. Anywhere else it does nothing.
+   */
+  startTask(): Promise<void>;
   store: Store;
   http: Http;
   /** Runs another tool of this server, hidden or not, as the same caller. It gives the tool's value, or throws its error. */

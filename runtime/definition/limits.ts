@@ -13,6 +13,7 @@ export const limits = {
   uriLength: 8_192,
   defaultTimeoutMs: 30_000,
   maxTimeoutMs: 15 * 60_000,
+  maxTaskMs: 24 * 3_600_000,
   /** The calls that one process runs at once, and the data that they are expected to handle. Others wait. */
   runningCalls: 2_000,
   runningBytes: 16 * MiB,

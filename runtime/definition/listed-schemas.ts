@@ -65,8 +65,9 @@ export const listedInputs = (item: Item): JsonSchema => changeUnlisted(callersIn
 /** The schema that their arguments are held to. */
 export const checkedInputs = (item: Item): JsonSchema => changeUnlisted(callersInputs(item), true);
 
-/** A paged tool's own output schema describes `result`. */
+/** A paged tool's own output schema describes `result`. A polled tool lists none, since it may answer with an id. */
 export function listedOutputs(tool: Tool): JsonSchema | undefined {
+  if (tool.task?.poll) return undefined;
   if (!tool.outputSchema || !pagingOf(tool)) return tool.outputSchema;
   const { $schema, ...result } = rewritten(tool.outputSchema, (part) =>
     /^#(\/|$)/.test(String(part.$ref)) ? { ...part, $ref: `#/properties/result${String(part.$ref).slice(1)}` } : part,

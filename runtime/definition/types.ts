@@ -77,6 +77,16 @@ export interface HttpHandler extends HttpRequest {
   type: "http";
   method: string;
   paging?: HttpPaging;
+  waitUntil?: WaitUntil;
+}
+
+/** How to wait for a job that the handler's request starts. All but `url` and `everyMs` is JMESPath over each answer. */
+export interface WaitUntil {
+  condition: string;
+  /** Where to ask. Each {expression} in its path is read from the first answer. */
+  url?: string;
+  everyMs?: number;
+  progress?: string;
 }
 
 export type Auth =
@@ -147,6 +157,18 @@ interface Described {
   groups?: string[];
 }
 
+/** How a tool runs in the background. */
+export interface TaskOptions {
+  /** A client that cannot take a task is refused, and does not wait. */
+  required?: boolean;
+  /** Such a client gets an id, and asks check_background_task. */
+  poll?: boolean;
+  /** It runs again after a crash, and `ctx.once` remembers its steps. */
+  resume?: boolean;
+  /** The handler begins within the call, and becomes a task at `ctx.startTask()`. */
+  askFirst?: boolean;
+}
+
 export interface Tool extends Described {
   inputSchema?: JsonSchema;
   outputSchema?: JsonSchema;
@@ -156,6 +178,11 @@ export interface Tool extends Described {
   aliases?: string[];
   /** The values of inputs that the model does not choose. A string is a template over the variables. */
   fixed?: JsonObject;
+  /** In place of the server's time limit. */
+  timeoutMs?: number;
+  task?: TaskOptions;
+  /** Only a tool that Mortise adds has it. A key that names one of these tools may use this one too. */
+  comesWith?: string[];
   handler: CodeHandler | TextHandler | HttpHandler | SqlHandler;
 }
 
@@ -205,6 +232,12 @@ export interface Definition {
   files?: Record<string, string>;
 }
 
+/** A definition as a runtime gets it: without its files and tests, and with the items that its extensions add. */
+export interface ServedDefinition extends Definition {
+  /** What it declares in its capabilities. */
+  extensions?: Record<string, Record<string, boolean>>;
+}
+
 export interface ItemOf {
   tools: Tool;
   resources: Resource;
@@ -236,6 +269,8 @@ export const isListed = ({ disabled, hidden }: Item): boolean => !disabled && !h
 
 /** The definition with only the items that clients meet. */
 export const onlyListed = (definition: Definition): Definition => withItems(definition, isListed);
+
+export const hasTasks = ({ tools = [] }: Definition): boolean => tools.some(({ task, disabled }) => task && !disabled);
 
 export function completionsOf(item: Item): [name: string, source: Completions[string]][] {
   return Object.entries((item as Prompt).completions ?? {});

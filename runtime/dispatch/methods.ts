@@ -12,7 +12,7 @@ import type { CallInfo } from "../server/call";
 import type { Exchange } from "../server/context";
 import { CallFailure } from "../server/failure";
 import type { ListKey } from "../server/listings";
-import type { Runtime } from "../server/runtime";
+import type { Call, Runtime } from "../server/runtime";
 
 /** Fits a tool's result to the client's revision. */
 export type Projection = (result: CallToolResult, outputSchema: JsonSchema | undefined) => CallToolResult;
@@ -30,18 +30,22 @@ async function callTool(
 ): Promise<CallToolResult | InputRequiredResult> {
   const tool = runtime.items.catalog.tools.get(name);
   try {
-    const result = await runtime.call(exchange, {
+    const { info } = exchange;
+    const isOpen = tool && (!tool.hidden || info.byAuthor) && mayUse(info, audienceOfTool(tool));
+    const call: Call<CallToolResult> = {
       subject: [name, args],
       singleUse: tool?.confirm !== undefined,
+      timeoutMs: tool?.timeoutMs,
       tool: tool?.name,
       work: async (ctx) => {
-        refuseHidden(tool, exchange.info, `Tool ${name} not found`);
-        if (tool && !mayUse(exchange.info, audienceOfTool(tool)))
-          throw new CallFailure("not_found", `Tool ${name} not found`);
+        if (!isOpen) throw new CallFailure("not_found", `Tool ${name} not found`);
         return runtime.items.callTool(name, args, ctx);
       },
-    });
-    return isInputRequiredResult(result) ? result : project(result, tool && listedOutputs(tool));
+    };
+    const asTask = isOpen && runtime.platform.tasks?.plan(runtime.items, exchange, tool, name, args);
+    const result = await runtime.call(exchange, asTask ? { ...call, ...asTask } : call);
+    const isFinal = !isInputRequiredResult(result) && result.resultType !== "task";
+    return !isFinal ? result : project(result, tool && listedOutputs(tool));
   } catch (error) {
     if (!(error instanceof Error && "outcome" in error) || error.outcome === "not_found" || error.outcome === "refused")
       throw error;

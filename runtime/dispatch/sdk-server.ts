@@ -1,10 +1,9 @@
-import { McpServer, type ServerContext } from "@modelcontextprotocol/server";
+import { McpServer, type ServerContext, type ServerExtension } from "@modelcontextprotocol/server";
 import type { JsonObject } from "../definition/json";
 import type { JsonSchema } from "../definition/types";
 import { audienceOfTool, mayUse } from "../server/audience";
 import type { CallInfo } from "../server/call";
 import { clientOf, type Exchange } from "../server/context";
-import { CAPABILITIES } from "../server/identity";
 import type { Listings } from "../server/listings";
 import { pageOf } from "../server/paging";
 import type { Runtime } from "../server/runtime";
@@ -14,6 +13,8 @@ import { DESCRIBING_METHODS, HANDLER_METHODS, LIST_METHODS } from "./methods";
 export interface Served {
   listings: Listings;
   runtime?: Runtime;
+  /** It is set where tasks are kept, and answers the methods that ask about them. */
+  extensionsFor?(info: CallInfo): ServerExtension[];
 }
 
 /** Says how a request that the SDK has accepted reaches its client and the call log. */
@@ -24,23 +25,31 @@ class DefinitionServer extends McpServer {
   readonly #runtime: Runtime | undefined;
   readonly #info: CallInfo;
 
-  constructor({ listings, runtime }: Served, info: CallInfo) {
+  constructor({ listings, runtime, extensionsFor }: Served, info: CallInfo) {
     const { instructions, cache: given, serverInfo } = listings;
     // A list that is cut for one caller must not be shared with others.
     const cache = given && !listings.areShared(info) ? { ...given, cacheScope: "private" as const } : given;
+    const installed = extensionsFor?.(info);
     super(serverInfo, {
       instructions,
+      extensions: installed,
       cacheHints: cache && Object.fromEntries(DESCRIBING_METHODS.map((method) => [method, cache])),
     });
     this.#runtime = runtime;
     this.#info = info;
-    this.server.registerCapabilities(CAPABILITIES);
+    // An extension that is installed declares itself.
+    const { extensions = {}, ...capabilities } = listings.capabilities;
+    const declared = Object.entries(extensions).filter(([id]) => !installed?.some((each) => each.id === id));
+    this.server.registerCapabilities(
+      declared.length > 0 ? { ...capabilities, extensions: Object.fromEntries(declared) } : capabilities,
+    );
   }
 
   /** The SDK asks for this to check a call's Mcp-Param-* headers. */
   override toolInputSchemaJson(name: string): JsonSchema | undefined {
     const tool = this.#runtime?.items.catalog.tools.get(name);
-    return tool && mayUse(this.#info, audienceOfTool(tool)) ? tool.inputSchema : undefined;
+    // A task's arguments were checked against the headers of the call that started it.
+    return tool && !this.#info.task && mayUse(this.#info, audienceOfTool(tool)) ? tool.inputSchema : undefined;
   }
 }
 

@@ -5,7 +5,7 @@ import { analyse } from "../check/analyse";
 import { declarations } from "../definition/declarations";
 import type { PackageIdentity } from "../definition/package-identity";
 import { InputError, parseJson } from "../definition/text";
-import { needsSqlDrivers } from "../definition/types";
+import { hasTasks, needsSqlDrivers } from "../definition/types";
 import { bundleDrivers } from "./bundle-drivers";
 import { bundleRuntime } from "./bundle-runtime";
 import { readFolder, writeFiles } from "./disk";
@@ -23,7 +23,7 @@ async function build(dir: string): Promise<void> {
   }
   if (problems.some(({ severity }) => severity === "error")) throw new InputError("Nothing was built.");
 
-  const runtime = await bundleRuntime(dir);
+  const runtime = await bundleRuntime(dir, hasTasks(definition));
   // Both, since only the URL that the package is given will tell which database it is.
   const drivers = needsSqlDrivers(definition) ? await bundleDrivers(dir) : { code: {}, packageFiles: [] };
   const identity = parseJson(readFileSync("package.json"), "package.json") as PackageIdentity;

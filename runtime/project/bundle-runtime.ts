@@ -1,9 +1,12 @@
 import { build } from "esbuild";
 
 /** Bundles the runtime, with the SDK, for an exported package. `root` is the folder that holds runtime/. */
-export async function bundleRuntime(root: string): Promise<{ code: string; packageFiles: string[] }> {
+export async function bundleRuntime(
+  root: string,
+  withTasks: boolean,
+): Promise<{ code: string; packageFiles: string[] }> {
   const { outputFiles, metafile } = await build({
-    entryPoints: ["runtime/entries/package/index.ts"],
+    entryPoints: [`runtime/entries/package/${withTasks ? "with-tasks" : "index"}.ts`],
     absWorkingDir: root,
     write: false,
     metafile: true,
@@ -11,6 +14,7 @@ export async function bundleRuntime(root: string): Promise<{ code: string; packa
     format: "esm",
     platform: "node",
     target: "node20.19",
+    minifySyntax: true,
     tsconfigRaw: {},
     logLevel: "warning",
     plugins: [

@@ -1,6 +1,8 @@
+import { createHash } from "node:crypto";
+import { servedDefinition } from "../bundle/served-definition";
 import { commandName, type PackageIdentity } from "../definition/package-identity";
 import { jsonFile } from "../definition/text";
-import type { Definition } from "../definition/types";
+import { type Definition, hasTasks } from "../definition/types";
 import { withLockfile } from "./lockfile";
 
 const CLI = `#!/usr/bin/env node
@@ -62,17 +64,24 @@ export function distFiles(
 ): Record<string, string> {
   // Saved tests can hold recordings of real data, so they stay out of whatever is published.
   const { tests: _tests, ...shipped } = definition;
-  const { files: _files, ...served } = shipped;
+  const served = JSON.stringify(servedDefinition(definition));
+  const build = createHash("sha256").update(served).update(code.handlers).digest().readUInt32BE();
+  const [importTasks, openTasks] = hasTasks(definition)
+    ? [
+        'import { PackageTasks } from "./runtime.js";\n',
+        `  openTasks: (runtime, dir) => new PackageTasks(runtime, dir, ${build}),\n`,
+      ]
+    : ["", ""];
   const drivers = Object.keys(code.drivers).map((name) => ` ${name}: () => import("./${name}.js"),`);
   // Parsed, because in an object literal a key named __proto__ would set the prototype.
   const server = `import * as bundle from "./handlers.js";
-
+${importTasks}
 export default {
   command: ${JSON.stringify(commandName(identity))},
   version: ${JSON.stringify(identity.version)},
   bundle,
   drivers: {${drivers.join("")} },
-  definition: JSON.parse(${JSON.stringify(JSON.stringify(served))}),
+${openTasks}  definition: JSON.parse(${JSON.stringify(served)}),
 };
 `;
   return {

@@ -10,9 +10,10 @@ export interface Audience {
 export const audienceOfTool = ({
   name,
   aliases = [],
+  comesWith = [],
   groups,
-}: Pick<Tool, "name" | "aliases" | "groups">): Audience => ({
-  names: [name, ...aliases],
+}: Pick<Tool, "name" | "aliases" | "comesWith" | "groups">): Audience => ({
+  names: [name, ...aliases, ...comesWith],
   groups,
 });
 

@@ -2,6 +2,8 @@ import type { ServerEvent } from "@modelcontextprotocol/server";
 import type { Caller, ClientCapabilities, LoggingLevel } from "../definition/authoring";
 import type { OutboundStep } from "../outbound/outbound";
 import type { TraceContext } from "../outbound/trace-context";
+import type { TaskRun } from "../tasks/task";
+import type { TaskCalls } from "../tasks/task-calls";
 import type { StepLog } from "./step-log";
 import type { StoreBackend } from "./store";
 
@@ -41,6 +43,8 @@ export interface CallInfo {
   runsAs?: boolean;
   /** It is set if a person calls a hosted server that has personal variables. */
   personal?: PersonalInfo;
+  /** It is set for a run of a task, whose `timeoutMs` is what the task has left. */
+  task?: TaskRun;
   /** It comes from the HTTP headers. One in the request's `_meta` wins. */
   traceContext?: TraceContext;
 }
@@ -62,6 +66,8 @@ export const OUTCOMES = [
   "cancelled",
   /** The round ended in questions, and the client calls again with the answers. */
   "asked",
+  /** The call became a task. Each run of that has an entry of its own. */
+  "started",
   /** A confirmation was refused, or could not be asked for. */
   "declined",
   /** The caller has no value for a personal variable, or the API refused theirs. */
@@ -138,6 +144,8 @@ export interface Trace {
   recording?: string;
   /** It used the caller or a personal value, so what it was sent and what it gave are that person's. */
   personal?: boolean;
+  /** The id of the task that it started or asked about. */
+  task?: string;
 }
 
 /** Who a session or a question belongs to. An anonymous caller's id is an address, and a cloud host calls from many. */
@@ -158,6 +166,8 @@ export interface Platform {
   /** Asks the studio for the caller's personal variables again, and updates `personal`. */
   recheck?(personal: PersonalInfo): Promise<void>;
   watchRequests?(info: CallInfo): RequestWatch;
+  /** Without it, as in a saved test, a task's tool runs as any other does. */
+  tasks?: TaskCalls;
   publish(event: ServerEvent): void;
   store: StoreBackend;
   /** True for the first claim of an id, and false for any other in the next `forMs`. */

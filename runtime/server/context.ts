@@ -57,6 +57,10 @@ export interface Exchange {
   progress?: number;
   /** It has used the caller or a personal value. */
   isPersonal?: boolean;
+  /** `ctx.startTask()` makes a task of it. */
+  mayDetach?: boolean;
+  /** What its trace says if it has to do with a task. */
+  task?: Pick<Trace, "task"> & { outcome?: "started" };
 }
 
 /** From a modern request's `_meta`, or an HTTP session, or else the handshake that `server` saw. */
@@ -144,6 +148,7 @@ export function createContext(
     },
     roots: (options) => round.ask(ROOTS, options?.key, prefix) as never,
     once: (key: string, work: () => unknown) => round.once(prefix + key, work) as never,
+    startTask: async () => (exchange.mayDetach && prefix === "" ? round.detach() : undefined),
     store: {
       get: store.get,
       list: store.list,

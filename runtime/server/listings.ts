@@ -1,10 +1,10 @@
-import type { Implementation } from "@modelcontextprotocol/server";
+import type { Implementation, ServerCapabilities } from "@modelcontextprotocol/server";
 import type { JsonObject } from "../definition/json";
 import { listedInputs, listedOutputs, pagingOf } from "../definition/listed-schemas";
 import { type Definition, type Item, onlyListed, type Resource } from "../definition/types";
 import { type Audience, audienceOfTool, mayUse } from "./audience";
 import type { CallInfo } from "./call";
-import { serverInfo } from "./identity";
+import { capabilitiesOf, serverInfo } from "./identity";
 
 /** The fields that clients see. The rest of an item, `x-*` keys included, is the author's own. */
 const LISTED = new Set([
@@ -27,6 +27,7 @@ export type ListKey = "tools" | "resources" | "resourceTemplates" | "prompts";
 /** What a server says of itself. It keeps no handler and runs nothing that an author wrote, so the studio may hold one. */
 export class Listings {
   readonly serverInfo: Implementation;
+  readonly capabilities: ServerCapabilities;
   readonly instructions: string | undefined;
   readonly cache: Definition["cache"];
   readonly #lists: Record<ListKey, JsonObject[]>;
@@ -38,6 +39,7 @@ export class Listings {
   constructor(definition: Definition, faults: ReadonlyMap<Item, string> = new Map()) {
     const { tools = [], resources = [], prompts = [] } = onlyListed(definition);
     this.serverInfo = serverInfo(definition);
+    this.capabilities = capabilitiesOf(definition);
     this.instructions = definition.instructions;
     this.cache = definition.cache;
     const [fixed, templates] = [
@@ -59,12 +61,13 @@ export class Listings {
     this.#lists = {
       tools: tools.map((tool) => {
         const fields = entry(tool);
+        if (tool.task?.poll) delete fields.outputSchema;
         const hasInputs = tool.inputSchema || tool.handler.type === "sql" || pagingOf(tool);
         if (faults.has(tool) || !hasInputs) return { ...fields, inputSchema: { type: "object", properties: {} } };
         return {
           ...fields,
           inputSchema: listedInputs(tool),
-          ...(tool.outputSchema && { outputSchema: listedOutputs(tool) }),
+          ...(fields.outputSchema !== undefined && { outputSchema: listedOutputs(tool) }),
         };
       }),
       resources: fixed.map(entry),

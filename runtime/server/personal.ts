@@ -60,7 +60,7 @@ export async function connecting<T>(
   round: Round,
   signal: AbortSignal,
   contextFor: () => HandlerContext,
-  work: (context: HandlerContext) => Promise<T>,
+  work: (context: HandlerContext, round: Round) => Promise<T>,
 ): Promise<T> {
   const isAwaited = (): boolean =>
     Object.keys(personal.values).some((name) => round.accepted(questionKey(personal, name)));
@@ -71,7 +71,7 @@ export async function connecting<T>(
   }
   const context = contextFor();
   try {
-    return await work(context);
+    return await work(context, round);
   } catch (error) {
     if ((error as NodeJS.ErrnoException)?.code !== NOT_CONNECTED) throw error;
     const { message } = error as Error;

@@ -67,7 +67,9 @@ function checked<T>(type: "CallToolResult" | "ReadResourceResult" | "GetPromptRe
 
 async function toolContent(tool: Tool, value: unknown): Promise<CallToolResult> {
   if (value instanceof ExactResult) {
-    const result = checked<Partial<CallToolResult>>("CallToolResult", { content: [], ...value.mcpResult });
+    // A result that a handler passes on must not be taken for a task or for questions.
+    const given = { content: [], ...value.mcpResult, resultType: undefined };
+    const result = checked<Partial<CallToolResult>>("CallToolResult", given);
     if ("content" in value.mcpResult || result.structuredContent === undefined) return result as CallToolResult;
     return { ...result, content: [{ type: "text", text: toJson(result.structuredContent) }] };
   }

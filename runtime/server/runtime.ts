@@ -25,7 +25,7 @@ import { Items } from "./items";
 import { Listings } from "./listings";
 import { connecting } from "./personal";
 import { type Conversation, converse } from "./questions/conversation";
-import { Unsupported } from "./questions/round";
+import { type Round, Unsupported } from "./questions/round";
 import { createStore, type StoreFor } from "./store";
 
 export interface RuntimeOptions {
@@ -41,18 +41,22 @@ export interface RuntimeOptions {
   stateKey: string;
   /** It is set for a saved test, which has its cursors in a plain form. */
   inTest?: boolean;
+  /** It is set for a test whose requests are answered from its recording. */
+  isReplayed?: boolean;
   /** The ports on this machine that a sandbox never reaches, so that a refusal can say so. */
   ownPorts?: number[];
   platform: Platform;
 }
 
-export interface Call<T> extends Pick<Conversation<T>, "subject"> {
+export interface Call<T> extends Pick<Conversation<T>, "subject" | "detach"> {
   singleUse?: boolean;
+  /** In place of the server's time limit. */
+  timeoutMs?: number;
   /** The tool that it calls, which may not be called again from within. */
   tool?: string;
   /** The `data` of its JSON-RPC error, if it fails. */
   errorData?: unknown;
-  work(context: HandlerContext): Promise<T>;
+  work(context: HandlerContext, round: Round): Promise<T>;
 }
 
 /** A call that failed. `message` has its secrets masked, and the stack stays behind in the trace. */
@@ -94,6 +98,7 @@ export class Runtime {
     faults = {},
     stateKey,
     inTest,
+    isReplayed,
     ownPorts,
     platform,
   }: RuntimeOptions) {
@@ -109,7 +114,7 @@ export class Runtime {
     this.mask = this.personal.length === 0 ? mask : (text) => mask(text).replace(STAND_IN, MASK);
     this.#stateKey = Buffer.from(stateKey, "base64");
     this.cursors = new Cursors(this.#stateKey, inTest);
-    this.upstream = new Upstream(definition.apis, this.mask, this.cursors);
+    this.upstream = new Upstream(definition.apis, this.mask, this.cursors, isReplayed);
     this.databases = new Databases(drivers, modelsConnections(definition));
     this.items = new Items(definition, bundle, broken, this);
     this.listings = new Listings(definition, broken);
@@ -122,16 +127,18 @@ export class Runtime {
   /** Runs one request and reports its trace. It rejects only with a ProtocolError. */
   async call<T extends object>(
     exchange: Exchange,
-    { subject, singleUse = false, tool, errorData, work }: Call<T>,
+    { subject, singleUse = false, timeoutMs = exchange.info.timeoutMs, tool, errorData, work, detach }: Call<T>,
   ): Promise<T | InputRequiredResult> {
     const frame = { chain: tool === undefined ? [] : [tool], prefix: "" };
     const { personal } = exchange.info;
     const run: Conversation<T>["run"] = (round, signal) => {
       const contextFor = (): HandlerContext => createContext(exchange, round, signal, this, frame);
-      return personal ? connecting(personal, this.platform, round, signal, contextFor, work) : work(contextFor());
+      return personal
+        ? connecting(personal, this.platform, round, signal, contextFor, work)
+        : work(contextFor(), round);
     };
     const talk = (): Promise<T | InputRequiredResult> =>
-      converse({ exchange, subject, singleUse, run }, this.#stateKey, this.platform);
+      converse({ exchange, subject, singleUse, timeoutMs, run, detach }, this.#stateKey, this.platform);
     const watch = this.platform.watchRequests?.(exchange.info);
     let trace!: Trace;
     this.openCalls++;
@@ -142,7 +149,11 @@ export class Runtime {
     } catch (error) {
       const failure = describeFailure(error, this.mask, this.#ownPorts);
       trace = failure;
-      if (error instanceof Unsupported && exchange.modern) {
+      if (
+        (error instanceof Unsupported || error instanceof CallFailure) &&
+        "capabilities" in error &&
+        exchange.modern
+      ) {
         throw new MissingRequiredClientCapabilityError(
           { requiredCapabilities: error.capabilities as never },
           error.message,
@@ -151,6 +162,7 @@ export class Runtime {
       throw new CallError(failure, errorData);
     } finally {
       if (exchange.isPersonal) trace.personal = true;
+      if (exchange.task) Object.assign(trace, exchange.task);
       const requests = watch?.finish();
       exchange.trace(requests ? { ...trace, ...(await requests) } : trace);
       this.openCalls--;

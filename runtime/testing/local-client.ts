@@ -35,7 +35,11 @@ export function localRequest(
   params: JsonObject,
   inputSchema?: unknown,
 ): { headers: Record<string, string>; body: JsonObject } {
-  const _meta = { [PROTOCOL_VERSION_META_KEY]: MODERN_REVISION, [CLIENT_CAPABILITIES_META_KEY]: CAPABILITIES };
+  const _meta = {
+    [PROTOCOL_VERSION_META_KEY]: MODERN_REVISION,
+    [CLIENT_CAPABILITIES_META_KEY]: CAPABILITIES,
+    ...(params._meta as object),
+  };
   const headers = {
     accept: "application/json, text/event-stream",
     "content-type": "application/json",

@@ -121,6 +121,7 @@ async function runWith(replay: Replay, test: SavedTest, subject: TestSubject): P
       secrets,
       stateKey,
       inTest: true,
+      isReplayed: !live,
       platform,
       bundle: await subject.loadBundle(),
     });

@@ -112,7 +112,7 @@ export function modernRequest(method, params, capabilities = {}) {
   const headers = {
     "mcp-protocol-version": "2026-07-28",
     "mcp-method": method,
-    ...(params.name && { "mcp-name": params.name }),
+    ...((params.name ?? params.taskId) && { "mcp-name": params.name ?? params.taskId }),
   };
   return [rpc(method, { ...params, _meta }), headers];
 }

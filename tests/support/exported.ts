@@ -53,5 +53,5 @@ export async function listening(command, env = {}, options = {}) {
     );
     started.exited.then(() => reject(new Error(started.stderr)));
   });
-  return { url, stop: () => started.child.kill() && started.exited };
+  return { url, stop: (signal) => started.child.kill(signal) && started.exited };
 }

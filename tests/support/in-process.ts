@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { buildBundle } from "@/runtime/bundle/build";
+import { servedDefinition } from "@/runtime/bundle/served-definition";
 import { Dispatcher } from "@/runtime/dispatch/dispatcher";
 import { Runtime } from "@/runtime/server/runtime";
 import { memoryStore } from "@/runtime/testing/memory-store";
@@ -7,8 +8,8 @@ import { modernRequest } from "./clients";
 
 /** A definition that is built and served in the test's own process, with no studio and no sandbox. */
 export async function inProcess(fields, platform = {}, env = {}) {
-  const definition = { format: 1, name: "in-process", ...fields };
-  const { code } = await buildBundle(definition);
+  const whole = { format: 1, name: "in-process", ...fields };
+  const [definition, { code }] = [servedDefinition(whole), await buildBundle(whole)];
   const runtime = new Runtime({
     definition,
     bundle: await import(`data:text/javascript,${encodeURIComponent(code)}`),

@@ -55,6 +55,11 @@ function withoutPagingInputs(handler: HttpHandler, inputs: string[]): HttpHandle
 export function httpToCode(item: Tool | Resource, definition: Definition): string {
   const { handler } = item;
   if (handler.type !== "http") throw new StudioError("invalid", `${item.name} has no HTTP handler to convert.`);
+  if (handler.waitUntil)
+    throw new StudioError(
+      "invalid",
+      `${item.name} waits for a job, which cannot be written as code for you. Turn that off first.`,
+    );
   const faults = [...itemProblems(item, definition)].filter(
     ({ severity, path }) => severity === "error" && path.startsWith("/handler"),
   );

@@ -11,7 +11,14 @@ import { parsePost } from "../../http/parse-post";
 import { SessionRouter } from "../../http/session-router";
 import { traceContextOf } from "../../outbound/trace-context";
 import type { Runtime } from "../../server/runtime";
-import { type Environment, localCaller, openRuntime, type PackagedServer, reportFailure } from "./server";
+import {
+  type Environment,
+  localCaller,
+  type OpenServer,
+  openServer,
+  type PackagedServer,
+  reportFailure,
+} from "./server";
 
 export const TOKEN_VARIABLE = "MCP_BEARER_TOKEN";
 export const LOOPBACK_NAMES = ["localhost", "127.0.0.1", "[::1]"];
@@ -38,6 +45,7 @@ export function refuse(outlet: Outlet, status: number, message: string, code = R
 export class Endpoint {
   readonly runtime: Runtime;
   readonly #options: HandlerOptions;
+  readonly #open: OpenServer;
   readonly #caller: Caller;
   readonly #tokenDigest: Buffer | undefined;
   readonly #sessions: SessionRouter;
@@ -49,11 +57,12 @@ export class Endpoint {
     this.#options = options;
     this.#caller = localCaller(env);
     this.#tokenDigest = token ? digest(token) : undefined;
-    this.runtime = openRuntime(server, env, (event) => this.#sessions.bus.publish(event));
+    this.#open = openServer(server, env, (event) => this.#sessions.bus.publish(event));
+    this.runtime = this.#open.runtime;
     const { listings } = this.runtime;
     // A session id grants nothing, so its key need only stay the same from one start to the next.
     this.#sessions = new SessionRouter(digest(`sessions ${server.definition.name}`), async () => listings.serverInfo);
-    this.#dispatcher = new Dispatcher({ listings, runtime: this.runtime });
+    this.#dispatcher = new Dispatcher(this.#open);
   }
 
   /** Says why a request is refused, if it is. Ask before reading its body. */
@@ -101,8 +110,9 @@ export class Endpoint {
     outlet.onGone(() => call.cancel());
   }
 
-  /** Ends the notification streams and the connections to databases. */
+  /** Ends the tasks that run here, the notification streams and the connections to databases. */
   async close(): Promise<void> {
+    await this.#open.tasks?.close();
     await Promise.all([this.#sessions.closeStreams(), this.runtime.databases.close()]);
   }
 }

@@ -1,8 +1,7 @@
 import { Buffer } from "node:buffer";
 import { randomUUID } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { parseJson } from "../../definition/text";
 import {
   entryBytes,
@@ -12,9 +11,7 @@ import {
   type StoredEntry,
   type StoreWrite,
 } from "../../server/store";
-
-/** A lock is held for one synchronous rewrite, so one this old was left by a process that died. */
-const STALE_LOCK_MS = 10_000;
+import { replaceFile, withLock } from "./locked-files";
 
 /** An export's store: one JSON file, which several processes may share, since each host starts its own. */
 export class FileStore implements StoreBackend {
@@ -64,31 +61,13 @@ export class FileStore implements StoreBackend {
     return entries.filter(({ expiresAt }) => expiresAt === null || expiresAt > Date.now());
   }
 
-  /** Returns whether `change` gave something to write. A reader sees the old file or the new one, never a part. */
+  /** Returns whether `change` gave something to write. */
   async #rewrite(change: (entries: StoredEntry[]) => StoredEntry[] | undefined): Promise<boolean> {
-    const lock = `${this.#file}.lock`;
     mkdirSync(dirname(this.#file), { recursive: true, mode: 0o700 });
-    while (!takeLock(lock)) await sleep(5);
-    try {
+    return withLock(this.#file, () => {
       const entries = change(this.#entries());
-      if (!entries) return false;
-      writeFileSync(`${this.#file}.new`, JSON.stringify({ format: 1, entries }), { mode: 0o600, flush: true });
-      renameSync(`${this.#file}.new`, this.#file);
-      return true;
-    } finally {
-      rmSync(lock, { force: true });
-    }
-  }
-}
-
-function takeLock(lock: string): boolean {
-  try {
-    writeFileSync(lock, "", { flag: "wx" });
-    return true;
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
-    const takenAt = statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
-    if (Date.now() - takenAt > STALE_LOCK_MS) rmSync(lock, { force: true });
-    return false;
+      if (entries) replaceFile(this.#file, JSON.stringify({ format: 1, entries }));
+      return entries !== undefined;
+    });
   }
 }

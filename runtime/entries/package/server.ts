@@ -10,11 +10,13 @@ import { resolveEnv, secretsIn } from "../../definition/env";
 import { own } from "../../definition/json";
 import { InputError } from "../../definition/text";
 import type { Definition } from "../../definition/types";
+import type { Served } from "../../dispatch/sdk-server";
 import type { Drivers } from "../../handlers/sql/driver";
 import type { Platform, Trace } from "../../server/call";
 import { CALLER_VARIABLES } from "../../server/caller";
 import { Runtime } from "../../server/runtime";
 import { FileStore } from "./file-store";
+import type { PackageTasks } from "./package-tasks";
 
 /** What a built package hands to the runtime. */
 export interface PackagedServer {
@@ -23,6 +25,13 @@ export interface PackagedServer {
   drivers: Drivers;
   command: string;
   version: string;
+  /** Only a package that has tasks gives it. */
+  openTasks?(runtime: Runtime, dir: string): PackageTasks;
+}
+
+export interface OpenServer extends Served {
+  runtime: Runtime;
+  tasks: PackageTasks | undefined;
 }
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -46,16 +55,17 @@ export function reportFailure({ outcome, message, stack }: Trace): void {
 }
 
 /** Throws an InputError that names every missing value. Hosts pass a blank setting as an empty text, so that is unset. */
-export function openRuntime(
-  { definition, bundle, drivers, command }: PackagedServer,
+export function openServer(
+  { definition, bundle, drivers, command, openTasks }: PackagedServer,
   environment: Environment,
   publish: Platform["publish"],
-): Runtime {
+): OpenServer {
   const { values: env, missing } = resolveEnv(definition, (name) => own(environment, name) || undefined);
   if (missing.length > 0) throw new InputError(`Set these in the environment: ${missing.join(", ")}`);
   const secrets = secretsIn(definition, env);
   const dataDir = environment.XDG_DATA_HOME || join(environment.HOME || homedir(), ".local/share");
-  const store = new FileStore(environment[STORE_VARIABLE] || join(dataDir, command, "store.json"));
+  const storeFile = environment[STORE_VARIABLE] || join(dataDir, command, "store.json");
+  const store = new FileStore(storeFile);
   // The key ends with the process, and so does every state that it sealed, so claims need last no longer.
   const stateKey = randomBytes(32).toString("base64");
   const claimed = new Set<string>();
@@ -65,7 +75,17 @@ export function openRuntime(
     void sleep(forMs, id, { ref: false }).then(() => claimed.delete(id));
     return true;
   };
-  return new Runtime({ definition, bundle, drivers, env, secrets, stateKey, platform: { publish, store, claim } });
+  const runtime = new Runtime({
+    definition,
+    bundle,
+    drivers,
+    env,
+    secrets,
+    stateKey,
+    platform: { publish, store, claim },
+  });
+  const tasks = openTasks?.(runtime, `${storeFile}.tasks`);
+  return { listings: runtime.listings, runtime, tasks, extensionsFor: tasks?.extensionsFor };
 }
 
 /** As in the studio's sandbox, an error in one handler's timer or stray promise must not end every other call. */

@@ -8,7 +8,7 @@ import { InMemoryServerEventBus, type McpServer } from "@modelcontextprotocol/se
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import { createSdkServer } from "../../dispatch/sdk-server";
 import { notificationFor } from "../../http/legacy-streams";
-import { localCaller, openRuntime, type PackagedServer, report, reportFailure, surviveStrayErrors } from "./server";
+import { localCaller, openServer, type PackagedServer, report, reportFailure, surviveStrayErrors } from "./server";
 
 /** How long calls that are under way may go on after the input has closed. */
 const LAST_CALLS_MS = 2_000;
@@ -49,7 +49,8 @@ function bridgeEvents({ server }: McpServer, bus: InMemoryServerEventBus, era: "
 
 export async function serveOverStdio(packaged: PackagedServer, timeoutMs: number): Promise<void> {
   const bus = new InMemoryServerEventBus();
-  const runtime = openRuntime(packaged, process.env, (event) => bus.publish(event));
+  const served = openServer(packaged, process.env, (event) => bus.publish(event));
+  const { runtime } = served;
   surviveStrayErrors(runtime);
   const output = claimStandardOutput();
   // The SDK drops unanswered requests when its input ends, so it is not told until they have had their time.
@@ -57,11 +58,10 @@ export async function serveOverStdio(packaged: PackagedServer, timeoutMs: number
   const transport = new StdioServerTransport(input, output);
   const connection = serveStdio(
     ({ era }) => {
-      const server = createSdkServer(
-        { listings: runtime.listings, runtime },
-        { caller: localCaller(process.env), timeoutMs },
-        (request) => ({ request, trace: reportFailure }),
-      );
+      const server = createSdkServer(served, { caller: localCaller(process.env), timeoutMs }, (request) => ({
+        request,
+        trace: reportFailure,
+      }));
       bridgeEvents(server, bus, era);
       return server;
     },
@@ -75,6 +75,7 @@ export async function serveOverStdio(packaged: PackagedServer, timeoutMs: number
   const deadline = Date.now() + LAST_CALLS_MS;
   do await sleep(50);
   while (runtime.openCalls > 0 && Date.now() < deadline);
+  await served.tasks?.close();
   await connection.close();
   // A handler's timer or open connection must not keep the process alive.
   output.end(() => process.exit(0));

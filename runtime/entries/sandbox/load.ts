@@ -1,12 +1,14 @@
 import process from "node:process";
 import { format } from "node:util";
 import { createMask } from "../../definition/mask";
+import { hasTasks } from "../../definition/types";
 import { Dispatcher } from "../../dispatch/dispatcher";
 import type { Driver } from "../../handlers/sql/driver";
 import { routeFetch, wrapNetwork } from "../../outbound/outbound";
 import { Recorder } from "../../outbound/recorder";
 import { describeFailure } from "../../server/failure";
 import { Runtime } from "../../server/runtime";
+import { TaskCalls } from "../../tasks/task-calls";
 import { Placeholders } from "../../testing/placeholders";
 import type { TestSubject } from "../../testing/run-test";
 import type { Channel } from "./channel";
@@ -16,12 +18,14 @@ import type { Load, Outbound } from "./messages";
 import type { Relay } from "./relay";
 import { RemoteCalls } from "./remote-calls";
 import type { RemoteStore } from "./remote-store";
+import { RemoteTasks } from "./remote-tasks";
 import { watchRequests } from "./watch-requests";
 
 export type ImportCode = <Module>(code: string) => Promise<Module>;
 
 export interface Loaded {
   calls: RemoteCalls;
+  tasks: RemoteTasks | undefined;
   subject: Omit<TestSubject, "timeoutMs">;
 }
 
@@ -54,6 +58,7 @@ export async function load(
   // Some libraries read their settings there.
   process.env = { ...options.env } as NodeJS.ProcessEnv;
 
+  const tasks = hasTasks(options.definition) ? new RemoteTasks(channel) : undefined;
   let file: string | undefined;
   try {
     const bundle = await subject.loadBundle();
@@ -66,11 +71,12 @@ export async function load(
         store: store.backend,
         claim: store.claim,
         recheck: relay.recheck,
+        tasks: tasks && new TaskCalls(tasks.ask),
         publish: (event) => channel.send({ type: "event", event }),
       },
     });
     if (eager) for (file of bundle.handlers.keys()) await runtime.items.load(file as string);
-    return { calls: new RemoteCalls(new Dispatcher({ listings: runtime.listings, runtime }), channel), subject };
+    return { calls: new RemoteCalls(new Dispatcher({ listings: runtime.listings, runtime }), channel), tasks, subject };
   } catch (error) {
     return { type: "failed", trace: describeFailure(error, mask, options.ownPorts), file };
   }

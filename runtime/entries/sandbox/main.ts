@@ -22,11 +22,14 @@ export async function serve(socket: string, importCode: ImportCode): Promise<voi
   await channel.listen((message: Inbound) => {
     // A load must wait for the warm-up, which replaces the network while it runs.
     if (message.type === "warm") return warmUp();
+    if (message.type === "call") server.tasks?.noteCall(message.call, message.info);
+    else if (message.type === "ping") server.tasks?.notePing();
     if (message.type === "call") server.calls.serve(message.call, message);
     else if (message.type === "cancel") server.calls.cancel(message.call);
     else if (message.type === "relay") server.calls.dispatcher.relay(message.session, message.body);
     else if (message.type === "ping") channel.send({ type: "pong" });
     else if (message.type === "stored") store.receive(message);
+    else if (message.type === "task-reply") server.tasks?.receive(message);
     else if (message.type === "relayed") relay.receive(message);
     else if (message.type === "load")
       void load(message, channel, store, relay, importCode).then((outcome) => {

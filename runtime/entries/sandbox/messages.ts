@@ -5,6 +5,7 @@ import type { Answer, McpPost } from "../../dispatch/sink";
 import type { ConsoleLine, PersonalInfo, Session, Trace } from "../../server/call";
 import type { RuntimeOptions } from "../../server/runtime";
 import type { StoreWrite } from "../../server/store";
+import type { TaskReply, TaskRequest } from "../../tasks/task";
 
 // The channel between the studio and a sandbox carries one of these messages, as JSON, on each line. After "send" and
 // "end" come a tab and the JSON-RPC message for the client, which the studio passes on without parsing it.
@@ -62,7 +63,8 @@ export type Inbound =
   | { type: "warm" }
   | RelayReply
   | { type: "test"; test: SavedTest; timeoutMs: number }
-  | ({ type: "stored" } & StoreReply);
+  | ({ type: "stored" } & StoreReply)
+  | { type: "task-reply"; call: number; reply?: TaskReply; error?: string };
 
 export type Outbound =
   | { type: "ready" }
@@ -76,4 +78,6 @@ export type Outbound =
   | { type: "trace"; call: number; index: number; trace: Trace }
   | ({ type: "end"; call: number } & Omit<Answer, "json">)
   | { type: "store"; request: StoreRequest }
+  /** A call has one of these open at a time. */
+  | { type: "task"; call: number; request: TaskRequest }
   | { type: "event"; event: ServerEvent };

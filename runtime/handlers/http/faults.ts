@@ -1,7 +1,7 @@
 import jmespath from "jmespath";
 import { HTTP_METHODS } from "../../definition/http-methods";
 import { type Issue, isObject, pointer } from "../../definition/json";
-import type { HttpHandler } from "../../definition/types";
+import type { HttpHandler, WaitUntil } from "../../definition/types";
 
 // The library exports this, and its published types leave it out.
 const { compile } = jmespath as unknown as { compile(expression: string): unknown };
@@ -22,9 +22,25 @@ export function urlFault(url: string, mayBeRelative: boolean): string | undefine
   return "A URL must start with https://, http:// or a variable such as {{env.BASE_URL}}.";
 }
 
+/** The expressions in single braces in the URL at which a job is asked about. */
+export const jobValuesIn = (url: string): string[] =>
+  Array.from(url.replace(/\{\{.*?\}\}+/g, "").matchAll(/\{([^{}]+)\}/g), ([, expression]) => expression as string);
+
+function* waitFaults({ api, paging, waitUntil }: HttpHandler): Generator<Issue> {
+  const { condition, url } = waitUntil as WaitUntil;
+  if (!condition.trim())
+    yield { path: "/waitUntil/condition", message: "Say when the job is done, as in state == 'done'." };
+  if (paging) yield { path: "/waitUntil", message: "A handler can page or wait, but not both." };
+  const message = url !== undefined && urlFault(url, api !== undefined);
+  if (message) yield { path: "/waitUntil/url", message };
+  if (jobValuesIn(/^https?:\/\/[^/?]*/i.exec(url ?? "")?.[0] ?? "").length > 0)
+    yield { path: "/waitUntil/url", message: "The first answer cannot choose the host." };
+}
+
 /** What is wrong with an `http` handler, apart from its templates. An expression is parsed here, and never run. */
 export function* httpFaults(handler: HttpHandler): Generator<Issue> {
-  const { api, method, url, body, bodyType, paging } = handler;
+  const { api, method, url, body, bodyType, paging, waitUntil } = handler;
+  if (waitUntil) yield* waitFaults(handler);
   if (!HTTP_METHODS.includes(method.toUpperCase()))
     yield { path: "/method", message: `"${method}" is not an HTTP method.` };
   const message = urlFault(url, api !== undefined);
@@ -48,8 +64,10 @@ export function* httpFaults(handler: HttpHandler): Generator<Issue> {
   const expressions = {
     ...{ "/select": handler.select, "/errorWhen": handler.errorWhen },
     ...{ "/paging/next": next, "/paging/more": more, "/paging/items": items, "/paging/total": total },
+    ...{ "/waitUntil/condition": waitUntil?.condition, "/waitUntil/progress": waitUntil?.progress },
   };
-  for (const [path, expression] of Object.entries(expressions)) {
+  const ofJob = jobValuesIn(waitUntil?.url ?? "").map((expression) => ["/waitUntil/url", expression] as const);
+  for (const [path, expression] of [...Object.entries(expressions), ...ofJob]) {
     try {
       if (expression) compile(expression);
     } catch (error) {

@@ -38,13 +38,27 @@ export const httpKind: HandlerKind<HttpHandler> = {
     errorWhen: text,
     exactNumbers: flag,
     paging: paging.optional(),
+    waitUntil: z
+      .strictObject({
+        condition: z.string(),
+        url: text,
+        everyMs: z.int().min(100).max(3_600_000).optional(),
+        progress: text,
+      })
+      .optional(),
   }),
-  templates: ({ url, path, query, headers, cookies, body }) => ({ url, path, query, headers, cookies, body }),
+  templates: ({ url, path, query, headers, cookies, body, waitUntil }) => ({
+    ...{ url, path, query, headers, cookies, body },
+    waitUntil: waitUntil && { url: waitUntil.url },
+  }),
   names: ({ api }) => [["api", api, "api"]],
   faults: httpFaults,
   writes: ({ method }) => /^(PUT|PATCH|DELETE)$/i.test(method),
   hasLongIntegers: true,
-  run: (handler, args, context, { upstream }) => upstream.run(handler, requestScope(context, args), context.signal),
+  run: (handler, args, context, { upstream }) =>
+    handler.waitUntil
+      ? upstream.waitFor(handler, requestScope(context, args), context)
+      : upstream.run(handler, requestScope(context, args), context.signal),
   page: (handler, args, context, { upstream }, _item, position) =>
     upstream.page(handler, requestScope(context, args), context.signal, position),
 };

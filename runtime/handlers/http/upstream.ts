@@ -3,6 +3,7 @@ import { isObject, isSameJson, own } from "../../definition/json";
 import { createMask, type Mask } from "../../definition/mask";
 import type { TemplateScope } from "../../definition/template";
 import type { Api, Definition, HttpHandler } from "../../definition/types";
+import type { HandlerContext } from "../../server/context";
 import type { Cursors } from "../../server/cursors";
 import { CallFailure } from "../../server/failure";
 import type { PageAt } from "../kind";
@@ -12,7 +13,8 @@ import { firstPosition, nextPosition, type Position, partsAt } from "./paging";
 import { buildRequest, filledParts, keyInQuery, plainParts, type RequestParts } from "./request";
 import { send } from "./send";
 import { SignIn } from "./sign-in";
-import { baseUrl } from "./url";
+import { baseUrl, requestUrl } from "./url";
+import { type Job, type JobAnswer, waitForJob, withQueryValues } from "./wait-until";
 
 /** A request with all that it needs to be sent. */
 interface Prepared {
@@ -32,8 +34,10 @@ export class Upstream {
   readonly #mask: Mask;
   readonly #cursors: Cursors;
   readonly #signIn = new SignIn();
+  readonly #isReplayed: boolean;
 
-  constructor(apis: Definition["apis"], mask: Mask, cursors: Cursors) {
+  constructor(apis: Definition["apis"], mask: Mask, cursors: Cursors, isReplayed = false) {
+    this.#isReplayed = isReplayed;
     this.#apis = apis;
     this.#mask = mask;
     this.#cursors = cursors;
@@ -45,6 +49,45 @@ export class Upstream {
 
   page(handler: HttpHandler, scope: TemplateScope, signal: AbortSignal, position: unknown): Promise<PageAt> {
     return this.#page(this.#ofHandler(handler, scope, signal), handler.paging as HttpPaging, position as Position);
+  }
+
+  /** Runs a handler that has `waitUntil`. */
+  waitFor(handler: HttpHandler, scope: TemplateScope, context: HandlerContext): Promise<unknown> {
+    return waitForJob(this.#job(handler, scope, context.signal), handler, context);
+  }
+
+  #job(handler: HttpHandler, scope: TemplateScope, signal: AbortSignal): Job {
+    const { api, headers, cookies, styles, select, errorWhen, exactNumbers, waitUntil } = handler;
+    const asking = {
+      type: "http",
+      method: "GET",
+      api,
+      headers,
+      cookies,
+      styles,
+      select,
+      errorWhen,
+      exactNumbers,
+    } as const;
+    const answerTo = async (prepared: Prepared): Promise<JobAnswer> => {
+      const [{ response, mask }, { url }] = [await this.#send(prepared), prepared.parts];
+      const location = URL.parse(response.headers.get("location") ?? "", url);
+      // Any other host would be sent the API's sign-in.
+      const isOwn = response.headers.has("location") && location?.origin === url.origin;
+      return { ...(await readAnswer(response, prepared.parts, mask, true)), ...(isOwn && { location: location.href }) };
+    };
+    return {
+      isReplayed: this.#isReplayed,
+      start: () => answerTo(this.#ofHandler(handler, scope, signal)),
+      ask: async ({ location, path }) => {
+        const prepared = this.#ofHandler({ ...asking, url: handler.url, path: handler.path }, scope, signal);
+        const values = { path: { ...path, ...prepared.parts.path }, styles };
+        const url = location
+          ? new URL(location)
+          : requestUrl(withQueryValues(waitUntil?.url as string, path), prepared.api?.baseUrl, scope, values);
+        return answerTo({ ...prepared, parts: { ...prepared.parts, url } });
+      },
+    };
   }
 
   async request(given: CodeRequest, scope: TemplateScope, signal: AbortSignal): Promise<unknown> {

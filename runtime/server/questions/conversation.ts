@@ -16,7 +16,11 @@ export interface Conversation<T> {
   subject: unknown;
   /** Answers count only with the state that asked for them, and each state only once. */
   singleUse: boolean;
+  /** The time limit of each run. */
+  timeoutMs: number;
   run(round: Round, signal: AbortSignal): Promise<T>;
+  /** Takes over a call whose handler has asked to go on as a task. */
+  detach?(memory: Memory): Promise<T>;
 }
 
 function newRound(exchange: Exchange, memory: Memory): Round {
@@ -24,9 +28,10 @@ function newRound(exchange: Exchange, memory: Memory): Round {
 }
 
 /** The time limit is for each run, so the wait for a person is not counted. Undefined means that it has questions. */
-function runOnce<T>({ exchange, run }: Conversation<T>, round: Round): Promise<T | undefined> {
-  const { info, request } = exchange;
-  return withDeadline(info.timeoutMs, request.signal, (signal) => Promise.race([run(round, signal), round.stalled]));
+async function runOnce<T>({ exchange, run, timeoutMs, detach }: Conversation<T>, round: Round): Promise<T | undefined> {
+  const racing = (signal: AbortSignal): Promise<T | undefined> => Promise.race([run(round, signal), round.stalled]);
+  const result = await withDeadline(timeoutMs, exchange.request.signal, racing);
+  return result ?? (round.questions.size === 0 ? detach?.(round.memory()) : undefined);
 }
 
 async function askDirectly({ request }: Exchange, { method, params }: Question): Promise<unknown> {
@@ -73,6 +78,14 @@ async function recall<T>(
   return { ...state, answers: [...state.answers, ...responses.filter(([name]) => state.asked.includes(name))] };
 }
 
+/** A task's memory goes to its runner, and never to a client, so it is not sealed. */
+async function converseAsTask<T>(conversation: Conversation<T>, memory: Memory): Promise<T | InputRequiredResult> {
+  const round = newRound(conversation.exchange, memory);
+  const result = await runOnce(conversation, round);
+  const inputRequests = Object.fromEntries(round.questions) as InputRequests;
+  return result ?? inputRequired({ inputRequests, requestState: JSON.stringify(round.memory()) });
+}
+
 /** Runs a call until it has a result or, for a modern client, questions to send back. */
 export async function converse<T>(
   conversation: Conversation<T>,
@@ -80,6 +93,7 @@ export async function converse<T>(
   platform: Platform,
 ): Promise<T | InputRequiredResult> {
   const { exchange, subject } = conversation;
+  if (exchange.info.task) return converseAsTask(conversation, exchange.info.task.memory);
   if (!exchange.modern) return converseInOneRequest(conversation);
   const binding = (): string => bindingOf(callerSubject(exchange.info.caller), exchange.request.method, subject);
   const round = newRound(exchange, await recall(conversation, binding, key, platform));

@@ -63,15 +63,15 @@ export function lacking({ method, params }: Question, has: ClientCapabilities): 
   return has.elicitation && (has.elicitation.form || !has.elicitation.url) ? undefined : { elicitation: { form: {} } };
 }
 
+/** Whether it has the shape of an answer to such a question. */
+export function isAnswerTo({ method }: Question, response: unknown): boolean {
+  if (method === "roots/list") return !faultIn("ListRootsResult", response);
+  return !faultIn(method === "elicitation/create" ? "ElicitResult" : "CreateMessageResultWithTools", response);
+}
+
 /** The answer as the handler gets it, or undefined if it does not answer this question. */
 export function readAnswer({ method, params }: Question, response: unknown): JsonObject | undefined {
-  const type =
-    method === "roots/list"
-      ? "ListRootsResult"
-      : method === "elicitation/create"
-        ? "ElicitResult"
-        : "CreateMessageResultWithTools";
-  if (faultIn(type, response)) return undefined;
+  if (!isAnswerTo({ method, params }, response)) return undefined;
   const answer = structuredClone(response) as JsonObject;
   if (method !== "elicitation/create") return answer;
   if (answer.action !== "accept" || params.mode === "url") return { action: answer.action };

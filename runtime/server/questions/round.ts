@@ -5,12 +5,12 @@ import type { JsonObject } from "../../definition/json";
 import { CallFailure } from "../failure";
 import { lacking, type Question, readAnswer } from "./question";
 
-type Outcome = { value?: Json } | { error: { message: string; name: string; code?: unknown } };
+export type StepOutcome = { value?: Json } | { error: { message: string; name: string; code?: unknown } };
 
 /** What a call carries from one run of its handler to the next. */
 export interface Memory {
   answers: [key: string, response: unknown][];
-  done: [key: string, outcome: Outcome][];
+  done: [key: string, outcome: StepOutcome][];
   /** The keys of the questions that went out last. */
   asked: string[];
   rounds: number;
@@ -26,6 +26,8 @@ const MOST_ROUNDS = 50;
 export const CONNECT_KEY = "mortise-connect-";
 /** The code of the error that leads to that question. It is not remembered, since the next run may have the value. */
 export const NOT_CONNECTED = "not_connected";
+
+const isLasting = (outcome: StepOutcome): boolean => !("error" in outcome && outcome.error.code === NOT_CONNECTED);
 
 /** Thrown into a handler that asks a client which cannot answer. */
 export class Unsupported extends Error {
@@ -61,11 +63,15 @@ export class Round {
   /** Resolves when the run can go no further without answers. */
   readonly stalled: Promise<undefined>;
   readonly questions = new Map<string, Question>();
+  /** The handler has asked to go on as a task. */
+  detached = false;
+  /** A step counts as done only once this has resolved. */
+  onStep: ((key: string, outcome: StepOutcome) => Promise<void>) | undefined;
   readonly #before: Memory;
   readonly #capabilities: ClientCapabilities;
   readonly #answers: Map<string, unknown>;
-  readonly #done: Map<string, Outcome>;
-  readonly #running = new Map<string, Promise<Outcome>>();
+  readonly #done: Map<string, StepOutcome>;
+  readonly #running = new Map<string, Promise<StepOutcome>>();
   readonly #stacks = new Map<string, { stack: string | undefined; cause: unknown }>();
   readonly #keys = new Set<string>();
   #stall!: (nothing: undefined) => void;
@@ -110,6 +116,15 @@ export class Round {
     return never();
   }
 
+  /** Abandons this run, so that a task can take the call over. */
+  detach(): Promise<never> {
+    const once = insideOnce.getStore();
+    if (once !== undefined) throw new TypeError(`A task cannot be started inside ctx.once("${once}").`);
+    this.detached = true;
+    this.#stallSoon();
+    return never();
+  }
+
   async once(key: string, work: () => unknown): Promise<Json | undefined> {
     // An abandoned run's outcome would be forgotten, and so its effect repeated.
     if (this.#over) return never();
@@ -135,7 +150,7 @@ export class Round {
     const { rounds, strayed } = this.#before;
     const memory: Memory = {
       answers: [...this.#answers].filter(([key]) => !this.questions.has(key)),
-      done: [...this.#done].filter(([, outcome]) => !("error" in outcome && outcome.error.code === NOT_CONNECTED)),
+      done: [...this.#done].filter(([, outcome]) => isLasting(outcome)),
       asked: [...this.questions.keys()],
       rounds: rounds + 1,
       strayed: this.replaying ? strayed + 1 : 0,
@@ -161,27 +176,30 @@ export class Round {
   }
 
   async #keep(key: string, work: () => unknown): Promise<void> {
+    let outcome: StepOutcome;
     try {
       // Through JSON in the first run too, so that every run sees the same.
-      this.#done.set(key, JSON.parse(JSON.stringify({ value: await work() }, onlyPlain)));
+      outcome = JSON.parse(JSON.stringify({ value: await work() }, onlyPlain));
     } catch (thrown) {
       const { message, name, code, stack }: NodeJS.ErrnoException =
         thrown instanceof Error ? thrown : new Error(String(thrown));
-      this.#done.set(key, { error: { message, name, code } });
+      outcome = { error: { message, name, code } };
       this.#stacks.set(key, { stack, cause: (thrown as Error)?.cause });
     }
+    if (this.onStep && isLasting(outcome)) await this.onStep(key, outcome);
+    this.#done.set(key, outcome);
   }
 
-  async #start(key: string, work: () => unknown): Promise<Outcome> {
+  async #start(key: string, work: () => unknown): Promise<StepOutcome> {
     await this.#keep(key, () => insideOnce.run(key, async () => work()));
     this.#running.delete(key);
     this.#stallSoon();
-    return this.#done.get(key) as Outcome;
+    return this.#done.get(key) as StepOutcome;
   }
 
   /** After a turn of the event loop, so that questions asked together go out together. */
   #stallSoon(): void {
-    if (this.questions.size === 0) return;
+    if (this.questions.size === 0 && !this.detached) return;
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => {
       if (this.#running.size > 0) return;

@@ -1,0 +1,3 @@
+import { serverRoute } from "@/lib/api/route";
+
+export const GET = serverRoute<{ id: string }>(({ params, studio, server }) => studio.tasks.get(server, params.id));

@@ -1,0 +1,3 @@
+// Bundled as dist/runtime.js of an exported package that has tasks.
+export * from "./index";
+export { PackageTasks } from "./package-tasks";
