@@ -5,6 +5,7 @@ import packageJson from "@/package.json" with { type: "json" };
 import { bundleDrivers } from "@/runtime/project/bundle-drivers";
 import { bundleRuntime } from "@/runtime/project/bundle-runtime";
 import { noticesFile, packageNotices, runtimeNotice } from "@/runtime/project/notices";
+import { bundleViewKit } from "@/runtime/views/view-kit";
 import { run } from "./ensure.mjs";
 import { schemaFor } from "./schema";
 
@@ -87,6 +88,7 @@ export async function buildExportKit(): Promise<void> {
   };
   mkdirSync("dist", { recursive: true });
   writeFileSync("dist/export-kit.json", JSON.stringify(kit));
+  writeFileSync("dist/view-kit.json", JSON.stringify(await bundleViewKit(process.cwd())));
   for (const [dialect, source] of Object.entries(drivers.code)) writeFileSync(`dist/${dialect}-driver.js`, source);
 }
 

@@ -16,6 +16,7 @@ export type { ServerSummary, UsableServer } from "@/lib/drafts/servers";
 export type { ConnectionView, TablesView } from "@/lib/import/connections";
 export type { CurlImport } from "@/lib/import/curl/import-curl";
 export type { Choice as CurlChoice } from "@/lib/import/curl/tool-builder";
+export type { ImportedSkills } from "@/lib/import/import-skill";
 export type { OpenApiImport } from "@/lib/import/openapi/convert";
 export type { OpenApiUpdate } from "@/lib/import/openapi/update";
 export type { PackagesView } from "@/lib/packages/packages";

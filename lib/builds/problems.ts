@@ -13,6 +13,7 @@ import type { Definition } from "@/runtime/definition/types";
 import { packageNotices } from "@/runtime/project/notices";
 import { blockedHosts, unlistedHosts } from "./blocked-hosts";
 import { personalObstacles } from "./personal-obstacles";
+import { readViewKit } from "./view-kit";
 
 export function missingEnvIssues(definition: Definition, env: StoredEnv): Issue[] {
   const { missing } = resolveEnv(withSharedEnv(definition), (name) => env.get(name)?.value);
@@ -58,7 +59,7 @@ export class Problems {
   /** With `only`, it is enough to call those tools, and no others. */
   async build({ server, definition }: Draft, only?: string[]): Promise<Build> {
     const compile = (installed: Parameters<typeof analyse>[1]): Promise<Analysis> =>
-      analyse(definition, installed, only).catch((error: Error) => {
+      analyse(definition, installed, only, readViewKit).catch((error: Error) => {
         throw new StudioError("cannot_build", error.message);
       });
     const installation = await this.#packages.ensure(server.id, definition.dependencies).catch((error) => {

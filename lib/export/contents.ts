@@ -41,6 +41,7 @@ const TSCONFIG = {
     allowImportingTsExtensions: true,
     skipLibCheck: true,
     noEmit: true,
+    jsx: "react-jsx",
     paths: { mortise: [`./${TYPES}`] },
   },
   include: ["src", TYPES],

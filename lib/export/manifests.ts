@@ -56,6 +56,7 @@ const RUNTIME_PACKAGES = [
   ...[
     "@types/http-link-header",
     "@types/jmespath",
+    "@types/js-yaml",
     "@types/mustache",
     "@types/node",
     "ajv",
@@ -63,6 +64,7 @@ const RUNTIME_PACKAGES = [
     "http-link-header",
     "jmespath",
     "js-tokens",
+    "js-yaml",
     "mustache",
     "tsx",
     "zod",

@@ -12,6 +12,7 @@ import type { SandboxRequest } from "@/lib/sandbox/spec";
 import type { Side } from "@/lib/settings/env-values";
 import type { Stores } from "@/lib/settings/stores";
 import { limits } from "@/runtime/definition/limits";
+import { viewUri } from "@/runtime/definition/views";
 import { isModern, type RpcRequest } from "@/runtime/dispatch/rpc";
 import { CALL_METHODS } from "@/runtime/server/call";
 import { versionOfState } from "@/runtime/server/questions/state";
@@ -66,6 +67,12 @@ export const calledTools = (requests: RpcRequest[]): string[] =>
     method === "tools/call" && typeof name === "string" ? [name] : [],
   );
 
+/** A view is built with its tool. */
+const viewedTools = (requests: RpcRequest[], server: string): string[] =>
+  requests.flatMap(({ params: { uri } }) =>
+    typeof uri === "string" && uri.startsWith(viewUri(server, "")) ? [uri.slice(viewUri(server, "").length)] : [],
+  );
+
 /** Works out what an endpoint serves now. */
 export class Targets {
   readonly #parts: TargetParts;
@@ -96,7 +103,7 @@ export class Targets {
       // The revision is read afresh, so that a call always serves the latest save.
       const { revision } = (await db.servers.find({ id })) ?? {};
       if (revision === undefined) throw noSuchServer(name);
-      const only = this.#workingSets.choose(id, revision, calledTools(requests));
+      const only = this.#workingSets.choose(id, revision, [...calledTools(requests), ...viewedTools(requests, name)]);
       return this.#target(state, label, label, { version: null, revision, only });
     }
     const version = Number(label.slice(1));

@@ -1,12 +1,20 @@
 import { refusingBadInput, StudioError } from "@/lib/base/errors";
 import { limits, mebibytes } from "@/runtime/definition/limits";
+import { splitSkillFile } from "@/runtime/definition/skill-files";
 import { parseJson } from "@/runtime/definition/text";
 import { handlerFiles } from "@/runtime/definition/types";
 import { MANIFEST, type ReadProject, readProject, SOURCES } from "@/runtime/project/layout";
 import { withLockfile } from "@/runtime/project/lockfile";
 import { readArchive } from "./archive";
+import { holdsSkill } from "./import-skill";
 
 const REFUSED = "It cannot be imported.";
+
+/** In a server's own pages, the studio goes on to import it as one. */
+const isSkill = (): StudioError =>
+  Object.assign(new StudioError("invalid", "This is a skill, and not a server. Open a server, and import it there."), {
+    details: { isSkill: true },
+  });
 
 /** The files beside the outermost mortise.json. In a built package that is the one in dist/. */
 function projectIn(files: Map<string, Buffer>): Map<string, Buffer> {
@@ -14,6 +22,7 @@ function projectIn(files: Map<string, Buffer>): Map<string, Buffer> {
     .filter((path) => `/${path}`.endsWith(`/${MANIFEST}`))
     .map((path) => path.slice(0, -MANIFEST.length));
   const [root, ...others] = roots.sort((a, b) => a.length - b.length);
+  if (root === undefined && holdsSkill(files)) throw isSkill();
   if (root === undefined)
     throw new StudioError("invalid", `The archive has no ${MANIFEST}, so it is not an exported server.`);
   const rival = others.find((other) => !other.startsWith(root));
@@ -25,6 +34,7 @@ function projectIn(files: Map<string, Buffer>): Map<string, Buffer> {
 }
 
 function loneDefinition(bytes: Buffer): Map<string, Buffer> {
+  if (splitSkillFile(bytes.toString())) throw isSkill();
   if (!/^[\s\0\uFFFD]*\{/.test(bytes.toString())) {
     throw new StudioError("invalid", "The file is not a tarball, a zip or a definition in JSON.");
   }

@@ -9,6 +9,7 @@ import { prepareDataDir } from "@/lib/base/data-dir";
 import { isStudioError, StudioError } from "@/lib/base/errors";
 import { packageRoot } from "@/lib/base/package-root";
 import { explained } from "@/lib/db/faults";
+import { VIEW_FRAME_PATH } from "@/lib/views/view-frame";
 import { contentPolicy } from "./content-policy";
 import { setCurrentStudio } from "./current";
 import { openStudio, type Studio } from "./studio";
@@ -79,7 +80,9 @@ function router(
       request.headers[PATH_HEADER] = path;
       // Next reads the nonce from the request.
       request.headers["content-security-policy"] = contentPolicy(dev);
-      response.setHeader("content-security-policy", request.headers["content-security-policy"]);
+      // The frame for views sets a policy of its own.
+      if (path !== VIEW_FRAME_PATH)
+        response.setHeader("content-security-policy", request.headers["content-security-policy"]);
       serving = pages(request, response);
     }
     serving.catch(fail);

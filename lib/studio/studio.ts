@@ -31,6 +31,7 @@ import { Hosting } from "@/lib/hosting/hosting";
 import { Connections } from "@/lib/import/connections";
 import { importCurl } from "@/lib/import/curl/import-curl";
 import { importPackage } from "@/lib/import/import-package";
+import { importSkills } from "@/lib/import/import-skill";
 import { OpenApiImports } from "@/lib/import/openapi/import-openapi";
 import { Packages } from "@/lib/packages/packages";
 import { Publishing } from "@/lib/releases/publishing";
@@ -83,6 +84,7 @@ export interface Studio {
   exports: Exports;
   importPackage: typeof importPackage;
   importCurl: typeof importCurl;
+  importSkills: typeof importSkills;
   openApi: OpenApiImports;
   httpToCode: typeof httpToCode;
   calls: CallLog;
@@ -176,6 +178,7 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
     exports: new Exports(drafts, db, problems),
     importPackage,
     importCurl,
+    importSkills,
     openApi: new OpenApiImports(drafts, hosts, own),
     httpToCode,
     calls,

@@ -1,12 +1,13 @@
-import { realpathSync } from "node:fs";
-import { join } from "node:path";
-import { type BuildFailure, context, type Message } from "esbuild";
+import { type BuildFailure, context } from "esbuild";
 import { limits } from "../definition/limits";
 import { type Definition, handlerFiles } from "../definition/types";
+import { buildViews } from "../views/build-views";
+import { toolsWithViews } from "../views/served-views";
+import type { ViewKit } from "../views/view-kit";
 import type { BuildError } from "./interface";
-import { isReadable, NOT_ITS_OWN } from "./packages";
+import { locate } from "./locate";
 import { COMMONJS_SUPPORT } from "./portable";
-import { HANDLER, SOURCE, type Sources, sourcesPlugin } from "./sources";
+import { type Sources, sourcesPlugin } from "./sources";
 
 export interface Bundle {
   code: string;
@@ -56,53 +57,32 @@ async function compile(sources: Sources, deadline: AbortSignal): Promise<Omit<Bu
   }
 }
 
-/** Returns the module to replace, and the error as the author should read it. */
-function locate(
-  { text, location, detail }: Message,
-  { installed }: Sources,
-): [module: string, error: BuildError] | undefined {
-  if (typeof installed === "object" && location?.file.startsWith("node_modules/")) {
-    const { file, line, column } = location;
-    // esbuild's own words may say what lies outside, or quote a file there that a link led it to.
-    if (!isReadable(installed, realpathSync(join(installed.dir, file)))) return undefined;
-    const message = text.startsWith("Could not resolve") ? NOT_ITS_OWN : text;
-    return [`file:${join(installed.dir, file)}`, { file, line, column: column + 1, message }];
-  }
-  const [, namespace, file] = /^(\w+):(.*?)(?: with \{.*\})?$/s.exec(location?.file ?? "") ?? [];
-  if (!location || file === undefined || (namespace !== SOURCE && namespace !== HANDLER)) return undefined;
-  if (namespace === HANDLER) {
-    const message = text.startsWith("No matching export")
-      ? "A handler's file needs a default export: export default (args, ctx) => …"
-      : text;
-    return [`${HANDLER}:${file}`, { file, line: 1, column: 1, message }];
-  }
-  const message = /^Could not resolve (import|require)\(/.test(text)
-    ? "An import needs a fixed path. One that is put together at run time cannot be bundled."
-    : text.replaceAll(`"${SOURCE}:`, '"');
-  // esbuild counts columns in bytes.
-  const column = Buffer.from(location.lineText).subarray(0, location.column).toString().length + 1;
-  return [
-    `${SOURCE}:${file}`,
-    { file, line: location.line, column, message, ...(typeof detail === "string" && { missingPackage: detail }) },
-  ];
-}
-
 /** Bundles the author's code. None of it runs here, and no file of this machine is read but the installed packages. */
-export async function buildBundle(definition: Definition, installed?: Sources["installed"]): Promise<Bundle> {
+export async function buildBundle(
+  definition: Definition,
+  installed?: Sources["installed"],
+  viewKit?: () => Promise<ViewKit>,
+): Promise<Bundle> {
   const broken = new Map<string, BuildError>();
-  const sources: Sources = {
+  const own: Sources = {
     files: definition.files ?? {},
     handlers: handlerFiles(definition),
     broken,
     dependencies: Object.keys(definition.dependencies ?? {}),
     installed,
   };
-  const errors: BuildError[] = [];
   const deadline = AbortSignal.timeout(limits.buildMs);
+  const views =
+    viewKit && toolsWithViews(definition).length > 0 ? await buildViews(definition, own, await viewKit()) : undefined;
+  const { modules = {}, errors = [], packageFiles = [] } = views ?? {};
+  const sources = views
+    ? { ...own, files: { ...own.files, ...modules }, handlers: [...own.handlers, ...Object.keys(modules)] }
+    : own;
   // esbuild gives no output once anything fails, so each round replaces the files that failed and tries again.
   for (;;) {
     try {
-      return { ...(await compile(sources, deadline)), errors };
+      const bundle = await compile(sources, deadline);
+      return { ...bundle, packageFiles: [...bundle.packageFiles, ...packageFiles], errors };
     } catch (failure) {
       if (deadline.aborted) throw new Error(`The build took longer than the limit of ${limits.buildMs / 1000} s.`);
       const located = ((failure as BuildFailure).errors ?? [])

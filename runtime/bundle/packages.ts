@@ -1,6 +1,6 @@
 import { readFile, realpath } from "node:fs/promises";
 import { extname, isAbsolute, join, resolve, sep } from "node:path";
-import type { OnLoadResult, OnResolveArgs, OnResolveResult, PluginBuild } from "esbuild";
+import type { Loader, OnLoadResult, OnResolveArgs, OnResolveResult, PluginBuild } from "esbuild";
 import { loadable } from "./source-text";
 
 /** Where a definition's dependencies are installed. */
@@ -49,12 +49,16 @@ export async function resolveInPackages(
   return byPackage && kind !== "import-statement" ? { path, external: true } : missing(path);
 }
 
-export async function loadFromPackage(installed: Installed | undefined, path: string): Promise<OnLoadResult> {
+export async function loadFromPackage(
+  installed: Installed | undefined,
+  path: string,
+  loader?: Loader,
+): Promise<OnLoadResult> {
   // esbuild follows links before it asks, except in a glob import.
   if (!installed || !isReadable(installed, await realpath(path).catch(() => "")))
     return { errors: [{ text: NOT_ITS_OWN }] };
   if (path.endsWith(".node")) return { errors: [{ text: `This loads a native module. ${NATIVE_REASON}` }] };
   // An import whose path is put together at run time takes in a whole folder.
   if (/\.d\.[cm]?ts$|\.map$/.test(path)) return { contents: "", loader: "empty" };
-  return loadable(path, await readFile(path, "utf8"), extname(path) === "" ? "js" : "text");
+  return loadable(path, await readFile(path, "utf8"), loader ?? (extname(path) === "" ? "js" : "text"));
 }

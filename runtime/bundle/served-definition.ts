@@ -1,10 +1,25 @@
 import { type Definition, hasTasks, type ServedDefinition } from "../definition/types";
+import { APPS_EXTENSION } from "../definition/views";
+import { SKILLS_EXTENSION, servedSkills } from "../skills/served-skills";
 import { checkTool } from "../tasks/check-tool";
 import { TASKS_EXTENSION } from "../tasks/task";
+import { viewResources, withViewMeta } from "../views/served-views";
 
 /** What is added comes last in each list, so the author's items keep their pointers. */
-export function servedDefinition({ files: _files, tests: _tests, ...definition }: Definition): ServedDefinition {
-  if (!hasTasks(definition)) return definition;
-  const tools = [...(definition.tools ?? []), ...checkTool(definition)];
-  return { ...definition, tools, extensions: { [TASKS_EXTENSION]: {} } };
+export function servedDefinition(whole: Definition): ServedDefinition {
+  const { files: _files, tests: _tests, skills: _skills, ...definition } = whole;
+  const [views, skills] = [viewResources(whole), servedSkills(whole)];
+  const extensions = {
+    ...(hasTasks(whole) && { [TASKS_EXTENSION]: {} }),
+    ...(views.length > 0 && { [APPS_EXTENSION]: {} }),
+    ...(skills.entries.length > 0 && { [SKILLS_EXTENSION]: { directoryRead: true } }),
+  };
+  if (Object.keys(extensions).length === 0) return definition;
+  return {
+    ...definition,
+    tools: [...(definition.tools ?? []).map((tool) => withViewMeta(tool, whole)), ...checkTool(whole)],
+    resources: [...(definition.resources ?? []), ...views, ...skills.resources],
+    extensions,
+    ...(skills.entries.length > 0 && { skillEntries: skills.entries }),
+  };
 }

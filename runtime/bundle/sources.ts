@@ -44,14 +44,17 @@ function entryModules(handlers: readonly string[]): Map<string, string> {
   return groups.set("bundle", root.join("\n"));
 }
 
-function throwingModule(error: BuildError): string {
+/** A statement that throws the error, with its place. */
+export function throwing(error: BuildError): string {
   const { file, line, column } = error;
   const details = JSON.stringify({ name: "BuildError", location: { file, line, column } });
-  // As CommonJS it satisfies any named import.
-  return `module.exports = {};\nthrow Object.assign(new Error(${JSON.stringify(describeBuildError(error))}), ${details});`;
+  return `throw Object.assign(new Error(${JSON.stringify(describeBuildError(error))}), ${details});`;
 }
 
-function resolveImport(
+export const isDeclared = ({ dependencies }: Sources, specifier: string): boolean =>
+  dependencies.includes(packageOf(specifier)) && !dependencyNameFault(packageOf(specifier));
+
+export function resolveImport(
   { files, dependencies, installed }: Sources,
   specifier: string,
   importer: string,
@@ -76,7 +79,7 @@ function resolveImport(
 
 /** Serves the definition's files to esbuild from memory and its packages from disk, and refuses everything else. */
 export function sourcesPlugin(sources: Sources): Plugin {
-  const { files, handlers, broken, dependencies } = sources;
+  const { files, handlers, broken } = sources;
   const installed = typeof sources.installed === "object" ? sources.installed : undefined;
   const entries = entryModules(handlers);
   return {
@@ -93,8 +96,7 @@ export function sourcesPlugin(sources: Sources): Plugin {
           return { path: file, namespace: /^export default /m.test(own(files, file) ?? "") ? SOURCE : HANDLER };
         }
         if (namespace === HANDLER) return { path: importer, namespace: SOURCE };
-        const isDeclared = dependencies.includes(packageOf(path)) && !dependencyNameFault(packageOf(path));
-        if (installed && !isBuiltin(path) && (namespace === "file" || isDeclared))
+        if (installed && !isBuiltin(path) && (namespace === "file" || isDeclared(sources, path)))
           return resolveInPackages(build, installed, args);
         return resolveImport(sources, path, importer);
       });
@@ -102,7 +104,8 @@ export function sourcesPlugin(sources: Sources): Plugin {
       build.onLoad({ filter: /.*/ }, ({ namespace, path }) => {
         if (namespace === ENTRY) return { contents: entries.get(path) };
         const error = broken.get(`${namespace}:${path}`);
-        if (error) return { contents: throwingModule(error) };
+        // As CommonJS it satisfies any named import.
+        if (error) return { contents: `module.exports = {};\n${throwing(error)}` };
         if (namespace === HANDLER) return { contents: 'export { default } from "./file";' };
         if (namespace !== SOURCE) return loadFromPackage(namespace === "file" ? installed : undefined, path);
         const source = own(files, path);

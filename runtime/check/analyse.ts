@@ -5,13 +5,17 @@ import type { Sources } from "../bundle/sources";
 import { own, pointer } from "../definition/json";
 import type { Part } from "../definition/rows";
 import { testIssues } from "../definition/saved-test";
+import { skillFolderOf } from "../definition/skill-files";
 import { type Definition, type Item, itemsOf, servedItems, type Tool } from "../definition/types";
+import type { ViewKit } from "../views/view-kit";
 import { annotationFaults } from "./annotation-faults";
 import { serverHostProblems, toolHostProblems } from "./host-problems";
 import { apiProblems, itemProblems } from "./item-problems";
 import type { Problem } from "./problem";
 import { codeProblems, unusedInputs } from "./reference-problems";
+import { skillProblems } from "./skill-problems";
 import { taskProblems } from "./task-problems";
+import { viewProblems } from "./view-problems";
 
 /** A definition, built and checked. */
 export interface Analysis {
@@ -32,8 +36,10 @@ function within(at: string, { fix, ...problem }: Problem): Problem {
 /** The warnings that take reading the code. It pauses now and then, since the studio's thread serves calls too. */
 async function readingProblems(definition: Definition, faults: Analysis["faults"]): Promise<Problem[]> {
   const files = new Map<string, { file: Part<"files">; handled: Item[] }>();
+  // A skill's scripts run at the host, if anywhere.
   for (const [path, source] of Object.entries(definition.files ?? {}))
-    files.set(path, { file: { kind: "files", body: { path, source } }, handled: [] });
+    if (!skillFolderOf(definition, path))
+      files.set(path, { file: { kind: "files", body: { path, source } }, handled: [] });
   const items = servedItems(definition);
   const fileOf = ({ handler }: Item) => (handler.type === "code" ? files.get(handler.file) : undefined);
   for (const { item } of items) fileOf(item)?.handled.push(item);
@@ -65,6 +71,7 @@ export async function analyse(
   definition: Definition,
   installed?: Sources["installed"],
   only?: string[],
+  viewKit?: () => Promise<ViewKit>,
 ): Promise<Analysis> {
   // Which tools code will call is known only when it runs.
   const built = only && Object.values(definition.files ?? {}).some(mayCallTools) ? undefined : only;
@@ -76,6 +83,7 @@ export async function analyse(
       ),
     },
     installed,
+    viewKit,
   );
   const analysis: Analysis = {
     ...bundle,
@@ -85,13 +93,15 @@ export async function analyse(
   for (const { list, index, item } of servedItems(definition)) {
     const annotations = annotationFaults(list, item).map((issue): Problem => ({ severity: "error", ...issue }));
     const hosts = list === "tools" && !only ? toolHostProblems(item as Tool, definition) : [];
-    const extensions = list === "tools" ? [...taskProblems(item as Tool, definition)] : [];
+    const extensions =
+      list === "tools" ? [...taskProblems(item as Tool, definition), ...viewProblems(item as Tool, definition)] : [];
     for (const problem of [...itemProblems(item, definition), ...extensions, ...annotations, ...hosts]) {
       analysis.problems.push(within(pointer(list, index), problem));
       if (problem.severity === "error") analysis.faults[pointer(list, index)] ??= problem.message;
     }
   }
-  if (!only) analysis.problems.push(...(await readingProblems(definition, analysis.faults)));
+  if (!only)
+    analysis.problems.push(...(await readingProblems(definition, analysis.faults)), ...skillProblems(definition));
   const names = new Set(itemsOf(definition).flatMap(({ item }) => [item.name, ...((item as Tool).aliases ?? [])]));
   for (const [index, test] of (definition.tests ?? []).entries()) {
     const subject = test.tool ?? test.prompt;

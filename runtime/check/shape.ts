@@ -2,8 +2,16 @@ import * as z from "zod";
 import { allowedHost, arrays, flag, free, ruled, text } from "../definition/field-shapes";
 import { limits } from "../definition/limits";
 import { personalShape } from "../definition/locks";
-import { envNameFault, groupNameFault, labelFault, serverNameFault, toolNameFault } from "../definition/names";
+import {
+  envNameFault,
+  filePathFault,
+  groupNameFault,
+  labelFault,
+  serverNameFault,
+  toolNameFault,
+} from "../definition/names";
 import { FORMAT, type ItemList } from "../definition/types";
+import { viewShape } from "../definition/views";
 import { codeKind } from "../handlers/code/kind";
 import { HANDLER_KINDS } from "../handlers/kinds";
 
@@ -55,6 +63,7 @@ const tool = z.strictObject({
   fixed: free.optional(),
   timeoutMs: z.int().min(1).max(limits.maxTaskMs, "The longest time limit is 24 hours.").optional(),
   task: z.strictObject({ required: flag, poll: flag, resume: flag, askFirst: flag }).optional(),
+  view: viewShape.optional(),
   handler: handlerOf("tools"),
 });
 
@@ -137,6 +146,10 @@ export const definitionShape = z.strictObject({
   tools: z.array(tool).optional(),
   resources: z.array(resource).optional(),
   prompts: z.array(prompt).optional(),
+  skills: z
+    .array(z.strictObject({ folder: ruled(filePathFault) }))
+    .max(200)
+    .optional(),
   tests: z.array(free).optional(),
   files: z.record(z.string(), z.string()).optional(),
 });

@@ -296,3 +296,20 @@ export type Handler<Args, Env, Value, Tools = Callable> = (
   args: Args,
   ctx: Context<Env, Tools>,
 ) => Value | Result | Promise<Value | Result>;
+
+/** What a view can ask of its host. */
+export interface ViewHost<Tools = Callable> {
+  /** Runs one of this server's tools, and gives its value or throws its error. The host may ask the person first. */
+  callTool<Name extends keyof Tools & string>(
+    name: Name,
+    args?: Tools[Name] extends { args: infer Args } ? Args : never,
+  ): Promise<Tools[Name] extends { value: infer Value } ? Value : never>;
+  openLink(url: string): void;
+}
+
+export interface ViewProps<Args, Value, Tools = Callable> extends ViewHost<Tools> {
+  /** The tool's value. */
+  result: Value;
+  args: Args;
+  theme: "light" | "dark";
+}

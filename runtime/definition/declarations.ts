@@ -52,6 +52,8 @@ export type Completer = authoring.Handler<{ value: string; arguments: Record<str
 
 /** The handler of the tool with this name. */
 export type Tool<Name extends keyof ToolArgs> = authoring.Handler<ToolArgs[Name], Env, ToolResults[Name], Calls>;
+/** The view of the tool with this name: a React component. */
+export type View<Name extends keyof Calls> = (props: authoring.ViewProps<Calls[Name]["args"], Calls[Name]["value"], Calls>) => any;
 /** The handler of the resource or resource template with this name. */
 export type Resource<Name extends keyof ResourceArgs> = authoring.Handler<ResourceArgs[Name], Env, unknown, Calls>;
 /** The handler of the prompt with this name. */

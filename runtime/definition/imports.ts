@@ -13,7 +13,7 @@ export function importedFile(
   }
   const [base, index] = [segments.join("/"), [...segments, "index"].join("/")];
   const candidates = [base, base.replace(/js$/, "ts"), `${base}.ts`, `${base}.js`, `${base}.json`];
-  return [...candidates, `${index}.ts`, `${index}.js`].find(exists);
+  return [...candidates, `${index}.ts`, `${index}.js`, `${base}.tsx`, `${base}.jsx`].find(exists);
 }
 
 /** How `importer` would import `file`, with the kind of ending that the import `like` has. */

@@ -23,6 +23,7 @@ export const limits = {
   /** What one notification stream may leave unread. */
   unreadStreamBytes: 1 * MiB,
   buildMs: 30_000,
+  viewBytes: 8 * MiB,
   /** A server has this long to load, or its calls' time limit if that is longer. */
   loadMs: 10_000,
   /** How long a question waits for its answer. */

@@ -51,6 +51,7 @@ export function* filePathIssues(paths: string[]): Generator<Issue> {
 export function* relationIssues(input: JsonObject): Generator<Issue> {
   for (const list of [...ITEM_LISTS, "env"]) yield* duplicates(input[list], `/${list}`, "name");
   yield* duplicates(input.resources, "/resources", "uri");
+  yield* duplicates(input.skills, "/skills", "folder");
   yield* duplicates(input.resources, "/resources", "uriTemplate");
   yield* exactlyOne(input.resources, "/resources", "uri", "uriTemplate");
   for (const [prompt, at] of entries(input.prompts, "/prompts")) {

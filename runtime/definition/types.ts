@@ -1,5 +1,6 @@
 import type { HttpPaging, HttpRequest } from "./authoring";
 import type { JsonObject } from "./json";
+import type { View } from "./views";
 
 export const FORMAT = 1;
 
@@ -50,6 +51,8 @@ export interface CodeHandler {
 export interface TextHandler {
   type: "text";
   text: string;
+  /** Only a skill's file has it. The text is no template. */
+  verbatim?: true;
 }
 export interface BlobHandler {
   type: "blob";
@@ -155,6 +158,8 @@ interface Described {
   hidden?: boolean;
   /** Only people in one of these can list or use it. An export ignores this. */
   groups?: string[];
+  /** Only an item that Mortise adds has it. A key that names one of these tools may use this item too. */
+  comesWith?: string[];
 }
 
 /** How a tool runs in the background. */
@@ -181,8 +186,7 @@ export interface Tool extends Described {
   /** In place of the server's time limit. */
   timeoutMs?: number;
   task?: TaskOptions;
-  /** Only a tool that Mortise adds has it. A key that names one of these tools may use this one too. */
-  comesWith?: string[];
+  view?: View;
   handler: CodeHandler | TextHandler | HttpHandler | SqlHandler;
 }
 
@@ -191,6 +195,8 @@ export interface Resource extends Described {
   uriTemplate?: string;
   mimeType?: string;
   size?: number;
+  /** Only a skill's file has it. Clients can read it, and find it through its skill and not in the list. */
+  unlisted?: true;
   cache?: CacheHint;
   completions?: Completions;
   annotations?: JsonObject;
@@ -228,6 +234,8 @@ export interface Definition {
   tools?: Tool[];
   resources?: Resource[];
   prompts?: Prompt[];
+  /** Folders of `files`, each of which holds a SKILL.md. */
+  skills?: { folder: string }[];
   tests?: JsonObject[];
   files?: Record<string, string>;
 }
@@ -236,6 +244,14 @@ export interface Definition {
 export interface ServedDefinition extends Definition {
   /** What it declares in its capabilities. */
   extensions?: Record<string, Record<string, boolean>>;
+  skillEntries?: SkillEntry[];
+}
+
+/** A skill as the protocol lists it. */
+export interface SkillEntry {
+  uri: string;
+  frontmatter: JsonObject;
+  resources: { uri: string; digest: string; size: number }[];
 }
 
 export interface ItemOf {

@@ -7,6 +7,7 @@ import { clientOf, type Exchange } from "../server/context";
 import type { Listings } from "../server/listings";
 import { pageOf } from "../server/paging";
 import type { Runtime } from "../server/runtime";
+import { serveSkills } from "../skills/skill-methods";
 import { DESCRIBING_METHODS, HANDLER_METHODS, LIST_METHODS } from "./methods";
 
 /** Without a runtime, a server describes itself and runs nothing. */
@@ -69,6 +70,7 @@ export function createSdkServer(served: Served, info: CallInfo, connect: Connect
       return { [key]: entries, ...rest };
     });
   }
+  if (listings.skills) serveSkills(server, listings.skills, listings.cache);
   if (!runtime) return mcp;
   for (const [method, run] of Object.entries(HANDLER_METHODS)) {
     handle(method, ({ params }, { mcpReq }) => {

@@ -6,6 +6,7 @@ import { declarations } from "../definition/declarations";
 import type { PackageIdentity } from "../definition/package-identity";
 import { InputError, parseJson } from "../definition/text";
 import { hasTasks, needsSqlDrivers } from "../definition/types";
+import { bundleViewKit } from "../views/view-kit";
 import { bundleDrivers } from "./bundle-drivers";
 import { bundleRuntime } from "./bundle-runtime";
 import { readFolder, writeFiles } from "./disk";
@@ -16,7 +17,9 @@ import { noticesFile, packageNotices, runtimeNotice } from "./notices";
 async function build(dir: string): Promise<void> {
   const { definition, warnings, lockfile } = readProject(readFolder(dir));
   writeFiles(dir, [[TYPES, declarations(definition, AUTHORING)]]);
-  const { code, packageFiles, problems } = await analyse(definition, { dir, confined: false });
+  const { code, packageFiles, problems } = await analyse(definition, { dir, confined: false }, undefined, () =>
+    bundleViewKit(dir),
+  );
   for (const warning of warnings) console.error(`warning: ${warning}`);
   for (const { severity, path, message, location } of problems) {
     console.error(`${severity}: ${location ? SOURCES : `${MANIFEST} ${path}: `}${message}`);

@@ -19,7 +19,7 @@ export function isLitter(path: string): boolean {
 }
 
 /** Files that git is usually told to ignore. One would carry its secrets into every export. */
-const isPrivate = (path: string): boolean => /(^|\/)\.env(\.[^/]*)?$|(~|\.sw[op])$/.test(path);
+export const isPrivate = (path: string): boolean => /(^|\/)\.env(\.[^/]*)?$|(~|\.sw[op])$/.test(path);
 
 /** An empty stand-in stays only where reading back would otherwise lose the key or move it. */
 export function manifestText(definition: Definition): string {

@@ -39,6 +39,18 @@ function* inItem(item: Item): Generator<Reference> {
   yield* inTemplates(templatesOf(item));
   for (const name of Object.keys((item as Tool).fixed ?? {}))
     yield { kind: "input", name, written: name, path: ["fixed", name], isKey: true };
+  const { view } = item as Tool;
+  if (view?.type === "code") yield* field("file", view.file, "view", "file");
+  for (const [index, { tool, arguments: given = {} }] of (view?.type === "table"
+    ? (view.actions ?? [])
+    : []
+  ).entries()) {
+    const path = ["view", "actions", String(index)];
+    // Without its other tool a button fails, and this tool still runs.
+    yield { kind: "tool", name: tool, written: tool, span: [0, tool.length], path: [...path, "tool"] };
+    for (const name of Object.keys(given))
+      yield { kind: "input", name, written: name, ofTool: tool, path: [...path, "arguments", name], isKey: true };
+  }
   for (const [name, source] of completionsOf(item)) {
     yield { kind: "input", name, written: name, path: ["completions", name], isKey: true };
     if (!Array.isArray(source)) yield* field("file", source.file, "completions", name, "file");

@@ -1,11 +1,13 @@
-import type { Tool } from "../definition/types";
+import type { Item, Tool } from "../definition/types";
 import type { CallInfo } from "./call";
 
-/** All that it takes to tell who may use an item. Only a tool has `names`. */
+/** All that it takes to tell who may use an item. `names` are the tools by which a key may be given it. */
 export interface Audience {
   names?: string[];
   groups?: string[];
 }
+
+export const audienceOf = ({ comesWith, groups }: Item): Audience => ({ names: comesWith, groups });
 
 export const audienceOfTool = ({
   name,

@@ -15,7 +15,7 @@ import type { Upstream } from "../handlers/http/upstream";
 import type { CodeFunction, Services } from "../handlers/kind";
 import { kindOf } from "../handlers/kinds";
 import type { Databases } from "../handlers/sql/databases";
-import { CALL_INFO, isInAudience } from "./audience";
+import { audienceOf, CALL_INFO, isInAudience } from "./audience";
 import { Catalog } from "./catalog";
 import { confirm } from "./confirm";
 import type { HandlerContext } from "./context";
@@ -26,7 +26,7 @@ import { readArguments } from "./tool-arguments";
 
 /** To a caller outside its groups, a resource or a prompt does not exist. */
 const openTo = <T extends Item>(context: HandlerContext, item: T | undefined): T | undefined =>
-  item && isInAudience(context[CALL_INFO], { groups: item.groups }) ? item : undefined;
+  item && isInAudience(context[CALL_INFO], audienceOf(item)) ? item : undefined;
 
 /** Runs a definition's tools, resources and prompts. It knows nothing of transports, deadlines or logs. */
 export class Items implements Services {

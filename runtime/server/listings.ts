@@ -1,8 +1,15 @@
 import type { Implementation, ServerCapabilities } from "@modelcontextprotocol/server";
 import type { JsonObject } from "../definition/json";
 import { listedInputs, listedOutputs, pagingOf } from "../definition/listed-schemas";
-import { type Definition, type Item, onlyListed, type Resource } from "../definition/types";
-import { type Audience, audienceOfTool, mayUse } from "./audience";
+import {
+  type Definition,
+  type Item,
+  onlyListed,
+  type Resource,
+  type ServedDefinition,
+  type SkillEntry,
+} from "../definition/types";
+import { type Audience, audienceOf, audienceOfTool, mayUse } from "./audience";
 import type { CallInfo } from "./call";
 import { capabilitiesOf, serverInfo } from "./identity";
 
@@ -30,23 +37,24 @@ export class Listings {
   readonly capabilities: ServerCapabilities;
   readonly instructions: string | undefined;
   readonly cache: Definition["cache"];
+  readonly skills: SkillEntry[] | undefined;
   readonly #lists: Record<ListKey, JsonObject[]>;
   /** They are in the order of each list. */
   readonly #audiences: Record<ListKey, Audience[]>;
   readonly #hasGroups: boolean;
 
   /** `faults` holds a draft's broken items. They are listed by name alone, since one bad entry fails a whole list. */
-  constructor(definition: Definition, faults: ReadonlyMap<Item, string> = new Map()) {
+  constructor(definition: ServedDefinition, faults: ReadonlyMap<Item, string> = new Map()) {
     const { tools = [], resources = [], prompts = [] } = onlyListed(definition);
     this.serverInfo = serverInfo(definition);
     this.capabilities = capabilitiesOf(definition);
     this.instructions = definition.instructions;
     this.cache = definition.cache;
+    this.skills = definition.skillEntries;
     const [fixed, templates] = [
-      resources.filter(({ uri }) => uri !== undefined),
+      resources.filter(({ uri, unlisted }) => uri !== undefined && !unlisted),
       resources.filter(({ uri }) => uri === undefined),
     ];
-    const audienceOf = ({ groups }: Item): Audience => ({ groups });
     this.#audiences = {
       tools: tools.map(audienceOfTool),
       resources: fixed.map(audienceOf),
@@ -78,7 +86,7 @@ export class Listings {
 
   /** How long all of it is as JSON. */
   get characters(): number {
-    return JSON.stringify([this.serverInfo, this.instructions, this.#lists]).length;
+    return JSON.stringify([this.serverInfo, this.instructions, this.#lists, this.skills]).length;
   }
 
   /** Whether what this caller is listed could be given to any other. */

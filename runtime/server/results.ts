@@ -70,8 +70,11 @@ async function toolContent(tool: Tool, value: unknown): Promise<CallToolResult> 
     // A result that a handler passes on must not be taken for a task or for questions.
     const given = { content: [], ...value.mcpResult, resultType: undefined };
     const result = checked<Partial<CallToolResult>>("CallToolResult", given);
-    if ("content" in value.mcpResult || result.structuredContent === undefined) return result as CallToolResult;
-    return { ...result, content: [{ type: "text", text: toJson(result.structuredContent) }] };
+    const { content = [], structuredContent } = result;
+    // A host that shows no view has only the text.
+    const isWhole = tool.view ? content.some(({ type }) => type === "text") : "content" in value.mcpResult;
+    if (isWhole || structuredContent === undefined) return result as CallToolResult;
+    return { ...result, content: [...content, { type: "text", text: toJson(structuredContent) }] };
   }
   if (value === undefined) return { content: [] };
   if (typeof value === "string") {

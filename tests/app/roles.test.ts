@@ -50,6 +50,8 @@ const TABLE = {
     "/import/curl": { POST: "editor" },
     "/import/openapi": { POST: "editor" },
     "/import/package": { POST: "editor" },
+    "/import/skill": { POST: "editor" },
+    "/view-frame": { GET: "editor" },
     "/servers": READ,
     "/sign-in-rules": { GET: "admin", PATCH: "admin" },
     "/system": { GET: "admin" },

@@ -29,6 +29,29 @@ const logs = `for (const step of ["started", "working", "finished"]) { ctx.log("
 const titled = (...values) => values.map((value) => ({ const: value, title: value.toUpperCase() }));
 
 const { tools, files } = codeTools({
+  greet: { source: 'return "Hello, " + args.name + "!";', inputSchema: object({ name: string }) },
+  slow_compute: {
+    source: `await (await import("node:timers/promises")).setTimeout(args.seconds * 1000, null, { signal: ctx.signal }); return "Computed " + args.label;`,
+    inputSchema: object({ seconds: { type: "number" }, label: string }, []),
+    task: {},
+    timeoutMs: 120_000,
+  },
+  failing_job: { source: 'throw new Error("The job failed");', task: { required: true } },
+  // What a handler throws is a result. A task fails as a whole when, for example, its time is up.
+  protocol_error_job: { source: "await new Promise(() => {});", task: {}, timeoutMs: 200 },
+  confirm_delete: {
+    source: `const { content } = await ${ask("confirm", "Delete it?", { confirm: { type: "boolean" } })}; return (content?.confirm ? "Deleted " : "Kept ") + args.filename;`,
+    inputSchema: object({ filename: string }, []),
+    task: {},
+  },
+  multi_input: {
+    source: `return Promise.all([${ask("name", "Your name?", { name: string })}, ${ask("confirm", "Go on?", { confirm: { type: "boolean" } })}]);`,
+    task: {},
+  },
+  test_tool_with_task: {
+    source: `const { content } = await ${askName}; await ctx.startTask(); return "Hello, " + content?.name + "!";`,
+    task: { required: true, askFirst: true },
+  },
   test_simple_text: 'return "Some words";',
   test_image_content: blob(PIXEL, "image/png"),
   test_audio_content: blob(SILENCE, "audio/wav"),
@@ -116,8 +139,13 @@ export const definition = {
     { name: "test_prompt_with_image", handler: code("image.ts") },
     { name: "test_input_required_result_prompt", handler: code("asking.ts") },
   ]),
+  skills: [{ folder: "skills/release-notes" }],
   files: {
     ...files,
+    "skills/release-notes/SKILL.md":
+      "---\nname: release-notes\ndescription: Writes release notes.\n---\n\nFollow [the style](references/style.md).\n",
+    "skills/release-notes/references/style.md": "Lead with {{what}} changed.\n",
+    "skills/release-notes/logo.png.base64": PIXEL,
     "image.ts": `export default () => ${json([
       { role: "user", content: image },
       { role: "user", content: "Look at that." },

@@ -8,6 +8,21 @@ import { definition } from "./definition";
 
 const TOOLS = join(ROOT, "tests/conformance/tools");
 
+const EXTENSION_CHECKS = {
+  "tasks-lifecycle": 9,
+  "tasks-capability-negotiation": 5,
+  "tasks-wire-fields": 4,
+  "tasks-request-state-removal": 3,
+  "tasks-mrtr-input": 4,
+  "tasks-request-headers": 5,
+  "tasks-dispatch-and-envelope": 9,
+  "tasks-required-task-error": 3,
+  "tasks-mrtr-composition": 2,
+  "sep-2640-skills-directory": 7,
+  "sep-2640-skills-enumeration": 32,
+  "sep-2640-skills-manifest": 6,
+};
+
 /** The checkers need Node 22 or later. The servers that they check still run on this one. */
 async function newerNode() {
   if (process.env.CONFORMANCE_NODE) return process.env.CONFORMANCE_NODE;
@@ -76,6 +91,18 @@ describe.each(["hosted", "exported"])("the %s server", (target) => {
     expect(scored.filter(([, mark, , passed]) => mark !== "✓" || passed === "0").map(([line]) => line)).toEqual([]);
     expect(scored).toHaveLength(required);
   });
+
+  // A scenario that skips itself exits as one that passed does, so the checks that passed are counted.
+  test.each(Object.entries(EXTENSION_CHECKS))(
+    "passes %s: all %i checks",
+    { timeout: 120_000 },
+    async (scenario, checks) => {
+      const { stdout } = await checker("conformance", ["server", "--url", urls[target], "--scenario", scenario]).catch(
+        (failure) => failure,
+      );
+      expect(/Passed: .*/.exec(stdout)?.[0], stdout).toBe(`Passed: ${checks}/${checks}, 0 failed, 0 warnings`);
+    },
+  );
 });
 
 test("the MCP Inspector's command line calls a tool", async () => {

@@ -7,5 +7,5 @@ export const textKind: HandlerKind<TextHandler> = {
   lists: ["tools", "resources"],
   shape: z.strictObject({ type: z.literal("text"), text: z.string() }),
   templates: ({ text }) => ({ text }),
-  run: ({ text }, args, context) => compiled(text).render(scopeOf(context, args)),
+  run: ({ text, verbatim }, args, context) => (verbatim ? text : compiled(text).render(scopeOf(context, args))),
 };
