@@ -120,7 +120,7 @@ export async function buildMonaco(): Promise<void> {
     footer: { js: 'postMessage("loaded");' },
     entryPoints: {
       "editor.worker": "monaco-editor/editor/editor.worker.js",
-      "ts.worker": "monaco-editor/languages/features/typescript/ts.worker.js",
+      "ts.worker": "components/editor/typescript-worker.ts",
       "json.worker": "monaco-editor/languages/features/json/json.worker.js",
     },
   });

@@ -173,6 +173,10 @@ test("a shared file's import still resolves after another tab was open", async (
     page.evaluate(async () =>
       (await import("/monaco/editor.js")).editor.getModelMarkers({}).map(({ message }) => message),
     );
+  // Another server has other code at the same path, which must not be what is checked.
+  const other = await createServer(studio, codeTools({ one: "return missing;" }));
+  await page.goto(`/servers/${other.name}`);
+  await expect.poll(errors, { timeout: 40_000 }).toEqual([expect.stringContaining("Cannot find name 'missing'")]);
   await page.goto(`/servers/${server.name}`);
   for (const _visit of [1, 2]) {
     await expect.poll(errors, { timeout: 40_000 }).toEqual([expect.stringContaining("'nope' does not exist")]);
