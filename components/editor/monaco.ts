@@ -55,12 +55,15 @@ function configureTypeScript({ typescript }: Monaco, authoring: string): void {
       allowNonTsExtensions: true,
       allowImportingTsExtensions: true,
       esModuleInterop: true,
+      jsx: typescript.JsxEmit.ReactJSX,
       noEmit: true,
     });
     defaults.setEagerModelSync(true);
     defaults.setDiagnosticsOptions({ onlyVisible: true, noSuggestionDiagnostics: true });
     defaults.addExtraLib(authoring, "file:///node_modules/mortise/authoring.ts");
-    const data = ["json", "txt", "md", "sql", "html", "csv"].map((extension) => `declare module "*.${extension}";`);
+    const data = ["json", "txt", "md", "sql", "html", "csv", "css", "svg"].map(
+      (extension) => `declare module "*.${extension}";`,
+    );
     defaults.addExtraLib([NODE_TYPES, ...data].join("\n"), "file:///globals.d.ts");
   }
 }

@@ -7,6 +7,13 @@ import { type Model, type Monaco, useMonaco } from "./monaco";
 export const ROOT = "/src/";
 const TYPES_DELAY_MS = 120;
 
+/** Only a view runs in a page. */
+const VIEW_TYPES = `/// <reference lib="dom" />
+/// <reference lib="dom.iterable" />
+declare const mortise: import("mortise/authoring").ViewHost<any> & {
+  onResult(listener: (props: import("mortise/authoring").ViewProps<any, any, any>) => void): void;
+};`;
+
 export const projectPath = (file: string): string => ROOT + file;
 
 /** Line ends are left out of the comparison, because a model has only one kind. */
@@ -98,8 +105,12 @@ export function useProject(openFile: string | undefined): void {
       }
       await introduceModels(monaco);
       const types = `${declarations(definition, "./authoring")}// ${introductions}\n`;
+      const isView =
+        definition.tools?.some(({ view }) => view?.type === "code" && view.file === openFile) ||
+        /x$/.test(openFile ?? "");
       for (const defaults of [monaco.typescript.typescriptDefaults, monaco.typescript.javascriptDefaults]) {
         defaults.addExtraLib(types, "file:///node_modules/mortise/index.d.ts");
+        defaults.addExtraLib(isView ? VIEW_TYPES : "", "file:///view.d.ts");
       }
     }, TYPES_DELAY_MS);
     return () => clearTimeout(timer);

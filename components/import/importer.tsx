@@ -16,6 +16,8 @@ interface ImporterProps {
   into?: string;
   beforeRead?(): Promise<void>;
   afterUpdate?(): Promise<void>;
+  /** Takes what turns out to be a skill. */
+  onSkill?(file: File): Promise<unknown>;
 }
 
 async function read(file: File): Promise<Imported> {
@@ -24,20 +26,24 @@ async function read(file: File): Promise<Imported> {
     throw new ApiError(413, { message });
   }
   const bytes = await file.arrayBuffer().catch(() => {
-    throw new ApiError(400, { message: "This cannot be read as a file. If it is a folder, zip it first." });
+    throw new ApiError(400, { message: "This cannot be read as a file." });
   });
   const answer = await (await request("/api/v1/import/package", { method: "POST", body: bytes })).json();
   return { fileName: file.name, ...answer, ...(await api<{ servers: ServerSummary[] }>("GET", "/servers")) };
 }
 
 /** The Import button. It also takes a file that is dropped anywhere on the page. */
-export function Importer({ into, beforeRead, afterUpdate }: ImporterProps): ReactNode {
+export function Importer({ into, beforeRead, afterUpdate, onSkill }: ImporterProps): ReactNode {
   const router = useRouter();
   const picker = useRef<HTMLInputElement>(null);
-  const { mutate, reset, data, error, isPending } = useMutation<Imported, ApiError, File>({
-    async mutationFn(file) {
+  const { mutate, reset, data, error, isPending } = useMutation<Imported | undefined, ApiError, File | Promise<File>>({
+    async mutationFn(given) {
+      const file = await Promise.resolve(given).catch(({ message }) => Promise.reject(new ApiError(400, { message })));
       await beforeRead?.();
-      return read(file);
+      return read(file).catch(async (fault: ApiError) => {
+        if (!onSkill || !("isSkill" in fault.details)) throw fault;
+        return void (await onSkill(file));
+      });
     },
   });
   const over = useFileDrop(mutate);
@@ -69,7 +75,7 @@ export function Importer({ into, beforeRead, afterUpdate }: ImporterProps): Reac
       />
       {over && (
         <div className="pointer-events-none fixed inset-3 z-50 grid place-items-center rounded-xl border-2 border-accent border-dashed bg-page/90 font-medium text-base">
-          Drop a tarball, a zip or a definition to import it
+          Drop a tarball, a zip, a folder or a definition to import it
         </div>
       )}
       {data && <ImportDialog imported={data} into={into} onDone={done} onClose={reset} />}

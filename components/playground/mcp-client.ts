@@ -10,6 +10,7 @@ import { signedOut } from "@/components/api/client";
 import type { ItemRow } from "@/components/draft/edits";
 import type { JsonObject } from "@/runtime/definition/json";
 import { limits } from "@/runtime/definition/limits";
+import { APPS_EXTENSION, VIEW_MIME_TYPE } from "@/runtime/definition/views";
 import type { SentCall } from "./curl-command";
 import { callAndPoll, callAsTask } from "./task-client";
 
@@ -41,7 +42,7 @@ export interface CallListener {
   ask(method: (typeof QUESTION_METHODS)[number], params: JsonObject): Promise<JsonObject>;
 }
 
-function transportTo({ endpoint, runAs }: Target, listener?: CallListener): StreamableHTTPClientTransport {
+function transportTo({ endpoint, runAs }: Target, listener?: Partial<CallListener>): StreamableHTTPClientTransport {
   const transport = new StreamableHTTPClientTransport(new URL(endpoint, location.origin), {
     // The first header lets the run be saved as a test.
     requestInit: {
@@ -50,14 +51,14 @@ function transportTo({ endpoint, runAs }: Target, listener?: CallListener): Stre
     async fetch(input, init) {
       if (typeof init?.body === "string") {
         const message = JSON.parse(init.body);
-        listener?.onMessage({ direction: "sent", message });
+        listener?.onMessage?.({ direction: "sent", message });
         if (/\/(call|read|get)$/.test(message.method))
-          listener?.onCall({ url: String(input), headers: [...new Headers(init.headers)], body: init.body });
+          listener?.onCall?.({ url: String(input), headers: [...new Headers(init.headers)], body: init.body });
       }
       const response = await fetch(input, init);
       if (response.status === 401) throw signedOut();
       const callId = response.headers.get("mortise-call-id");
-      if (callId) listener?.onCallId(callId);
+      if (callId) listener?.onCallId?.(callId);
       return response;
     },
   });
@@ -68,7 +69,7 @@ function transportTo({ endpoint, runAs }: Target, listener?: CallListener): Stre
     get: () => handler,
     set(next: typeof transport.onmessage) {
       handler = (message) => {
-        if (!seen.has(message)) listener?.onMessage({ direction: "received", message });
+        if (!seen.has(message)) listener?.onMessage?.({ direction: "received", message });
         seen.add(message);
         next?.(message);
       };
@@ -80,24 +81,29 @@ function transportTo({ endpoint, runAs }: Target, listener?: CallListener): Stre
 export async function withClient<T>(
   target: Target,
   use: (client: Client) => Promise<T>,
-  listener?: CallListener,
+  listener?: Partial<CallListener>,
   tasks?: TasksClientExtension,
 ): Promise<T> {
   const client = new Client(
     { name: "mortise-playground", version: "1.0.0" },
     {
       versionNegotiation: { mode: target.revision === REVISIONS[0] ? { pin: target.revision } : "legacy" },
-      capabilities: { elicitation: { form: {}, url: {} }, sampling: {}, roots: {} },
+      capabilities: {
+        elicitation: { form: {}, url: {} },
+        sampling: {},
+        roots: {},
+        extensions: { [APPS_EXTENSION]: { mimeTypes: [VIEW_MIME_TYPE] } },
+      },
       inputRequired: { maxRounds: 50 },
       extensions: tasks && [tasks],
     },
   );
   for (const method of QUESTION_METHODS) {
-    client.setRequestHandler(method, ({ params }) => listener?.ask(method, params ?? {}) as never);
+    client.setRequestHandler(method, ({ params }) => listener?.ask?.(method, params ?? {}) as never);
   }
   try {
     await client.connect(transportTo(target, listener), { signal: listener?.signal });
-    listener?.onConnected();
+    listener?.onConnected?.();
     return await use(client);
   } finally {
     // A moment later, so that a cancellation can still be sent.

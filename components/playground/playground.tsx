@@ -1,6 +1,5 @@
 import { ChevronsRight, FlaskConical, History, Terminal } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { useServerData } from "@/components/api/server-data";
 import type { SourceLocation } from "@/components/api/types";
 import { type LastAnswer, lastAnswer } from "@/components/curate/last-answer";
 import { Offers } from "@/components/curate/offers";
@@ -10,20 +9,21 @@ import { useUnlessUnfinished } from "@/components/draft/use-unless-unfinished";
 import { type FinishedCall, SaveTestDialog } from "@/components/tests/save-test-dialog";
 import { Button, IconButton } from "@/components/ui/button";
 import { copyText } from "@/components/ui/copy";
-import { Select } from "@/components/ui/inputs";
 import { PaneHeader } from "@/components/ui/layout";
 import { Empty, Loading } from "@/components/ui/states";
+import { DocumentPreview, documentIn, ViewPreview, viewUriOf } from "@/components/views/view-preview";
 import { propertiesOf } from "@/runtime/definition/arguments";
 import { isObject, type JsonObject } from "@/runtime/definition/json";
 import { CURSOR, listedInputs, pagingOf } from "@/runtime/definition/listed-schemas";
 import { observe } from "@/runtime/definition/saved-test";
 import { ArgumentsForm } from "./arguments-form";
 import { curlCommand } from "./curl-command";
-import { REVISIONS, type Target } from "./mcp-client";
+import type { Target } from "./mcp-client";
 import { valueOfResult } from "./result-pane";
 import { RunAsBanner, RunAsButton } from "./run-as";
-import { lastResults, RunHistory, useRunHistory } from "./run-history";
+import { keepResult, RunHistory, useRunHistory } from "./run-history";
 import { RunView } from "./run-view";
+import { SourceSelects } from "./source-selects";
 import { useArguments } from "./use-arguments";
 import { type Run, useRun } from "./use-run";
 import { type TargetChoice, useTarget } from "./use-target";
@@ -45,8 +45,17 @@ function finishedCall(row: ItemRow, { args, answers, sent, end }: Run): Finished
   };
 }
 
+function previewOf({ kind, body }: ItemRow, { args, end }: Run, target: Target, server: string): ReactNode {
+  const result = end?.result;
+  if (!result) return undefined;
+  const [uri, document] = [kind === "tools" && viewUriOf(body, server), documentIn(result)];
+  if (uri) return <ViewPreview uri={uri} target={target} call={{ args, result }} />;
+  return document && <DocumentPreview document={document} target={target} />;
+}
+
 function Runs({ row, target, onShow }: PlaygroundProps & { target: TargetChoice }): ReactNode {
   const runner = useRun();
+  const { name: server } = useServer();
   const input = useArguments(row.id, listedInputs(row.body));
   const [past, remember] = useRunHistory(row.id);
   const [open, setOpen] = useState<"history" | "test">();
@@ -65,7 +74,7 @@ function Runs({ row, target, onShow }: PlaygroundProps & { target: TargetChoice 
         handler.type === "http"
           ? lastAnswer(end.entries.at(-1), handler.select || row.kind !== "tools" ? undefined : value)
           : undefined;
-      lastResults.set(row.id, value);
+      keepResult(row.id, value);
       setLast({ run: end, value, nextCursor, answer });
     }
     remember({
@@ -95,7 +104,13 @@ function Runs({ row, target, onShow }: PlaygroundProps & { target: TargetChoice 
       <RunAsBanner target={target} />
       <ArgumentsForm row={row} target={target} input={input} runner={runner} onRun={start} />
       {run ? (
-        <RunView run={run} rowId={row.id} offers={offers} onShow={onShow} />
+        <RunView
+          run={run}
+          rowId={row.id}
+          offers={offers}
+          preview={previewOf(row, run, target, server)}
+          onShow={onShow}
+        />
       ) : (
         <div className="min-h-0 flex-1 overflow-hidden">
           <Empty title="Press Run to try it">
@@ -141,32 +156,11 @@ function Runs({ row, target, onShow }: PlaygroundProps & { target: TargetChoice 
 export function Playground({ row: draftRow, onShow }: PlaygroundProps): ReactNode {
   const { canEdit } = useServer();
   const target = useTarget(draftRow);
-  const versions = useServerData("versions").data?.versions ?? [];
-  const { row, source, revision, choose } = target;
+  const { row, source } = target;
   return (
     <>
       <PaneHeader title={<span title={`Runs ${draftRow.body.name}`}>Playground</span>}>
-        <Select
-          aria-label="Source"
-          className="text-xs"
-          value={source}
-          onChange={(event) => choose({ source: event.target.value })}
-        >
-          <option value="draft">Draft</option>
-          {versions.map(({ number }) => (
-            <option key={number}>v{number}</option>
-          ))}
-        </Select>
-        <Select
-          aria-label="Protocol revision"
-          className="text-xs"
-          value={revision}
-          onChange={(event) => choose({ revision: event.target.value as Target["revision"] })}
-        >
-          {REVISIONS.map((each) => (
-            <option key={each}>{each}</option>
-          ))}
-        </Select>
+        <SourceSelects target={target} />
       </PaneHeader>
       {row === undefined && <Loading />}
       {row === null && (

@@ -6,10 +6,11 @@ import { tokensIn } from "@/components/ui/tokens";
 import { useStored } from "@/components/ui/use-stored";
 import type { Content } from "@/runtime/definition/authoring";
 import type { JsonObject } from "@/runtime/definition/json";
+import { rowsIn } from "@/runtime/definition/rows-in";
 import { asData, observe } from "@/runtime/definition/saved-test";
-import { MarkdownView, rowsIn, TableView, TreeView } from "./value-views";
+import { MarkdownView, TableView, TreeView } from "./value-views";
 
-type View = "Raw" | "Tree" | "Table" | "Markdown";
+type View = "View" | "Raw" | "Tree" | "Table" | "Markdown";
 
 export const valueOfResult = (result: JsonObject): unknown => asData(observe(result).value);
 
@@ -27,17 +28,31 @@ function hostNotes({ content, structuredContent }: JsonObject): string[] {
 }
 
 /** A result, in whichever of the views that suit it was last chosen for this item. */
-export function ResultPane({ result, rowId }: { result: JsonObject; rowId: string }): ReactNode {
-  const [chosen, choose] = useStored<View>(`view:${rowId}`, "Raw");
+export function ResultPane({
+  result,
+  rowId,
+  preview,
+}: {
+  result: JsonObject;
+  rowId: string;
+  preview?: ReactNode;
+}): ReactNode {
+  const [chosen, choose] = useStored<View>(`view:${rowId}`, "View");
   const value = useMemo(() => valueOfResult(result), [result]);
   // Several blocks, or an image, are best seen as they are.
   const isData =
     typeof value === "object" && value !== null && value !== (result.content ?? result.contents ?? result.messages);
   const rows = isData ? rowsIn(value) : undefined;
   const looksFormatted = typeof value === "string" && /^(#+|[-*>]|\d+\.) |\*\*|`|\]\(|\|.*\|/m.test(value);
-  const views = (["Raw", isData && "Tree", rows && "Table", looksFormatted && "Markdown"] as const).filter(
-    (view) => typeof view === "string",
-  );
+  const views = (
+    [
+      Boolean(preview) && "View",
+      "Raw",
+      isData && "Tree",
+      Boolean(rows?.length) && "Table",
+      looksFormatted && "Markdown",
+    ] as const
+  ).filter((view) => typeof view === "string");
   const view = views.includes(chosen) ? chosen : "Raw";
   return (
     <>
@@ -51,6 +66,7 @@ export function ResultPane({ result, rowId }: { result: JsonObject; rowId: strin
           {note}
         </Notice>
       ))}
+      {view === "View" && preview}
       {view === "Raw" && <ResultView result={result} />}
       {view === "Tree" && <TreeView value={value as object} />}
       {view === "Table" && <TableView rows={rows as JsonObject[]} />}

@@ -1,5 +1,5 @@
 import { RotateCw } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useState, useSyncExternalStore } from "react";
 import type { Outcome } from "@/components/api/types";
 import { formatDuration, OutcomeBadge } from "@/components/results/outcomes";
 import { IconButton } from "@/components/ui/button";
@@ -19,6 +19,24 @@ const [MOST_RUNS, MOST_KEPT_CHARACTERS] = [20, 20_000];
 
 /** By row: the JSON that an item last returned. Results can be anyone's data, so they are not kept past a reload. */
 export const lastResults = new Map<string, unknown>();
+const resultChanges = new EventTarget();
+
+export function keepResult(rowId: string, value: unknown): void {
+  lastResults.set(rowId, value);
+  resultChanges.dispatchEvent(new Event("change"));
+}
+
+function onResultChange(listener: () => void): () => void {
+  resultChanges.addEventListener("change", listener);
+  return () => resultChanges.removeEventListener("change", listener);
+}
+
+export const useLastResult = (rowId: string): unknown =>
+  useSyncExternalStore(
+    onResultChange,
+    () => lastResults.get(rowId),
+    () => undefined,
+  );
 
 export function useRunHistory(rowId: string): [PastRun[], (run: PastRun) => void] {
   const [runs, setRuns] = useState(() => stored<PastRun[]>(`runs:${rowId}`) ?? []);

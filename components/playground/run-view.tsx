@@ -51,24 +51,41 @@ interface RunViewProps {
   rowId: string;
   /** What could be done next, shown above the result. */
   offers?: ReactNode;
+  /** The result as a host with views would show it. */
+  preview?: ReactNode;
   onShow(location: SourceLocation): void;
 }
 
-function Ending({ end, rowId, onShow }: { end: NonNullable<Run["end"]> } & Omit<RunViewProps, "run">): ReactNode {
+function Ending({
+  end,
+  rowId,
+  preview,
+  onShow,
+}: { end: NonNullable<Run["end"]> } & Omit<RunViewProps, "run">): ReactNode {
   const entry = end.entries.at(-1);
   if (entry?.error && entry.outcome !== "refused" && !(entry.task && entry.outcome === "cancelled"))
     return <Failure entry={entry} onShow={onShow} />;
-  return end.result ? <ResultPane result={end.result} rowId={rowId} /> : <Notice tone="warn">{end.error}</Notice>;
+  return end.result ? (
+    <ResultPane result={end.result} rowId={rowId} preview={preview} />
+  ) : (
+    <Notice tone="warn">{end.error}</Notice>
+  );
 }
 
-export function RunView({ run: { wire, questions, task, end }, rowId, offers, onShow }: RunViewProps): ReactNode {
+export function RunView({
+  run: { wire, questions, task, end },
+  rowId,
+  offers,
+  preview,
+  onShow,
+}: RunViewProps): ReactNode {
   const lines = end?.entries.flatMap((entry) => entry.console) ?? [];
   const last = end?.entries.at(-1);
   const result = (
     <div className="space-y-3 p-4">
       {end && offers}
       {end ? (
-        <Ending end={end} rowId={rowId} onShow={onShow} />
+        <Ending end={end} rowId={rowId} preview={preview} onShow={onShow} />
       ) : task ? (
         <TaskStatus wire={wire} />
       ) : (

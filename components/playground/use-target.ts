@@ -12,10 +12,13 @@ interface Choice {
   runAs?: Target["runAs"];
 }
 
-export interface TargetChoice extends Choice, Target {
+export interface SourceChoice extends Choice, Target {
+  choose(change: Partial<Choice>): void;
+}
+
+export interface TargetChoice extends SourceChoice {
   /** The open item as the chosen source has it: undefined while that loads, and null if it has none. */
   row: ItemRow | null | undefined;
-  choose(change: Partial<Choice>): void;
 }
 
 // Kept from one item to the next, but not through a reload, which goes back to the draft.
@@ -27,20 +30,24 @@ export function chooseDraft(serverName: string): void {
   if (choice) choices.set(serverName, { ...choice, source: "draft" });
 }
 
-export function useTarget(draftRow: ItemRow): TargetChoice {
+export function useChoice(): SourceChoice {
   const { name } = useServer();
   const [choice, setChoice] = useState<Choice>(() => choices.get(name) ?? { source: "draft", revision: REVISIONS[0] });
-  const isDraft = choice.source === "draft";
-  const { data, error } = useVersion(isDraft ? undefined : Number(choice.source.slice(1)));
-  const body = (data?.[draftRow.kind] as Item[] | undefined)?.find((item) => item.name === draftRow.body.name);
-  const published = body ? ({ ...draftRow, body } as ItemRow) : data || error ? null : undefined;
   return {
     ...choice,
     endpoint: `/mcp/${name}/${choice.source}`,
-    row: isDraft ? draftRow : published,
     choose(change) {
       choices.set(name, { ...choice, ...change });
       setChoice({ ...choice, ...change });
     },
   };
+}
+
+export function useTarget(draftRow: ItemRow): TargetChoice {
+  const choice = useChoice();
+  const isDraft = choice.source === "draft";
+  const { data, error } = useVersion(isDraft ? undefined : Number(choice.source.slice(1)));
+  const body = (data?.[draftRow.kind] as Item[] | undefined)?.find((item) => item.name === draftRow.body.name);
+  const published = body ? ({ ...draftRow, body } as ItemRow) : data || error ? null : undefined;
+  return { ...choice, row: isDraft ? draftRow : published };
 }

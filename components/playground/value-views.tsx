@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
 import Markdown from "react-markdown";
 import remarkGfm from "remark-gfm";
-import { isObject, type JsonObject, own } from "@/runtime/definition/json";
+import { type JsonObject, own } from "@/runtime/definition/json";
 import { shorten } from "@/runtime/definition/mask";
 import { shown } from "./fields";
 
@@ -41,14 +41,6 @@ export function TreeView({ value, depth = 0 }: { value: object; depth?: number }
       {members.length > MOST_ROWS && <p className="text-muted">{members.length - MOST_ROWS} more</p>}
     </div>
   );
-}
-
-/** The list of objects that a value is, or the first that it or its page holds. */
-export function rowsIn(value: unknown): JsonObject[] | undefined {
-  const isRows = (each: unknown): each is JsonObject[] =>
-    Array.isArray(each) && each.length > 0 && each.every(isObject);
-  const members = (each: unknown): unknown[] => (isObject(each) ? Object.values(each) : []);
-  return [value, ...members(value), ...members(isObject(value) && value.result)].find(isRows);
 }
 
 export function TableView({ rows }: { rows: JsonObject[] }): ReactNode {

@@ -11,6 +11,7 @@ import { ExportButton } from "@/components/export/export-button";
 import { Importer } from "@/components/import/importer";
 import { Palette } from "@/components/palette/palette";
 import { PublishButton } from "@/components/publish/publish-button";
+import { useImportSkills } from "@/components/skills/use-import-skills";
 import { ResumedTestDialog } from "@/components/tests/save-test-dialog";
 import { Link } from "@/components/ui/link";
 import { Logo } from "@/components/ui/logo";
@@ -23,6 +24,7 @@ const TABS = ["Build", "Tests", "Calls", "Versions", "Store", "Connect", "Settin
 function TopBar(): ReactNode {
   const { name, store, canEdit } = useServer();
   const segment = useSelectedLayoutSegment();
+  const importSkills = useImportSkills();
   return (
     <header className={TOP_BAR}>
       <Link href="/" aria-label="All servers" title="All servers" className="rounded p-1 hover:bg-hover">
@@ -46,7 +48,14 @@ function TopBar(): ReactNode {
       </nav>
       <SaveStatus />
       <Palette tabs={TABS} />
-      {canEdit && <Importer into={name} beforeRead={() => store.flush()} afterUpdate={() => store.refresh()} />}
+      {canEdit && (
+        <Importer
+          into={name}
+          beforeRead={() => store.flush()}
+          afterUpdate={() => store.refresh()}
+          onSkill={importSkills}
+        />
+      )}
       <ExportButton />
       {canEdit ? <PublishButton /> : <Badge>Read only</Badge>}
     </header>

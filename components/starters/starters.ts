@@ -1,10 +1,13 @@
 import { type Definition, FORMAT } from "@/runtime/definition/types";
 import { database } from "./database";
 import { github } from "./github";
+import { longJob } from "./long-job";
 import { myGithub } from "./my-github";
 import { notes } from "./notes";
 import { prompts } from "./prompts";
+import { report } from "./report";
 import { rooms } from "./rooms";
+import { skill } from "./skill";
 
 export interface Starter {
   label: string;
@@ -27,6 +30,9 @@ export const STARTERS: Starter[] = [
   { label: "Notes", hint: "Code, a shared file and the store. Runs as it is.", definition: notes },
   { label: "Room booking", hint: "Tools that ask the person first. Runs as it is.", definition: rooms },
   { label: "Prompt library", hint: "Prompts and a resource, with no code. Runs as it is.", definition: prompts },
+  { label: "Sales report", hint: "A chart and a table in the chat. Runs as it is.", definition: report },
+  { label: "Long job", hint: "A task that survives a crash. Runs as it is.", definition: longJob },
+  { label: "Skill", hint: "Teaches the model a way of working. Runs as it is.", definition: skill },
   { label: "GitHub issues", hint: "An HTTP API, with no code. Needs the internet.", definition: github },
   { label: "My GitHub", hint: "Tools that act as each person. Needs the internet.", definition: myGithub },
   {

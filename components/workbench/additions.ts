@@ -1,7 +1,7 @@
 import type { NewItem } from "@/components/items/item-edits";
 
 /** The workbench's dialogs. A link can open one, as `?open=curl`. */
-export const DIALOG_NAMES = ["curl", "openapi", "database", "packages", "model", "table"] as const;
+export const DIALOG_NAMES = ["curl", "openapi", "database", "packages", "model", "table", "skill"] as const;
 
 /** An item that is made at once, or a dialog. */
 export type Addition = NewItem | (typeof DIALOG_NAMES)[number];
@@ -23,6 +23,7 @@ export const ADDITIONS: Record<"tools" | "resources" | "prompts" | "files", Choi
   resources: [
     { what: "resource", label: "Resource", hint: "One document at a fixed URI" },
     { what: "template", label: "Resource template", hint: "Many, with variables in the URI" },
+    { what: "skill", label: "Skill", hint: "Instructions and files that teach the model a job" },
   ],
   prompts: [{ what: "prompt", label: "Prompt", hint: "A message that people pick in their client" }],
   files: [{ what: "file", label: "Shared file", hint: "Code that handlers import" }],

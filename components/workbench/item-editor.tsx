@@ -13,7 +13,9 @@ import { Field } from "@/components/ui/inputs";
 import { Divider, PaneHeader } from "@/components/ui/layout";
 import { Menu, type MenuChoice } from "@/components/ui/menu";
 import { Badge } from "@/components/ui/states";
+import { ViewFields } from "@/components/views/view-fields";
 import { ITEM_NOUNS } from "@/runtime/definition/types";
+import { More } from "./detail-fields";
 import { GroupsField } from "./groups-field";
 import { HandlerEditor } from "./handler-editor";
 import { PromptFields, ResourceFields, ToolFields } from "./item-fields";
@@ -31,9 +33,10 @@ interface ItemEditorProps {
   reveal: SourceLocation | undefined;
   isNew: boolean | undefined;
   actions: MenuChoice[];
+  onShow(location: SourceLocation): void;
 }
 
-export function ItemEditor({ row, reveal, isNew, actions }: ItemEditorProps): ReactNode {
+export function ItemEditor({ row, reveal, isNew, actions, onShow }: ItemEditorProps): ReactNode {
   const { store } = useServer();
   const { rows } = useDraft();
   const remove = useDeleteRow();
@@ -91,6 +94,11 @@ export function ItemEditor({ row, reveal, isNew, actions }: ItemEditorProps): Re
               onChange={(next) => set({ description: next })}
             />
             {row.kind === "tools" && <ToolFields row={row} set={set} />}
+            {row.kind === "tools" && (
+              <More summary={row.body.view ? `View: ${row.body.view.type}` : "View"}>
+                <ViewFields row={row} onOpen={(file) => onShow({ file, line: 1, column: 1 })} />
+              </More>
+            )}
             {row.kind === "resources" && <ResourceFields row={row} set={set} />}
             {row.kind === "prompts" && <PromptFields row={row} set={set} />}
             <GroupsField groups={row.body.groups} onChange={(groups) => set({ groups })} />

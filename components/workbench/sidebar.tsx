@@ -9,14 +9,18 @@ import { listedRows, rowFinder, rowHref } from "@/components/items/links";
 import type { Selection } from "@/components/items/use-selection";
 import { usePackages } from "@/components/packages/use-packages";
 import { SeverityIcon } from "@/components/problems/severity-icon";
+import { filesOfSkill, foldersOf } from "@/components/skills/skill-edits";
 import { IconButton } from "@/components/ui/button";
 import { Input } from "@/components/ui/inputs";
 import { Menu } from "@/components/ui/menu";
 import { partName, type Row } from "@/runtime/definition/rows";
+import { SKILL_FILE, skillFolderOf, skillNameOf } from "@/runtime/definition/skill-files";
 import { isItem } from "@/runtime/references/uses";
 import { ADDITIONS, type Addition } from "./additions";
 
-type Group = keyof typeof ADDITIONS;
+type Group = keyof typeof ADDITIONS | "skills";
+
+const GROUPS: Group[] = ["tools", "resources", "prompts", "skills", "files"];
 
 const LINE = "flex h-7 w-full items-center gap-1.5 rounded-md px-2";
 
@@ -39,7 +43,8 @@ function RowLink({ row, selection, children }: { row: Row; selection: Selection;
 }
 
 function Heading({ group, onAdd }: { group: Group; onAdd(what: Addition): void }): ReactNode {
-  const choices = ADDITIONS[group].map(({ what, ...choice }) => ({ ...choice, onSelect: () => onAdd(what) }));
+  const offered = group === "skills" ? ADDITIONS.resources.filter(({ what }) => what === "skill") : ADDITIONS[group];
+  const choices = offered.map(({ what, ...choice }) => ({ ...choice, onSelect: () => onAdd(what) }));
   const tools = useDraft().definition.tools?.length ?? 0;
   const label = `Add ${group.slice(0, -1)}`;
   return (
@@ -69,10 +74,20 @@ export function Sidebar({ selection, onAdd }: { selection: Selection; onAdd(what
     return new Map(problems.toReversed().map(({ path, severity }) => [find(path)?.id, severity]));
   }, [rows, problems]);
   const matching = listedRows(rows).filter((row) => partName(row).toLowerCase().includes(filter.toLowerCase()));
-  const lines = (Object.keys(ADDITIONS) as Group[]).flatMap((group) => [
-    group,
-    ...matching.filter(({ kind }) => kind === group),
-  ]);
+  const folderOf = (row: Row): string | undefined =>
+    row.kind === "files" ? skillFolderOf(definition, row.body.path) : undefined;
+  const ofSkills = foldersOf(rows).flatMap((folder) => filesOfSkill(matching, folder));
+  // Most servers have no skill, and so no heading for them.
+  const lines = GROUPS.flatMap((group): (Group | Row)[] => {
+    if (group === "skills") return definition.skills?.length ? [group, ...new Set(ofSkills)] : [];
+    return [group, ...matching.filter((row) => row.kind === group && !folderOf(row))];
+  });
+  const labelOf = (row: Row): string => {
+    const folder = folderOf(row);
+    const within = folder && partName(row).slice(folder.length + 1);
+    if (!folder || !within) return partName(row);
+    return within === SKILL_FILE ? skillNameOf(folder) : `\u00a0\u00a0${within.replace(/\.base64$/, "")}`;
+  };
   const keyOf = (line: Group | Row | undefined): string => (typeof line === "string" ? line : (line?.id ?? ""));
 
   // Only the lines in view are drawn, so that a thousand cost what five do.
@@ -130,7 +145,7 @@ export function Sidebar({ selection, onAdd }: { selection: Selection; onAdd(what
                 ) : (
                   <RowLink row={line} selection={selection}>
                     <span className={clsx("flex-1 truncate font-mono text-xs", isOff && "text-muted line-through")}>
-                      {partName(line)}
+                      {labelOf(line)}
                     </span>
                     {isOff && <span className="text-muted text-xs">off</span>}
                     {!isOff && isItem(line) && line.body.hidden && <span className="text-muted text-xs">hidden</span>}

@@ -22,6 +22,9 @@ import { useScreenCommands } from "@/components/palette/commands";
 import { Playground } from "@/components/playground/playground";
 import { ModelView } from "@/components/problems/model-view";
 import { ProblemList } from "@/components/problems/problem-list";
+import { SkillDialog } from "@/components/skills/skill-dialog";
+import { SkillEditor } from "@/components/skills/skill-editor";
+import { SkillPlayground } from "@/components/skills/skill-playground";
 import { DatabaseDialog } from "@/components/sql/database-dialog";
 import { Button } from "@/components/ui/button";
 import { Divider, PaneHeader } from "@/components/ui/layout";
@@ -29,6 +32,7 @@ import type { MenuChoice } from "@/components/ui/menu";
 import { Empty } from "@/components/ui/states";
 import { Place } from "@/components/ui/unfinished";
 import { partName } from "@/runtime/definition/rows";
+import { skillFolderOf, skillNameOf } from "@/runtime/definition/skill-files";
 import { isItem } from "@/runtime/references/uses";
 import { AboutEditor } from "./about-editor";
 import { ADDITIONS, type Addition, DIALOG_NAMES } from "./additions";
@@ -44,21 +48,30 @@ const DIALOGS = {
   packages: PackagesDialog,
   model: ModelView,
   table: ToolsTable,
+  skill: SkillDialog,
 };
 
 function Middle({
   selection,
+  skill,
   actions,
   onAdd,
 }: {
   selection: Selection;
+  /** The folder of the skill that the open file belongs to. */
+  skill: string | undefined;
   actions: MenuChoice[];
   onAdd(what: Addition): void;
 }): ReactNode {
   const { row, reveal, isNew } = selection;
   if (row?.kind === "head") return <AboutEditor />;
+  if (row?.kind === "files" && skill)
+    return <SkillEditor key={row.id} row={row} folder={skill} reveal={reveal} onAdded={selection.select} />;
   if (row?.kind === "files") return <FileEditor key={row.id} row={row} reveal={reveal} isNew={isNew} />;
-  if (row && isItem(row)) return <ItemEditor key={row.id} row={row} reveal={reveal} isNew={isNew} actions={actions} />;
+  if (row && isItem(row))
+    return (
+      <ItemEditor key={row.id} row={row} reveal={reveal} isNew={isNew} actions={actions} onShow={selection.show} />
+    );
   return (
     <Empty icon={Hammer} title="Add your first tool">
       A tool is something that the model can do. Name it, list its inputs and write a few lines of TypeScript.
@@ -82,7 +95,7 @@ function Middle({
 
 export function Workbench(): ReactNode {
   const { name, store, canEdit } = useServer();
-  const { rows } = useDraft();
+  const { rows, definition } = useDraft();
   const selection = useSelection();
   const layout = useDefaultLayout({ id: "mortise-workbench", storage: localStorage });
   const params = useSearchParams();
@@ -91,6 +104,7 @@ export function Workbench(): ReactNode {
   const { row } = selection;
   const openFile = (row && isItem(row) ? handlerFileRow(rows, row.body) : row?.kind === "files" ? row : undefined)?.body
     .path;
+  const skill = row?.kind === "files" ? skillFolderOf(definition, row.body.path) : undefined;
   const actions = useItemActions(selection);
   const { data: monaco } = useMonaco();
   useProject(openFile);
@@ -98,9 +112,13 @@ export function Workbench(): ReactNode {
   usePackageTypes();
 
   // While a shared file is open, the playground stays on the last item, so that the file can be tried through it.
+  // A view's file is tried through its tool.
   const [lastItemId, setLastItemId] = useState<string>();
   if (selection.row && isItem(selection.row) && selection.row.id !== lastItemId) setLastItemId(selection.row.id);
-  const playing = rows.filter(isItem).find(({ id }) => id === lastItemId);
+  const viewing = rows.find(
+    (each) => each.kind === "tools" && each.body.view?.type === "code" && each.body.view.file === openFile,
+  );
+  const playing = rows.filter(isItem).find(({ id }) => id === (viewing?.id ?? lastItemId));
 
   const add = (what: Addition): void => {
     if (what in DIALOGS) return setDialog(what as keyof typeof DIALOGS);
@@ -149,7 +167,7 @@ export function Workbench(): ReactNode {
           <div className="min-h-0 flex-1">
             <EditorsOnly>
               <Place name={row?.id ?? ""}>
-                <Middle selection={selection} actions={actions} onAdd={add} />
+                <Middle selection={selection} skill={skill} actions={actions} onAdd={add} />
               </Place>
             </EditorsOnly>
           </div>
@@ -159,7 +177,9 @@ export function Workbench(): ReactNode {
       <Divider />
       <Panel id="playground" defaultSize="31%" minSize={260}>
         <section aria-label="Playground" className="flex h-full flex-col bg-panel">
-          {playing ? (
+          {skill ? (
+            <SkillPlayground open={skillNameOf(skill)} />
+          ) : playing ? (
             <Playground key={playing.id} row={playing} onShow={selection.show} />
           ) : (
             <>

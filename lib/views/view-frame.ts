@@ -32,7 +32,7 @@ function policyFor({ connect, resource }: Declared): string {
     `style-src ${from("'unsafe-inline'")}`,
     ...["img", "font", "media"].map((kind) => `${kind}-src ${from("data:", "blob:")}`),
     `connect-src ${connect.join(" ") || "'none'"}`,
-    ...["frame-src 'none'", "form-action 'none'", "base-uri 'none'", "webrtc 'block'", "frame-ancestors 'self'"],
+    ...["frame-src 'none'", "form-action 'none'", "base-uri 'none'", "frame-ancestors 'self'"],
   ].join("; ");
 }
 
@@ -43,10 +43,12 @@ const page = (blocked: string[]): string => `<!doctype html>
 <iframe title="View" sandbox="allow-scripts allow-forms"></iframe>
 <script>
 const frame = document.querySelector("iframe");
+// The header is what blocks WebRTC. Chromium does so by ending the frame's process, and this gives an error first.
+const prelude = "<script>delete window.RTCPeerConnection; delete window.webkitRTCPeerConnection;<\\/script>";
 addEventListener("message", ({ source, data }) => {
   const theme = data?.result?.hostContext?.theme ?? data?.params?.theme;
   if (source === parent && theme) document.documentElement.style.colorScheme = theme;
-  if (source === parent && data?.method === "ui/notifications/sandbox-resource-ready") frame.srcdoc = data.params.html;
+  if (source === parent && data?.method === "ui/notifications/sandbox-resource-ready") frame.srcdoc = data.params.html.replace(/^\\uFEFF?\\s*(<!doctype[^>]*>)?/i, (start) => start + prelude);
   else if (source === parent) frame.contentWindow.postMessage(data, "*");
   else if (source === frame.contentWindow && !String(data?.method).startsWith("ui/notifications/sandbox-")) parent.postMessage(data, "*");
 });

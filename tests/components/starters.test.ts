@@ -92,3 +92,28 @@ for (const dialect of ["postgres", "mysql"]) {
     expect((await call("find_columns")).structuredContent.rowCount).toBe(2);
   });
 }
+
+test("the sales report", async () => {
+  const { client, call } = await published("sales");
+  await call("check_month", { month: "Feb" });
+  expect((await call("list_months")).structuredContent.months[1]).toEqual({
+    month: "Feb",
+    total: 3350,
+    checked: "yes",
+  });
+  expect((await client.listResources()).resources.map(({ name }) => name)).toEqual([
+    "sales_by_month view",
+    "list_months view",
+  ]);
+});
+
+test("the long job", async () => {
+  const { call } = await published("archive");
+  expect((await call("archive_batches", { batches: 1 })).structuredContent).toEqual({ archived: 100 });
+});
+
+test("the skill", async () => {
+  const { client } = await published("incidents");
+  const { contents } = await client.readResource({ uri: "skill://incident-report/references/template.md" });
+  expect(contents[0].text).toContain("Severity: {{level}}");
+});
