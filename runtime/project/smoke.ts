@@ -1,20 +1,23 @@
 // Part of `npm test` in an exported project. It calls no handler, so it needs no real settings.
+
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import type { BundleModule } from "../bundle/interface";
+import { servedDefinition } from "../bundle/served-definition";
 import { resolveEnv } from "../definition/env";
 import { ITEM_LISTS, onlyListed } from "../definition/types";
 import { readFolder } from "./disk";
 import { readProject } from "./layout";
 
-const { definition } = readProject(readFolder("."));
+const definition = servedDefinition(readProject(readFolder(".")).definition);
 const { missing } = resolveEnv(definition, (name) => process.env[name]);
 for (const name of missing) process.env[name] = "not-set";
 
-const names = (items: { name: string }[] = []): string[] => items.map(({ name }) => name).sort();
+const names = (items: { name: string; unlisted?: unknown }[] = []): string[] =>
+  items.flatMap(({ name, unlisted }) => (unlisted ? [] : [name])).sort();
 
 test("every handler loads, and is a function", async () => {
   const { handlers }: BundleModule = await import(pathToFileURL("dist/handlers.js").href);
