@@ -2,7 +2,7 @@ import { deletion, type Edit, editsBetween, handlerFileRow, type ItemRow, newRow
 import { freeAddress, freePath, namesOf, withName } from "@/components/draft/names";
 import { freeName, labelFault, toolNameFault } from "@/runtime/definition/names";
 import type { Row } from "@/runtime/definition/rows";
-import { ITEM_NOUNS, type Resource } from "@/runtime/definition/types";
+import { ITEM_NOUNS, type Resource, type Tool } from "@/runtime/definition/types";
 import { followRename, moveFile } from "@/runtime/references/rewrite";
 import { isItem, isTestOf, usesOf } from "@/runtime/references/uses";
 import { codeFile, EMPTY_HANDLERS, fileFor } from "./starting-handlers";
@@ -12,9 +12,18 @@ import { codeFile, EMPTY_HANDLERS, fileFor } from "./starting-handlers";
 export const withFields = (row: ItemRow, fields: object): Edit =>
   ({ ...row, body: { ...row.body, ...fields } }) as Edit;
 
+function viewFileRow(rows: Row[], row: ItemRow): Row<"files"> | undefined {
+  const view = row.kind === "tools" ? row.body.view : undefined;
+  return rows.find(
+    (each): each is Row<"files"> => each.kind === "files" && view?.type === "code" && each.body.path === view.file,
+  );
+}
+
 /** An item's code, if nothing else names that file. */
-export function ownFile(rows: Row[], row: ItemRow): Row<"files"> | undefined {
-  const file = handlerFileRow(rows, row.body);
+export const ownFile = (rows: Row[], row: ItemRow): Row<"files"> | undefined =>
+  ifOwn(rows, row, handlerFileRow(rows, row.body));
+
+function ifOwn(rows: Row[], row: ItemRow, file: Row<"files"> | undefined): Row<"files"> | undefined {
   const isOthers = ({ part }: { part: Row }): boolean => part.id !== row.id && part !== file;
   return file && !usesOf(rows, { kind: "file", name: file.body.path }).some(isOthers) ? file : undefined;
 }
@@ -98,19 +107,25 @@ export function duplicateItem(rows: Row[], row: ItemRow): Edit[] {
     "x-openapi": undefined,
     aliases: undefined,
   });
-  const file = handlerFileRow(rows, row.body);
-  if (!file) return [{ id: newRowId(), kind: row.kind, body } as Edit];
-  const path = freePath(rows, file.body.path.replace(/[^/]*$/, `${name.replace(/[^\w-]+/g, "_")}.ts`));
-  const [retyped = file] = followRename([file], { kind: ITEM_NOUNS[row.kind], name: row.body.name }, name);
-  return [
-    { id: newRowId(), kind: row.kind, body: { ...body, handler: { type: "code", file: path } } } as Edit,
-    { id: newRowId(), kind: "files", body: { path, source: retyped.body.source } },
-  ];
+  const copies: Extract<Edit, { kind: "files" }>[] = [];
+  function copyOf(file: Row<"files">, stem: string): string {
+    const path = freePath(
+      rows,
+      file.body.path.replace(/[^/]*?(\.(tsx|jsx|html))?$/, (_, ending = ".ts") => stem + ending),
+    );
+    const [retyped = file] = followRename([file], { kind: ITEM_NOUNS[row.kind], name: row.body.name }, name);
+    copies.push({ id: newRowId(), kind: "files", body: { path, source: retyped.body.source } });
+    return path;
+  }
+  const [stem, file, view] = [name.replace(/[^\w-]+/g, "_"), handlerFileRow(rows, row.body), viewFileRow(rows, row)];
+  if (file) Object.assign(body, { handler: { type: "code", file: copyOf(file, stem) } });
+  if (view) Object.assign(body, { view: { ...(row.body as Tool).view, file: copyOf(view, `${stem}_view`) } });
+  return [{ id: newRowId(), kind: row.kind, body } as Edit, ...copies];
 }
 
 /** An item takes its own code and its tests along. */
 export function deleteRow(rows: Row[], row: Row): Edit[] {
   if (!isItem(row)) return [deletion(row)];
-  const file = ownFile(rows, row);
-  return [row, ...(file ? [file] : []), ...rows.filter((each) => isTestOf(row, each))].map(deletion);
+  const files = [ownFile(rows, row), ifOwn(rows, row, viewFileRow(rows, row))].flatMap((file) => file ?? []);
+  return [row, ...files, ...rows.filter((each) => isTestOf(row, each))].map(deletion);
 }

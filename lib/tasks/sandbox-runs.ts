@@ -9,6 +9,13 @@ import type { McpPost } from "@/runtime/dispatch/sink";
 import type { Trace } from "@/runtime/server/call";
 import type { Run, RunEnd } from "@/runtime/tasks/run";
 
+/** A run that was told to stop ends at once, unless some handler in its sandbox computes without a pause. */
+const STOP_MS = 10_000;
+const STUCK = {
+  outcome: "timeout",
+  message: `Its sandbox was stopped, since a task in it did not stop within ${STOP_MS / 1000} s of being told to. A handler may be in an endless loop.`,
+} as const;
+
 /** Runs tasks in sandboxes, as calls that have no client. */
 export class SandboxRuns {
   readonly #hosting: Hosting;
@@ -48,7 +55,12 @@ export class SandboxRuns {
   }
 
   #invoke(target: Target, run: Run, post: McpPost): Promise<RunEnd> {
-    return new Promise((resolve) => {
+    let timer: NodeJS.Timeout | undefined;
+    let hasEnded = false;
+    const { slot, fingerprint } = target.sandbox;
+    const stopSandbox = (): void =>
+      this.#sandboxes.stop((each) => each.slot === slot && each.fingerprint === fingerprint, STUCK);
+    return new Promise<RunEnd>((resolve) => {
       let trace: Trace | undefined;
       const call = this.#hosting.invoke(
         target,
@@ -65,8 +77,16 @@ export class SandboxRuns {
           refuse: (error) => resolve(notStarted(error)),
         },
       );
-      // A halt ends the whole sandbox, and its words are the ones that the task should have.
-      run.stopping.signal.addEventListener("abort", () => queueMicrotask(() => this.#halted.has(run) || call.cancel()));
+      const stop = (): void => {
+        // A halt ends the whole sandbox, and its words are the ones that the task should have.
+        if (hasEnded || this.#halted.has(run)) return;
+        timer = setTimeout(stopSandbox, STOP_MS).unref();
+        call.cancel();
+      };
+      run.stopping.signal.addEventListener("abort", () => queueMicrotask(stop));
+    }).finally(() => {
+      hasEnded = true;
+      clearTimeout(timer);
     });
   }
 }

@@ -7,6 +7,7 @@ const MOST_CHARACTERS = 100_000;
 
 const TYPE_KINDS = new Map<string, Mention["kind"]>([
   ["Tool", "tool"],
+  ["View", "tool"],
   ["Resource", "resource"],
   ["Prompt", "prompt"],
 ]);
@@ -45,17 +46,20 @@ function* mentionsAt(tokens: Token[], index: number): Generator<Mention> {
     yield { kind: "variable", name, written: `ctx.env.${name}`, span, spell };
   }
 
-  if (!/^(request|response|call|sql)$/.test(text)) return;
+  if (!/^(request|response|call|callTool|sql)$/.test(text)) return;
   // A type argument may stand between the name and its bracket.
   const typeLength = reads(tokens, index + 1, "<")
     ? tokens.slice(index + 1, index + 100).findIndex((each) => each.text === "(")
     : 0;
   const call = index + 1 + typeLength;
-  const first = reads(tokens, index - 2, "ctx", ".") && reads(tokens, call, "(") && stringAt(call + 1);
+  // A view is given its callTool as a prop.
+  const isOurs = text === "callTool" || reads(tokens, index - 2, "ctx", ".");
+  const first = isOurs && reads(tokens, call, "(") && stringAt(call + 1);
   if (first && text === "sql") yield quoted("variable", first);
-  if (first && text === "call") {
-    yield quoted("tool", first);
-    if (reads(tokens, call + 2, ",", "{")) yield* calledInputs(tokens, call + 3, nameIn(first));
+  if (first && text.startsWith("call")) {
+    // A handler may have a callTool of its own, for another server.
+    yield quoted("tool", first, text === "callTool");
+    if (text === "call" && reads(tokens, call + 2, ",", "{")) yield* calledInputs(tokens, call + 3, nameIn(first));
   }
   if (!text.startsWith("re")) return;
   for (const member of reads(tokens, call, "(", "{") ? memberStarts(tokens, call + 1) : []) {

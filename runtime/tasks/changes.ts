@@ -26,7 +26,8 @@ function ended(status: Task["status"], reason: string | null, state: TaskState =
   return { ...nextTurn(), status, reason, state, input: null, dueAt: Date.now() + taskLimits.keptMs };
 }
 
-export const completed = (state: TaskState): TaskChange => ended("completed", null, state);
+export const completed = (state: TaskState): TaskChange =>
+  ended("completed", state.result?.isError ? "The tool gave an error." : null, state);
 export const failed = (reason: string): TaskChange => ended("failed", reason);
 export const cancelled = (reason: string): TaskChange => ended("cancelled", reason);
 

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import type { CallToolResult } from "@modelcontextprotocol/server";
 import { isObject, type JsonObject } from "../definition/json";
 import type { Tool } from "../definition/types";
@@ -6,7 +7,7 @@ import type { Exchange, HandlerContext } from "../server/context";
 import { timeLeft } from "../server/deadline";
 import { CallFailure } from "../server/failure";
 import type { Items } from "../server/items";
-import { type Memory, never, type Round } from "../server/questions/round";
+import type { Memory, Round } from "../server/questions/round";
 import { toolResult } from "../server/results";
 import type { Call } from "../server/runtime";
 import { CHECK_TOOL, TASKS_EXTENSION, type TaskInput, type TaskReply, type TaskRequest, type TaskView } from "./task";
@@ -64,7 +65,8 @@ export class TaskCalls {
       return {
         timeoutMs: info.timeoutMs,
         work: (context, round) => {
-          if (task.resume) round.onStep = (key, outcome) => this.#step(info, { op: "step", key, outcome });
+          if (task.resume)
+            round.onStep = (key, outcome) => this.#step(info, { op: "step", key, outcome }, context.signal);
           return items.callTool(name, args, context);
         },
       };
@@ -83,8 +85,10 @@ export class TaskCalls {
     };
   }
 
-  async #step(info: CallInfo, request: TaskRequest): Promise<void> {
-    if ((await this.#ask(info, request)).over) await never();
+  /** A run that is over goes no further. If it was cancelled or is late, its handler may clean up. */
+  async #step(info: CallInfo, request: TaskRequest, signal: AbortSignal): Promise<void> {
+    if (!signal.aborted && (await this.#ask(info, request)).over && !signal.aborted) await once(signal, "abort");
+    signal.throwIfAborted();
   }
 
   async #start(exchange: Exchange, input: TaskInput, memory: Memory, isDeclared: boolean): Promise<CallToolResult> {

@@ -183,3 +183,18 @@ test.each([
 ])("the packages in %s are read", (typed, expected) => {
   expect(readSpecs(typed).map(({ name, range }) => [name, range].filter(Boolean).join(" "))).toEqual(expected);
 });
+
+test("a view's file follows its tool through a rename, a copy and a deletion", () => {
+  const source = (name) => `const view: View<"${name}"> = ({ callTool }) => callTool("${name}", {});`;
+  const fields = {
+    tools: [{ name: "count", handler, view: { type: "code", file: "views/count.tsx" } }],
+    files: { "views/count.tsx": source("count") },
+  };
+  expect(after(fields, (rows, row) => renameItem(rows, row, "total")).files).toEqual({
+    "views/count.tsx": source("total"),
+  });
+  const copied = after(fields, duplicateItem);
+  expect(copied.tools[1].view.file).toBe("views/count_copy_view.tsx");
+  expect(copied.files).toEqual({ ...fields.files, "views/count_copy_view.tsx": source("count_copy") });
+  expect(after(fields, deleteRow).files ?? {}).toEqual({});
+});

@@ -50,7 +50,11 @@ export class PackageTasks {
     let halt!: (why: string) => void;
     const ending = new Promise<RunEnd>((resolve) => {
       let trace: Trace | undefined;
-      halt = (why) => resolve({ kind: "lost", why, wasMeant: true });
+      let isHalted = false;
+      halt = (why) => {
+        isHalted = true;
+        resolve({ kind: "lost", why, wasMeant: true });
+      };
       this.#halts.add(halt);
       const call = this.#dispatcher.dispatch(post, {
         send: (json) => run.hear(json),
@@ -60,7 +64,8 @@ export class PackageTasks {
         },
         end: ({ json }) => resolve({ kind: "answered", json, trace }),
       });
-      run.stopping.signal.addEventListener("abort", () => queueMicrotask(() => call.cancel()));
+      // A handler that will be resumed must not hear of a cancellation, and undo its work.
+      run.stopping.signal.addEventListener("abort", () => queueMicrotask(() => isHalted || call.cancel()));
     });
     return ending.finally(() => this.#halts.delete(halt));
   }

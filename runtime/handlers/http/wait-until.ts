@@ -62,6 +62,14 @@ function addressIn({ json, location }: JobAnswer, { path = {}, waitUntil }: Http
 export async function waitForJob(job: Job, handler: HttpHandler, context: HandlerContext): Promise<unknown> {
   const { condition, url, everyMs = EVERY_MS, progress } = handler.waitUntil as WaitUntil;
   const holds = ({ json }: JobAnswer): boolean => isTruthy(jmespath.search(json ?? null, condition));
+  /** The answer that starts a job often lacks the fields that a function in the condition needs. */
+  function holdsAtOnce(first: JobAnswer): boolean {
+    try {
+      return holds(first);
+    } catch {
+      return false;
+    }
+  }
   let ask = job.start;
   let isNew = false;
   // A GET with no other address to ask is its own question.
@@ -69,7 +77,7 @@ export async function waitForJob(job: Job, handler: HttpHandler, context: Handle
     const started = (await context.once("mortise-job", async () => {
       isNew = true;
       const first = await job.start();
-      return (holds(first) ? { value: first.value } : addressIn(first, handler)) as Json;
+      return (holdsAtOnce(first) ? { value: first.value } : addressIn(first, handler)) as Json;
     })) as JobAddress | { value: unknown };
     if ("value" in started) return started.value;
     ask = () => job.ask(started);

@@ -50,6 +50,8 @@ function valueIn(result: ToolResult): unknown {
   return isWrapped ? fromText : (structuredContent ?? fromText);
 }
 
+const isStillRunning = (result: ToolResult): boolean => textOf(result).includes("Call check_background_task with");
+
 /** Says something in place of the view, or above it. An author's own HTML may have no place for that. */
 export function say(text: string, isError = false): void {
   const note = document.getElementById("note");
@@ -61,7 +63,10 @@ export const showError = (error: unknown): void => say(error instanceof Error ? 
 
 export const host: ViewHost = {
   async callTool(name, given) {
-    const result = (await request("tools/call", { name, arguments: given ?? {} })) as ToolResult;
+    const call = (params: object) => request("tools/call", params) as Promise<ToolResult>;
+    let result = await call({ name, arguments: given ?? {} });
+    while (isStillRunning(result))
+      result = await call({ name: "check_background_task", arguments: { id: Object(result.structuredContent).id } });
     if (result.isError) throw new Error(textOf(result));
     return valueIn(result);
   },
@@ -92,7 +97,7 @@ function follow({ theme: given, styles }: HostContext = {}): void {
 function takeResult(result: ToolResult): void {
   const text = textOf(result);
   // A task that a host without the extension was only told of has no result to show yet.
-  if (result.isError || text.includes("Call check_background_task with")) return say(text, result.isError);
+  if (result.isError || isStillRunning(result)) return say(text, result.isError);
   say("");
   latest = { result: valueIn(result) };
   listeners.forEach(tell);

@@ -100,7 +100,7 @@ test("over HTTP it binds to loopback, and checks the token, Host, Origin and siz
     "https://app.example.com",
   ];
   const { url, stop } = await listening([installed.command, ...flags], { ...ENV, MCP_BEARER_TOKEN: "right" });
-  onTestFinished(stop);
+  onTestFinished(() => stop());
   expect(url).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/mcp$/);
   const status = async (token, headers, body = LIST) => (await post({ url, token }, body, headers)).status;
   expect([await status(), await status("wrong"), await status("right")]).toEqual([401, 401, 200]);

@@ -105,3 +105,8 @@ test.each([
   });
   expect(problems.map(({ path }) => path)).toContain(`/tools/0/handler/waitUntil${place}`);
 });
+
+test("a condition that cannot be worked out from the first answer does not abandon the job", async () => {
+  const waitUntil = { url: "/jobs/{id}", condition: "contains(state, 'done')" };
+  expect((await waited({ waitUntil }, [[202, { id: 1 }], DONE])).said).toBe("a.csv");
+});

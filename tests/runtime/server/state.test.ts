@@ -111,6 +111,6 @@ test("exported, a confirmation counts once", async () => {
   const { dir, command } = await installOffline(await exported(server, "format=npm"));
   onTestFinished(() => removeDir(dir));
   const { url, stop } = await listening([command, "--http", "--port", "0"], { HOME: dir });
-  onTestFinished(stop);
+  onTestFinished(() => stop());
   await confirmationCountsOnce({ url });
 });
