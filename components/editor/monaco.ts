@@ -19,7 +19,9 @@ function followTheme({ editor }: Monaco): void {
     "editor.lineHighlightBackground": line,
     "editor.lineHighlightBorder": "#00000000",
   });
-  editor.defineTheme("light", { base: "vs", inherit: true, rules: [], colors: colors("#ffffff", "#f8f8fa") });
+  // Monaco's own colour for SQL's operators is too faint on white.
+  const rules = [{ token: "operator.sql", foreground: "566573" }];
+  editor.defineTheme("light", { base: "vs", inherit: true, rules, colors: colors("#ffffff", "#f8f8fa") });
   // Monaco's own greens and reds leave strings too faint to read.
   const differences = {
     "diffEditor.insertedLineBackground": "#2ea04318",

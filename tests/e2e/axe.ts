@@ -9,6 +9,8 @@ export async function audit(page, screen) {
     await page.emulateMedia({ colorScheme });
     // The other mode opens a page for each check, which only a page with frames needs.
     const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ["violations"] });
+    // A toast may be fading at any moment, which is no fault of its colours.
+    await page.addStyleTag({ content: "[data-sonner-toast], [data-sonner-toast] * { opacity: 1 !important }" });
     // The themes differ only in colour.
     const { violations } = await (colorScheme === "dark"
       ? axe.withRules(["color-contrast", "link-in-text-block"])

@@ -4,10 +4,11 @@ import { buffer } from "node:stream/consumers";
 
 /** An API on loopback. /v1/answer/{kind} gives a canned answer, /token an OAuth token, and any other path its own request. */
 export async function standInApi() {
-  const counts = new Map();
+  const [counts, requests] = [new Map(), []];
   const count = (key) => counts.set(key, (counts.get(key) ?? 0) + 1).get(key);
   const server = createServer(async (request, response) => {
     const { method, url, headers } = request;
+    requests.push({ headers });
     const bytes = await buffer(request);
     const body = String(bytes);
     const send = (status, type, content, more) =>
@@ -45,5 +46,5 @@ export async function standInApi() {
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   const host = `127.0.0.1:${server.address().port}`;
-  return { host, url: `http://${host}`, close: () => server.close().closeAllConnections() };
+  return { host, requests, url: `http://${host}`, close: () => server.close().closeAllConnections() };
 }
