@@ -8,7 +8,7 @@ const INCLUDED: Record<string, string[]> = {
   // The tests of what is stored, run again on the other engine.
   postgres: [
     "tests/lib/db/{formats,queries,team-format}.test.ts",
-    "tests/app/{drafts,env-and-calls,hosting,oauth,people,personal-values,publishing,servers,settings,store,system,tasks}.test.ts",
+    "tests/app/{drafts,env-and-calls,hosting,oauth,operating,people,personal-values,publishing,servers,settings,store,system,tasks}.test.ts",
   ],
   "postgres-soak": [
     "tests/{app,lib/gateway}/*.test.ts",
@@ -17,7 +17,7 @@ const INCLUDED: Record<string, string[]> = {
   ],
 };
 
-const LONG = /faults|package|export|behaviour|cli/;
+const LONG = /faults|package|alerts|export|behaviour|cli/;
 
 /** Long files start first, so that no core idles at the end. A fresh clone has no timings to go by. */
 class LongestFirst extends BaseSequencer {

@@ -12,6 +12,7 @@ import { useDraft, useServer } from "@/components/draft/draft-context";
 import type { Definition } from "@/runtime/definition/types";
 import { api, request } from "./client";
 import type {
+  AlertUrlView,
   ConnectedView,
   ConnectionView,
   EarlierState,
@@ -25,6 +26,7 @@ import type {
 
 interface Answers {
   settings: SettingsView;
+  "alert-url": AlertUrlView;
   env: { env: EnvValueView[] };
   connections: { connections: ConnectedView[]; redirectUrl: string };
   keys: { keys: KeyView[] };

@@ -1,5 +1,6 @@
 // The shapes that the API answers with. This is the only file here that may name lib/, and only for types.
 
+export type { AlertUrlView } from "@/lib/alerts/alert-urls";
 export type { AuditView } from "@/lib/auth/audit";
 export type { GrantView } from "@/lib/auth/grants";
 export type { InvitationView } from "@/lib/auth/links";
@@ -9,7 +10,7 @@ export type { Person, Role } from "@/lib/auth/roles";
 export type { SignInRules } from "@/lib/auth/sign-in-rules";
 export type { ServerLine } from "@/lib/calls/call-log";
 export type { CallEntry } from "@/lib/calls/entry";
-export type { CallStats } from "@/lib/calls/stats";
+export type { CallStats, ChartData } from "@/lib/calls/stats";
 export type { RowChange } from "@/lib/drafts/draft-edits";
 export type { EarlierState } from "@/lib/drafts/history";
 export type { ServerSummary, UsableServer } from "@/lib/drafts/servers";

@@ -29,14 +29,20 @@ function attempt<T>(read: () => T): T | undefined {
 
 /** The draft's item that a call was made to, with the call's arguments if the log has them whole. */
 function subjectOf(
-  { method, name, arguments: text, withoutPayloads }: CallEntry,
+  { method, name, arguments: text, withoutPayloads, renamedRow }: CallEntry,
   rows: Row[],
 ): { row: ItemRow; args: JsonObject | undefined } | undefined {
-  for (const row of rows.filter(isItem).filter(({ kind }) => method.startsWith(kind))) {
+  const items = rows.filter(isItem).filter(({ kind }) => method.startsWith(kind));
+  const formerly = items.some(({ body }) => body.name === name) ? undefined : renamedRow;
+  for (const row of items) {
     if (row.kind === "resources") {
       const args = row.body.uri === name ? {} : attempt(() => new UriTemplate(row.body.uriTemplate ?? "").match(name));
       if (args) return { row, args };
-    } else if (row.body.name === name || (row.kind === "tools" && row.body.aliases?.includes(name)))
+    } else if (
+      row.body.name === name ||
+      row.id === formerly ||
+      (row.kind === "tools" && row.body.aliases?.includes(name))
+    )
       return { row, args: withoutPayloads ? undefined : attempt(() => JSON.parse(text ?? "{}")) };
   }
   return undefined;

@@ -1,82 +1,51 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
-import { Bar, ComposedChart, Legend, Line, Tooltip, XAxis, YAxis } from "recharts";
+import type { ReactNode } from "react";
+import { Bar, Line } from "recharts";
 import { api } from "@/components/api/client";
-import type { CallStats } from "@/components/api/types";
+import type { ChartData } from "@/components/api/types";
 import { useServer } from "@/components/draft/draft-context";
 import { formatDuration } from "@/components/results/outcomes";
-import { PaneHeader } from "@/components/ui/layout";
+import { PaneHeader, Time } from "@/components/ui/layout";
 import { Empty, Loaded } from "@/components/ui/states";
 import { Segments } from "@/components/ui/tabs";
+import { CallCauses } from "./call-causes";
+import { nameOf } from "./call-list";
+import { SpanChart } from "./span-chart";
+import { type CallView, type ChangeView, filterOf } from "./use-call-view";
 
 const HOURS = { Hour: 1, Day: 24, Week: 168, Month: 720 };
 type Period = keyof typeof HOURS;
-
-const AXIS = { tickLine: false, stroke: "var(--color-edge)", tick: { fill: "var(--color-muted)", fontSize: 11 } };
-
-function Chart({
-  title,
-  spans,
-  period,
-  children,
-}: {
-  title: string;
-  spans: object[];
-  period: Period;
-  children: ReactNode;
-}): ReactNode {
-  const when = (at: unknown): string =>
-    new Date(String(at)).toLocaleString(
-      undefined,
-      HOURS[period] > 24 ? { month: "short", day: "numeric" } : { timeStyle: "short" },
-    );
-  return (
-    <figure aria-label={title} className="text-xs">
-      <figcaption className="font-medium text-muted">{title}</figcaption>
-      <ComposedChart responsive title={title} width="100%" height={140} data={spans} margin={{ top: 6, right: 4 }}>
-        <XAxis {...AXIS} dataKey="from" tickFormatter={when} minTickGap={40} />
-        <YAxis {...AXIS} axisLine={false} allowDecimals={false} width={44} />
-        <Tooltip
-          labelFormatter={when}
-          isAnimationActive={false}
-          contentStyle={{ background: "var(--color-raised)", borderColor: "var(--color-line)", borderRadius: 6 }}
-        />
-        <Legend iconSize={8} formatter={(name) => <span className="text-muted">{name}</span>} />
-        {children}
-      </ComposedChart>
-    </figure>
-  );
-}
+const MOST_MARKS = 5;
 
 const duration = (ms: number | null): string => (ms === null ? "" : formatDuration(ms));
 
-/** `filter` is the log's own, as a query string. */
-export default function CallCharts({ filter, onItem }: { filter: string; onItem(name: string): void }): ReactNode {
+export default function CallCharts({ view, onChange }: { view: CallView; onChange: ChangeView }): ReactNode {
   const { name } = useServer();
-  const [period, setPeriod] = useState<Period>("Day");
+  const [period, filter] = [(Object.hasOwn(HOURS, view.period) ? view.period : "Day") as Period, filterOf(view)];
   const query = useQuery({
     queryKey: [name, "call-stats", period, filter],
-    queryFn: () => api<CallStats>("GET", `/servers/${name}/call-stats?hours=${HOURS[period]}&${filter}`),
+    queryFn: () => api<ChartData>("GET", `/servers/${name}/call-stats?hours=${HOURS[period]}&${filter}`),
     placeholderData: keepPreviousData,
     refetchInterval: 5_000,
   });
   const line = { strokeWidth: 1.5, isAnimationActive: false, dot: { r: 1.5 } };
   return (
     <>
-      <PaneHeader title="Over the last">
-        <Segments label="Period" options={Object.keys(HOURS) as Period[]} value={period} onChange={setPeriod} />
+      <PaneHeader title={view.from ? "In the picked range" : "Over the last"}>
+        <Segments
+          label="Period"
+          options={Object.keys(HOURS) as Period[]}
+          value={(view.from ? "" : period) as Period}
+          onChange={(chosen) => onChange({ period: chosen, from: "", to: "" })}
+        />
       </PaneHeader>
       <Loaded query={query}>
-        {({ total, spans, items }) =>
-          total.calls === 0 ? (
+        {(data) =>
+          data.total.calls === 0 ? (
             <Empty title="Nothing to chart">No call in this period matches.</Empty>
           ) : (
             <div className="space-y-3 p-4">
-              <Chart
-                title="Calls"
-                period={period}
-                spans={spans.map((span) => ({ ...span, sound: span.calls - span.errors }))}
-              >
+              <SpanChart title="Calls" data={data} onRange={onChange}>
                 <Bar
                   name="Without error"
                   dataKey="sound"
@@ -85,11 +54,25 @@ export default function CallCharts({ filter, onItem }: { filter: string; onItem(
                   isAnimationActive={false}
                 />
                 <Bar name="Errors" dataKey="errors" stackId="calls" fill="var(--color-bad)" isAnimationActive={false} />
-              </Chart>
-              <Chart title="Time, in ms" period={period} spans={spans}>
+              </SpanChart>
+              <p className="text-muted text-xs max-sm:hidden">Drag across a chart to pick a range of time.</p>
+              {data.marks.length > 0 && (
+                <div className="text-xs">
+                  <h3 className="font-medium text-muted">Changes, dashed in the charts</h3>
+                  <ul aria-label="Changes">
+                    {data.marks.slice(0, MOST_MARKS).map(({ at, what }) => (
+                      <li key={at + what} className="truncate">
+                        <Time at={at} /> {what}
+                      </li>
+                    ))}
+                  </ul>
+                </div>
+              )}
+              <CallCauses causes={data.causes} onCall={(call) => onChange({ call })} />
+              <SpanChart title="Time, in ms" data={data} onRange={onChange}>
                 <Line {...line} dataKey="p50" stroke="var(--color-accent)" />
                 <Line {...line} dataKey="p95" stroke="var(--color-warn)" />
-              </Chart>
+              </SpanChart>
               <table aria-label="By item" className="w-full table-fixed text-right text-xs tabular-nums">
                 <thead className="text-muted">
                   <tr className="*:py-1 *:font-medium *:first:w-2/5 *:first:text-left">
@@ -99,15 +82,15 @@ export default function CallCharts({ filter, onItem }: { filter: string; onItem(
                   </tr>
                 </thead>
                 <tbody>
-                  {items.map((item) => (
+                  {data.items.map((item) => (
                     <tr key={item.name} className="border-t">
                       <td className="text-left">
                         <button
                           type="button"
                           className="block h-7 max-w-full truncate font-mono hover:text-accent"
-                          onClick={() => onItem(item.name)}
+                          onClick={() => onChange(item.name ? { item: item.name } : { outcome: "refused" })}
                         >
-                          {item.name || "(no name)"}
+                          {nameOf(item)}
                         </button>
                       </td>
                       <td>{item.calls.toLocaleString("en")}</td>

@@ -14,9 +14,11 @@ import { ConfirmDialog } from "@/components/ui/dialog";
 import { Screen, Section } from "@/components/ui/layout";
 import { Loaded } from "@/components/ui/states";
 import { AccessSection } from "./access-section";
+import { AlertSection } from "./alert-section";
 import { EditorsSection } from "./editors-section";
 import { EnvSection } from "./env-section";
 import { HostsSection } from "./hosts-section";
+import { NameSection } from "./name-section";
 
 function DeleteSection(): ReactNode {
   const { name, store } = useServer();
@@ -65,6 +67,8 @@ export function SettingsScreen(): ReactNode {
             </>
           )}
         </Loaded>
+        <AlertSection />
+        <NameSection />
         <DeleteSection />
       </EditorsOnly>
     </Screen>

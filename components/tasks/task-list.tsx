@@ -1,9 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import { toast } from "sonner";
 import { api } from "@/components/api/client";
 import { useServerAction } from "@/components/api/server-data";
-import type { CallEntry, TaskSummary } from "@/components/api/types";
+import type { TaskSummary } from "@/components/api/types";
 import { useServer } from "@/components/draft/draft-context";
 import { Button } from "@/components/ui/button";
 import { ConfirmButton } from "@/components/ui/confirm-button";
@@ -21,13 +20,12 @@ const FIRST_SHOWN = 5;
 
 const isOpen = ({ status }: TaskSummary): boolean => status === "working" || status === "input_required";
 
-function TaskLine({ task, onCall }: { task: TaskSummary; onCall(call: CallEntry): void }): ReactNode {
-  const [{ name, canEdit }, action] = [useServer(), useServerAction()];
+function TaskLine({ task, onCall }: { task: TaskSummary; onCall(id: string): void }): ReactNode {
+  const [{ canEdit }, action] = [useServer(), useServerAction()];
   const { id, tool, caller, version, status, reason, progress, callIds } = task;
   const callId = callIds.at(-1);
-  const [label, tone] = STATUSES[status];
-  const show = (): void =>
-    void api<CallEntry>("GET", `/servers/${name}/calls/${callId}`).then(onCall, ({ message }) => toast.error(message));
+  // To the protocol, a tool that gives an error has completed. Only such a one has a reason.
+  const [label, tone] = STATUSES[status === "completed" && reason ? "failed" : status];
   return (
     <li className="flex min-h-11 flex-wrap items-center gap-x-3 px-4 py-1.5">
       <Time at={task.createdAt} />
@@ -48,7 +46,7 @@ function TaskLine({ task, onCall }: { task: TaskSummary; onCall(call: CallEntry)
         />
       )}
       {!isOpen(task) && callId && (
-        <Button variant="quiet" onClick={show}>
+        <Button variant="quiet" onClick={() => onCall(callId)}>
           Last run
         </Button>
       )}
@@ -58,7 +56,7 @@ function TaskLine({ task, onCall }: { task: TaskSummary; onCall(call: CallEntry)
 }
 
 /** A server's tasks, the unfinished ones first. It shows nothing for a server that has none. */
-export function TaskList({ onCall }: { onCall(call: CallEntry): void }): ReactNode {
+export function TaskList({ onCall }: { onCall(id: string): void }): ReactNode {
   const { name } = useServer();
   const [showsAll, setShowsAll] = useState(false);
   const { tasks = [] } =

@@ -50,8 +50,14 @@ export function ViewPreview({ uri, target, call }: PreviewProps & { uri: string 
   const { data, error } = useQuery({
     queryKey: ["/view", name, uri, target.endpoint, target.runAs, target.endpoint.endsWith("/draft") && revision],
     async queryFn() {
+      // A version from before the server was renamed serves its views under the old name.
       const document = documentIn(
-        await withClient(target, (client) => client.readResource({ uri }, { cacheMode: "bypass" })),
+        await withClient(target, (client) =>
+          client.readResource(
+            { uri: uri.replace(viewUri(name, ""), viewUri(client.getServerVersion()?.name ?? name, "")) },
+            { cacheMode: "bypass" },
+          ),
+        ),
       );
       if (!document) throw new Error(`${uri} is not HTML.`);
       return document;

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { passwordShape } from "@/lib/auth/password-shape";
 import { ROLES } from "@/lib/auth/roles";
 import { ruled } from "@/runtime/definition/field-shapes";
-import { groupNameFault, labelFault } from "@/runtime/definition/names";
+import { groupNameFault, labelFault, serverNameFault } from "@/runtime/definition/names";
 import { ROW_KINDS } from "@/runtime/definition/rows";
 
 // Parts of request bodies that several routes share.
@@ -18,8 +18,15 @@ export const newAccount = z.strictObject({
   email,
   password,
 });
+export const newName = z.strictObject({ name: ruled(serverNameFault) });
+const time = z.iso
+  .datetime({ offset: true, error: "Give a time such as 2026-01-31T09:00:00Z." })
+  .transform((text) => Math.max(0, Date.parse(text)));
 export const callFilter = {
   name: z.string().optional(),
+  item: z.string().optional(),
+  from: time.optional(),
+  to: time.optional(),
   outcome: z.string().optional(),
   endpoint: z.string().optional(),
   caller: z.string().optional(),

@@ -1,5 +1,6 @@
-import { newId } from "@/lib/base/ids";
+import { firstIdAt, newId } from "@/lib/base/ids";
 import type { Database, Queries } from "@/lib/db/database";
+import { namesOf, type ServerRecord } from "@/lib/db/servers";
 import type { Person } from "./roles";
 
 export interface AuditView {
@@ -13,6 +14,20 @@ export interface AuditView {
   /** What it was done to. Never a secret's value. */
   subject: string;
 }
+
+/** A change to what the live version runs with. It names no person. */
+export interface Mark {
+  at: string;
+  /** Such as "v3 was published". */
+  what: string;
+}
+
+const MARKS: Record<string, string> = {
+  "version.publish": "was published",
+  "version.live": "was made live",
+  "env.set": "was changed",
+  "env.delete": "was removed",
+};
 
 const PAGE = 100;
 
@@ -63,5 +78,16 @@ export class AuditTrail {
       server: row.server ?? undefined,
     }));
     return { entries, nextCursor: rows.length > PAGE ? entries.at(-1)?.id : undefined };
+  }
+
+  /** A server's publishes and changed values between two times, the newest first. */
+  async marks(server: ServerRecord, from: number, to: number, take = PAGE): Promise<Mark[]> {
+    // An earlier server may have had its name.
+    const ids = { gte: firstIdAt(Math.max(from, server.createdAt.getTime())), lt: firstIdAt(to) };
+    const entries = await this.#db.audit.find(namesOf(server), Object.keys(MARKS), ids, take);
+    return entries.map(({ at, action, subject }) => ({
+      at: at.toISOString(),
+      what: `${/^\w*/.exec(subject)} ${MARKS[action]}`,
+    }));
   }
 }

@@ -3,7 +3,7 @@ import { LRUCache } from "lru-cache";
 import { type Changes, EVERY_SERVER } from "@/lib/base/changes";
 import { StudioError } from "@/lib/base/errors";
 import type { Database } from "@/lib/db/database";
-import type { ServerRecord } from "@/lib/db/servers";
+import { namesOf, type ServerRecord } from "@/lib/db/servers";
 import type { Address } from "./address";
 import { audit } from "./audit";
 import { ACCESS_TOKEN_PREFIX } from "./better-auth";
@@ -60,7 +60,9 @@ export class Grants {
     const hash = hashToken(token.slice(ACCESS_TOKEN_PREFIX.length));
     const known = this.#bearers.get(hash);
     const bearer = await (known && known.freshUntil > performance.now() ? known : this.#refresh(hash, known)).bearer;
-    return bearer?.server === server.name && bearer.expiresAt > Date.now() ? bearer.person : undefined;
+    return bearer && namesOf(server).includes(bearer.server ?? "") && bearer.expiresAt > Date.now()
+      ? bearer.person
+      : undefined;
   }
 
   async list(person: Person): Promise<GrantView[]> {

@@ -7,9 +7,11 @@ import type { CallFilter } from "@/lib/db/calls";
 import type { Database } from "@/lib/db/database";
 import { BusyMap } from "@/runtime/server/busy-map";
 import type { ConsoleLine } from "@/runtime/server/call";
+import { Causes } from "./causes";
 import { type CallEntry, fromStored, toStored } from "./entry";
 import { LogQueue } from "./log-queue";
 import { type CallFacts, OpenCall } from "./open-call";
+import { RefusalCounts } from "./refusal-counts";
 import { type CallStats, periodOf, summarise, type Timing } from "./stats";
 
 const FLUSH_MS = 250;
@@ -48,6 +50,7 @@ const finishing = (call: OpenCall): Promise<unknown> =>
 
 /** Entries are written in batches, so a call never waits for the database. Reading sees every finished call. */
 export class CallLog {
+  readonly refusals = new RefusalCounts();
   readonly #db: Database;
   readonly #open = new BusyMap<OpenCall>();
   readonly #serverLines = new LRUCache<string, ServerLine[]>({ max: 200 });
@@ -102,23 +105,47 @@ export class CallLog {
     limit: number,
     cursor?: string,
     filter: CallFilter = {},
+    sort: "time" | "duration" = "time",
   ): Promise<{ calls: CallEntry[]; nextCursor?: string }> {
-    await this.#flush();
-    const rows = await this.#db.calls.page(serverId, limit + 1, cursor, filter);
+    await this.settle(serverId);
+    const rows = await this.#db.calls[sort === "time" ? "page" : "slowest"](serverId, limit + 1, cursor, filter);
     const calls = rows.slice(0, limit).map((row) => ({ ...fromStored(row), recording: undefined }));
     return { calls, nextCursor: rows.length > limit ? calls.at(-1)?.id : undefined };
   }
 
+  /** The period is the filter's own, as far as that has one, and otherwise the last `hours`. */
   async stats(serverId: string, hours: number, filter: CallFilter): Promise<CallStats> {
-    await this.#flush();
-    const [[from, to], timings]: [[number, number], Timing[]] = [periodOf(hours), []];
+    await this.settle(serverId);
+    const period = periodOf(hours);
+    const to = filter.to ?? period[1];
+    const from = Math.min(filter.from ?? Math.max(0, to - hours * 3_600_000), to - 1);
+    const [{ calls }, timings, causes] = [this.#db, [] as Timing[], new Causes()];
     // It reads a little at a time, so that other queries and calls get a turn.
-    for (let before: string | undefined, more = true; more; await sleep(0)) {
-      const rows = await this.#db.calls.timings(serverId, STATS_BATCH, [firstIdAt(Math.ceil(from)), before], filter);
-      for (const { id, ...row } of rows) timings.push({ ...row, at: timeOfId(id) });
-      [before, more] = [rows.at(-1)?.id, rows.length === STATS_BATCH];
-    }
-    return summarise(timings, from, to);
+    const inSteps = async <Row extends { id: string }>(
+      read: (range: [string, string]) => Promise<Row[]>,
+      take: (row: Row) => void,
+    ): Promise<void> => {
+      for (let [before, more] = [firstIdAt(Math.ceil(to)), true]; more; await sleep(0)) {
+        const rows = await read([firstIdAt(Math.max(0, Math.ceil(from))), before]);
+        rows.forEach(take);
+        [before, more] = [rows.at(-1)?.id ?? "", rows.length === STATS_BATCH];
+      }
+    };
+    await inSteps(
+      (range) => calls.timings(serverId, STATS_BATCH, range, filter),
+      ({ id, ...row }) => timings.push({ ...row, at: timeOfId(id) }),
+    );
+    await inSteps(
+      (range) => calls.failures(serverId, STATS_BATCH, range, filter),
+      (row) => causes.add(row),
+    );
+    return { ...summarise(timings, from, to), causes: causes.commonest() };
+  }
+
+  /** Resolves once all that has finished is in the database. With a server, that includes its counted refusals. */
+  settle(serverId?: string): Promise<void> {
+    if (serverId) this.refusals.settle(serverId);
+    return this.#flush();
   }
 
   async liveCounts(serverId: string, days: number): Promise<Map<string, number>> {
@@ -155,6 +182,7 @@ export class CallLog {
 
   async close(): Promise<void> {
     for (const timer of this.#timers) clearInterval(timer);
+    this.refusals.close();
     await Promise.race([this.#flush(), sleep(CLOSE_MS, null, { ref: false })]);
     if (this.queued > 0) log.error({ lost: this.queued }, "Mortise stopped before it could write the call log out");
   }

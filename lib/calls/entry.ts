@@ -1,4 +1,4 @@
-import type { NewCall, StoredCall } from "@/lib/db/calls";
+import { type NewCall, SOUND_OUTCOMES, type StoredCall } from "@/lib/db/calls";
 import type { Frame } from "@/runtime/bundle/interface";
 import type { Caller } from "@/runtime/definition/authoring";
 import type { CallMethod, ConsoleLine, Outcome, Step, UpstreamExchange } from "@/runtime/server/call";
@@ -10,7 +10,8 @@ export interface CallEntry {
   /** "live", "draft", or "v3" for a fixed version. */
   endpoint: string;
   version: number | null;
-  method: CallMethod;
+  /** "request" is one that was refused before it was read. */
+  method: CallMethod | "request";
   /** The tool's or the prompt's name, or the resource's URI. */
   name: string;
   caller: Caller;
@@ -23,6 +24,16 @@ export interface CallEntry {
   client: string | null;
   outcome: Outcome;
   durationMs: number;
+  /** Where that time went. The requests and the statements are part of the handler's, and may overlap. */
+  timing?: { startMs?: number; queueMs: number; handlerMs: number; requestsMs?: number; sqlMs?: number };
+  /** It stands for this many refusals of one kind, which came within a few seconds. */
+  count?: number;
+  /** What its last request was answered with, if the call failed. */
+  upstreamStatus?: number;
+  /** The start of what a failure said. */
+  summary?: string;
+  /** The id of the draft's row that had this name before a rename. Only a call that is read by its id has it. */
+  renamedRow?: string;
   /** JSON text, which is cut short when it is long. So is `result`. */
   arguments?: string;
   result?: string;
@@ -46,10 +57,27 @@ export interface CallEntry {
 }
 
 /** The members of an entry that have no column of their own. */
-type Detail = Exclude<keyof CallEntry, keyof NewCall | "caller">;
+type Detail = Exclude<keyof CallEntry, keyof NewCall | "caller" | "upstreamStatus" | "summary" | "renamedRow">;
 
 /** SQLite would cut a string at NUL, PostgreSQL would refuse it, and a caller chooses some of these. */
 const storable = (text: string): string => text.replace(/[\0\p{Cs}]/gu, "\uFFFD");
+
+/** A result that a handler marked as an error has no message but its own text, which may have been cut short. */
+function causeOf({ error, result = "", upstreamStatus }: CallEntry): string {
+  const message =
+    error?.message ??
+    /"text":"((?:[^"\\]|\\.){0,200})/
+      .exec(result)?.[1]
+      ?.replace(/\\n/g, " ")
+      .replace(/\\(["\\])/g, "$1") ??
+    "";
+  return storable(`${upstreamStatus ?? ""} ${message.slice(0, 200).replace(/\s+/g, " ")}`);
+}
+
+export function readCause(cause: string | null): Pick<CallEntry, "upstreamStatus" | "summary"> {
+  const [, status, summary] = /^(\d*) (.*)$/s.exec(cause ?? "") ?? [];
+  return { upstreamStatus: status ? Number(status) : undefined, summary: summary || undefined };
+}
 
 export function toStored(serverId: string, entry: CallEntry): NewCall {
   const { id, at, endpoint, version, method, name, caller, client, outcome, durationMs } = entry;
@@ -67,6 +95,7 @@ export function toStored(serverId: string, entry: CallEntry): NewCall {
     ranAs: entry.ranAs,
     personal: entry.personal,
     task: entry.task,
+    timing: entry.timing,
   };
   return {
     id,
@@ -83,6 +112,8 @@ export function toStored(serverId: string, entry: CallEntry): NewCall {
     callerName: caller.name ?? null,
     client: client && storable(client),
     detail: JSON.stringify(detail),
+    count: entry.count ?? 1,
+    cause: SOUND_OUTCOMES.includes(outcome) ? null : causeOf(entry),
   };
 }
 
@@ -93,8 +124,17 @@ export function fromStored({
   callerId,
   callerName,
   detail,
+  count,
+  cause,
   ...rest
 }: StoredCall): CallEntry {
   const caller = { type: callerType, id: callerId, name: callerName ?? undefined };
-  return { ...rest, at: at.toISOString(), caller, ...JSON.parse(detail) };
+  return {
+    ...rest,
+    at: at.toISOString(),
+    caller,
+    ...(count > 1 && { count }),
+    ...readCause(cause),
+    ...JSON.parse(detail),
+  };
 }

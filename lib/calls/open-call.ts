@@ -11,6 +11,26 @@ export type CallFacts = Pick<
 
 const MOST_CONSOLE_CHARACTERS = 64 * 1024;
 
+const tenths = (ms: number): number => Math.round(ms * 10) / 10;
+
+const sumOf = (parts: { durationMs?: number }[] | undefined): number | undefined =>
+  parts?.length ? tenths(parts.reduce((sum, { durationMs = 0 }) => sum + durationMs, 0)) : undefined;
+
+/** What is neither the start nor the handler is time in a queue, or on the way to the sandbox and back. */
+function timingOf(
+  { durationMs, requests, steps }: CallEntry,
+  handlerMs: number,
+  startMs: number | undefined,
+): CallEntry["timing"] {
+  return {
+    startMs: startMs && tenths(startMs),
+    queueMs: tenths(Math.max(0, durationMs - handlerMs - (startMs ?? 0))),
+    handlerMs: tenths(handlerMs),
+    requestsMs: sumOf(requests),
+    sqlMs: sumOf(steps?.filter(({ type }) => type === "sql")),
+  };
+}
+
 /** Gathers a call's entry while the call runs. The first trace that it hears settles it. */
 export class OpenCall {
   readonly id = newId();
@@ -21,6 +41,9 @@ export class OpenCall {
   readonly #listeners: ((entry: CallEntry) => void)[] = [];
   #consoleRoom = MOST_CONSOLE_CHARACTERS;
   finished = false;
+  /** How long it waited for its sandbox to start. */
+  startMs: number | undefined;
+  count: number | undefined;
 
   constructor(facts: CallFacts) {
     this.#facts = facts;
@@ -38,7 +61,21 @@ export class OpenCall {
   }
 
   finish(
-    { outcome, result, message, stack, location, host, requests, steps, leftOut, recording, personal, task }: Trace,
+    {
+      outcome,
+      result,
+      message,
+      stack,
+      location,
+      host,
+      requests,
+      steps,
+      leftOut,
+      recording,
+      personal,
+      task,
+      handlerMs,
+    }: Trace,
     stacks?: { frames(stack: string | undefined): Frame[] },
   ): void {
     if (this.finished) return;
@@ -67,6 +104,9 @@ export class OpenCall {
       personal: personal || undefined,
       task: this.#facts.task ?? task,
     };
+    if (this.count !== undefined) Object.assign(entry, { count: this.count, durationMs: 0 });
+    if (handlerMs !== undefined) entry.timing = timingOf(entry, handlerMs, this.startMs);
+    if (outcome !== "ok") entry.upstreamStatus = requests?.at(-1)?.response?.status;
     if (message !== undefined)
       entry.error = { message, stack: location ? [location] : (stacks?.frames(stack) ?? []), host };
     for (const listener of this.#listeners) listener(entry);

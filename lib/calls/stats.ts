@@ -1,4 +1,5 @@
 import { SOUND_OUTCOMES } from "@/lib/db/calls";
+import type { CallEntry } from "./entry";
 
 export interface Figures {
   calls: number;
@@ -8,7 +9,22 @@ export interface Figures {
   p95: number | null;
 }
 
+/** Failures of one item that have the same outcome, upstream status and message, apart from its numbers. */
+export interface Cause extends Pick<CallEntry, "upstreamStatus" | "summary"> {
+  name: string;
+  outcome: string;
+  count: number;
+  first: string;
+  last: string;
+  /** The latest of them. */
+  callId: string;
+}
+
 export interface CallStats {
+  from: string;
+  to: string;
+  /** The commonest first. */
+  causes: Cause[];
   total: Figures;
   /** Equal spans of time, oldest first. */
   spans: (Figures & { from: string })[];
@@ -16,23 +32,29 @@ export interface CallStats {
   items: (Figures & { name: string })[];
 }
 
+export type ChartData = CallStats & { marks: { at: string; what: string }[] };
+
 export interface Timing {
   at: number;
   name: string;
   outcome: string;
   durationMs: number;
+  count: number;
 }
 
 const SPANS = 60;
 const MOST_ITEMS = 50;
 
 function figures(timings: Timing[]): Figures {
-  const sorted = Float64Array.from(timings, ({ durationMs }) => durationMs).sort();
+  const total = (counted: Timing[]): number => counted.reduce((sum, { count }) => sum + count, 0);
+  // A refusal takes no time, and a flood of them would hide how slow the real calls are.
+  const ran = timings.filter(({ outcome }) => outcome !== "refused");
+  const sorted = Float64Array.from(ran, ({ durationMs }) => durationMs).sort();
   // By nearest rank, so each is a time that some call really took.
   const percentile = (share: number): number | null => sorted[Math.ceil(sorted.length * share) - 1] ?? null;
   return {
-    calls: timings.length,
-    errors: timings.filter(({ outcome }) => !SOUND_OUTCOMES.includes(outcome)).length,
+    calls: total(timings),
+    errors: total(timings.filter(({ outcome }) => !SOUND_OUTCOMES.includes(outcome))),
     p50: percentile(0.5),
     p95: percentile(0.95),
   };
@@ -45,7 +67,7 @@ export function periodOf(hours: number): [from: number, to: number] {
   return [to - SPANS * width, to];
 }
 
-export function summarise(timings: Timing[], from: number, to: number): CallStats {
+export function summarise(timings: Timing[], from: number, to: number): Omit<CallStats, "causes"> {
   const width = (to - from) / SPANS;
   const spans = Array.from({ length: SPANS }, (): Timing[] => []);
   const items = new Map<string, Timing[]>();
@@ -55,11 +77,14 @@ export function summarise(timings: Timing[], from: number, to: number): CallStat
     items.get(timing.name)?.push(timing);
   }
   return {
+    from: new Date(from).toISOString(),
+    to: new Date(to).toISOString(),
     total: figures(timings),
     spans: spans.map((within, index) => ({ from: new Date(from + index * width).toISOString(), ...figures(within) })),
     items: [...items]
-      .sort(([, a], [, b]) => b.length - a.length)
+      .map(([name, own]) => ({ name, own, calls: own.reduce((sum, { count }) => sum + count, 0) }))
+      .sort((a, b) => b.calls - a.calls)
       .slice(0, MOST_ITEMS)
-      .map(([name, own]) => ({ name, ...figures(own) })),
+      .map(({ name, own }) => ({ name, ...figures(own) })),
   };
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { timeOfId } from "@/lib/base/ids";
+import { firstIdAt, timeOfId } from "@/lib/base/ids";
 import type { Client } from "./client";
 import { type Engine, STEP_PAUSE_MS } from "./engine";
 import type { Call, Prisma } from "./generated/client";
@@ -11,6 +11,11 @@ export type NewCall = Omit<Call, "at"> & { at: string };
 export interface CallFilter {
   /** A part of the item's name. */
   name?: string;
+  /** The item's whole name. */
+  item?: string;
+  /** The calls that began from the first of these times on, and before the second. */
+  from?: number;
+  to?: number;
   /** "failed" is every outcome that is someone's fault. */
   outcome?: string;
   endpoint?: string;
@@ -45,16 +50,76 @@ export class CallQueries extends Table {
     });
   }
 
+  /** The slowest first. The ids are sorted alone, so that no large row is read that is not wanted. */
+  async slowest(
+    serverId: string,
+    take: number,
+    afterId: string | undefined,
+    filter: CallFilter,
+  ): Promise<StoredCall[]> {
+    const last =
+      afterId && (await this.client.call.findFirst({ where: { serverId, id: afterId }, select: { durationMs: true } }));
+    if (afterId && !last) return [];
+    const further = last ? { OR: [{ durationMs: { lt: last.durationMs } }, { ...last, id: { lt: afterId } }] } : {};
+    const orderBy = [{ durationMs: "desc" as const }, { id: "desc" as const }];
+    const where = { AND: [this.#matching(serverId, filter), further] };
+    const ids = await this.client.call.findMany({ where, orderBy, take, select: { id: true } });
+    return this.client.call.findMany({ where: { id: { in: ids.map(({ id }) => id) } }, orderBy });
+  }
+
+  /** A tool's latest live calls that have one of these outcomes, the newest first. */
+  latest(
+    serverId: string,
+    name: string,
+    outcomes: string[],
+    from: number,
+    take: number,
+  ): Promise<Pick<Call, "id" | "outcome" | "cause" | "durationMs">[]> {
+    return this.client.call.findMany({
+      where: {
+        serverId,
+        endpoint: "live",
+        method: "tools/call",
+        name,
+        outcome: { in: outcomes },
+        id: { gte: firstIdAt(from) },
+      },
+      select: { id: true, outcome: true, cause: true, durationMs: true },
+      orderBy: { id: "desc" },
+      take,
+    });
+  }
+
+  /** As `timings`, for failures and with their causes. */
+  failures(
+    serverId: string,
+    take: number,
+    [firstId, before]: [string, string | undefined],
+    filter: CallFilter,
+  ): Promise<Pick<Call, "id" | "name" | "outcome" | "count" | "cause">[]> {
+    return this.client.call.findMany({
+      where: {
+        AND: [
+          this.#matching(serverId, filter),
+          { outcome: { notIn: SOUND_OUTCOMES }, id: { gte: firstId, lt: before } },
+        ],
+      },
+      select: { id: true, name: true, outcome: true, count: true, cause: true },
+      orderBy: { id: "desc" },
+      take,
+    });
+  }
+
   /** Newest first, from `firstId` on and below `before`. */
   timings(
     serverId: string,
     take: number,
     [firstId, before]: [string, string | undefined],
     filter: CallFilter,
-  ): Promise<Pick<Call, "id" | "name" | "outcome" | "durationMs">[]> {
+  ): Promise<Pick<Call, "id" | "name" | "outcome" | "durationMs" | "count">[]> {
     return this.client.call.findMany({
       where: { ...this.#matching(serverId, filter), id: { gte: firstId, lt: before } },
-      select: { id: true, name: true, outcome: true, durationMs: true },
+      select: { id: true, name: true, outcome: true, durationMs: true, count: true },
       orderBy: { id: "desc" },
       take,
     });
@@ -65,24 +130,27 @@ export class CallQueries extends Table {
     const groups = await this.client.call.groupBy({
       by: ["name"],
       where: { serverId, endpoint: "live", id: { gte: firstId } },
-      _count: true,
+      _sum: { count: true },
     });
-    return new Map(groups.map(({ name, _count }) => [name, _count]));
+    return new Map(groups.map(({ name, _sum }) => [name, _sum.count ?? 0]));
   }
 
-  /** For each server and outcome, the calls from this id on, and the time of the last. */
-  async tally(firstId: string): Promise<{ serverId: string; outcome: string; count: number; last: Date }[]> {
-    const groups = await this.client.call.groupBy({
-      by: ["serverId", "outcome"],
-      where: { id: { gte: firstId } },
-      _count: true,
-      _max: { id: true },
-    });
-    return groups.map(({ serverId, outcome, _count, _max }) => ({
+  /**
+   * For each server and each 28 minutes, the calls from this time on. An id begins with its time in base 36, so its first
+   * five characters name such a span on both engines.
+   */
+  async tally(from: number): Promise<{ serverId: string; count: number; failed: number; last: number }[]> {
+    const rows = await this.client.$queryRawUnsafe<Record<"serverId" | "count" | "failed" | "last", string>[]>(
+      `SELECT "serverId", SUM("count") AS "count", MAX("id") AS "last",
+        SUM(CASE WHEN "outcome" IN ('${SOUND_OUTCOMES.join("', '")}') THEN 0 ELSE "count" END) AS "failed"
+      FROM "Call" WHERE "serverId" IN (SELECT "id" FROM "Server") AND "id" >= '${firstIdAt(from)}'
+      GROUP BY "serverId", substr("id", 1, 5)`,
+    );
+    return rows.map(({ serverId, count, failed, last }) => ({
       serverId,
-      outcome,
-      count: _count,
-      last: new Date(timeOfId(_max.id as string)),
+      count: Number(count),
+      failed: Number(failed),
+      last: timeOfId(last),
     }));
   }
 
@@ -127,12 +195,18 @@ export class CallQueries extends Table {
     }
   }
 
-  #matching(serverId: string, { name, outcome, endpoint, caller }: CallFilter): Prisma.CallWhereInput {
+  #matching(serverId: string, { name, item, outcome, endpoint, caller, from, to }: CallFilter): Prisma.CallWhereInput {
     // SQLite ignores case unasked.
     const caseless = this.#engine.provider === "postgresql" ? { mode: "insensitive" } : {};
     return {
       serverId,
       endpoint,
+      AND: [
+        {
+          name: item,
+          id: { gte: from === undefined ? from : firstIdAt(from), lt: to === undefined ? to : firstIdAt(to) },
+        },
+      ],
       name: name ? { contains: name, ...caseless } : undefined,
       outcome: outcome === "failed" ? { notIn: SOUND_OUTCOMES } : outcome,
       OR: caller ? [{ callerName: { contains: caller, ...caseless } }, { callerId: caller }] : undefined,

@@ -2,6 +2,7 @@ import type { BetterAuthOptions } from "better-auth";
 import { prismaAdapter } from "better-auth/adapters/prisma";
 import { isPostgres, shownLocation } from "@/lib/base/database-location";
 import { isStudioError, StudioError } from "@/lib/base/errors";
+import { AlertQueries } from "./alerts";
 import { ApiTokenQueries } from "./api-tokens";
 import { AuditQueries } from "./audit";
 import { CallQueries } from "./calls";
@@ -35,6 +36,7 @@ export interface Queries {
   calls: CallQueries;
   store: StoreQueries;
   tasks: TaskQueries;
+  alerts: AlertQueries;
   users: UserQueries;
   links: LinkQueries;
   apiTokens: ApiTokenQueries;
@@ -69,6 +71,7 @@ function queries(client: Client, engine: Engine): Queries {
     calls: new CallQueries(client, engine),
     store: new StoreQueries(client),
     tasks: new TaskQueries(client),
+    alerts: new AlertQueries(client),
     users: new UserQueries(client),
     links: new LinkQueries(client),
     apiTokens: new ApiTokenQueries(client),

@@ -40,7 +40,8 @@ async function run(id: number, task: ThreadTask): Promise<unknown> {
   const open = task.transaction === undefined ? undefined : transactions.get(task.transaction);
   if (task.transaction !== undefined && !open) throw new Error("The transaction has ended.");
   if (task.type === "query") {
-    const model = Reflect.get(open?.client ?? prisma, task.model);
+    const client = open?.client ?? prisma;
+    const model = task.model ? Reflect.get(client, task.model) : client;
     return model[task.method](task.args);
   }
   transactions.delete(task.transaction);

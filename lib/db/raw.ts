@@ -20,6 +20,8 @@ const EVERY_COLUMN: Record<keyof Call, true> = {
   outcome: true,
   durationMs: true,
   detail: true,
+  count: true,
+  cause: true,
 };
 
 export const CALL_COLUMNS = Object.keys(EVERY_COLUMN) as (keyof Call)[];

@@ -3,7 +3,7 @@ import { startWorker } from "@/lib/base/worker";
 import type { PrismaClient } from "./generated/client";
 import type { ThreadReply, ThreadTask } from "./prisma-thread";
 
-/** Stands in for a Prisma client that runs in prisma-thread.ts. It has the models' methods and `$transaction(work)`. */
+/** Stands in for a Prisma client that runs in prisma-thread.ts. It has the models' methods, `$queryRawUnsafe(sql)` and `$transaction(work)`. */
 export class RemotePrisma {
   readonly client = this.#clientOf(undefined);
   readonly #file: string;
@@ -32,6 +32,8 @@ export class RemotePrisma {
       );
     const get = (_: object, name: string | symbol): unknown => {
       if (name === "$transaction" && transaction === undefined) return this.#transaction.bind(this);
+      if (name === "$queryRawUnsafe")
+        return (args: string) => this.#ask({ type: "query", transaction, model: "", method: name, args });
       return typeof name === "string" && /^[a-z]/.test(name) && name !== "then" ? modelOf(name) : undefined;
     };
     return new Proxy({}, { get }) as PrismaClient;

@@ -1,10 +1,12 @@
 import { randomUUID } from "node:crypto";
+import { serverNameFault } from "@/runtime/definition/names";
 import type { Server } from "./generated/client";
 import { Table } from "./table";
 
 export type Access = "key" | "oauth" | "public";
 
-type Parsed = "access" | "approvedHosts" | "allowedOrigins" | "members" | "formerMembers" | "groups" | "editors";
+type Parsed =
+  "access" | "approvedHosts" | "allowedOrigins" | "members" | "formerMembers" | "groups" | "editors" | "formerNames";
 
 export interface ServerRecord extends Omit<Server, Parsed> {
   access: Access;
@@ -14,9 +16,13 @@ export interface ServerRecord extends Omit<Server, Parsed> {
   formerMembers: string[];
   groups: string[] | null;
   editors: string[] | null;
+  formerNames: string[];
 }
 
 export type ServerUpdate = Partial<Omit<ServerRecord, "id" | "createdAt" | "updatedAt">>;
+
+/** Every name that leads to it. */
+export const namesOf = ({ name, formerNames }: ServerRecord): string[] => [name, ...formerNames];
 
 const record = (row: Server): ServerRecord => ({
   ...row,
@@ -27,6 +33,7 @@ const record = (row: Server): ServerRecord => ({
   formerMembers: JSON.parse(row.formerMembers ?? "[]"),
   groups: JSON.parse(row.groups ?? "null"),
   editors: JSON.parse(row.editors ?? "null"),
+  formerNames: JSON.parse(row.formerNames),
 });
 
 export class ServerQueries extends Table {
@@ -34,9 +41,12 @@ export class ServerQueries extends Table {
     return (await this.client.server.findMany({ orderBy: { name: "asc" } })).map(record);
   }
 
+  /** A name may be one that the server had before. */
   async find(where: { name: string } | { id: string }): Promise<ServerRecord | undefined> {
     const row = await this.client.server.findUnique({ where });
-    return row ? record(row) : undefined;
+    if (row || !("name" in where) || serverNameFault(where.name)) return row ? record(row) : undefined;
+    const renamed = await this.client.server.findFirst({ where: { formerNames: { contains: `"${where.name}"` } } });
+    return renamed ? record(renamed) : undefined;
   }
 
   async create(name: string): Promise<ServerRecord> {
@@ -44,7 +54,7 @@ export class ServerQueries extends Table {
   }
 
   async update(id: string, update: ServerUpdate): Promise<ServerRecord> {
-    const { approvedHosts, allowedOrigins, members, formerMembers, groups, editors, ...rest } = update;
+    const { approvedHosts, allowedOrigins, members, formerMembers, groups, editors, formerNames, ...rest } = update;
     const data = {
       ...rest,
       approvedHosts: approvedHosts && JSON.stringify(approvedHosts),
@@ -53,6 +63,7 @@ export class ServerQueries extends Table {
       formerMembers: formerMembers && JSON.stringify(formerMembers),
       groups: groups && JSON.stringify(groups),
       editors: editors && JSON.stringify(editors),
+      formerNames: formerNames && JSON.stringify(formerNames),
     };
     return record(await this.client.server.update({ where: { id }, data }));
   }

@@ -6,13 +6,14 @@ import { mapInSlices, withPause } from "@/lib/base/slices";
 import { currentServer, noSuchServer } from "@/lib/db/current-server";
 import type { Database, Queries } from "@/lib/db/database";
 import type { StoredRow } from "@/lib/db/drafts";
-import type { ServerRecord } from "@/lib/db/servers";
+import type { ServerRecord, ServerUpdate } from "@/lib/db/servers";
 import { type Validation, validateDefinition, validationSteps } from "@/runtime/check/validate";
 import type { Issue } from "@/runtime/definition/json";
 import { limits, mebibytes } from "@/runtime/definition/limits";
 import { joinParts, partName, type Row, splitDefinition } from "@/runtime/definition/rows";
 import type { Definition } from "@/runtime/definition/types";
 import { type Edit, replaceAll } from "./draft-edits";
+import { withRenames } from "./item-renames";
 import { checkPrecondition, type Precondition } from "./precondition";
 import { RowCache } from "./row-cache";
 import { keepUndo } from "./undo-log";
@@ -33,6 +34,20 @@ export interface EditOptions extends Precondition {
 
 const refused = (issues: Issue[]): StudioError =>
   issuesError("invalid_definition", "The definition was refused.", issues);
+
+const taken = (name: string, holder: ServerRecord): StudioError =>
+  new StudioError(
+    "conflict",
+    holder.name === name
+      ? `A server named "${name}" already exists.`
+      : `The server "${name}" is called "${holder.name}" now, and keeps its old name until it is deleted.`,
+  );
+
+/** A version, an earlier draft or a folder from before a rename has the old name in it. */
+const underItsName = ({ name, formerNames }: ServerRecord, parts: ReturnType<Edit>): ReturnType<Edit> =>
+  parts.map((part) =>
+    part.kind === "head" && formerNames.includes(part.body?.name) ? { ...part, body: { ...part.body, name } } : part,
+  );
 
 const parseRow = ({ id, kind, revision, body }: StoredRow): Row =>
   ({ id, kind, revision, body: JSON.parse(body) }) as Row;
@@ -110,24 +125,44 @@ export class Drafts {
     return { server, rows, definition: joinParts(rows) };
   }
 
-  /** Saves a whole definition, and makes the server if there is none. */
+  /** Saves a whole definition, and makes the server, with these settings, if there is none. */
   async replace(
     name: string,
     by: Actor,
     input: unknown,
     precondition: Precondition,
+    settings: ServerUpdate = {},
   ): Promise<Draft & { created: boolean }> {
     let created = false;
     const edit = replaceAll(await validated(input));
     const find = async (queries: Queries): Promise<ServerRecord> => {
       const existing = await queries.servers.find({ name });
+      // Whoever means to make a new server must not overwrite the one that had its name.
+      if (existing && existing.name !== name && !precondition.ifMatch) throw taken(name, existing);
       checkPrecondition(precondition, existing);
       if (existing) return existing;
       created = true;
       await audit(queries, by, "server.create", name, name);
-      return queries.servers.create(name);
+      return queries.servers.update((await queries.servers.create(name)).id, settings);
     };
     return { ...(await this.#save(find, edit, true)), created };
+  }
+
+  /** The old name goes on leading to the server. */
+  async rename(target: ServerRecord, by: Actor, name: string): Promise<Draft> {
+    const find = async (queries: Queries): Promise<ServerRecord> => {
+      const [server, holder] = [await currentServer(queries, target), await queries.servers.find({ name })];
+      if (holder && holder.id !== server.id) throw taken(name, holder);
+      if (server.name === name) return server;
+      await audit(queries, by, "server.rename", `${server.name} to ${name}`, name);
+      return queries.servers.update(server.id, {
+        name,
+        formerNames: [...new Set([...server.formerNames, server.name])],
+      });
+    };
+    const draft = await this.#save(find, (rows) => [...rows], false);
+    this.#changes.announce(target.id, "config");
+    return draft;
   }
 
   edit(target: ServerRecord, edit: Edit, { drastic = false, also, ...precondition }: EditOptions = {}): Promise<Draft> {
@@ -164,7 +199,7 @@ async function write(
 ): Promise<Draft & { changed: boolean; stored: StoredRow[] }> {
   const stored = new Map(current.map((row) => [row.id, row]));
   const before = await mapInSlices(current, parseRow);
-  const parts = await withPause(() => edit(before));
+  const parts = await withPause(() => underItsName(server, edit(before)));
   const definition = await validated(await withPause(() => joinParts(parts)));
   const issues = await withPause(() => [
     ...rowIssues(parts),
@@ -185,5 +220,9 @@ async function write(
   if (dirty.length + removed.length === 0) return { ...draft, changed: false };
   await keepUndo(queries, server, { stored, written: dirty, removedIds: removed, drastic });
   await queries.drafts.write(server.id, dirty, removed);
-  return { ...draft, server: await queries.servers.update(server.id, { revision }), changed: true };
+  return {
+    ...draft,
+    server: await queries.servers.update(server.id, { revision, itemRenames: withRenames(server, before, parts) }),
+    changed: true,
+  };
 }

@@ -4,12 +4,10 @@ import { type Actor, audit } from "@/lib/auth/audit";
 import { can } from "@/lib/auth/can";
 import type { Person } from "@/lib/auth/roles";
 import type { Changes } from "@/lib/base/changes";
-import { firstIdAt } from "@/lib/base/ids";
 import { log } from "@/lib/base/log";
-import { SOUND_OUTCOMES } from "@/lib/db/calls";
 import { currentServer, noSuchServer } from "@/lib/db/current-server";
 import type { Database } from "@/lib/db/database";
-import type { Access, ServerRecord } from "@/lib/db/servers";
+import { type Access, namesOf, type ServerRecord } from "@/lib/db/servers";
 import { checkPrecondition, type Precondition } from "./precondition";
 import type { UnpublishedChanges } from "./unpublished-changes";
 
@@ -25,6 +23,10 @@ export interface ServerSummary {
   edited: boolean;
   /** In the last 24 hours. */
   calls: { count: number; failed: number; last?: string };
+  /** The same for each hour, the oldest first. It is empty if there were no calls. */
+  hourly: [count: number, failed: number][];
+  /** The live tools that are failing now. */
+  failing: string[];
   tools: number;
   resources: number;
   prompts: number;
@@ -34,7 +36,7 @@ export interface ServerSummary {
 /** The words are the live version's, since a member may not read the draft. */
 export type UsableServer = Pick<ServerSummary, "name" | "title" | "description" | "url">;
 
-const DAY_MS = 24 * 3_600_000;
+const HOUR_MS = 3_600_000;
 /** A long call log takes more time than this to delete, and is finished after the answer. */
 const DELETE_WAIT_MS = 1_000;
 
@@ -57,13 +59,15 @@ export class Servers {
     const servers = (await this.#db.servers.list()).filter((server) => can(person, "read", server));
     const edited = await this.#unpublished.among(servers);
     const recent = await this.#recentCalls();
+    const outages = await this.#db.alerts.openOutages();
     return servers.map(({ id, name, access, paused, liveVersion, updatedAt }) => {
       const state = {
         access,
         paused,
         liveVersion,
         edited: edited.has(id),
-        calls: recent.get(id) ?? { count: 0, failed: 0 },
+        ...(recent.get(id) ?? { calls: { count: 0, failed: 0 }, hourly: [] }),
+        failing: outages.filter(({ serverId }) => serverId === id).map(({ tool }) => tool),
       };
       const { head, counts: { tools = 0, resources = 0, prompts = 0 } = {} } = outlines.get(id) ?? {};
       const about = { name, title: head?.title, description: head?.description, url: this.#address.endpoint(name) };
@@ -97,10 +101,11 @@ export class Servers {
   async delete(server: ServerRecord, by: Actor, precondition: Precondition): Promise<void> {
     const { id, name } = server;
     await this.#db.transaction(async (queries) => {
-      checkPrecondition(precondition, await currentServer(queries, server));
+      const current = await currentServer(queries, server);
+      checkPrecondition(precondition, current);
       await queries.servers.delete(id);
       // A token names its server by URL, and must not open a later one of the same name.
-      await queries.oauth.revoke({ server: name });
+      for (const each of namesOf(current)) await queries.oauth.revoke({ server: each });
       await audit(queries, by, "server.delete", name, name);
     });
     this.#changes.announce(id, "deleted");
@@ -112,15 +117,21 @@ export class Servers {
     await Promise.race([deleting, sleep(DELETE_WAIT_MS, null, { ref: false })]);
   }
 
-  async #recentCalls(): Promise<Map<string, ServerSummary["calls"]>> {
-    const recent = new Map<string, Required<ServerSummary["calls"]>>();
-    for (const { serverId, outcome, count, last } of await this.#db.calls.tally(firstIdAt(Date.now() - DAY_MS))) {
-      const sum = recent.get(serverId) ?? { count: 0, failed: 0, last: "" };
-      const failed = SOUND_OUTCOMES.includes(outcome) ? 0 : count;
+  async #recentCalls(): Promise<Map<string, Pick<ServerSummary, "calls" | "hourly">>> {
+    const [from, recent] = [Date.now() - 24 * HOUR_MS, new Map<string, Pick<ServerSummary, "calls" | "hourly">>()];
+    for (const { serverId, count, failed, last } of await this.#db.calls.tally(from)) {
+      const { calls, hourly } = recent.get(serverId) ?? {
+        calls: { count: 0, failed: 0, last: "" },
+        hourly: Array(24).fill([0, 0]),
+      };
+      const hour = Math.min(23, Math.floor((last - from) / HOUR_MS));
       recent.set(serverId, {
-        count: sum.count + count,
-        failed: sum.failed + failed,
-        last: [sum.last, last.toISOString()].sort()[1] as string,
+        calls: {
+          count: calls.count + count,
+          failed: calls.failed + failed,
+          last: [calls.last, new Date(last).toISOString()].sort()[1],
+        },
+        hourly: hourly.with(hour, [hourly[hour][0] + count, hourly[hour][1] + failed]),
       });
     }
     return recent;

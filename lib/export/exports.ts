@@ -74,6 +74,12 @@ export class Exports {
     };
   }
 
+  /** The draft, with its packages' versions. */
+  async definitionOf(server: ServerRecord): Promise<Definition> {
+    const { definition, lockfile } = await this.#source(server, undefined);
+    return withLockfile(definition, JSON.parse((await lockfile()) ?? "null"));
+  }
+
   async #source(server: ServerRecord, version: number | undefined): Promise<Source> {
     if (version !== undefined) {
       const content = await this.#db.versions.content(server.id, version);

@@ -103,7 +103,9 @@ export class Admission {
   async #signedIn(request: IncomingMessage, server: ServerRecord, token: string | undefined): Promise<Admitted> {
     const { address, grants } = this.#parts;
     const person = token === undefined ? undefined : await grants.holder(token, server);
-    if (!person) throw new SignInNeeded(address.endpoint(server.name, request.headers.host), token !== undefined);
+    // A client compares the challenge with the URL that it was given, which may have a former name in it.
+    const [, name = server.name] = /^\/mcp\/([a-z0-9-]+)/.exec(request.url ?? "") ?? [];
+    if (!person) throw new SignInNeeded(address.endpoint(name, request.headers.host), token !== undefined);
     demand(person, "call", server);
     return asCaller(person);
   }

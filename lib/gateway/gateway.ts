@@ -1,6 +1,8 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
+import { ACCESS_TOKEN_PREFIX } from "@/lib/auth/better-auth";
+import { bearerToken } from "@/lib/auth/tokens";
 import type { Changes } from "@/lib/base/changes";
-import { StudioError } from "@/lib/base/errors";
+import { isStudioError, StudioError } from "@/lib/base/errors";
 import type { Keyring } from "@/lib/base/keyring";
 import { log } from "@/lib/base/log";
 import { explained } from "@/lib/db/faults";
@@ -16,7 +18,8 @@ import { NodeOutlet } from "@/runtime/http/node-outlet";
 import { type Outlet, pipeResponse } from "@/runtime/http/outlet";
 import { SlowReaders } from "@/runtime/http/slow-readers";
 import { traceContextOf } from "@/runtime/outbound/trace-context";
-import { Admission, type AdmissionParts, type Admitted } from "./admission";
+import { CHECK_TOOL } from "@/runtime/tasks/task";
+import { Admission, type AdmissionParts, type Admitted, SignInNeeded } from "./admission";
 import { allowOrigin, answerPreflight } from "./cors";
 import type { Metrics } from "./metrics";
 import { RateLimiter } from "./rate-limiter";
@@ -68,6 +71,7 @@ export class Gateway {
     const [{ method, headers }, { address, hosting }] = [request, this.#parts];
     const [, name, label = "live"] = PATH.exec(path) ?? [];
     let reservation: Reservation | undefined;
+    let first: Admitted | undefined;
     try {
       const fault = address.originFault(headers.origin, headers["sec-fetch-site"]);
       if (fault) {
@@ -84,22 +88,36 @@ export class Gateway {
       const checking = before
         ? this.#admission.live(request, before)
         : this.#admission.editor(request, () => hosting.servers.get(name));
-      const first = checking instanceof Promise ? await checking : checking;
+      first = checking instanceof Promise ? await checking : checking;
       const admittedAt = performance.now();
-      reservation = this.#budget.reserveFor(name);
+      reservation = this.#budget.reserveFor(before?.server.name ?? name);
       const posted = method === "POST" ? await readPosted(request, reservation) : NO_BODY;
       // A slow body must not carry a revoked key or a replaced version past a change, so the caller may be checked again.
       const state = hosting.servers.peek(name) ?? (await hosting.servers.get(name));
       const isStale = before && (before !== state || performance.now() - admittedAt > ADMISSION_MS);
       const admitted = isStale ? await this.#admission.live(request, state) : first;
       const { targets } = hosting;
-      const target = before ? targets.live(state, posted.requests) : await targets.other(state, label, posted.requests);
+      let target = before ? targets.live(state, posted.requests) : await targets.other(state, label, posted.requests);
+      if (before && posted.requests.length === 1 && posted.requests[0]?.params.name === CHECK_TOOL)
+        target = await hosting.targetOfCheck(target, posted.requests);
       this.#limitRate(response, target, posted, admitted);
       this.#route(request, response, target, posted, admitted, reservation);
     } catch (error) {
       reservation?.free();
+      if (name && label === "live" && method === "POST") this.#logRefusal(name, request, first, error);
       this.#refuse(response, error);
     }
+  }
+
+  /** Logs a request that was turned away unread. A challenge to sign in is how OAuth begins and renews, and is no refusal. */
+  #logRefusal(name: string, { headers }: IncomingMessage, admitted: Admitted | undefined, error: unknown): void {
+    const state = this.#parts.hosting.servers.peek(name);
+    const token = bearerToken(headers.authorization);
+    const isRoutine = error instanceof SignInNeeded && (token === undefined || token.startsWith(ACCESS_TOKEN_PREFIX));
+    if (!state || isRoutine || !isStudioError(error) || ![401, 403, 413, 503].includes(error.status)) return;
+    const caller = admitted?.caller ?? { type: "anonymous", id: "unknown", name: "Not admitted" };
+    const target = { state, label: "live", version: state.server.liveVersion };
+    this.#parts.hosting.logRefusal(target, undefined, { caller }, error.message.slice(0, 300));
   }
 
   closeStreams(): Promise<void> {
@@ -113,8 +131,7 @@ export class Gateway {
     const waitSeconds = this.#rates.take(bucket, callsPerMinute, requests.filter(runsHandler).length);
     if (waitSeconds === 0) return;
     const message = `The limit is ${callsPerMinute} calls a minute. Try again in ${waitSeconds} s.`;
-    const logged =
-      this.#rates.isFreshRefusal(bucket) && this.#parts.hosting.logRefusal(target, requests, { caller }, message);
+    const logged = this.#parts.hosting.logRefusal(target, requests, { caller }, message);
     if (logged) response.setHeader(CALL_ID_HEADER, logged);
     response.setHeader("retry-after", waitSeconds);
     throw new StudioError("rate_limited", message);

@@ -4,9 +4,13 @@ import { bearerToken, hashToken } from "@/lib/auth/tokens";
 import { StudioError } from "@/lib/base/errors";
 import type { CallLog } from "@/lib/calls/call-log";
 import type { CallEntry } from "@/lib/calls/entry";
+import { SOUND_OUTCOMES } from "@/lib/db/calls";
 import type { SandboxPool } from "@/lib/sandbox/pool";
 
-/** What /metrics tells Prometheus. No label holds text that a caller chose, so callers cannot add series. */
+/** Past these many names, for one server and for all, further items are counted as "(other)". */
+const [MOST_ITEMS_OF_SERVER, MOST_ITEMS] = [100, 2_000];
+
+/** What /metrics tells Prometheus. Only `item` can hold text that a caller chose, and that has a bound. */
 export class Metrics {
   readonly #tokenHash: string | undefined;
   readonly #registry = new Registry();
@@ -16,6 +20,14 @@ export class Metrics {
     labelNames: ["server", "endpoint", "outcome"],
     registers: [this.#registry],
   });
+  readonly #itemCalls = new Counter({
+    name: "mortise_item_calls_total",
+    help: "Finished live calls of each tool and prompt.",
+    labelNames: ["server", "item", "failed"],
+    registers: [this.#registry],
+  });
+  readonly #items = new Map<string, Set<string>>();
+  #itemCount = 0;
   readonly #durations = new Histogram({
     name: "mortise_call_duration_seconds",
     help: "The time that calls to live endpoints took.",
@@ -58,10 +70,25 @@ export class Metrics {
     collectDefaultMetrics({ register: this.#registry });
   }
 
-  countCall(server: string, { endpoint, outcome, durationMs }: CallEntry): void {
+  countCall(server: string, entry: CallEntry): void {
     if (!this.#tokenHash) return;
-    this.#calls.inc({ server, endpoint: /^v\d/.test(endpoint) ? "version" : endpoint, outcome });
-    if (endpoint === "live") this.#durations.observe({ server }, durationMs / 1000);
+    const { endpoint, outcome, durationMs, count = 1 } = entry;
+    this.#calls.inc({ server, endpoint: /^v\d/.test(endpoint) ? "version" : endpoint, outcome }, count);
+    if (endpoint !== "live") return;
+    if (outcome !== "refused") this.#durations.observe({ server }, durationMs / 1000);
+    const failed = String(!SOUND_OUTCOMES.includes(outcome));
+    this.#itemCalls.inc({ server, item: this.#labelOf(server, entry), failed }, count);
+  }
+
+  /** A name gets a label of its own once a handler has run under it. A resource's URI may hold anything, and gets none. */
+  #labelOf(server: string, { method, name, outcome, timing }: CallEntry): string {
+    const known = this.#items.get(server) ?? new Set<string>();
+    if (known.has(name)) return name;
+    const isItem = method !== "resources/read" && timing && outcome !== "not_found" && outcome !== "refused";
+    if (!isItem || known.size >= MOST_ITEMS_OF_SERVER || this.#itemCount >= MOST_ITEMS) return "(other)";
+    this.#items.set(server, known.add(name));
+    this.#itemCount++;
+    return name;
   }
 
   countRefusal(status: number): void {

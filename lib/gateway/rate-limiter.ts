@@ -5,14 +5,6 @@ const MINUTE_MS = 60_000;
 /** A bucket for each caller of each server, which holds a minute's calls and refills evenly. */
 export class RateLimiter {
   readonly #buckets = new LRUCache<string, { spent: number; at: number }>({ max: 50_000 });
-  readonly #refused = new LRUCache<string, true>({ max: 50_000, ttl: 1_000 });
-
-  /** True once a second for a caller. Logging each refusal of a flood would push the real calls out of the log. */
-  isFreshRefusal(key: string): boolean {
-    if (this.#refused.has(key)) return false;
-    this.#refused.set(key, true);
-    return true;
-  }
 
   /** Returns 0 if the calls may go ahead, or else the seconds to wait. */
   take(key: string, perMinute: number, calls: number, now: number = performance.now()): number {

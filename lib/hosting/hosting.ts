@@ -3,7 +3,8 @@ import { ADMIN_TOKEN_PERSON } from "@/lib/auth/auth";
 import { StudioError } from "@/lib/base/errors";
 import { log } from "@/lib/base/log";
 import type { CallEntry } from "@/lib/calls/entry";
-import type { OpenCall } from "@/lib/calls/open-call";
+import type { CallFacts, OpenCall } from "@/lib/calls/open-call";
+import type { ServerRecord } from "@/lib/db/servers";
 import type { SandboxPool } from "@/lib/sandbox/pool";
 import type { OwnServices } from "@/lib/sandbox/surroundings";
 import type { ConnectLinks } from "@/lib/secrets/connect-links";
@@ -34,7 +35,7 @@ export interface HostingParts extends TargetParts {
   personalValues: PersonalValues;
   connectLinks: ConnectLinks;
   own: OwnServices;
-  onCall(server: string, entry: CallEntry): void;
+  onCall(server: ServerRecord, entry: CallEntry): void;
 }
 
 /** One POST, from a caller who has been admitted. */
@@ -97,13 +98,15 @@ export class Hosting {
     const open = this.#open.get(sandbox.slot) ?? 0;
     if (open >= MOST_OPEN_CALLS) {
       const message = `This server already has ${MOST_OPEN_CALLS.toLocaleString("en")} calls running or waiting. Try again in a moment.`;
+      this.logRefusal(target, call.requests, info, message);
       sink.refuse(new StudioError("unavailable", message));
       return NOTHING_TO_CANCEL;
     }
     this.#open.set(sandbox.slot, open + 1);
-    const requests = call.requests.map((request) =>
-      Object.assign(addresseeOf(request), { entry: this.#begin(target, request, info) }),
-    );
+    const requests = call.requests.map((request) => {
+      const facts = this.#factsOf(target, request, info);
+      return Object.assign(addresseeOf(request), { entry: facts && this.#begin(target, facts) });
+    });
     for (const { entry } of requests) if (entry) sink.logged?.(entry.id);
     const lease = this.#parts.sandboxes.acquire(sandbox);
     // The server changed while this call was on its way, so its sandbox may have been given too much.
@@ -117,17 +120,34 @@ export class Hosting {
     return invocation;
   }
 
-  /** Logs the requests of a POST that was turned away, and returns the id of the last entry. */
-  logRefusal(target: Target, requests: RpcRequest[], info: HostedCall["info"], message: string): string | undefined {
-    const entries = requests.flatMap((request) => this.#begin(target, request, info) ?? []);
-    for (const entry of entries) entry.finish({ outcome: "refused", message });
-    return entries.at(-1)?.id;
+  /** Logs the requests of a POST that was turned away, and returns the id of the last entry. Without any, it was not read. */
+  logRefusal(
+    target: Pick<Target, "state" | "label" | "version">,
+    requests: RpcRequest[] | undefined,
+    info: HostedCall["info"],
+    message: string,
+  ): string | undefined {
+    const { state, label: endpoint, version } = target;
+    const unread: CallFacts = { endpoint, version, method: "request", name: "", caller: info.caller, client: null };
+    const all = requests ? requests.flatMap((request) => this.#factsOf(target, request, info) ?? []) : [unread];
+    const begin = (facts: CallFacts): OpenCall => this.#begin(target, facts);
+    return all.map((facts) => this.#parts.calls.refusals.add(state.server.id, facts, message, begin)).at(-1);
   }
 
   /** Passes a 2025-era client's reply or cancellation to whichever sandbox has the call that it concerns. It starts none. */
   relay({ sandbox: { slot } }: Target, session: Session, text: string): void {
     const taken = this.#parts.sandboxes.busy(slot).map((sandbox) => sandbox.relay(session, text));
     if (taken.includes(false)) throw new StudioError("unavailable", "The server is too busy. Try again in a moment.");
+  }
+
+  /** A publish or a rollback may take the polling tool away, so a task's own version then answers for it. */
+  async targetOfCheck(live: Target, [request]: RpcRequest[]): Promise<Target> {
+    const { state, version } = live;
+    if ((await this.#lists.get(state.server, version as number)).served.listings.checksTasks) return live;
+    const { id } = Object(request?.params.arguments);
+    const task = /^[\da-f-]{36}$/.test(id) ? await this.#parts.db.tasks.find(String(id)) : undefined;
+    const isOwn = task?.serverId === state.server.id && task.endpoint === "live";
+    return isOwn ? this.targets.formerlyLive(state, task.version as number) : live;
   }
 
   async serverInfo({ state: { server }, version }: Target): Promise<Implementation> {
@@ -178,29 +198,28 @@ export class Hosting {
     return (request, toolOf) => (this.tasks as TaskService).serve(target, info, request, toolOf);
   }
 
-  #begin(
-    { state, label, version }: Target,
+  #factsOf(
+    { state, label, version }: Pick<Target, "state" | "label" | "version">,
     request: RpcRequest,
     { caller, session, runsAs, task }: HostedCall["info"],
-  ): OpenCall | undefined {
+  ): CallFacts | undefined {
     const facts = describeCall(request, state.mask);
     if (!facts) return undefined;
-    const { id, name, logPayloads, logPersonal } = state.server;
     const client = facts.client ?? session?.clientName ?? null;
     const ranAs = runsAs ? { email: caller.email, groups: caller.groups } : undefined;
-    const call = this.#parts.calls.begin(
-      id,
-      Object.assign(facts, { client, caller, endpoint: label, version, ranAs, task: task?.id }),
-      logPayloads,
-      logPersonal || label !== "live",
-    );
-    call.onFinish((entry) => this.#report(name, entry));
+    return Object.assign(facts, { client, caller, endpoint: label, version, ranAs, task: task?.id });
+  }
+
+  #begin({ state: { server }, label }: Pick<Target, "state" | "label">, facts: CallFacts): OpenCall {
+    const call = this.#parts.calls.begin(server.id, facts, server.logPayloads, server.logPersonal || label !== "live");
+    call.onFinish((entry) => this.#report(server, entry));
     return call;
   }
 
   /** Tells the operator, who gets no arguments, results or messages. */
-  #report(server: string, entry: CallEntry): void {
-    this.#parts.onCall(server, entry);
+  #report(record: ServerRecord, entry: CallEntry): void {
+    this.#parts.onCall(record, entry);
+    const server = record.name;
     const { id, endpoint, version, method, name, outcome, durationMs } = entry;
     const level = outcome === "crashed" || outcome === "out_of_memory" ? "warn" : "info";
     log[level]({ call: id, server, endpoint, version, method, name, outcome, durationMs }, "A call ended");

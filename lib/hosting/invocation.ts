@@ -81,12 +81,15 @@ export class Invocation implements CallListener {
   start(post: Omit<McpPost, "body">, body: string): void {
     const { sandbox } = this.#lease;
     this.#unsent = [post, body];
-    if (sandbox instanceof Promise)
-      sandbox.then(
-        (ready) => this.#send(ready),
-        (error) => this.#notStarted(error),
-      );
-    else this.#send(sandbox);
+    if (!(sandbox instanceof Promise)) return this.#send(sandbox);
+    const began = performance.now();
+    sandbox.then(
+      (ready) => {
+        for (const { entry } of this.#requests) if (entry) entry.startMs = performance.now() - began;
+        this.#send(ready);
+      },
+      (error) => this.#notStarted(error),
+    );
   }
 
   /** A call that its sandbox already has goes on counting toward the limits until the sandbox has let go of it. */

@@ -91,9 +91,13 @@ export class Targets {
     if (liveVersion === null) throw new StudioError("not_found", `The server "${name}" has not been published yet.`);
     const asking = askingVersion(requests);
     if (asking !== undefined && asking !== liveVersion && this.#latelyLive.has(`${id}/${asking}`))
-      return this.#target(state, "live", `live-v${asking}`, { version: asking });
+      return this.formerlyLive(state, asking);
     if (!this.#live.has(state)) this.#live.set(state, this.#target(state, "live", "live", { version: liveVersion }));
     return this.#live.get(state) as Target;
+  }
+
+  formerlyLive(state: ServerState, version: number): Target {
+    return this.#target(state, "live", `live-v${version}`, { version });
   }
 
   /** `label` is "draft", or names a fixed version. */

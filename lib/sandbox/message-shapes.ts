@@ -49,6 +49,7 @@ const trace = z.object({
   recording: z.string().max(limits.recordingText).optional(),
   personal: z.boolean().optional(),
   task: z.uuid().optional(),
+  handlerMs: z.number().min(0).optional(),
 });
 
 const count = z.int().min(0);

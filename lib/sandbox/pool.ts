@@ -111,7 +111,7 @@ export class SandboxPool {
   /** Lists every sandbox of a slot that may have a call in flight, replaced ones included. */
   busy(slot: string): Sandbox[] {
     return [...this.#entries].flatMap(({ request, leases, sandbox }) =>
-      request.slot === slot && leases > 0 && sandbox ? [sandbox] : [],
+      (request.slot === slot || request.slot.startsWith(`${slot}-v`)) && leases > 0 && sandbox ? [sandbox] : [],
     );
   }
 

@@ -63,9 +63,12 @@ export class OwnValues {
     this.#address = address;
   }
 
-  /** Each server has its own, so that a client which is registered for one cannot be used by another's editors. */
-  redirectUrl({ name }: ServerRecord): string {
-    return `${this.#address.url}/api/connect/${name}/callback`;
+  /**
+   * Each server has its own, so that a client which is registered for one cannot be used by another's editors. It is
+   * registered at the provider, and so stays the same through a rename.
+   */
+  redirectUrl({ name, formerNames }: ServerRecord): string {
+    return `${this.#address.url}/api/connect/${formerNames[0] ?? name}/callback`;
   }
 
   async list(server: ServerRecord, person: Person, endpoint = "live"): Promise<OwnValueView[]> {

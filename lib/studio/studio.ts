@@ -1,6 +1,8 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
+import { AlertUrls } from "@/lib/alerts/alert-urls";
+import { Outages } from "@/lib/alerts/outages";
 import { Address } from "@/lib/auth/address";
 import { AuditTrail } from "@/lib/auth/audit";
 import { Auth } from "@/lib/auth/auth";
@@ -90,6 +92,8 @@ export interface Studio {
   calls: CallLog;
   stores: Stores;
   tasks: Tasks;
+  alertUrls: AlertUrls;
+  outages: Outages;
   gateway: Gateway;
   metrics: Metrics;
   log: Logger;
@@ -130,6 +134,8 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
   const unpublished = new UnpublishedChanges(db);
   const [personalValues, connectLinks] = [new PersonalValues(db, keyring), new ConnectLinks(address, keyring)];
   const ownValues = new OwnValues(db, personalValues, address);
+  const [audit, alertUrls] = [new AuditTrail(db), new AlertUrls(db, keyring, own)];
+  const outages = new Outages({ db, calls, audit, address, urls: alertUrls });
   const hosting = new Hosting({
     personalValues,
     connectLinks,
@@ -143,7 +149,10 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
     sandboxes,
     calls,
     stores,
-    onCall: (server, entry) => metrics.countCall(server, entry),
+    onCall({ id, name }, entry) {
+      metrics.countCall(name, entry);
+      outages.hear(id, entry);
+    },
   });
   const places = config.sandbox.running;
   const tasks = await Tasks.open({ db, changes, keyring, grants, standing, hosting, sandboxes, places });
@@ -157,7 +166,9 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
     grants,
     links: new Links(db, address.url, db.notices && keyring.derive("setup").toString("hex")),
     people: new People(db, changes),
-    audit: new AuditTrail(db),
+    audit,
+    alertUrls,
+    outages,
     servers: new Servers(db, changes, address, unpublished),
     settings: new ServerSettings(db, changes, hosts),
     publishing: new Publishing({ db, changes, drafts, problems, envValues, savedTests, calls, keys, versions }),
@@ -190,6 +201,7 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
     system: () => describeSystem(config, sandboxes, address, sso),
     async close() {
       packages.close();
+      outages.close();
       // While the database is away, what became of the tasks cannot be written, and their leases will tell.
       await Promise.race([tasks.close(), sleep(3_000, null, { ref: false })]);
       await sandboxes.close();

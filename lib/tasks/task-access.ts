@@ -4,6 +4,7 @@ import type { Grants } from "@/lib/auth/grants";
 import { toPerson } from "@/lib/auth/roles";
 import type { Standing } from "@/lib/auth/standing";
 import type { Database } from "@/lib/db/database";
+import { namesOf } from "@/lib/db/servers";
 import type { ServerState } from "@/lib/hosting/server-cache";
 import type { Task } from "@/runtime/tasks/task";
 
@@ -35,6 +36,6 @@ async function isAdmitted(
   const person = toPerson(user);
   if (endpoint !== "live") return can(person, "edit", server);
   if (admitted.groups?.some((group) => person.groups.includes(group)) === false) return false;
-  const hasGrant = (await grants.list(person)).some((grant) => grant.server === server.name);
+  const hasGrant = (await grants.list(person)).some((grant) => namesOf(server).includes(grant.server));
   return hasGrant && server.access !== "key" && can(person, "call", server);
 }

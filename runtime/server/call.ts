@@ -144,6 +144,8 @@ export interface Trace {
   recording?: string;
   /** It used the caller or a personal value, so what it was sent and what it gave are that person's. */
   personal?: boolean;
+  /** From the handler's start to its end. */
+  handlerMs?: number;
   /** The id of the task that it started or asked about. */
   task?: string;
 }

@@ -38,6 +38,8 @@ export class Listings {
   readonly instructions: string | undefined;
   readonly cache: Definition["cache"];
   readonly skills: SkillEntry[] | undefined;
+  /** It has the tool that polls for tasks. */
+  readonly checksTasks: boolean;
   readonly #lists: Record<ListKey, JsonObject[]>;
   /** They are in the order of each list. */
   readonly #audiences: Record<ListKey, Audience[]>;
@@ -51,6 +53,7 @@ export class Listings {
     this.instructions = definition.instructions;
     this.cache = definition.cache;
     this.skills = definition.skillEntries;
+    this.checksTasks = definition.tools?.some(({ comesWith }) => comesWith) === true;
     const [fixed, templates] = [
       resources.filter(({ uri, unlisted }) => uri !== undefined && !unlisted),
       resources.filter(({ uri }) => uri === undefined),

@@ -142,6 +142,7 @@ export class Runtime {
     const watch = this.platform.watchRequests?.(exchange.info);
     let trace!: Trace;
     this.openCalls++;
+    const began = performance.now();
     try {
       const result = await inScope(exchange, watch, talk);
       trace = this.#traceOf(result);
@@ -161,6 +162,7 @@ export class Runtime {
       }
       throw new CallError(failure, errorData);
     } finally {
+      trace.handlerMs = performance.now() - began;
       if (exchange.isPersonal) trace.personal = true;
       if (exchange.task) Object.assign(trace, exchange.task);
       const requests = watch?.finish();

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { TasksClientExtension } from "@modelcontextprotocol/client/ext/tasks";
 import { afterAll, beforeAll, describe, expect, inject, onTestFinished, test } from "vitest";
 import { api, codeTools, createServer } from "../support/api";
@@ -202,6 +203,48 @@ describe("in a studio", () => {
       tool: "plain",
       callIds: [calls[0].id],
     });
+  });
+
+  test.each(ERAS)("a %s client can still poll for it after a publish that leaves no polled tool", async (era) => {
+    const { server, key, gate, tasks, atGate } = await published();
+    const id = await atGate(tasks, "a", "resumed");
+    await server.save(codeTools({ other: "return 1;" }));
+    await server.publish();
+    gate.open("a");
+    const client = await connect(era, key);
+    onTestFinished(() => client.close());
+    expect(textOf(await client.callTool({ name: "check_background_task", arguments: { id } }))).toBe("a v1");
+  });
+
+  test("a cancel stops one that loops for ever, and lets one that resumes clean up", async () => {
+    const gate = gates();
+    const upstream = await loopbackServer(gate.respond);
+    const tell = (what, options = "{}") => `fetch("${upstream.url}/job/${what}", ${options}).then(() => 1)`;
+    const tools = codeTools({
+      tidy: {
+        source: `try { await ctx.once("wait", () => ${tell("gate", "{ signal: ctx.signal }")}); } finally { await ${tell("cleanup")}; }`,
+        task: { resume: true },
+      },
+      loops: { source: `await ${tell("loop")}; for (;;);`, task: {}, timeoutMs: 600_000 },
+      quick: { source: 'throw new Error("No");', task: { resume: true }, timeoutMs: 600_000 },
+    });
+    const server = await createServer(studio, { ...tools, allowedHosts: [upstream.host] });
+    await server.must("PATCH", "/settings", { privateNetwork: true });
+    const tasks = taskClient(await server.publish());
+    for (const [tool, begun] of [
+      ["tidy", "gate"],
+      ["loops", "loop"],
+    ]) {
+      const taskId = await tasks.start(tool);
+      await expect.poll(() => gate.count("job", begun)).toBe(1);
+      // The loop begins as soon as its request has been answered.
+      await sleep(300);
+      await tasks.send("tasks/cancel", { taskId });
+      await expect.poll(() => gate.count("job", "cleanup")).toBe(1);
+    }
+    const id = await tasks.start("quick");
+    await tasks.until(id, { status: "completed", result: { isError: true } }, 30_000);
+    expect((await server.must("GET", `/tasks/${id}`)).reason).toBe("The tool gave an error.");
   });
 
   test("it belongs to its caller and its endpoint, and is stored encrypted", async () => {

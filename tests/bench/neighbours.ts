@@ -73,6 +73,8 @@ async function longLog(studio, neighbour) {
   fillCallLog(studio, server.name, 100_000, 16_000);
   await beside(neighbour, "the list of servers, with 100,000 calls", () => () => api(studio, "GET", "/servers"));
   await beside(neighbour, 'the "failed" filter on them', () => () => server.must("GET", "/calls?outcome=failed"));
+  await beside(neighbour, "their charts and causes", () => () => server.must("GET", "/call-stats"));
+  await beside(neighbour, "the slowest of them", () => () => server.must("GET", "/calls?sort=duration"));
   await beside(
     neighbour,
     "a delete of them, until the file has shrunk",

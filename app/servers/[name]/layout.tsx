@@ -1,5 +1,6 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
+import { Moved } from "@/components/shell/moved";
 import { ServerShell } from "@/components/shell/server-shell";
 import { Card } from "@/components/ui/card";
 import { Link } from "@/components/ui/link";
@@ -17,8 +18,9 @@ export async function generateMetadata({ params }: Props): Promise<Metadata> {
 
 export default async function ServerLayout({ params, children }: Props & { children: ReactNode }): Promise<ReactNode> {
   const [person, { name }] = [await requirePerson(), await params];
+  const server = await currentStudio().servers.find(name);
   // The pages hold nothing of the server. They read it from the API, which refuses this person too.
-  if (!can(person, "read", await currentStudio().servers.find(name))) {
+  if (!can(person, "read", server)) {
     return (
       <Card
         title={`${name} is limited to some editors`}
@@ -30,6 +32,7 @@ export default async function ServerLayout({ params, children }: Props & { child
       </Card>
     );
   }
+  if (server && server.name !== name) return <Moved from={name} to={server.name} />;
   return (
     <ServerShell key={name} name={name} role={person.role} url={currentStudio().address.endpoint(name)}>
       {children}

@@ -22,7 +22,7 @@ const newServer = async (name) => (await db.servers.create(name)).id;
 const call = (serverId, time, fields = {}) => ({
   ...{ id: firstIdAt(time), serverId, at: "2026-12-26T01:02:03.045Z", endpoint: "live", version: null },
   ...{ method: "tools/call", name: "a", callerType: "key", callerId: "k", callerName: null, client: null },
-  ...{ outcome: "ok", durationMs: 0, detail: "{}", ...fields },
+  ...{ outcome: "ok", durationMs: 0, detail: "{}", count: 1, cause: null, ...fields },
 });
 const idsOf = async (serverId, filter = {}) =>
   (await db.calls.page(serverId, 10, undefined, filter)).map(({ id }) => id);
