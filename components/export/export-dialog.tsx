@@ -19,7 +19,7 @@ import {
 
 const FORMATS = [
   { format: "npm", label: "npm package", hint: "A tarball that installs and runs with no network." },
-  { format: "zip", label: "Project", hint: "A folder of source to edit, build and keep in git." },
+  { format: "folder", label: "Project", hint: "A file for each item, to review, build and keep in git." },
   { format: "mcpb", label: "Claude Desktop", hint: "A bundle that installs with one click." },
   { format: "json", label: "Definition", hint: "One JSON file, for another studio." },
 ] as const;

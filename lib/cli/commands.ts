@@ -1,8 +1,8 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
-import { StudioError } from "@/lib/base/errors";
+import { issuesError, StudioError } from "@/lib/base/errors";
 import type { ServerSummary } from "@/lib/drafts/servers";
-import type { Published } from "@/lib/releases/publishing";
+import type { Published, PublishReview } from "@/lib/releases/publishing";
 import { Connection, type ConnectionFlags, serverPath } from "./connection";
 import { chosenName, hasUnpushedEdits, isProject } from "./folder";
 
@@ -17,14 +17,29 @@ export async function list(flags: ConnectionFlags & { json?: boolean }): Promise
   }
 }
 
+/** It fails where a publish would. */
+async function review(studio: Connection, name: string, force: boolean | undefined): Promise<void> {
+  const { replaces, changed, concerns, warnings }: PublishReview = await (
+    await studio.request("POST", `${serverPath(name)}/reviews`)
+  ).json();
+  for (const { message } of [...warnings, ...(force ? concerns : [])]) console.error(`warning: ${message}`);
+  if (concerns.length > 0 && !force)
+    throw issuesError("needs_force", "Without --force, a publish would be refused.", concerns);
+  console.log(
+    replaces === null ? `Would publish the first version of ${name}.` : `Would replace version ${replaces} of ${name}.`,
+  );
+  for (const part of changed) console.log(`  ${part}`);
+}
+
 export async function publish(
   name: string | undefined,
-  flags: ConnectionFlags & { note?: string; force?: boolean },
+  flags: ConnectionFlags & { note?: string; force?: boolean; dryRun?: boolean },
 ): Promise<void> {
   const { note, force } = flags;
   if (name === undefined && isProject(".") && hasUnpushedEdits(".")) {
     console.error("This folder has edits that were not pushed. They are not in what is being published.");
   }
+  if (flags.dryRun) return review(new Connection(flags), chosenName(name), force);
   const response = await new Connection(flags).request("POST", `${serverPath(chosenName(name))}/versions`, {
     note,
     force,

@@ -1,4 +1,4 @@
-import { type ErrorCode, StudioError } from "@/lib/base/errors";
+import { type ErrorCode, isStudioError, StudioError } from "@/lib/base/errors";
 
 export interface ConnectionFlags {
   url?: string;
@@ -26,6 +26,14 @@ export class Connection {
         "unauthenticated",
         "Set MORTISE_TOKEN to an API token, such as the studio's MORTISE_ADMIN_TOKEN.",
       );
+  }
+
+  /** Reads what may not be there. */
+  find(path: string): Promise<Response | undefined> {
+    return this.request("GET", path).catch((error) => {
+      if (!isStudioError(error) || error.code !== "not_found") throw error;
+      return undefined;
+    });
   }
 
   /** Rejects with the studio's own refusal. */

@@ -3,9 +3,10 @@ import { join, resolve } from "node:path";
 import * as z from "zod";
 import { refusingBadInput, StudioError } from "@/lib/base/errors";
 import { differingPaths, partHashes, SYNC_FILE, type SyncState } from "@/lib/export/sync-state";
+import { serverNameFault } from "@/runtime/definition/names";
 import { parseJson } from "@/runtime/definition/text";
 import { readFolder } from "@/runtime/project/disk";
-import { MANIFEST, type ReadProject, readProject } from "@/runtime/project/layout";
+import { hasReviewLayout, MANIFEST, type ReadProject, readProject } from "@/runtime/project/layout";
 
 // The file may come from someone else's repository, and `pull` removes files that it names.
 const hashes = z.record(
@@ -16,6 +17,7 @@ const syncState = z.object({
   server: z.string().optional(),
   parts: z.record(z.string(), z.string()),
   generated: hashes,
+  others: z.record(z.string(), z.record(z.string(), z.string())).optional(),
 });
 
 export const isProject = (dir: string): boolean => existsSync(join(dir, MANIFEST));
@@ -44,4 +46,18 @@ export function readSyncState(dir: string, server?: string): SyncState {
 
 export function hasUnpushedEdits(dir: string): boolean {
   return differingPaths(partHashes(readLocal(dir).definition), readSyncState(dir).parts).length > 0;
+}
+
+export const isForReview = (dir: string): boolean => isProject(dir) && hasReviewLayout(readFolder(dir));
+
+/** A part's name for people. In the layout for review, an item is not in mortise.json. */
+export const shownPart = (part: string, forReview: boolean): string =>
+  forReview ? part.replace(/^mortise\.json \((?!details)(.*)\)$/s, "$1") : part;
+
+/** The folder's server under another name, as for staging. */
+export function readLocalAs(dir: string, name: string | undefined): ReadProject {
+  const project = readLocal(dir);
+  const fault = name === undefined ? undefined : serverNameFault(name);
+  if (fault) throw new StudioError("invalid", `"${name}" is not a server's name. ${fault}`);
+  return { ...project, definition: { ...project.definition, name: name ?? project.definition.name } };
 }

@@ -1,4 +1,4 @@
-import { Command } from "commander";
+import { Command, Option } from "commander";
 import { isStudioError } from "@/lib/base/errors";
 import packageJson from "@/package.json" with { type: "json" };
 
@@ -64,16 +64,33 @@ function commands(): Command {
   client(program, "pull [name] [folder]", "write a server's draft into a project folder")
     .option("--force", "where both sides changed something, take the studio's version")
     .option("--keep", "where both sides changed something, keep the folder's version")
+    .addOption(new Option("--layout <layout>", "give a new folder one file for each item").choices(["review"]))
+    .option("--settings", "also write the server's access and limits to settings.json")
     .action(lazily(() => import("./pull"), "pull"));
   client(program, "push [folder]", "save a project folder as its server's draft")
     .option("--force", "replace edits in the studio that the folder has not seen")
+    .option("--to <name>", "push to another server, such as one for staging")
+    .option("--settings", "also apply settings.json, which takes effect at once")
+    .option("--dry-run", "say what would change, and change nothing")
     .action(lazily(() => import("./push"), "push"));
+  client(program, "diff [folder]", "compare a folder with its draft; exits 2 if they differ, 3 if callers would break")
+    .option("--version <number>", "a published version, or live, instead of the draft")
+    .option("--to <name>", "compare with another server")
+    .action(lazily(() => import("./diff"), "diff"));
+  client(program, "test [name]", "run the saved tests of a server's draft")
+    .option("--live", "also run those that call the real API")
+    .action(lazily(() => import("./test"), "test"));
+  program
+    .command("convert [folder]")
+    .description("give a project folder one file for each item")
+    .action(lazily(() => import("./convert"), "convert"));
   client(program, "publish [name]", "publish a server's draft")
     .option("--note <text>", "what changed")
     .option("--force", "publish despite breaking changes or missing values")
+    .option("--dry-run", "say what would change, and fail if a publish would")
     .action(lazily(() => import("./commands"), "publish"));
   client(program, "export [name]", "download a server as a package")
-    .option("--format <format>", "npm, zip, mcpb or json", "npm")
+    .option("--format <format>", "npm, folder, zip, mcpb or json", "npm")
     .option("--version <number>", "a published version, instead of the draft")
     .option("--package-name <name>", "the npm package's name")
     .option("--package-version <version>", "the npm package's version")

@@ -5,7 +5,7 @@ import { pack } from "tar-stream";
 
 // Times and modes are fixed, so that the same files always give the same bytes.
 
-export type Files = Record<string, string>;
+export type Files = Record<string, string | Uint8Array>;
 
 const modeOf = (path: string): number => (path === "dist/cli.js" ? 0o755 : 0o644);
 
@@ -24,7 +24,7 @@ export function toTarball(files: Files): Promise<Uint8Array> {
   const tar = pack();
   const mtime = new Date("2020-01-01T00:00:00Z");
   for (const [path, text] of Object.entries(files))
-    tar.entry({ name: `package/${path}`, mode: modeOf(path), mtime }, text);
+    tar.entry({ name: `package/${path}`, mode: modeOf(path), mtime }, Buffer.from(text));
   tar.finalize();
   const gzip = createGzip();
   tar.pipe(gzip);

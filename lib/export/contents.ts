@@ -5,11 +5,13 @@ import type { PackageIdentity } from "@/runtime/definition/package-identity";
 import { jsonFile } from "@/runtime/definition/text";
 import { type Definition, hasTasks, needsSqlDrivers } from "@/runtime/definition/types";
 import { distFiles } from "@/runtime/project/dist-files";
-import { AUTHORING, MANIFEST, manifestText, SOURCES, TYPES } from "@/runtime/project/layout";
+import { authoringPath, definitionFiles, SOURCES, TYPES } from "@/runtime/project/layout";
 import { noticesFile } from "@/runtime/project/notices";
+import { BOOKKEEPING } from "@/runtime/project/review-layout";
 import type { Files } from "./archives";
 import { readKit } from "./kit";
-import { packageManifest, projectManifest, registryManifest, runtimeManifest } from "./manifests";
+import { packageManifest, projectManifest, registryManifest, reviewManifest, runtimeManifest } from "./manifests";
+import { packedRuntime } from "./packed-runtime";
 import { readme } from "./readme";
 import { fileHashes, partHashes, SYNC_FILE, type SyncState } from "./sync-state";
 
@@ -82,16 +84,44 @@ export function projectFiles(definition: Definition, identity: PackageIdentity, 
     "NOTICES.md": noticesFile(kit.notices),
     "server.json": jsonFile(registryManifest(definition, identity)),
     "tsconfig.json": jsonFile(TSCONFIG),
-    [TYPES]: declarations(definition, AUTHORING),
+    [TYPES]: declarations(definition, authoringPath(false)),
     Dockerfile: DOCKERFILE,
     ".dockerignore": `${IGNORED}.git\n`,
     ".gitignore": IGNORED,
-    "runtime/package.json": jsonFile(runtimeManifest()),
+    // The drivers are always there, so that an `sql` handler can be added later. Only a server that has one bundles them.
+    "runtime/package.json": jsonFile(runtimeManifest(true)),
     ...kit.sources,
   };
+  return withSource(definition, false, generated);
+}
+
+/** A project folder in the layout for review. It leaves out what each build writes. */
+export async function reviewFiles(
+  definition: Definition,
+  identity: PackageIdentity,
+  lockfile: string | undefined,
+): Promise<Files> {
+  const runtime = await packedRuntime(needsSqlDrivers(definition));
+  const generated = {
+    "package.json": jsonFile(reviewManifest(definition, identity, runtime.path)),
+    ...(lockfile && { "package-lock.json": lockfile }),
+    "README.md": readme(definition, identity, "review"),
+    "server.json": jsonFile(registryManifest(definition, identity)),
+    "tsconfig.json": jsonFile(TSCONFIG),
+    [TYPES]: declarations(definition, authoringPath(true)),
+    Dockerfile: DOCKERFILE,
+    ".dockerignore": `${IGNORED}.git\n`,
+    ".gitignore": `${IGNORED.replace("*.tgz", "/*.tgz")}/${TYPES}\n/NOTICES.md\n`,
+    // GitHub folds such files in a pull request.
+    ".gitattributes": `${BOOKKEEPING}** linguist-generated\n${SYNC_FILE} linguist-generated\n`,
+  };
+  return { ...withSource(definition, true, generated), [runtime.path]: runtime.bytes };
+}
+
+function withSource(definition: Definition, isForReview: boolean, generated: Record<string, string>): Files {
   const state: SyncState = { parts: partHashes(definition), generated: fileHashes(Object.entries(generated)) };
   return {
-    [MANIFEST]: manifestText(definition),
+    ...definitionFiles(definition, isForReview),
     ...Object.fromEntries(Object.entries(definition.files ?? {}).map(([path, source]) => [SOURCES + path, source])),
     ...generated,
     [SYNC_FILE]: jsonFile(state),

@@ -13,7 +13,7 @@ import { withLockfile } from "@/runtime/project/lockfile";
 import type { ArchiveTask } from "./worker";
 
 export interface ExportRequest {
-  format: "npm" | "zip" | "mcpb" | "json";
+  format: "npm" | "folder" | "zip" | "mcpb" | "json";
   /** A published version. Without one, the draft. */
   version?: number;
   packageName?: string;
@@ -25,6 +25,8 @@ export interface Download {
   type: string;
   bytes: Uint8Array;
 }
+
+const ENDINGS = { npm: "tgz", folder: "zip", zip: "zip", mcpb: "mcpb" };
 
 interface Source {
   definition: Definition;
@@ -64,11 +66,11 @@ export class Exports {
     };
     // A project is source, so even a draft with errors can leave as one.
     const task: ArchiveTask =
-      format === "zip"
+      format === "zip" || format === "folder"
         ? { format, definition, identity, lockfile: await lockfile() }
         : { format, definition, identity, bundle: await built() };
     return {
-      fileName: `${archiveName(identity)}.${format === "npm" ? "tgz" : format}`,
+      fileName: `${archiveName(identity)}.${ENDINGS[format]}`,
       type: format === "npm" ? "application/gzip" : "application/zip",
       bytes: await inWorker("export-worker", task, "The server cannot be exported"),
     };

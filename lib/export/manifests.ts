@@ -4,6 +4,7 @@ import { commandName, type PackageIdentity } from "@/runtime/definition/package-
 import type { Definition, EnvVariable } from "@/runtime/definition/types";
 import { isSecret, onlyListed } from "@/runtime/definition/types";
 import { packageFields } from "@/runtime/project/layout";
+import { RUNTIME_PACKAGE } from "@/runtime/project/review-layout";
 import { exportedEnv } from "./exported-env";
 
 const summary = ({ description, title, name }: Definition): string =>
@@ -50,6 +51,17 @@ export function projectManifest(definition: Definition, identity: PackageIdentit
   };
 }
 
+/** `runtime` is the path of the runtime's tarball. */
+export function reviewManifest(definition: Definition, identity: PackageIdentity, runtime: string): JsonObject {
+  const { workspaces: _, scripts, ...first } = projectManifest(definition, identity);
+  const test = `npm run build && ${RUNTIME_PACKAGE} smoke && ${RUNTIME_PACKAGE} saved-tests`;
+  return {
+    ...first,
+    scripts: { ...(scripts as object), build: `${RUNTIME_PACKAGE} build`, test },
+    devDependencies: { [RUNTIME_PACKAGE]: `file:${runtime}` },
+  };
+}
+
 const VERSIONS = { ...packageJson.dependencies, ...packageJson.devDependencies };
 const RUNTIME_PACKAGES = [
   ...["@cfworker/json-schema", "@modelcontextprotocol/client", "@modelcontextprotocol/server"],
@@ -70,15 +82,14 @@ const RUNTIME_PACKAGES = [
     "zod",
   ],
 ] as (keyof typeof VERSIONS)[];
-/** Always there, so that an `sql` handler can be added to a project later. Only one that has any bundles them. */
 const DRIVER_PACKAGES = ["@types/pg", "@types/pg-cursor", "mysql2", "pg", "pg-cursor"] as const;
 
-export function runtimeManifest(): JsonObject {
+export function runtimeManifest(withDrivers: boolean): JsonObject {
   const dependencies = Object.fromEntries(
-    [...RUNTIME_PACKAGES, ...DRIVER_PACKAGES].sort().map((name) => [name, VERSIONS[name]]),
+    [...RUNTIME_PACKAGES, ...(withDrivers ? DRIVER_PACKAGES : [])].sort().map((name) => [name, VERSIONS[name]]),
   );
   return {
-    name: "mortise-runtime",
+    name: RUNTIME_PACKAGE,
     version: packageJson.version,
     private: true,
     license: "MIT",

@@ -38,21 +38,29 @@ function hostSnippets({ name, env: variables = [] }: Definition, command: string
   ];
 }
 
-const PROJECT_NOTES = [
+const FIRST_PATHS = `| \`mortise.json\` | The tools, resources, prompts and settings |`;
+const REVIEW_PATHS = `| \`tools/\`, \`resources/\`, \`prompts/\`, \`tests/\` | One JSON file for each |
+| \`mortise.json\` | The server's name, variables and APIs |`;
+
+const projectNotes = (isForReview: boolean): string[] => [
   "## Change it",
   `| Path | Holds |
 | --- | --- |
-| \`mortise.json\` | The tools, resources, prompts and settings |
+${isForReview ? REVIEW_PATHS : FIRST_PATHS}
 | \`src/\` | The handlers. Each is a module whose default export is \`(args, ctx) => result\`. |
 | \`package.json\` | The packages that handlers import. Add one with \`npm install\`. |
 | \`mortise.d.ts\`, \`NOTICES.md\` | The handlers' types and the bundled licences, which each build writes |
-| \`runtime/\` | The code that builds and serves all this |
+${isForReview ? "| `.mortise/` | The items' order, where imported ones came from, and the packed runtime. Commit it. |" : "| `runtime/` | The code that builds and serves all this |"}
 | \`server.json\` | The entry for the MCP registry. Put your GitHub name in its \`name\`, and in \`mcpName\` in package.json. |`,
   "`npm run build` writes `dist/`. `npm test` builds, checks that every handler loads and that clients see every item, and replays the saved tests; `LIVE_TESTS=1` adds those that run for real. `npm pack` makes a tarball. A Mortise studio can import the tarball, or a zip of this folder.",
   "`mortise pull` and `mortise push` keep this folder in step with a studio. They note what they last saw in `.mortise-sync.json`, so commit that too.",
 ];
 
-export function readme(definition: Definition, identity: PackageIdentity, kind: "package" | "project"): string {
+export function readme(
+  definition: Definition,
+  identity: PackageIdentity,
+  kind: "package" | "project" | "review",
+): string {
   const { name, title, description, tools = [], resources = [], prompts = [] } = onlyListed(definition);
   const [command, env] = [commandName(identity), exportedEnv(definition)];
   const install = `npm install --global ./${archiveName(identity)}.tgz`;
@@ -69,7 +77,7 @@ export function readme(definition: Definition, identity: PackageIdentity, kind: 
     `# ${plain(title) || name}`,
     plain(description),
     "An [MCP](https://modelcontextprotocol.io) server for Node 20.19 or later.",
-    fenced("sh", [...(kind === "project" ? ["npm install", "npm pack"] : []), install, `${command} --help`].join("\n")),
+    fenced("sh", [...(kind !== "package" ? ["npm install", "npm pack"] : []), install, `${command} --help`].join("\n")),
     "It runs **without the sandbox** of the studio that it was made in. Its handlers can read files, start programs and reach any host, as the user who runs it can. `allowedHosts` is not enforced.",
     ...table(
       "Tools",
@@ -96,10 +104,10 @@ export function readme(definition: Definition, identity: PackageIdentity, kind: 
     ),
     "With `MCP_BEARER_TOKEN` set, callers must send it as `Authorization: Bearer <token>`.",
     fenced("sh", `MCP_BEARER_TOKEN=VALUE ${command} --http --port 3000`),
-    ...(kind === "project" ? ["In a container:", docker] : []),
+    ...(kind !== "package" ? ["In a container:", docker] : []),
     "The package also exports a web-standard handler. `createHandler(options)` makes one with other settings.",
     fenced("js", `import server from "${identity.name}";\n\nDeno.serve({ hostname: "127.0.0.1" }, server.fetch);`),
-    ...(kind === "project" ? PROJECT_NOTES : []),
+    ...(kind !== "package" ? projectNotes(kind === "review") : []),
   ];
   return `${sections.filter(Boolean).join("\n\n")}\n`;
 }

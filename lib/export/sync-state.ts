@@ -15,6 +15,8 @@ export interface SyncState {
   parts: Hashes;
   /** Of the other files, as the studio wrote them. */
   generated: Hashes;
+  /** The same as `parts`, for each server that `push --to` has written, by its id. */
+  others?: Record<string, Hashes>;
 }
 
 const hash = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 20);

@@ -3,8 +3,9 @@ import { limits, mebibytes } from "@/runtime/definition/limits";
 import { splitSkillFile } from "@/runtime/definition/skill-files";
 import { parseJson } from "@/runtime/definition/text";
 import { handlerFiles } from "@/runtime/definition/types";
-import { MANIFEST, type ReadProject, readProject, SOURCES } from "@/runtime/project/layout";
+import { hasReviewLayout, MANIFEST, type ReadProject, readProject, SOURCES } from "@/runtime/project/layout";
 import { withLockfile } from "@/runtime/project/lockfile";
+import { IMPORTS_FILE, isItemFile, ORDER_FILE } from "@/runtime/project/review-layout";
 import { readArchive } from "./archive";
 import { holdsSkill } from "./import-skill";
 
@@ -47,10 +48,12 @@ function loneDefinition(bytes: Buffer): Map<string, Buffer> {
 export async function importPackage(bytes: Buffer): Promise<ReadProject> {
   const archive = await readArchive(bytes);
   const folder = archive ? projectIn(archive) : loneDefinition(bytes);
-  const size = [...folder].reduce(
-    (sum, [path, { length }]) => sum + (path === MANIFEST || path.startsWith(SOURCES) ? length : 0),
-    0,
-  );
+  const isForReview = hasReviewLayout(folder);
+  const isOwn = (path: string): boolean =>
+    path === MANIFEST ||
+    path.startsWith(SOURCES) ||
+    (isForReview && (isItemFile(path) || [ORDER_FILE, IMPORTS_FILE].includes(path)));
+  const size = [...folder].reduce((sum, [path, { length }]) => sum + (isOwn(path) ? length : 0), 0);
   if (size > limits.definitionBytes) {
     throw new StudioError(
       "too_large",

@@ -1,7 +1,8 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { InputError } from "../definition/text";
-import { isLitter, LOCKFILE, MANIFEST, SOURCES } from "./layout";
+import { hasReviewLayout, isLitter, LOCKFILE, MANIFEST, SOURCES } from "./layout";
+import { IMPORTS_FILE, isItemFile, LIST_FOLDERS, ORDER_FILE } from "./review-layout";
 
 function* sourcePaths(dir: string, folder: string): Generator<string> {
   for (const entry of readdirSync(join(dir, folder), { withFileTypes: true })) {
@@ -16,8 +17,17 @@ function* sourcePaths(dir: string, folder: string): Generator<string> {
 /** The files on disk that make up a project's definition. */
 export function readFolder(dir: string): Map<string, Uint8Array> {
   const sources = existsSync(join(dir, SOURCES)) ? [...sourcePaths(dir, SOURCES)].sort() : [];
-  const paths = [MANIFEST, "package.json", LOCKFILE].filter((path) => existsSync(join(dir, path)));
-  return new Map([...paths, ...sources].map((path) => [path, readFileSync(join(dir, path))]));
+  const read = (paths: string[]): [string, Uint8Array][] =>
+    paths.filter((path) => existsSync(join(dir, path))).map((path) => [path, readFileSync(join(dir, path))]);
+  const folder = new Map(read([MANIFEST, "package.json", LOCKFILE, ...sources]));
+  return hasReviewLayout(folder)
+    ? new Map([...folder, ...read([ORDER_FILE, IMPORTS_FILE, ...itemFilesIn(dir)])])
+    : folder;
+}
+
+export function itemFilesIn(dir: string): string[] {
+  const lists = LIST_FOLDERS.filter((list) => existsSync(join(dir, `${list}/`)));
+  return lists.flatMap((list) => [...sourcePaths(dir, `${list}/`)]).filter(isItemFile);
 }
 
 export function writeFiles(dir: string, files: Iterable<[path: string, content: string | Uint8Array]>): void {

@@ -1,8 +1,11 @@
+import { Buffer } from "node:buffer";
 import { validateDefinition } from "../check/validate";
 import { isObject, type JsonObject } from "../definition/json";
+import { BINARY_ENDING } from "../definition/skill-files";
 import { decodeText, InputError, jsonFile, parseJson } from "../definition/text";
 import { type Definition, LOCKFILE_KEY } from "../definition/types";
 import { portableLockfile } from "./lockfile";
+import { joinItems, REVIEW_LAYOUT, RUNTIME_PACKAGE, splitItems } from "./review-layout";
 
 // A definition as a folder: its files are under src/, its dependencies in package.json, and the rest in mortise.json.
 
@@ -11,7 +14,8 @@ export const SOURCES = "src/";
 export const LOCKFILE = "package-lock.json";
 /** The generated types, and the path from them to what they build on. */
 export const TYPES = "mortise.d.ts";
-export const AUTHORING = "./runtime/definition/authoring";
+export const authoringPath = (isForReview: boolean): string =>
+  `${isForReview ? RUNTIME_PACKAGE : "."}/runtime/definition/authoring`;
 
 /** Left by operating systems and tools. No definition has a file with such a name. */
 export function isLitter(path: string): boolean {
@@ -28,6 +32,22 @@ export function manifestText(definition: Definition): string {
   if (manifest.files) manifest.files = {};
   if (Object.keys(manifest).at(-1) === "files" && Object.keys(definition.files ?? {}).length > 0) delete manifest.files;
   return jsonFile(manifest);
+}
+
+/** The files that hold all of a definition but its sources and its dependencies. */
+export function definitionFiles(definition: Definition, isForReview: boolean): Record<string, string> {
+  if (!isForReview) return { [MANIFEST]: manifestText(definition) };
+  const { head, files } = splitItems(definition);
+  return { [MANIFEST]: manifestText(head), ...files };
+}
+
+/** A mortise.json that cannot be read is reported by whoever reads the project. */
+export function hasReviewLayout(folder: ReadonlyMap<string, Uint8Array>): boolean {
+  try {
+    return readObject(folder.get(MANIFEST) as Uint8Array, MANIFEST).layout === REVIEW_LAYOUT;
+  } catch {
+    return false;
+  }
 }
 
 /**
@@ -69,6 +89,7 @@ function readLockfile(folder: ReadonlyMap<string, Uint8Array>, warnings: string[
 function readSources(
   folder: ReadonlyMap<string, Uint8Array>,
   verbatim: unknown[],
+  skills: unknown,
   warnings: string[],
 ): [string, string][] {
   return [...folder].flatMap(([name, bytes]): [string, string][] => {
@@ -78,10 +99,14 @@ function readSources(
       warnings.push(`${name} looks private, and was left out.`);
       return [];
     }
+    const isInSkill = Array.isArray(skills) && skills.some((skill) => path.startsWith(`${skill?.folder}/`));
     try {
-      if (verbatim.includes(path)) return [[path, decodeText(bytes, name, true)]];
+      // Windows' own scripts need their line ends.
+      if (verbatim.includes(path) || (isInSkill && /\.(bat|cmd)$/i.test(path)))
+        return [[path, decodeText(bytes, name, true)]];
       return [[path.normalize(), decodeText(bytes, name).replaceAll("\r\n", "\n")]];
     } catch (error) {
+      if (isInSkill) return [[path.normalize() + BINARY_ENDING, Buffer.from(bytes).toString("base64")]];
       if (/\.([cm]?[jt]s|json)$/.test(path)) throw error;
       warnings.push(`${name} is not UTF-8 text, and was left out.`);
       return [];
@@ -95,11 +120,14 @@ export function readProject(folder: ReadonlyMap<string, Uint8Array>): ReadProjec
   if (!manifestBytes) throw new InputError(`There is no ${MANIFEST} here.`);
   const { [LOCKFILE_KEY]: embedded, ...input } = readObject(manifestBytes, MANIFEST);
   const { dependencies, mortise } = packageBytes ? readObject(packageBytes, "package.json") : ({} as JsonObject);
+  const isForReview = input.layout === REVIEW_LAYOUT;
+  if (isForReview) delete input.layout;
+  const sources = isForReview ? joinItems(input, folder) : new Map<string, string>();
   const warnings: string[] = [];
   const verbatim = isObject(mortise) && Array.isArray(mortise.verbatim) ? mortise.verbatim : [];
   const additions = {
     dependencies: isObject(dependencies) ? Object.entries(dependencies) : [],
-    files: readSources(folder, verbatim, warnings),
+    files: readSources(folder, verbatim, input.skills, warnings),
   };
   for (const [key, entries] of Object.entries(additions)) {
     const written = input[key] ?? {};
@@ -108,7 +136,10 @@ export function readProject(folder: ReadonlyMap<string, Uint8Array>): ReadProjec
       input[key] = Object.fromEntries([...Object.entries(written), ...entries]);
   }
   const validation = validateDefinition(input);
-  if (!validation.ok) throw new InputError(validation.issues);
+  const inItsFile = (path: string): string =>
+    path.replace(/^\/\w+\/\d+/, (item) => (sources.has(item) ? `${sources.get(item)}#` : item)).replace(/#$/, "");
+  if (!validation.ok)
+    throw new InputError(validation.issues.map((issue) => ({ ...issue, path: inItsFile(issue.path) })));
   return {
     definition: validation.definition,
     warnings,

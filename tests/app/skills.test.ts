@@ -5,6 +5,7 @@ import { describe, expect, inject, onTestFinished, test } from "vitest";
 import * as z from "zod";
 import { importSkills } from "@/lib/import/import-skill";
 import { skillProblems } from "@/runtime/check/skill-problems";
+import { readProject } from "@/runtime/project/layout";
 import { readFrontmatter } from "@/runtime/skills/frontmatter";
 import { api, createServer } from "../support/api";
 import { connect, ERAS, newClient } from "../support/clients";
@@ -156,4 +157,23 @@ test("any fields that are written as JSON are read back, whatever the line ends 
     }),
     { seed: 17 },
   );
+});
+
+test("a skill's folder that is copied into a project keeps its binary files and its Windows scripts", () => {
+  const manifest = { format: 1, name: "a", skills: [{ folder: "skills/s" }] };
+  const folder = {
+    "mortise.json": JSON.stringify(manifest),
+    "src/skills/s/SKILL.md": "---\r\nname: s\r\ndescription: d\r\n---\r\n",
+    "src/skills/s/run.bat": "echo\r\n",
+    "src/skills/s/pic.png": [0x89, 0xff, 0],
+  };
+  const { definition, warnings } = readProject(
+    new Map(Object.entries(folder).map(([path, data]) => [path, Buffer.from(data)])),
+  );
+  expect(warnings).toEqual([]);
+  expect(definition.files).toEqual({
+    "skills/s/SKILL.md": "---\nname: s\ndescription: d\n---\n",
+    "skills/s/run.bat": "echo\r\n",
+    "skills/s/pic.png.base64": "if8A",
+  });
 });

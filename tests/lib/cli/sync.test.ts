@@ -1,51 +1,13 @@
 import { existsSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { expect, inject, onTestFinished, test, vi } from "vitest";
-import { runCommand } from "@/lib/cli/program";
-import { writeFiles } from "@/runtime/project/disk";
+import { expect, inject, test } from "vitest";
 import { codeTools, createServer, uniqueName } from "../../support/api";
+import { folder, spawned } from "../../support/cli";
 import { callOnce, textOf } from "../../support/clients";
 import { exported, unzipped } from "../../support/exported";
-import { ADMIN_TOKEN, removeDir, spawnMortise, tempDir } from "../../support/studio";
 
 const studio = inject("studio");
 const saying = (word) => `export default () => "${word}";\n`;
-
-const env = { MORTISE_URL: studio.url, MORTISE_TOKEN: ADMIN_TOKEN };
-
-// Each gives the exit code, and then all that was printed.
-
-async function spawned(dir, args) {
-  const started = spawnMortise(args, { cwd: dir, env });
-  return `${await started.exited} ${started.stdout}${started.stderr}`;
-}
-
-async function inProcess(dir, args) {
-  const [cwd, printed] = [process.cwd(), { log: "", error: "" }];
-  for (const level of ["log", "error"])
-    vi.spyOn(console, level).mockImplementation((text) => {
-      printed[level] += `${text}\n`;
-    });
-  for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
-  process.chdir(dir);
-  try {
-    return `${(await runCommand(args)) ? 0 : 1} ${printed.log}${printed.error}`;
-  } finally {
-    process.chdir(cwd);
-    vi.restoreAllMocks();
-    vi.unstubAllEnvs();
-  }
-}
-
-function folder(dir = tempDir()) {
-  onTestFinished(() => removeDir(dir));
-  return {
-    dir,
-    read: (path) => readFileSync(join(dir, path), "utf8"),
-    write: (path, text) => writeFiles(dir, [[path, text]]),
-    mortise: (...args) => inProcess(dir, args),
-  };
-}
 
 async function pulled() {
   const server = await createServer(studio, codeTools({ a: saying("a"), b: saying("b") }));

@@ -5,7 +5,7 @@ import { ruled } from "@/runtime/definition/field-shapes";
 import { packageNameFault, packageVersionFault } from "@/runtime/definition/package-identity";
 
 const query = z.object({
-  format: z.enum(["npm", "zip", "mcpb", "json"]).default("npm"),
+  format: z.enum(["npm", "folder", "zip", "mcpb", "json"]).default("npm"),
   version: z.coerce.number("Give the number of a published version, such as 3.").int().positive().optional(),
   packageName: ruled(packageNameFault).optional(),
   packageVersion: ruled(packageVersionFault).optional(),
