@@ -34,7 +34,11 @@ export function CallList({ calls, chosen, onChoose }: CallListProps): ReactNode 
               type="button"
               aria-pressed={call.id === chosen}
               onClick={() => onChoose(call.id === chosen ? "" : call.id)}
-              className={clsx(COLUMNS, "h-11 w-full text-left", call.id === chosen ? "bg-accent/10" : "hover:bg-panel")}
+              className={clsx(
+                COLUMNS,
+                "h-11 w-full text-left",
+                call.id === chosen ? "bg-panel shadow-[inset_3px_0_var(--color-accent)]" : "hover:bg-panel",
+              )}
             >
               <span className="leading-4 *:whitespace-normal!">
                 <Time at={call.at} />
