@@ -6,7 +6,9 @@ import { Input, Select } from "@/components/ui/inputs";
 import type { CallView, ChangeView } from "./use-call-view";
 
 const moment = (at: string): string =>
-  new Date(at).toLocaleString(undefined, { dateStyle: "short", timeStyle: "medium" });
+  Number.isNaN(Date.parse(at))
+    ? at
+    : new Date(at).toLocaleString(undefined, { dateStyle: "short", timeStyle: "medium" });
 
 export function CallFilters({ view, onChange }: { view: CallView; onChange: ChangeView }): ReactNode {
   const bind = (key: keyof CallView) => ({

@@ -51,15 +51,18 @@ export function failingText(
 export function recoveredText(
   { server, calls }: Place,
   ended: { tool: string; since: Date; isGone: boolean }[],
+  stillFailing: string[],
 ): string {
   const lines = ended.map(({ tool, since, isGone }) =>
     isGone
       ? `${code(tool)} is no longer served.`
       : `${code(tool)} works again, after ${lasting(Date.now() - since.getTime())}.`,
   );
-  return [`On the server ${code(server)}, an outage has ended.`, ...limited(lines), `${calls}?endpoint=live`].join(
-    "\n",
-  );
+  return [
+    `On the server ${code(server)}, an outage has ended.`,
+    ...limited([...lines, ...stillFailing.map((tool) => `${code(tool)} is still failing.`)]),
+    `${calls}?endpoint=live`,
+  ].join("\n");
 }
 
 export const testText = ({ server, calls }: Place): string =>

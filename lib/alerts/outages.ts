@@ -97,6 +97,9 @@ export class Outages {
     }
     if (began.length + ended.length === 0) return;
     const [place, [mark]] = [this.#placeOf(server), await audit.marks(server, 0, now + 1, 1)];
+    const stillFailing = known.flatMap(({ tool, endedAt }) =>
+      endedAt || ended.some((each) => each.tool === tool) ? [] : [tool],
+    );
     const isFirst = await db.transaction(async ({ alerts }) => {
       // Another replica may have come to the same verdict meanwhile.
       const sorted = (outages: StoredOutage[]): string =>
@@ -109,7 +112,7 @@ export class Outages {
         await alerts.putOutage({ serverId, tool, since: new Date(since), endedAt: null });
       for (const { tool, since } of ended) await alerts.putOutage({ serverId, tool, since, endedAt: new Date(now) });
       const texts = [
-        ended.length > 0 && recoveredText(place, ended),
+        ended.length > 0 && recoveredText(place, ended, stillFailing),
         began.length > 0 && failingText(place, began, mark),
       ];
       for (const text of (await alerts.url(serverId)) ? texts : [])

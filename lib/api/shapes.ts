@@ -2,14 +2,14 @@ import * as z from "zod";
 import { passwordShape } from "@/lib/auth/password-shape";
 import { ROLES } from "@/lib/auth/roles";
 import { ruled } from "@/runtime/definition/field-shapes";
-import { groupNameFault, labelFault, serverNameFault } from "@/runtime/definition/names";
+import { labelFault, serverNameFault } from "@/runtime/definition/names";
 import { ROW_KINDS } from "@/runtime/definition/rows";
 
 // Parts of request bodies that several routes share.
 
 export const label = ruled(labelFault);
 export const role = z.enum(ROLES);
-export const groups = z.array(ruled(groupNameFault)).max(1_000);
+export { groups } from "@/lib/settings/settings-shape";
 export const email = z.email("Enter an email address such as you@example.com.");
 export const password = passwordShape;
 export const newAccount = z.strictObject({

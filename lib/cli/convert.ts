@@ -39,10 +39,18 @@ export async function convert(dir: string | undefined = "."): Promise<void> {
   takeRuntime(dir, files);
   takeFiles(dir, generatedToTake(dir, state.generated, generated, false), files);
   const others = Array.isArray(workspaces) ? workspaces.filter((each) => each !== "runtime") : [];
-  const { build, test } = wanted.scripts;
+  const converted = Object.entries({ ...wanted.scripts, ...(scripts as object) }).map(([key, script]) => [
+    key,
+    String(script)
+      .replace("tsx runtime/project/build.ts", wanted.scripts.build)
+      .replace(
+        /tsx --test runtime\/project\/smoke\.ts( runtime\/project\/saved-tests\.ts)?/,
+        wanted.scripts.test.replace("npm run build && ", ""),
+      ),
+  ]);
   const manifest = {
     ...own,
-    scripts: { ...wanted.scripts, ...(scripts as object), build, test },
+    scripts: Object.fromEntries(converted),
     ...(others.length > 0 && { workspaces: others }),
     devDependencies: { ...(devDependencies as object), ...wanted.devDependencies },
   };

@@ -2,7 +2,14 @@ import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import * as z from "zod";
 import { refusingBadInput, StudioError } from "@/lib/base/errors";
-import { differingPaths, partHashes, SYNC_FILE, type SyncState } from "@/lib/export/sync-state";
+import {
+  differingPaths,
+  type Hashes,
+  OTHERS_FILE,
+  partHashes,
+  SYNC_FILE,
+  type SyncState,
+} from "@/lib/export/sync-state";
 import { serverNameFault } from "@/runtime/definition/names";
 import { parseJson } from "@/runtime/definition/text";
 import { readFolder } from "@/runtime/project/disk";
@@ -17,7 +24,6 @@ const syncState = z.object({
   server: z.string().optional(),
   parts: z.record(z.string(), z.string()),
   generated: hashes,
-  others: z.record(z.string(), z.record(z.string(), z.string())).optional(),
 });
 
 export const isProject = (dir: string): boolean => existsSync(join(dir, MANIFEST));
@@ -31,7 +37,14 @@ export function readLocal(dir: string): ReadProject {
 export function chosenName(name: string | undefined): string {
   if (name === undefined && !isProject("."))
     throw new StudioError("invalid", "Name a server, or run this in its folder.");
-  return name ?? readLocal(".").definition.name;
+  if (name !== undefined) return name;
+  // Only this file is read, so that `pull --force` can repair the others.
+  const written = Object(
+    refusingBadInput(`The project in ${resolve(".")} cannot be read.`, () =>
+      parseJson(readFileSync(MANIFEST), MANIFEST),
+    ),
+  ).name;
+  return typeof written === "string" ? written : readLocal(".").definition.name;
 }
 
 /** Without a readable record of this very server nothing counts as seen, so nothing is overwritten or removed. */
@@ -41,6 +54,17 @@ export function readSyncState(dir: string, server?: string): SyncState {
     return !server || !state.server || state.server === server ? state : { ...state, parts: {} };
   } catch {
     return { parts: {}, generated: {} };
+  }
+}
+
+/** What `push --to` last wrote to each other server, by its id. It is no part of the project, or branches would conflict in it. */
+export function readOthers(dir: string): Record<string, Hashes> {
+  try {
+    return z
+      .record(z.string(), syncState.shape.parts)
+      .parse(parseJson(readFileSync(join(dir, OTHERS_FILE)), OTHERS_FILE));
+  } catch {
+    return {};
   }
 }
 

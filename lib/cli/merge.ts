@@ -2,6 +2,7 @@ import { StudioError } from "@/lib/base/errors";
 import { definitionParts, differingPaths, type Hashes, ORDER, partHashes } from "@/lib/export/sync-state";
 import { joinParts, type Part } from "@/runtime/definition/rows";
 import type { Definition } from "@/runtime/definition/types";
+import { shownPart } from "./folder";
 
 export interface Merge {
   definition: Definition;
@@ -15,6 +16,7 @@ export function merge(
   local: Definition,
   remote: Definition,
   winner: "local" | "remote" | undefined,
+  forReview: boolean,
 ): Merge {
   const [here, there] = [partHashes(local), partHashes(remote)];
   const changedThere = differingPaths(here, there).filter((name) => there[name] !== base[name]);
@@ -23,7 +25,7 @@ export function merge(
   if (conflicts.length > 0 && !winner) {
     throw new StudioError(
       "conflict",
-      `Nothing was pulled, because both the studio and this folder changed ${conflicts.join(", ")}. For these alone, pass --force to take the studio's version or --keep to keep yours.`,
+      `Nothing was pulled, because both the studio and this folder changed ${conflicts.map((part) => shownPart(part, forReview)).join(", ")}. For these alone, pass --force to take the studio's version or --keep to keep yours.`,
     );
   }
   const taken = changedThere.filter((name) => winner !== "local" || !conflicts.includes(name));

@@ -48,8 +48,8 @@ export function checkRoomForItems(dir: string): void {
     );
 }
 
-/** A file that means the same is left as its author has formatted it. */
-export function writeItems(dir: string, definition: Definition): void {
+/** A file that means the same is left as its author has formatted it. If the folder could not be read, no item is removed. */
+export function writeItems(dir: string, definition: Definition, keepsOthers = false): void {
   const files = new Map(Object.entries(definitionFiles(definition, true)));
   const isSame = (path: string): boolean => {
     try {
@@ -63,7 +63,7 @@ export function writeItems(dir: string, definition: Definition): void {
   };
   takeFiles(
     dir,
-    [...itemFilesIn(dir), ...files.keys()].filter((path) => !isSame(path)),
+    [...(keepsOthers ? [] : itemFilesIn(dir)), ...files.keys()].filter((path) => !isSame(path)),
     files,
   );
 }

@@ -18,7 +18,12 @@ import { checkRoomForItems, generatedToTake, readPackage, takeFiles, takeRuntime
 import { pullSettings } from "./settings-file";
 
 /** What the folder holds, and the base to compare it with. One that is no project yet may still have a src/ of its own. */
-function localSide(dir: string, name: string, seen: Hashes, force: boolean): { local: Definition; base: Hashes } {
+function localSide(
+  dir: string,
+  name: string,
+  seen: Hashes,
+  force: boolean,
+): { local: Definition; base: Hashes; isPartial?: true } {
   const blank: Definition = { format: FORMAT, name };
   try {
     if (isProject(dir)) return { local: readLocal(dir).definition, base: seen };
@@ -28,7 +33,7 @@ function localSide(dir: string, name: string, seen: Hashes, force: boolean): { l
   const files = (): Map<string, Uint8Array> =>
     new Map([...readFolder(dir), [MANIFEST, Buffer.from(JSON.stringify(blank))]]);
   const { definition } = refusingBadInput(`The files in ${dir} cannot be read.`, () => readProject(files()));
-  return { local: definition, base: partHashes(blank) };
+  return { local: definition, base: partHashes(blank), isPartial: true };
 }
 
 /** The package's name and version are the folder's own, so the generated files are asked for under them. */
@@ -78,16 +83,18 @@ export async function pull(
   const files = (await readArchive(Buffer.from(await response.arrayBuffer()))) ?? new Map<string, Buffer>();
   const { definition: remote } = refusingBadInput("The studio's answer cannot be read.", () => readProject(files));
   const state = readSyncState(dir, server);
-  const next: SyncState = { ...JSON.parse(String(files.get(SYNC_FILE))), server, others: state.others };
+  const next: SyncState = { ...JSON.parse(String(files.get(SYNC_FILE))), server };
 
-  const { local, base } = localSide(dir, name, state.parts, force);
-  if (local.name !== name) throw new StudioError("conflict", `${dir} holds the server ${local.name}, not ${name}.`);
-  const { definition, taken } = merge(base, local, remote, force ? "remote" : keep ? "local" : undefined);
+  const { local, base, isPartial } = localSide(dir, name, state.parts, force);
+  // After a rename, the folder and the command may each have either name.
+  if (local.name !== name && local.name !== remote.name && state.server !== server)
+    throw new StudioError("conflict", `${dir} holds the server ${local.name}, not ${name}.`);
+  const { definition, taken } = merge(base, local, remote, force ? "remote" : keep ? "local" : undefined, forReview);
 
   const sources = taken.filter((part) => part.startsWith(SOURCES));
   takeFiles(dir, [...sources, ...generatedToTake(dir, state.generated, next.generated, force)], files);
   if (isNew || force || taken.some((part) => part.startsWith(MANIFEST))) {
-    if (forReview) writeItems(dir, definition);
+    if (forReview) writeItems(dir, definition, isPartial);
     else writeFiles(dir, [[MANIFEST, manifestText(definition)]]);
   }
   const hasNewRuntime = forReview && takeRuntime(dir, files);
@@ -106,10 +113,10 @@ export async function pull(
   const updated = { ...(scaffold || current), ...packageFields(definition), ...runtime };
   if (JSON.stringify(updated) !== JSON.stringify(current)) writeFiles(dir, [["package.json", jsonFile(updated)]]);
   writeFiles(dir, [[SYNC_FILE, jsonFile(next)]]);
-  if (flags.settings) await pullSettings(studio, name, dir);
+  if (flags.settings) await pullSettings(studio, name, dir, force);
 
   if (isNew) return console.log(`Pulled ${name} into ${dir}`);
   for (const part of taken) console.log(`${part in next.parts ? "Updated" : "Removed"} ${shownPart(part, forReview)}`);
   if (hasNewRuntime) console.log("Updated the runtime. Run `npm install`.");
-  if (taken.length === 0) console.log("The folder already has all of the studio's edits.");
+  else if (taken.length === 0) console.log("The folder already has all of the studio's edits.");
 }

@@ -1,10 +1,10 @@
 import { StudioError } from "@/lib/base/errors";
-import { differingPaths, partHashes, SYNC_FILE } from "@/lib/export/sync-state";
+import { differingPaths, OTHERS_FILE, partHashes, SYNC_FILE } from "@/lib/export/sync-state";
 import { jsonFile } from "@/runtime/definition/text";
 import { writeFiles } from "@/runtime/project/disk";
 import { withLockfile } from "@/runtime/project/lockfile";
 import { Connection, type ConnectionFlags, serverIdOf, serverPath } from "./connection";
-import { isForReview, readLocal, readLocalAs, readSyncState, shownPart } from "./folder";
+import { isForReview, readLocal, readLocalAs, readOthers, readSyncState, shownPart } from "./folder";
 import { readSettings, settingsToChange } from "./settings-file";
 
 type PushFlags = ConnectionFlags & { force?: boolean; to?: string; dryRun?: boolean; settings?: boolean };
@@ -14,18 +14,18 @@ export async function push(dir: string | undefined = ".", flags: PushFlags): Pro
   const { definition, warnings, lockfile } = readLocalAs(dir, to);
   for (const warning of warnings) console.error(warning);
   const { name } = definition;
-  const settings = flags.settings ? readSettings(dir, name) : undefined;
   const [isOther, forReview] = [to !== undefined && to !== readLocal(dir).definition.name, isForReview(dir)];
+  const settings = flags.settings ? readSettings(dir, name, isOther) : undefined;
   const listed = (parts: string[]): string => parts.map((part) => shownPart(part, forReview)).join(", ");
 
   const current = await studio.find(serverPath(name));
   const [id, draft] = [current && serverIdOf(current), await current?.json()];
-  // A server that was renamed is still found by the name in --to.
-  if (isOther && draft) definition.name = draft.name;
+  if (draft && draft.name !== name)
+    console.error(`${name} is called ${draft.name} now.${isOther ? "" : " `mortise pull` takes the new name."}`);
   const state = readSyncState(dir, isOther ? undefined : id);
-  const [local, remote] = [partHashes(definition), draft ? partHashes(draft) : {}];
+  const [local, remote] = [partHashes(definition), draft ? partHashes({ ...draft, name }) : {}];
   const changed = differingPaths(local, remote);
-  const seen = isOther ? (state.others?.[id ?? ""] ?? {}) : state.parts;
+  const seen = isOther ? (readOthers(dir)[id ?? ""] ?? {}) : state.parts;
   const unseen = current ? changed.filter((part) => remote[part] !== seen[part]) : [];
   if (unseen.length > 0 && !force) {
     throw new StudioError(
@@ -43,8 +43,8 @@ export async function push(dir: string | undefined = ".", flags: PushFlags): Pro
     const saved =
       current && changed.length === 0 ? current : await studio.request("PUT", serverPath(name), sent, condition);
     const server = serverIdOf(saved);
-    const noted = isOther ? { others: { ...state.others, [server ?? ""]: local } } : { server, parts: local };
-    writeFiles(dir, [[SYNC_FILE, jsonFile({ ...state, ...noted })]]);
+    if (isOther) writeFiles(dir, [[OTHERS_FILE, jsonFile({ ...readOthers(dir), [server ?? ""]: local })]]);
+    else writeFiles(dir, [[SYNC_FILE, jsonFile({ ...state, server, parts: local })]]);
   }
   if (!current) console.log(`${dryRun ? "Would create" : "Created"} ${name}.`);
   else if (changed.length === 0) console.log("The studio already has all of this.");

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { refusingBadInput, StudioError } from "@/lib/base/errors";
+import { settingsShape } from "@/lib/settings/settings-shape";
 import { isObject, isSameJson, type JsonObject } from "@/runtime/definition/json";
 import { jsonFile, parseJson } from "@/runtime/definition/text";
 import { writeFiles } from "@/runtime/project/disk";
@@ -16,12 +17,21 @@ const fileFor = (dir: string, name: string): string =>
 const settingsOf = async (studio: Connection, name: string): Promise<JsonObject> =>
   (await studio.request("GET", `${serverPath(name)}/settings`)).json();
 
-export async function pullSettings(studio: Connection, name: string, dir: string): Promise<void> {
+export async function pullSettings(studio: Connection, name: string, dir: string, force: boolean): Promise<void> {
   const settings = await settingsOf(studio, name);
-  writeFiles(dir, [[fileFor(dir, name), jsonFile(Object.fromEntries(KEPT.map((key) => [key, settings[key]])))]]);
+  const [file, kept] = [fileFor(dir, name), Object.fromEntries(KEPT.map((key) => [key, settings[key]]))];
+  if (existsSync(join(dir, file)) && !force) {
+    const differing = Object.entries(readSettings(dir, name, false)).filter(
+      ([key, value]) => !isSameJson(value, kept[key]),
+    );
+    if (differing.length > 0)
+      console.error(
+        `${file} was kept, and differs from the studio in ${differing.map(([key]) => key).join(", ")}. --force replaces it.`,
+      );
+  } else writeFiles(dir, [[file, jsonFile(kept)]]);
 }
 
-export function readSettings(dir: string, name: string): JsonObject {
+export function readSettings(dir: string, name: string, isOther: boolean): JsonObject {
   const file = fileFor(dir, name);
   if (!existsSync(join(dir, file)))
     throw new StudioError("not_found", `There is no ${file} here. \`mortise pull --settings\` writes one.`);
@@ -30,6 +40,13 @@ export function readSettings(dir: string, name: string): JsonObject {
   const stranger = Object.keys(settings).find((key) => !KEPT.includes(key));
   if (stranger !== undefined)
     throw new StudioError("invalid", `${file} cannot set ${stranger}. It can set ${KEPT.join(", ")}.`);
+  const [fault] = settingsShape.safeParse(settings).error?.issues ?? [];
+  if (fault) throw new StudioError("invalid", `In ${file}, ${fault.path.join(".")} is wrong. ${fault.message}`);
+  if (isOther && file === "settings.json" && settings.access === "public")
+    throw new StudioError(
+      "invalid",
+      `settings.json would make ${name} public too. Give it its own settings.${name}.json.`,
+    );
   return settings;
 }
 

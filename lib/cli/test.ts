@@ -8,7 +8,8 @@ export async function test(given: string | undefined, flags: ConnectionFlags & {
   const [studio, path] = [new Connection(flags), serverPath(chosenName(given))];
   if (given === undefined) {
     const draft = await (await studio.request("GET", path)).json();
-    if (differingPaths(partHashes(readLocal(".").definition), partHashes(draft)).length > 0)
+    const { definition } = readLocal(".");
+    if (differingPaths(partHashes(definition), partHashes({ ...draft, name: definition.name })).length > 0)
       throw new StudioError(
         "conflict",
         "The tests run on the studio's draft, which differs from this folder. Push or pull first, or run `npm test` here.",

@@ -13,7 +13,7 @@ import { readKit } from "./kit";
 import { packageManifest, projectManifest, registryManifest, reviewManifest, runtimeManifest } from "./manifests";
 import { packedRuntime } from "./packed-runtime";
 import { readme } from "./readme";
-import { fileHashes, partHashes, SYNC_FILE, type SyncState } from "./sync-state";
+import { fileHashes, OTHERS_FILE, partHashes, SYNC_FILE, type SyncState } from "./sync-state";
 
 const DOCKERFILE = `FROM node:22-slim AS build
 WORKDIR /app
@@ -111,7 +111,7 @@ export async function reviewFiles(
     [TYPES]: declarations(definition, authoringPath(true)),
     Dockerfile: DOCKERFILE,
     ".dockerignore": `${IGNORED}.git\n`,
-    ".gitignore": `${IGNORED.replace("*.tgz", "/*.tgz")}/${TYPES}\n/NOTICES.md\n`,
+    ".gitignore": `${IGNORED.replace("*.tgz", "/*.tgz")}/${TYPES}\n/NOTICES.md\n/${OTHERS_FILE}\n`,
     // GitHub folds such files in a pull request.
     ".gitattributes": `${BOOKKEEPING}** linguist-generated\n${SYNC_FILE} linguist-generated\n`,
   };

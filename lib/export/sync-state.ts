@@ -4,6 +4,7 @@ import type { Definition } from "@/runtime/definition/types";
 import { MANIFEST, SOURCES } from "@/runtime/project/layout";
 
 export const SYNC_FILE = ".mortise-sync.json";
+export const OTHERS_FILE = ".mortise-sync.local.json";
 
 export type Hashes = Record<string, string>;
 
@@ -15,8 +16,6 @@ export interface SyncState {
   parts: Hashes;
   /** Of the other files, as the studio wrote them. */
   generated: Hashes;
-  /** The same as `parts`, for each server that `push --to` has written, by its id. */
-  others?: Record<string, Hashes>;
 }
 
 const hash = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 20);

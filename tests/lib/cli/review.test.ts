@@ -84,6 +84,22 @@ test("a folder for review has a file for each item, and push and pull keep it in
   expect(await mortise("push")).toMatch(/^1 .*tools\/a\.json/s);
 });
 
+test("pull --force repairs a broken item and keeps an unpushed one, and a folder outlives a rename", async () => {
+  const { server, read, write, edit, list, mortise } = await pulled();
+  write("tools/mine.json", JSON.stringify(text("mine")));
+  write("tools/b.json", "<<<<<<< HEAD");
+  expect(await mortise("pull", "--force")).toMatch(/^0 /);
+  expect([list("tools"), JSON.parse(read("tools/b.json")).name]).toEqual([["b.json", "mine.json", "z.json"], "b"]);
+
+  const name = `${server.name}-new`;
+  await server.must("PUT", "/name", { name });
+  edit("tools/b.json", '"handler"', '"title": "B", "handler"');
+  expect(await mortise("push")).toMatch(/^0 Pushed tool b, tool mine, order .* is called .*-new now/s);
+  expect(await mortise("test")).toMatch(/^0 /);
+  expect(await mortise("pull", name, ".")).toMatch(/^0 /);
+  expect(JSON.parse(read("mortise.json")).name).toBe(name);
+});
+
 test("diff, test and a dry run say what would happen, and their statuses tell it to CI", async () => {
   const { server, dir, edit, mortise } = await pulled();
   expect(await mortise("publish", "--dry-run")).toMatch(/^0 Would publish the first version/);
@@ -106,7 +122,7 @@ test("diff, test and a dry run say what would happen, and their statuses tell it
 });
 
 test("push --to notes what it saw of each server, and settings go only when asked for", async () => {
-  const { server, read, write, edit, mortise } = await pulled();
+  const { server, dir, read, write, edit, mortise } = await pulled();
   const staging = `${server.name}-staging`;
   expect(await mortise("push", "--to", staging)).toBe(`0 Created ${staging}.\n`);
   edit("src/tools/z.ts", "first", "second");
@@ -125,6 +141,11 @@ test("push --to notes what it saw of each server, and settings go only when aske
   write(`settings.${staging}.json`, '{"access": "public"}');
   await mortise("push", "--to", staging, "--force", "--settings");
   expect([await access(server.name), await access(staging)]).toEqual(["oauth", "public"]);
+  rmSync(join(dir, `settings.${staging}.json`));
+  write("settings.json", '{"access": "public"}');
+  expect(await mortise("push", "--to", staging, "--settings")).toMatch(/^1 settings.json would make .* public/);
+  write("settings.json", '{"access": "nobody"}');
+  expect(await mortise("push", "--settings", "--dry-run")).toMatch(/^1 In settings.json, access is wrong/);
   write("settings.json", read("settings.json").replace("access", "privateNetwork"));
   expect(await mortise("push", "--settings")).toMatch(/^1 settings.json cannot set privateNetwork/);
 });
@@ -166,6 +187,7 @@ test("a folder that format 1 pulled is converted with its edits, and keeps what 
   await run("tar", ["xzf", join(ROOT, "tests/fixtures/format-1-team/pulled.tgz"), "-C", dir]);
   write("src/unpushed.ts", "export {};\n");
   write("README.md", "Mine");
+  write("package.json", read("package.json").replace(/("test": "[^"]*)/, "$1 && echo mine"));
   write("tests/data.json", "[]");
   expect(await mortise("convert")).toMatch(/^1 tests\/data.json would be taken/);
   rmSync(join(dir, "tests/data.json"));
@@ -176,6 +198,9 @@ test("a folder that format 1 pulled is converted with its edits, and keeps what 
   expect([existsSync(join(dir, "runtime")), read("README.md")]).toEqual([false, "Mine"]);
   expect(existsSync(join(dir, JSON.parse(read("package.json")).devDependencies["mortise-runtime"].slice(5)))).toBe(
     true,
+  );
+  expect(JSON.parse(read("package.json")).scripts.test).toBe(
+    "npm run build && mortise-runtime smoke && mortise-runtime saved-tests && echo mine",
   );
   expect(await mortise("convert")).toMatch(/^0 .*already/);
 });

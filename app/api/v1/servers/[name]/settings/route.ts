@@ -1,39 +1,9 @@
-import * as z from "zod";
 import { readBody } from "@/lib/api/body";
 import { serverRoute } from "@/lib/api/route";
-import { groups } from "@/lib/api/shapes";
 import { demand } from "@/lib/auth/can";
-import { allowedHost } from "@/runtime/definition/field-shapes";
-import { limits } from "@/runtime/definition/limits";
+import { settingsShape } from "@/lib/settings/settings-shape";
 
-const TIMEOUT = "A time limit is from 100 ms to 15 minutes (900000 ms).";
-
-const origin = z
-  .string()
-  .refine(
-    (text) => /^https?:/.test(text) && URL.canParse(text) && new URL(text).origin === text,
-    "An origin is a scheme and a host with no path, such as https://app.example.com.",
-  );
-
-const people = z.array(z.string().max(64)).max(5_000).nullable();
-
-const settings = z
-  .strictObject({
-    access: z.enum(["key", "oauth", "public"]),
-    members: people,
-    groups: groups.nullable(),
-    editors: people,
-    paused: z.boolean(),
-    allowedOrigins: z.array(origin).max(100),
-    logPayloads: z.boolean(),
-    logPersonal: z.boolean(),
-    privateNetwork: z.boolean(),
-    approvedHosts: z.array(allowedHost).max(1_000),
-    timeoutMs: z.int().min(100, TIMEOUT).max(limits.maxTimeoutMs, TIMEOUT),
-    callsPerMinute: z.int().min(0).max(1_000_000_000),
-  })
-  .partial();
-const body = settings.extend({ base: settings.optional() });
+const body = settingsShape.extend({ base: settingsShape.optional() });
 
 export const GET = serverRoute(async ({ studio, server }) => studio.settings.view(server));
 
