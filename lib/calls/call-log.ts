@@ -12,7 +12,7 @@ import { type CallEntry, fromStored, toStored } from "./entry";
 import { LogQueue } from "./log-queue";
 import { type CallFacts, OpenCall } from "./open-call";
 import { RefusalCounts } from "./refusal-counts";
-import { type CallStats, periodOf, summarise, type Timing } from "./stats";
+import { type CallStats, periodOf, Summary } from "./stats";
 
 const FLUSH_MS = 250;
 const CLOSE_MS = 10_000;
@@ -119,7 +119,7 @@ export class CallLog {
     const period = periodOf(hours);
     const to = filter.to ?? period[1];
     const from = Math.min(filter.from ?? Math.max(0, to - hours * 3_600_000), to - 1);
-    const [{ calls }, timings, causes] = [this.#db, [] as Timing[], new Causes()];
+    const [{ calls }, summary, causes] = [this.#db, new Summary(from, to), new Causes()];
     // It reads a little at a time, so that other queries and calls get a turn.
     const inSteps = async <Row extends { id: string }>(
       read: (range: [string, string]) => Promise<Row[]>,
@@ -133,13 +133,13 @@ export class CallLog {
     };
     await inSteps(
       (range) => calls.timings(serverId, STATS_BATCH, range, filter),
-      ({ id, ...row }) => timings.push({ ...row, at: timeOfId(id) }),
+      (row) => summary.add(timeOfId(row.id), row),
     );
     await inSteps(
       (range) => calls.failures(serverId, STATS_BATCH, range, filter),
       (row) => causes.add(row),
     );
-    return { ...summarise(timings, from, to), causes: causes.commonest() };
+    return { ...(await summary.read()), causes: causes.commonest() };
   }
 
   /** Resolves once all that has finished is in the database. With a server, that includes its counted refusals. */

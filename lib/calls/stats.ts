@@ -1,3 +1,4 @@
+import { mapInSlices, withPause } from "@/lib/base/slices";
 import { SOUND_OUTCOMES } from "@/lib/db/calls";
 import type { CallEntry } from "./entry";
 
@@ -34,8 +35,7 @@ export interface CallStats {
 
 export type ChartData = CallStats & { marks: { at: string; what: string }[] };
 
-export interface Timing {
-  at: number;
+interface Timing {
   name: string;
   outcome: string;
   durationMs: number;
@@ -45,19 +45,19 @@ export interface Timing {
 const SPANS = 60;
 const MOST_ITEMS = 50;
 
-function figures(timings: Timing[]): Figures {
-  const total = (counted: Timing[]): number => counted.reduce((sum, { count }) => sum + count, 0);
-  // A refusal takes no time, and a flood of them would hide how slow the real calls are.
-  const ran = timings.filter(({ outcome }) => outcome !== "refused");
-  const sorted = Float64Array.from(ran, ({ durationMs }) => durationMs).sort();
+interface Tally {
+  calls: number;
+  errors: number;
+  durations: number[];
+}
+
+const newTally = (): Tally => ({ calls: 0, errors: 0, durations: [] });
+
+function figures({ calls, errors, durations }: Tally): Figures {
+  const sorted = new Float64Array(durations).sort();
   // By nearest rank, so each is a time that some call really took.
   const percentile = (share: number): number | null => sorted[Math.ceil(sorted.length * share) - 1] ?? null;
-  return {
-    calls: total(timings),
-    errors: total(timings.filter(({ outcome }) => !SOUND_OUTCOMES.includes(outcome))),
-    p50: percentile(0.5),
-    p95: percentile(0.95),
-  };
+  return { calls, errors, p50: percentile(0.5), p95: percentile(0.95) };
 }
 
 /** Ends with the span that has this moment, so that spans begin at round times and stay put between readings. */
@@ -67,24 +67,47 @@ export function periodOf(hours: number): [from: number, to: number] {
   return [to - SPANS * width, to];
 }
 
-export function summarise(timings: Timing[], from: number, to: number): Omit<CallStats, "causes"> {
-  const width = (to - from) / SPANS;
-  const spans = Array.from({ length: SPANS }, (): Timing[] => []);
-  const items = new Map<string, Timing[]>();
-  for (const timing of timings) {
-    spans[Math.min(SPANS - 1, Math.floor((timing.at - from) / width))]?.push(timing);
-    if (!items.has(timing.name)) items.set(timing.name, []);
-    items.get(timing.name)?.push(timing);
+/** Adds calls up as they are read, since doing that for a whole log at once would hold up other servers' calls. */
+export class Summary {
+  readonly #from: number;
+  readonly #to: number;
+  readonly #width: number;
+  readonly #total = newTally();
+  readonly #spans = Array.from({ length: SPANS }, newTally);
+  readonly #items = new Map<string, Tally>();
+
+  constructor(from: number, to: number) {
+    this.#from = from;
+    this.#to = to;
+    this.#width = (to - from) / SPANS;
   }
-  return {
-    from: new Date(from).toISOString(),
-    to: new Date(to).toISOString(),
-    total: figures(timings),
-    spans: spans.map((within, index) => ({ from: new Date(from + index * width).toISOString(), ...figures(within) })),
-    items: [...items]
-      .map(([name, own]) => ({ name, own, calls: own.reduce((sum, { count }) => sum + count, 0) }))
-      .sort((a, b) => b.calls - a.calls)
-      .slice(0, MOST_ITEMS)
-      .map(({ name, own }) => ({ name, ...figures(own) })),
-  };
+
+  add(at: number, { name, outcome, durationMs, count }: Timing): void {
+    if (!this.#items.has(name)) this.#items.set(name, newTally());
+    const span = this.#spans[Math.min(SPANS - 1, Math.floor((at - this.#from) / this.#width))];
+    for (const tally of [this.#total, span, this.#items.get(name)]) {
+      if (!tally) continue;
+      tally.calls += count;
+      if (!SOUND_OUTCOMES.includes(outcome)) tally.errors += count;
+      // A refusal takes no time, and a flood of them would hide how slow the real calls are.
+      if (outcome !== "refused") tally.durations.push(durationMs);
+    }
+  }
+
+  async read(): Promise<Omit<CallStats, "causes">> {
+    const iso = (time: number): string => new Date(time).toISOString();
+    const busiest = await withPause(() =>
+      [...this.#items].sort(([, a], [, b]) => b.calls - a.calls).slice(0, MOST_ITEMS),
+    );
+    return {
+      from: iso(this.#from),
+      to: iso(this.#to),
+      total: await withPause(() => figures(this.#total)),
+      spans: await mapInSlices(this.#spans, (span, index) => ({
+        from: iso(this.#from + index * this.#width),
+        ...figures(span),
+      })),
+      items: await mapInSlices(busiest, ([name, tally]) => ({ name, ...figures(tally) })),
+    };
+  }
 }
