@@ -47,7 +47,7 @@ export const github: Definition = {
       description: "Read one issue.",
       inputSchema: {
         type: "object",
-        properties: { ...repository, number: { type: "integer", minimum: 1 } },
+        properties: { ...repository, number: { type: "integer", minimum: 1, description: "The issue's number" } },
         required: ["owner", "repo", "number"],
       },
       annotations: { readOnlyHint: true },

@@ -36,7 +36,7 @@ export const report: Definition = {
       description: "Marks a month's figures as checked.",
       inputSchema: {
         type: "object",
-        properties: { month: { type: "string", examples: ["Jan"] } },
+        properties: { month: { type: "string", description: "The month's short name", examples: ["Jan"] } },
         required: ["month"],
       },
       handler: { type: "code", file: "tools/check_month.ts" },

@@ -6,6 +6,7 @@ import type { Draft, Drafts } from "@/lib/drafts/drafts";
 import type { Packages } from "@/lib/packages/packages";
 import type { EnvValues, StoredEnv } from "@/lib/settings/env-values";
 import { type Analysis, analyse } from "@/runtime/check/analyse";
+import { descriptionProblems } from "@/runtime/check/description-problems";
 import type { Problem } from "@/runtime/check/problem";
 import { resolveEnv, withSharedEnv } from "@/runtime/definition/env";
 import { type Issue, pointer } from "@/runtime/definition/json";
@@ -103,7 +104,11 @@ export class Problems {
     const env = await this.#envValues.open(server.id, "draft");
     const warnings = [...missingEnvIssues(definition, env), ...hosts, ...personalObstacles(definition, server, env)];
     const { problems } = await this.analysis(draft);
-    const all = [...warnings.map((issue): Problem => ({ severity: "warning", ...issue })), ...problems];
+    const all = [
+      ...warnings.map((issue): Problem => ({ severity: "warning", ...issue })),
+      ...problems,
+      ...descriptionProblems(definition),
+    ];
     return all.sort((a, b) => a.severity.localeCompare(b.severity));
   }
 }

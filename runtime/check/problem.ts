@@ -10,6 +10,8 @@ export interface Problem extends Issue {
   fix?: { label: string; changes: { path: string; value?: unknown }[] };
   /** It names something that is not there, so calls go wrong. Publish asks first. */
   dangling?: true;
+  /** It is about how well a model will understand a tool, which works all the same. */
+  wording?: true;
   /** Adding this package would fix it. */
   missingPackage?: string;
 }

@@ -49,7 +49,7 @@ for (const dialect of Object.keys(TABLES)) {
         tools: [tableTool(items, source), queryTool(tables, source)],
         resources: [schemaResource(source)],
       });
-      expect((await server.must("GET", "/problems")).problems).toEqual([]);
+      expect(await server.problems()).toEqual([]);
       const live = await server.publish();
       const rows = async (tool, args) => {
         const { structuredContent } = await callOnce(live, tool, args);

@@ -48,7 +48,7 @@ test("an item that is switched off is not built, listed or served, and Publish a
   const server = await createServer(studio, codeTools({ on: "return 1;", off: "return 2;" }));
   await server.publish();
   await server.save(codeTools({ on: "return 1;", off: { source: "return (;", disabled: true } }));
-  expect((await server.must("GET", "/problems")).problems).toEqual([]);
+  expect(await server.problems()).toEqual([]);
   expect((await server.call("POST", "/versions")).body.error.message).toContain("The tool off was switched off");
   const client = await connect("modern", await server.publish());
   expect((await client.listTools()).tools.map(({ name }) => name)).toEqual(["on"]);

@@ -352,6 +352,6 @@ test.each([
 ])("Problems warns of a lock that does not fit its use: %j %j", async (lock, fields, warning) => {
   const tools = [{ name: "write", handler: { ...http("/me", "POST"), ...fields } }];
   const server = await createServer(studio, { ...definitionWith(lock), tools });
-  const { problems } = await server.must("GET", "/problems");
+  const problems = await server.problems();
   expect(problems.flatMap(({ message }) => (message.includes("is locked") ? [message] : [])).join()).toMatch(warning);
 });

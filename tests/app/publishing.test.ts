@@ -178,7 +178,5 @@ test("a call to the studio's own port says that it is always refused", async () 
   const server = await createServer(studio, { ...text(request(`${studio.url}/healthz`)), allowedHosts: [host] });
   await server.must("PATCH", "/settings", { privateNetwork: true });
   expect(textOf(await callOnce(server.draft, "t"))).toMatch(/port of the studio .* always refused\.$/);
-  expect(messages((await server.must("GET", "/problems")).problems)).toEqual([
-    `${host} is the studio's own port, which is always refused.`,
-  ]);
+  expect(messages(await server.problems())).toEqual([`${host} is the studio's own port, which is always refused.`]);
 });

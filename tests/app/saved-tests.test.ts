@@ -160,10 +160,7 @@ test("each kind of expectation, and a test that ends its sandbox fails alone", a
     tests: cases.map(([each], index) => ({ name: `t${index}`, ...each })),
   });
   expect((await run(server)).map(({ status }) => status)).toEqual(cases.map(([, status]) => status));
-  expect((await server.must("GET", "/problems")).problems).toMatchObject([
-    { severity: "warning", path: "/tests/7" },
-    { path: "/tests/10" },
-  ]);
+  expect(await server.problems()).toMatchObject([{ severity: "warning", path: "/tests/7" }, { path: "/tests/10" }]);
   const { status, body } = await server.call("POST", "/versions");
   expect([status, body.error.issues.map(({ path }) => path)]).toEqual([
     409,

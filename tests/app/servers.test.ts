@@ -170,7 +170,7 @@ test("broken code, schemas and templates are saved, show as problems, and stop o
     ],
     resources: [{ name: "r", uriTemplate: "a://{", handler }],
   });
-  const { problems } = await server.must("GET", "/problems");
+  const problems = await server.problems();
   expect(problems.map(({ severity, path }) => `${severity} ${path}`)).toEqual([
     "error /tools/2/inputSchema/properties/a/type",
     "error /tools/3/inputSchema/type",

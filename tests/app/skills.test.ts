@@ -68,7 +68,7 @@ describe("a skill that was imported from a zip", () => {
 
   test.each(ERAS)("is served byte for byte to a %s client, live and as a draft", async (era) => {
     const server = await made();
-    expect((await server.must("GET", "/problems")).problems).toEqual([]);
+    expect(await server.problems()).toEqual([]);
     await expectServed(await connect(era, server.draft));
     await expectServed(await connect(era, await server.publish()));
   });

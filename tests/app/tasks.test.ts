@@ -334,7 +334,7 @@ describe("in a studio", () => {
         check_background_task: { source: "", task: { poll: true } },
       }),
     );
-    const { problems } = await server.must("GET", "/problems");
+    const problems = await server.problems();
     expect(problems.filter(({ severity }) => severity === "error").map(({ path }) => path)).toEqual([
       "/tools/0/timeoutMs",
       "/tools/1/name",

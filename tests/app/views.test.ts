@@ -92,7 +92,7 @@ test.each([
   [{}, /file v.tsx does not exist/],
 ])("a view that cannot be built is a problem that stops a publish: %j", async (files, words) => {
   const server = await createServer(inject("studio"), withViews({ shown: { type: "code", file: "v.tsx" } }, files));
-  expect((await server.must("GET", "/problems")).problems[0]).toMatchObject({
+  expect((await server.problems())[0]).toMatchObject({
     severity: "error",
     message: expect.stringMatching(words),
   });
@@ -112,10 +112,7 @@ test("Problems warns of a row's button that cannot work", async () => {
     _meta: { ui: { visibility: ["model"] } },
     handler: { type: "text", text: "" },
   };
-  const { problems } = await (await createServer(inject("studio"), { tools: [...tools, close], files })).must(
-    "GET",
-    "/problems",
-  );
+  const problems = await (await createServer(inject("studio"), { tools: [...tools, close], files })).problems();
   expect(problems.map(({ severity, message }) => `${severity}: ${message}`)).toEqual([
     "warning: This server has no tool gone, or it is switched off.",
     "warning: close takes no input wrong.",

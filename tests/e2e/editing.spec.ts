@@ -102,12 +102,18 @@ test("a problem names its host and is fixed in one click, and the model's view h
   });
   await page.goto(`/servers/${server.name}`);
   const problems = editor.getByRole("list", { name: "Problems" }).getByRole("listitem");
-  await expect(problems).toHaveText([/Unexpected ";"/, /OpenAI refuses/, /VS Code refuses/, /KEY has no value/]);
+  await expect(problems).toHaveText([
+    /Unexpected ";"/,
+    /OpenAI refuses/,
+    /VS Code refuses/,
+    /KEY has no value/,
+    /broken has no description/,
+  ]);
   await expect(items.getByRole("link", { name: "broken" }).getByRole("img")).toHaveAccessibleName("Error");
   await expect(items.getByRole("link", { name: "a.b" }).getByRole("img")).toHaveAccessibleName("Warning");
   await shot(page, "problems");
   for (const name of ["Rename it a_b", "Allow any entry"]) await editor.getByRole("button", { name }).click();
-  await expect(problems).toHaveCount(2);
+  await expect(problems).toHaveCount(3);
 
   await items.getByRole("button", { name: "What the model sees" }).click();
   const dialog = page.getByRole("dialog");

@@ -5,7 +5,10 @@ import { shot, test, workbench } from "./workbench";
 test("an unresolved import offers its package, whose types then reach the editor", async ({ page, studio }) => {
   test.slow();
   const { editor, code, items, result, run, writeCode } = workbench(page);
-  const server = await createServer(studio, codeTools({ day: "return 1;" }));
+  const server = await createServer(
+    studio,
+    codeTools({ day: { source: "return 1;", description: "Gives an offset" } }),
+  );
   await page.goto(`/servers/${server.name}`);
   const imports = 'import { tzOffset } from "@date-fns/tz";\n';
   await writeCode(`${imports}export default () => tzOffset("Asia/Tokyo", new Date(0));`);

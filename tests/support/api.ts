@@ -46,6 +46,8 @@ export async function createServer(studio, fields = {}) {
       return { url, token: key, keyId: id };
     },
     lastCall: async () => (await must("GET", "/calls?limit=1")).calls[0],
+    /** Without the warnings about descriptions, which most tests' tools would get. */
+    problems: async () => (await must("GET", "/problems")).problems.filter(({ wording }) => !wording),
   };
 }
 

@@ -105,7 +105,7 @@ test("a renamed parameter keeps the author's words, and stays while converted co
   ]);
   expect(Object.keys(converted.tool.inputSchema.properties).sort()).toEqual(["q", "search"]);
   await server.save({ ...definition, files, tools: [edited.tool, converted.tool] });
-  const { problems } = await server.must("GET", "/problems");
+  const problems = await server.problems();
   expect(problems.filter(({ path }) => path.includes("inputSchema"))).toMatchObject([
     { path: "/tools/1/inputSchema/properties/search", message: expect.stringContaining("is not used") },
   ]);

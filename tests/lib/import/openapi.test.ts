@@ -197,7 +197,7 @@ describe.skipIf(!existsSync(REAL))("real descriptions, from ../shared/openapi", 
     for (const { name } of definition.env)
       await server.must("PUT", `/env/${name}`, { value: name === "BASE_URL" ? upstream.url : "credential" });
     // The count is the author's to cut, and a value of any type has none to give.
-    const { problems } = await server.must("GET", "/problems");
+    const problems = await server.problems();
     expect(problems.filter(({ message }) => !/128 tools at most|has no type/.test(message))).toEqual([]);
     const result = await callOnce(await server.publish(), tool, args);
     expect(result.structuredContent ?? result).toMatchObject({

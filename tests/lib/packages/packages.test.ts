@@ -25,7 +25,7 @@ beforeAll(async () => {
 
 const using = (name) => codeTools({ use: `import value from "${name}";\nexport default () => value;` });
 const exporting = (value) => ({ "index.js": `module.exports = ${JSON.stringify(value)};` });
-const problemsOf = async (server) => (await server.must("GET", "/problems")).problems;
+const problemsOf = (server) => server.problems();
 
 test("an unresolved import names its package, which installs with its types and without its scripts", async () => {
   const marker = join(dir, "script-ran");

@@ -46,7 +46,7 @@ test("popular packages work, hosted and exported", { timeout: 300_000 }, async (
     allowedHosts: [upstream.host],
   });
   await server.must("PATCH", "/settings", { privateNetwork: true });
-  expect((await server.must("GET", "/problems")).problems).toEqual([]);
+  expect(await server.problems()).toEqual([]);
   expect(Object.keys((await server.must("GET", "/package-types")).files)).toEqual(
     expect.arrayContaining(["node_modules/date-fns/format.d.ts", "node_modules/@octokit/core/dist-types/index.d.ts"]),
   );

@@ -134,9 +134,7 @@ describe("the network", () => {
     const live = await server.publish();
     expect(await reach(live, first.url)).toBe("upstream");
     expect(await reach(live, later.url)).toMatch(BLOCKED);
-    expect((await server.must("GET", "/problems")).problems).toMatchObject([
-      { severity: "warning", path: "/allowedHosts/1" },
-    ]);
+    expect(await server.problems()).toMatchObject([{ severity: "warning", path: "/allowedHosts/1" }]);
     await server.must("PATCH", "/settings", { privateNetwork: true });
     expect(await reach(live, later.url)).toBe("upstream");
   });
