@@ -73,6 +73,7 @@ export async function buildPrograms(): Promise<void> {
 export async function buildExportKit(): Promise<void> {
   const { code, packageFiles } = await bundleRuntime(process.cwd(), false);
   const drivers = await bundleDrivers(process.cwd());
+  const withExtras = await bundleRuntime(process.cwd(), true);
   const paths = readdirSync("runtime", { recursive: true, encoding: "utf8" }).filter(
     (path) => path.endsWith(".ts") && !path.startsWith("entries/sandbox"),
   );
@@ -81,7 +82,8 @@ export async function buildExportKit(): Promise<void> {
   );
   const kit: ExportKit = {
     code,
-    codeWithTasks: (await bundleRuntime(process.cwd(), true)).code,
+    codeWithExtras: withExtras.code,
+    extraNotices: packageNotices(process.cwd(), withExtras.packageFiles),
     notices: [runtimeNotice(process.cwd()), ...packageNotices(process.cwd(), packageFiles)],
     driverNotices: packageNotices(process.cwd(), drivers.packageFiles),
     sources: { ...sources, "runtime/LICENSE": readFileSync("runtime/LICENSE", "utf8") },

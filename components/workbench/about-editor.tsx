@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { useDraft, useServer } from "@/components/draft/draft-context";
+import { Checkbox } from "@/components/ui/inputs";
 import { PaneHeader } from "@/components/ui/layout";
 import { CacheFields, IconField } from "./detail-fields";
 import { TextField } from "./text-field";
@@ -31,6 +32,17 @@ export function AboutEditor(): ReactNode {
           multiline
           {...bind("instructions")}
         />
+        <div>
+          <Checkbox
+            checked={definition.toolSearch === true}
+            onChange={({ target }) => store.editHead({ toolSearch: target.checked || undefined })}
+          >
+            Let clients search the tools
+          </Checkbox>
+          <p className="text-muted text-xs">
+            For a server with too many to list. To keep one listed, choose that in its menu.
+          </p>
+        </div>
         <IconField icons={definition.icons} onChange={(icons) => store.editHead({ icons })} />
         <CacheFields what="the lists" cache={definition.cache} onChange={(cache) => store.editHead({ cache })} />
       </div>

@@ -5,6 +5,7 @@ import { deleteRow, duplicateItem, withFields } from "@/components/items/item-ed
 import type { Selection } from "@/components/items/use-selection";
 import type { MenuChoice } from "@/components/ui/menu";
 import { partName, type Row } from "@/runtime/definition/rows";
+import type { Tool } from "@/runtime/definition/types";
 import type { Target } from "@/runtime/references/uses";
 import { isItem } from "@/runtime/references/uses";
 
@@ -43,6 +44,14 @@ export function useItemActions({ row, select }: Selection): MenuChoice[] {
   };
   const toggle = (): void =>
     undoable(`Switched ${name} ${disabled ? "on" : "off"}`, [withFields(row, { disabled: !disabled || undefined })]);
+  const { alwaysListed } = row.body as Tool;
+  const listing = {
+    label: alwaysListed ? "Leave it to search" : "Keep it listed",
+    onSelect: () =>
+      undoable(`${name} is ${alwaysListed ? "found by search" : "listed"}`, [
+        withFields(row, { alwaysListed: !alwaysListed || undefined }),
+      ]),
+  };
   return [
     { label: "Rename", onSelect: () => document.querySelector<HTMLInputElement>("[data-item-name]")?.select() },
     { label: "Duplicate", onSelect: duplicate },
@@ -59,6 +68,7 @@ export function useItemActions({ row, select }: Selection): MenuChoice[] {
           withFields(row, { hidden: !hidden || undefined }),
         ]),
     },
+    ...(row.kind === "tools" && store.getState().definition.toolSearch ? [listing] : []),
     { label: "Delete", onSelect: () => remove(row) },
   ];
 }

@@ -49,6 +49,11 @@ export class OpenCall {
     this.#facts = facts;
   }
 
+  /** A call of call_tool is logged as the call that it makes. */
+  standFor({ name, arguments: args }: Pick<CallFacts, "name" | "arguments">): void {
+    Object.assign(this.#facts, { name, arguments: args });
+  }
+
   onFinish(listener: (entry: CallEntry) => void): void {
     this.#listeners.push(listener);
   }

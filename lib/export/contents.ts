@@ -3,7 +3,7 @@ import { readDrivers } from "@/lib/sandbox/drivers";
 import { declarations } from "@/runtime/definition/declarations";
 import type { PackageIdentity } from "@/runtime/definition/package-identity";
 import { jsonFile } from "@/runtime/definition/text";
-import { type Definition, hasTasks, needsSqlDrivers } from "@/runtime/definition/types";
+import { type Definition, needsExtras, needsSqlDrivers } from "@/runtime/definition/types";
 import { distFiles } from "@/runtime/project/dist-files";
 import { authoringPath, definitionFiles, SOURCES, TYPES } from "@/runtime/project/layout";
 import { noticesFile } from "@/runtime/project/notices";
@@ -62,12 +62,17 @@ export function packageFiles(
   return {
     "package.json": jsonFile(packageManifest(definition, identity)),
     "README.md": readme(definition, identity, "package"),
-    "NOTICES.md": noticesFile([...kit.notices, ...(usesSql ? kit.driverNotices : []), ...bundle.notices]),
+    "NOTICES.md": noticesFile([
+      ...kit.notices,
+      ...(needsExtras(definition) ? kit.extraNotices : []),
+      ...(usesSql ? kit.driverNotices : []),
+      ...bundle.notices,
+    ]),
     "server.json": jsonFile(registryManifest(definition, identity)),
     ...distFiles(
       definition,
       identity,
-      { runtime: hasTasks(definition) ? kit.codeWithTasks : kit.code, handlers: bundle.code, drivers },
+      { runtime: needsExtras(definition) ? kit.codeWithExtras : kit.code, handlers: bundle.code, drivers },
       JSON.parse(bundle.lockfile ?? "null"),
     ),
   };

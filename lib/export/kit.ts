@@ -6,8 +6,9 @@ import { packageRoot } from "@/lib/base/package-root";
 export interface ExportKit {
   /** The runtime and the SDK, bundled. */
   code: string;
-  codeWithTasks: string;
+  codeWithExtras: string;
   notices: string[];
+  extraNotices: string[];
   driverNotices: string[];
   /** The runtime's source, by path. */
   sources: Record<string, string>;

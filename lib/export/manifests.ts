@@ -77,6 +77,7 @@ const RUNTIME_PACKAGES = [
     "jmespath",
     "js-tokens",
     "js-yaml",
+    "minisearch",
     "mustache",
     "tsx",
     "zod",

@@ -16,6 +16,7 @@ import type { Dispatcher } from "@/runtime/dispatch/dispatcher";
 import { runsHandler } from "@/runtime/dispatch/methods";
 import { addresseeOf, type RpcRequest } from "@/runtime/dispatch/rpc";
 import type { McpPost } from "@/runtime/dispatch/sink";
+import { innerCall } from "@/runtime/search/search-tools";
 import type { CallInfo, Session } from "@/runtime/server/call";
 import { serverInfo } from "@/runtime/server/identity";
 import { describeCall } from "./call-facts";
@@ -105,7 +106,9 @@ export class Hosting {
     this.#open.set(sandbox.slot, open + 1);
     const requests = call.requests.map((request) => {
       const facts = this.#factsOf(target, request, info);
-      return Object.assign(addresseeOf(request), { entry: facts && this.#begin(target, facts) });
+      const params = request.method === "tools/call" && innerCall(request.params);
+      const inner = params ? describeCall({ ...request, params }, state.mask) : undefined;
+      return Object.assign(addresseeOf(request), { entry: facts && this.#begin(target, facts), inner });
     });
     for (const { entry } of requests) if (entry) sink.logged?.(entry.id);
     const lease = this.#parts.sandboxes.acquire(sandbox);

@@ -1,4 +1,4 @@
-import type { OpenCall } from "@/lib/calls/open-call";
+import type { CallFacts, OpenCall } from "@/lib/calls/open-call";
 import { MOST_ANSWER_BYTES } from "@/lib/sandbox/channel";
 import { type Ending, StartFailure } from "@/lib/sandbox/endings";
 import type { PersonalAccess } from "@/lib/sandbox/relayed-requests";
@@ -48,6 +48,8 @@ export interface CallSink {
 /** One request of a POST, and its entry in the call log if it has one. */
 export interface PendingRequest extends Addressee {
   entry: OpenCall | undefined;
+  /** What the log says instead, if the server turns out to search its tools. */
+  inner?: Pick<CallFacts, "name" | "arguments">;
 }
 
 /** One POST on its way through a sandbox. It is sent once and never again, since a handler that died may have had its effect. */
@@ -154,6 +156,7 @@ export class Invocation implements CallListener {
         },
         (error) => this.#notStarted(error),
       );
+    if (sandbox.searchesTools) for (const { entry, inner } of this.#requests) if (inner) entry?.standFor(inner);
     const unsent = this.#unsent;
     this.#unsent = undefined;
     if (unsent) this.#sent = { sandbox, call: sandbox.call(...unsent, this) };

@@ -14,6 +14,7 @@ import type { Stores } from "@/lib/settings/stores";
 import { limits } from "@/runtime/definition/limits";
 import { viewUri } from "@/runtime/definition/views";
 import { isModern, type RpcRequest } from "@/runtime/dispatch/rpc";
+import { innerCall } from "@/runtime/search/search-tools";
 import { CALL_METHODS } from "@/runtime/server/call";
 import { versionOfState } from "@/runtime/server/questions/state";
 import type { Place } from "@/runtime/tasks/task";
@@ -62,9 +63,10 @@ function askingVersion([request, other]: RpcRequest[]): number | undefined {
   );
 }
 
+/** With each that call_tool names, in case the server searches its tools. */
 export const calledTools = (requests: RpcRequest[]): string[] =>
-  requests.flatMap(({ method, params: { name } }) =>
-    method === "tools/call" && typeof name === "string" ? [name] : [],
+  requests.flatMap(({ method, params }) =>
+    method === "tools/call" ? [params.name, innerCall(params)?.name].filter((name) => typeof name === "string") : [],
   );
 
 /** A view is built with its tool. */

@@ -12,6 +12,7 @@ import {
   type Resource,
   type Tool,
 } from "@/runtime/definition/types";
+import { SEARCH_TOOLS } from "@/runtime/search/search-tools";
 import { ignoredInputs, loosenedOutputs, lostOutputs, narrowedInputs } from "./schema-changes";
 
 /** Callers know a resource by its address, whatever its variables are called, and anything else by its name. */
@@ -63,6 +64,12 @@ function quietChanges(list: ItemList, old: Item, item: Item): string[] {
 
 /** What would stop working for someone who calls `live` today. */
 export function breakingChanges(live: Definition, draft: Definition): Breakage[] {
+  const message = `Tool search was switched off, so ${SEARCH_TOOLS.join(", ")} are gone.`;
+  const search = live.toolSearch && !draft.toolSearch ? [{ path: "/toolSearch", message, names: SEARCH_TOOLS }] : [];
+  return [...search, ...itemBreakages(live, draft)];
+}
+
+function itemBreakages(live: Definition, draft: Definition): Breakage[] {
   return ITEM_LISTS.flatMap((list) => {
     const items: Item[] = draft[list] ?? [];
     const aliases = items.flatMap((item, index) =>

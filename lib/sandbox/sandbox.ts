@@ -70,6 +70,7 @@ export class Sandbox {
   /** The personal variables of the server that it has loaded. */
   personal: EnvVariable[] = [];
   actsAsCaller = false;
+  searchesTools = false;
 
   readonly #child: DenoProcess;
   readonly #ownPorts: number[];
@@ -131,6 +132,7 @@ export class Sandbox {
     this.#openSender = spec.openSender;
     this.personal = spec.load.definition.env?.filter(({ personal }) => personal) ?? [];
     this.actsAsCaller = spec.actsAsCaller === true;
+    this.searchesTools = spec.load.definition.toolSearch === true;
     for (const { name, aliases = [], task, timeoutMs, groups, disabled } of spec.load.definition.tools ?? [])
       if (!disabled && (task || timeoutMs))
         for (const each of [name, ...aliases]) this.#tools.set(each, { name, task, timeoutMs, groups });

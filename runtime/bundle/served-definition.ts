@@ -1,5 +1,6 @@
 import { type Definition, hasTasks, type ServedDefinition } from "../definition/types";
 import { APPS_EXTENSION } from "../definition/views";
+import { searchTools } from "../search/search-tools";
 import { SKILLS_EXTENSION, servedSkills } from "../skills/served-skills";
 import { checkTool } from "../tasks/check-tool";
 import { TASKS_EXTENSION } from "../tasks/task";
@@ -14,12 +15,17 @@ export function servedDefinition(whole: Definition): ServedDefinition {
     ...(views.length > 0 && { [APPS_EXTENSION]: {} }),
     ...(skills.entries.length > 0 && { [SKILLS_EXTENSION]: { directoryRead: true } }),
   };
-  if (Object.keys(extensions).length === 0) return definition;
+  const hasExtensions = Object.keys(extensions).length > 0;
+  if (!hasExtensions && !whole.toolSearch) return definition;
   return {
     ...definition,
-    tools: [...(definition.tools ?? []).map((tool) => withViewMeta(tool, whole)), ...checkTool(whole)],
+    tools: [
+      ...(definition.tools ?? []).map((tool) => withViewMeta(tool, whole)),
+      ...checkTool(whole),
+      ...searchTools(whole),
+    ],
     resources: [...(definition.resources ?? []), ...views, ...skills.resources],
-    extensions,
+    ...(hasExtensions && { extensions }),
     ...(skills.entries.length > 0 && { skillEntries: skills.entries }),
   };
 }

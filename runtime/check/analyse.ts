@@ -13,6 +13,7 @@ import { serverHostProblems, toolHostProblems } from "./host-problems";
 import { apiProblems, itemProblems } from "./item-problems";
 import type { Problem } from "./problem";
 import { codeProblems, unusedInputs } from "./reference-problems";
+import { searchProblems } from "./search-problems";
 import { skillProblems } from "./skill-problems";
 import { taskProblems } from "./task-problems";
 import { viewProblems } from "./view-problems";
@@ -94,7 +95,13 @@ export async function analyse(
     const annotations = annotationFaults(list, item).map((issue): Problem => ({ severity: "error", ...issue }));
     const hosts = list === "tools" && !only ? toolHostProblems(item as Tool, definition) : [];
     const extensions =
-      list === "tools" ? [...taskProblems(item as Tool, definition), ...viewProblems(item as Tool, definition)] : [];
+      list === "tools"
+        ? [
+            ...taskProblems(item as Tool, definition),
+            ...viewProblems(item as Tool, definition),
+            ...searchProblems(item as Tool, definition),
+          ]
+        : [];
     for (const problem of [...itemProblems(item, definition), ...extensions, ...annotations, ...hosts]) {
       analysis.problems.push(within(pointer(list, index), problem));
       if (problem.severity === "error") analysis.faults[pointer(list, index)] ??= problem.message;

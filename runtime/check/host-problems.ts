@@ -2,6 +2,7 @@ import { Buffer } from "node:buffer";
 import { propertiesOf } from "../definition/arguments";
 import { type JsonObject, pointer, pointerSegments } from "../definition/json";
 import { type Definition, isListed, type JsonSchema, type Tool } from "../definition/types";
+import { searchTools, staysListed } from "../search/search-tools";
 import { SCHEMA_RULES, strictRule } from "./host-schema-rules";
 import type { Problem } from "./problem";
 import { fieldAt, subschemas } from "./schema-faults";
@@ -79,13 +80,17 @@ export function* toolHostProblems(tool: Tool, definition: Definition): Generator
   }
 }
 
-export function* serverHostProblems({ instructions = "", tools = [] }: Definition): Generator<Problem> {
+export function* serverHostProblems(definition: Definition): Generator<Problem> {
+  const { instructions = "", tools = [], toolSearch } = definition;
   if (Buffer.byteLength(instructions) > CLAUDE_CODE_TEXT_BYTES)
     yield warning("/instructions", "Claude Code cuts instructions at 2 KB.");
-  const { length } = tools.filter(isListed);
+  const { length } = [...tools, ...searchTools(definition)].filter(
+    (tool) => isListed(tool) && staysListed(tool, definition),
+  );
   if (length > VS_CODE_TOOLS)
     yield warning(
       "/tools",
       `VS Code and Copilot take ${VS_CODE_TOOLS} tools at most, and this server has ${length}. Switch some off.`,
+      toolSearch ? undefined : { label: "Let clients search them", changes: [{ path: "/toolSearch", value: true }] },
     );
 }

@@ -64,6 +64,7 @@ const tool = z.strictObject({
   timeoutMs: z.int().min(1).max(limits.maxTaskMs, "The longest time limit is 24 hours.").optional(),
   task: z.strictObject({ required: flag, poll: flag, resume: flag, askFirst: flag }).optional(),
   view: viewShape.optional(),
+  alwaysListed: flag,
   handler: handlerOf("tools"),
 });
 
@@ -125,6 +126,7 @@ export const definitionShape = z.strictObject({
   title: text,
   description: text,
   instructions: text,
+  toolSearch: flag,
   cache,
   icons,
   env: z

@@ -187,6 +187,8 @@ export interface Tool extends Described {
   timeoutMs?: number;
   task?: TaskOptions;
   view?: View;
+  /** It stays in the list of a server that has `toolSearch`. */
+  alwaysListed?: boolean;
   handler: CodeHandler | TextHandler | HttpHandler | SqlHandler;
 }
 
@@ -226,6 +228,8 @@ export interface Definition {
   icons?: Icon[];
   /** For the lists. */
   cache?: CacheHint;
+  /** Clients find its tools by searching, and are listed only a few. */
+  toolSearch?: boolean;
   env?: EnvVariable[];
   allowedHosts?: string[];
   apis?: Record<string, Api>;
@@ -287,6 +291,9 @@ export const isListed = ({ disabled, hidden }: Item): boolean => !disabled && !h
 export const onlyListed = (definition: Definition): Definition => withItems(definition, isListed);
 
 export const hasTasks = ({ tools = [] }: Definition): boolean => tools.some(({ task, disabled }) => task && !disabled);
+
+/** Its export needs the larger runtime. */
+export const needsExtras = (definition: Definition): boolean => hasTasks(definition) || definition.toolSearch === true;
 
 export function completionsOf(item: Item): [name: string, source: Completions[string]][] {
   return Object.entries((item as Prompt).completions ?? {});

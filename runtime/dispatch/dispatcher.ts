@@ -1,4 +1,5 @@
 import { isObject } from "../definition/json";
+import { innerCall } from "../search/search-tools";
 import { BusyMap } from "../server/busy-map";
 import type { Session } from "../server/call";
 import { runsHandler } from "./methods";
@@ -89,7 +90,9 @@ export class Dispatcher {
     open.end(await answering);
   }
 
-  #itemOf({ method, params: { name, uri } }: RpcRequest): unknown {
+  #itemOf({ method, params }: RpcRequest): unknown {
+    const { uri } = params;
+    const { name } = (this.served.runtime?.definition.toolSearch && innerCall(params)) || params;
     const catalog = this.served.runtime?.items.catalog;
     if (method === "resources/read") return typeof uri === "string" ? catalog?.findResource(uri)?.resource : undefined;
     return (method === "tools/call" ? catalog?.tools : catalog?.prompts)?.get(name as string);

@@ -28,6 +28,8 @@ async function callTool(
   { name, arguments: args = {} }: { name: string; arguments?: JsonObject },
   project: Projection,
 ): Promise<CallToolResult | InputRequiredResult> {
+  const searching = runtime.platform.search?.plan(runtime.items, exchange.info, name, args);
+  if (searching && "inner" in searching) return callTool(runtime, exchange, searching.inner, project);
   const tool = runtime.items.catalog.tools.get(name);
   try {
     const { info } = exchange;
@@ -41,6 +43,7 @@ async function callTool(
         if (!isOpen) throw new CallFailure("not_found", `Tool ${name} not found`);
         return runtime.items.callTool(name, args, ctx);
       },
+      ...searching,
     };
     const asTask = isOpen && runtime.platform.tasks?.plan(runtime.items, exchange, tool, name, args);
     const result = await runtime.call(exchange, asTask ? { ...call, ...asTask } : call);

@@ -7,7 +7,7 @@ import { analyse } from "../check/analyse";
 import { declarations } from "../definition/declarations";
 import type { PackageIdentity } from "../definition/package-identity";
 import { InputError, parseJson } from "../definition/text";
-import { hasTasks, needsSqlDrivers } from "../definition/types";
+import { needsExtras, needsSqlDrivers } from "../definition/types";
 import { bundleViewKit } from "../views/view-kit";
 import { bundleDrivers } from "./bundle-drivers";
 import { bundleRuntime } from "./bundle-runtime";
@@ -48,7 +48,7 @@ async function build(dir: string): Promise<void> {
   if (problems.some(({ severity }) => severity === "error")) throw new InputError("Nothing was built.");
 
   if (needsSqlDrivers(definition)) checkDrivers();
-  const runtime = await bundleRuntime(root, hasTasks(definition));
+  const runtime = await bundleRuntime(root, needsExtras(definition));
   // Both, since only the URL that the package is given will tell which database it is.
   const drivers = needsSqlDrivers(definition) ? await bundleDrivers(root) : { code: {}, packageFiles: [] };
   const ofRuntime = [...runtime.packageFiles, ...drivers.packageFiles]

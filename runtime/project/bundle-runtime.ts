@@ -3,10 +3,10 @@ import { build } from "esbuild";
 /** Bundles the runtime, with the SDK, for an exported package. `root` is the folder that holds runtime/. */
 export async function bundleRuntime(
   root: string,
-  withTasks: boolean,
+  withExtras: boolean,
 ): Promise<{ code: string; packageFiles: string[] }> {
   const { outputFiles, metafile } = await build({
-    entryPoints: [`runtime/entries/package/${withTasks ? "with-tasks" : "index"}.ts`],
+    entryPoints: [`runtime/entries/package/${withExtras ? "with-extras" : "index"}.ts`],
     absWorkingDir: root,
     write: false,
     metafile: true,

@@ -72,16 +72,19 @@ export function distFiles(
         `  openTasks: (runtime, dir) => new PackageTasks(runtime, dir, ${build}),\n`,
       ]
     : ["", ""];
+  const [importSearch, search] = definition.toolSearch
+    ? ['import { SearchCalls } from "./runtime.js";\n', "  SearchCalls,\n"]
+    : ["", ""];
   const drivers = Object.keys(code.drivers).map((name) => ` ${name}: () => import("./${name}.js"),`);
   // Parsed, because in an object literal a key named __proto__ would set the prototype.
   const server = `import * as bundle from "./handlers.js";
-${importTasks}
+${importTasks}${importSearch}
 export default {
   command: ${JSON.stringify(commandName(identity))},
   version: ${JSON.stringify(identity.version)},
   bundle,
   drivers: {${drivers.join("")} },
-${openTasks}  definition: JSON.parse(${JSON.stringify(served)}),
+${openTasks}${search}  definition: JSON.parse(${JSON.stringify(served)}),
 };
 `;
   return {

@@ -9,6 +9,7 @@ import type { BundleModule } from "../bundle/interface";
 import { servedDefinition } from "../bundle/served-definition";
 import { resolveEnv } from "../definition/env";
 import { ITEM_LISTS, onlyListed } from "../definition/types";
+import { staysListed } from "../search/search-tools";
 import { readFolder } from "./disk";
 import { readProject } from "./layout";
 
@@ -42,6 +43,10 @@ for (const [era, mode] of [
       ],
       prompts: (await client.listPrompts()).prompts,
     };
-    for (const list of ITEM_LISTS) assert.deepEqual(names(listed[list]), names(onlyListed(definition)[list]));
+    const expected = onlyListed({
+      ...definition,
+      tools: definition.tools?.filter((tool) => staysListed(tool, definition)),
+    });
+    for (const list of ITEM_LISTS) assert.deepEqual(names(listed[list]), names(expected[list]));
   });
 }

@@ -2,6 +2,7 @@ import type { ServerEvent } from "@modelcontextprotocol/server";
 import type { Caller, ClientCapabilities, LoggingLevel } from "../definition/authoring";
 import type { OutboundStep } from "../outbound/outbound";
 import type { TraceContext } from "../outbound/trace-context";
+import type { SearchCalls } from "../search/search-calls";
 import type { TaskRun } from "../tasks/task";
 import type { TaskCalls } from "../tasks/task-calls";
 import type { StepLog } from "./step-log";
@@ -170,6 +171,8 @@ export interface Platform {
   watchRequests?(info: CallInfo): RequestWatch;
   /** Without it, as in a saved test, a task's tool runs as any other does. */
   tasks?: TaskCalls;
+  /** Only a server with `toolSearch` has it. */
+  search?: SearchCalls;
   publish(event: ServerEvent): void;
   store: StoreBackend;
   /** True for the first claim of an id, and false for any other in the next `forMs`. */

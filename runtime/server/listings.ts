@@ -9,6 +9,7 @@ import {
   type ServedDefinition,
   type SkillEntry,
 } from "../definition/types";
+import { staysListed } from "../search/search-tools";
 import { type Audience, audienceOf, audienceOfTool, mayUse } from "./audience";
 import type { CallInfo } from "./call";
 import { capabilitiesOf, serverInfo } from "./identity";
@@ -47,7 +48,8 @@ export class Listings {
 
   /** `faults` holds a draft's broken items. They are listed by name alone, since one bad entry fails a whole list. */
   constructor(definition: ServedDefinition, faults: ReadonlyMap<Item, string> = new Map()) {
-    const { tools = [], resources = [], prompts = [] } = onlyListed(definition);
+    const { tools: usable = [], resources = [], prompts = [] } = onlyListed(definition);
+    const tools = usable.filter((tool) => staysListed(tool, definition));
     this.serverInfo = serverInfo(definition);
     this.capabilities = capabilitiesOf(definition);
     this.instructions = definition.instructions;

@@ -112,7 +112,7 @@ export function convertOpenApi(bytes: Uint8Array, { address, signIn: wanted }: O
         url: (server && server !== baseUrl ? literal(server) : "") + handler.url,
       },
     };
-    return withOrigin(tool, `${method} ${path}`);
+    return withOrigin(tool, `${method} ${path}`, listOf(fields.tags).map(String));
   });
   const validation = validateDefinition({
     format: FORMAT,

@@ -10,6 +10,8 @@ export const ORIGIN = "x-openapi";
 export interface Origin {
   /** Such as "GET /pets/{id}". */
   operation: string;
+  /** For tool search. */
+  tags?: string[];
   /** A hash of each field, by its pointer. */
   fields: Record<string, string>;
 }
@@ -36,9 +38,9 @@ export function fieldsOf(tool: Tool): Map<string, unknown> {
   return fields;
 }
 
-export function withOrigin(tool: Tool, operation: string): Tool {
+export function withOrigin(tool: Tool, operation: string, tags: string[] = []): Tool {
   const fields = Object.fromEntries([...fieldsOf(tool)].map(([path, value]) => [path, hashOf(value) as string]));
-  return { ...tool, [ORIGIN]: { operation, fields } satisfies Origin } as Tool;
+  return { ...tool, [ORIGIN]: { operation, ...(tags.length > 0 && { tags }), fields } satisfies Origin } as Tool;
 }
 
 export function originOf(tool: Tool): Origin | undefined {

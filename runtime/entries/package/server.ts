@@ -12,6 +12,7 @@ import { InputError } from "../../definition/text";
 import type { Definition } from "../../definition/types";
 import type { Served } from "../../dispatch/sdk-server";
 import type { Drivers } from "../../handlers/sql/driver";
+import type { SearchCalls } from "../../search/search-calls";
 import type { Platform, Trace } from "../../server/call";
 import { CALLER_VARIABLES } from "../../server/caller";
 import { Runtime } from "../../server/runtime";
@@ -27,6 +28,8 @@ export interface PackagedServer {
   version: string;
   /** Only a package that has tasks gives it. */
   openTasks?(runtime: Runtime, dir: string): PackageTasks;
+  /** Only a package with `toolSearch` gives it. */
+  SearchCalls?: typeof SearchCalls;
 }
 
 export interface OpenServer extends Served {
@@ -56,7 +59,7 @@ export function reportFailure({ outcome, message, stack }: Trace): void {
 
 /** Throws an InputError that names every missing value. Hosts pass a blank setting as an empty text, so that is unset. */
 export function openServer(
-  { definition, bundle, drivers, command, openTasks }: PackagedServer,
+  { definition, bundle, drivers, command, openTasks, SearchCalls }: PackagedServer,
   environment: Environment,
   publish: Platform["publish"],
 ): OpenServer {
@@ -84,6 +87,7 @@ export function openServer(
     stateKey,
     platform: { publish, store, claim },
   });
+  runtime.platform.search = SearchCalls && new SearchCalls(definition);
   const tasks = openTasks?.(runtime, `${storeFile}.tasks`);
   return { listings: runtime.listings, runtime, tasks, extensionsFor: tasks?.extensionsFor };
 }

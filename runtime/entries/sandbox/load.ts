@@ -6,6 +6,7 @@ import { Dispatcher } from "../../dispatch/dispatcher";
 import type { Driver } from "../../handlers/sql/driver";
 import { routeFetch, wrapNetwork } from "../../outbound/outbound";
 import { Recorder } from "../../outbound/recorder";
+import { SearchCalls } from "../../search/search-calls";
 import { describeFailure } from "../../server/failure";
 import { Runtime } from "../../server/runtime";
 import { TaskCalls } from "../../tasks/task-calls";
@@ -72,6 +73,7 @@ export async function load(
         claim: store.claim,
         recheck: relay.recheck,
         tasks: tasks && new TaskCalls(tasks.ask),
+        search: options.definition.toolSearch ? new SearchCalls(options.definition) : undefined,
         publish: (event) => channel.send({ type: "event", event }),
       },
     });
