@@ -8,6 +8,7 @@ import { Place } from "@/components/ui/unfinished";
 import { useShortcut } from "@/components/ui/use-shortcut";
 import type { DraftState, DraftStore } from "./draft-store";
 import { openDraft } from "./open-draft";
+import { useAgentEdits } from "./use-agent-edits";
 
 interface OpenServer {
   name: string;
@@ -37,6 +38,7 @@ function Open({ name, url, store, role, children }: Omit<OpenServer, "canEdit"> 
     addEventListener("focus", refresh);
     return () => removeEventListener("focus", refresh);
   }, [store]);
+  useAgentEdits(name, store);
   const server = useMemo(() => ({ name, url, store, role, canEdit: role !== "viewer" }), [name, url, store, role]);
   return (
     <ServerContext value={server}>

@@ -16,6 +16,7 @@ import { Line, List, Section, Time } from "@/components/ui/layout";
 import { ShownOnce } from "@/components/ui/shown-once";
 import { Badge, Loaded } from "@/components/ui/states";
 import { unlessChanged } from "@/components/ui/unless-changed";
+import { AgentSection } from "./agent-section";
 import { UsableServers } from "./usable-servers";
 
 function Grants(): ReactNode {
@@ -179,6 +180,7 @@ export function AccountScreen({
       <ConnectionsSection />
       <Grants />
       <Tokens person={person} />
+      {(person.role === "editor" || person.role === "admin") && <AgentSection />}
       {ways.sso && account && <SingleSignOn account={account} refusal={ways.refusal} />}
       {ways.passwords && account?.hasPassword && <Password />}
     </StudioShell>

@@ -26,6 +26,7 @@ export function DraftHistory(): ReactNode {
                     <span className="text-muted">Before a change to </span>
                     {state.changed.slice(0, 3).join(", ") || "the order"}
                     {state.changed.length > 3 && ` and ${state.changed.length - 3} more`}
+                    {state.agent && <span className="text-muted"> by {state.agent}</span>}
                   </span>
                   <Time at={state.until} />
                   <EditorsOnly>

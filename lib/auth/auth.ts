@@ -44,6 +44,15 @@ export class Auth {
     return this.identify(new Headers({ cookie: headers.get("cookie") ?? "" }));
   }
 
+  /** The label of the request's API token, if it has one. */
+  async tokenLabel(headers: Headers): Promise<string | undefined> {
+    const token = bearerToken(headers.get("authorization"));
+    if (token === undefined) return undefined;
+    return sameToken(token, this.#adminToken)
+      ? ADMIN_TOKEN_PERSON.name
+      : (await this.#db.apiTokens.find(hashToken(token)))?.label;
+  }
+
   /** By bearer token if the request has one, and otherwise by cookie. The caller checks the request's origin. */
   async identify(headers: Headers): Promise<Person | undefined> {
     const token = bearerToken(headers.get("authorization"));

@@ -1,3 +1,5 @@
+import type { Caller } from "@/runtime/definition/authoring";
+
 /** Each may do all that those before it may. */
 export const ROLES = ["member", "viewer", "editor", "admin"] as const;
 export type Role = (typeof ROLES)[number];
@@ -26,4 +28,12 @@ export const toPerson = ({ id, name, role, groups, email, emailVerified }: Perso
   role: ROLES.find((known) => known === role) ?? "member",
   groups: JSON.parse(groups ?? "[]"),
   ...(emailVerified && { verifiedEmail: email }),
+});
+
+export const callerOf = ({ id, name, groups, verifiedEmail }: Person): Caller => ({
+  type: "user",
+  id,
+  name,
+  groups,
+  ...(verifiedEmail && { email: verifiedEmail }),
 });

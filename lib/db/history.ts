@@ -4,11 +4,11 @@ import { batchesOf, Table } from "./table";
 export type Undo = Omit<DraftUndo, "serverId">;
 
 export class HistoryQueries extends Table {
-  latest(serverId: string): Promise<Pick<Undo, "revision" | "at"> | null> {
+  latest(serverId: string): Promise<Pick<Undo, "revision" | "at" | "agent"> | null> {
     return this.client.draftUndo.findFirst({
       where: { serverId },
       orderBy: { revision: "desc" },
-      select: { revision: true, at: true },
+      select: { revision: true, at: true, agent: true },
     });
   }
 

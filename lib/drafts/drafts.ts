@@ -28,6 +28,8 @@ export interface Draft {
 export interface EditOptions extends Precondition {
   /** The state just before the edit can always be restored. */
   drastic?: boolean;
+  /** The label of the token of the agent that makes it. */
+  agent?: string;
   /** Another write, which is made only if the edit is. */
   also?(queries: Queries): Promise<void>;
 }
@@ -165,21 +167,30 @@ export class Drafts {
     return draft;
   }
 
-  edit(target: ServerRecord, edit: Edit, { drastic = false, also, ...precondition }: EditOptions = {}): Promise<Draft> {
+  edit(
+    target: ServerRecord,
+    edit: Edit,
+    { drastic = false, agent, also, ...precondition }: EditOptions = {},
+  ): Promise<Draft> {
     const find = async (queries: Queries): Promise<ServerRecord> => {
       const server = await currentServer(queries, target);
       checkPrecondition(precondition, server);
       await also?.(queries);
       return server;
     };
-    return this.#save(find, edit, drastic);
+    return this.#save(find, edit, drastic, agent);
   }
 
-  async #save(find: (queries: Queries) => Promise<ServerRecord>, edit: Edit, drastic: boolean): Promise<Draft> {
+  async #save(
+    find: (queries: Queries) => Promise<ServerRecord>,
+    edit: Edit,
+    drastic: boolean,
+    agent?: string,
+  ): Promise<Draft> {
     const { changed, stored, newSecrets, ...saved } = await this.#db.transaction(async (queries) => {
       const server = await find(queries);
       const rows = this.#cache.get(server) ?? (await queries.drafts.rows(server.id));
-      const written = await write(queries, server, rows, edit, drastic);
+      const written = await write(queries, server, rows, edit, drastic, agent);
       const secrets = (written.definition.env ?? []).filter(({ secret }) => secret).map((variable) => variable.name);
       return { ...written, newSecrets: await queries.envValues.markSecret(server.id, secrets) };
     });
@@ -196,6 +207,7 @@ async function write(
   current: readonly StoredRow[],
   edit: Edit,
   drastic: boolean,
+  agent: string | undefined,
 ): Promise<Draft & { changed: boolean; stored: StoredRow[] }> {
   const stored = new Map(current.map((row) => [row.id, row]));
   const before = await mapInSlices(current, parseRow);
@@ -218,7 +230,7 @@ async function write(
   const dirty = next.filter((row) => row !== stored.get(row.id));
   const draft = { server, rows, definition, stored: next };
   if (dirty.length + removed.length === 0) return { ...draft, changed: false };
-  await keepUndo(queries, server, { stored, written: dirty, removedIds: removed, drastic });
+  await keepUndo(queries, server, { stored, written: dirty, removedIds: removed, drastic, agent });
   await queries.drafts.write(server.id, dirty, removed);
   return {
     ...draft,

@@ -17,6 +17,8 @@ export interface EarlierState {
   until: string;
   /** What was changed next, such as "tool get_ticket". */
   changed: string[];
+  /** The label of the token of the agent that changed it. */
+  agent?: string;
 }
 
 /** The states that a draft has been in. */
@@ -31,13 +33,23 @@ export class History {
 
   async list({ id }: ServerRecord): Promise<EarlierState[]> {
     const states = new Map<number, EarlierState>();
-    for (const { revision, at, kind, name } of await this.#db.history.outline(id)) {
-      const state = states.get(revision) ?? { revision, until: at.toISOString(), changed: [] };
+    for (const { revision, at, kind, name, agent } of await this.#db.history.outline(id)) {
+      const state = states.get(revision) ?? {
+        revision,
+        until: at.toISOString(),
+        changed: [],
+        agent: agent ?? undefined,
+      };
       if (name !== unlisted({ kind }))
         state.changed.push(kind === "head" ? "server details" : `${kind.slice(0, -1)} ${name}`);
       states.set(revision, state);
     }
     return [...states.values()];
+  }
+
+  /** The agent that made the latest edit, if one did. */
+  async lastAgent({ id }: ServerRecord): Promise<string | undefined> {
+    return (await this.#db.history.latest(id))?.agent ?? undefined;
   }
 
   async definition(server: ServerRecord, revision: number): Promise<Definition> {

@@ -15,6 +15,8 @@ interface Save {
   removedIds: string[];
   /** The state before it is worth keeping, however lately another was kept. */
   drastic: boolean;
+  /** The label of an agent's token. Its edits share no stretch with anyone else's. */
+  agent?: string;
 }
 
 const nameOf = ({ kind, body }: StoredRow): string =>
@@ -25,32 +27,32 @@ export const unlisted = ({ kind }: { kind: string }): string => (kind === "head"
 
 /** Says that in the state at `revision` the row was `then`, or was not there. */
 function undoOf(
-  { revision, at }: Pick<Undo, "revision" | "at">,
+  { revision, at, agent }: Pick<Undo, "revision" | "at" | "agent">,
   row: StoredRow,
   then: StoredRow | undefined,
   name: string,
 ): Undo {
   const { position = 0, body = null } = then ?? {};
-  return { revision, at, rowId: row.id, kind: row.kind, name, position, bytes: body?.length ?? 0, body };
+  return { revision, at, agent, rowId: row.id, kind: row.kind, name, position, bytes: body?.length ?? 0, body };
 }
 
 /** Keeps the rows that a save replaces. Saves within two minutes count as one stretch, with one state before it. */
 export async function keepUndo(
   { history }: Queries,
   server: ServerRecord,
-  { stored, written, removedIds, drastic }: Save,
+  { stored, written, removedIds, drastic, agent }: Save,
 ): Promise<void> {
   if (stored.size === 0) return;
   const latest = drastic || removedIds.length > 0 ? null : await history.latest(server.id);
-  const goesOn = latest !== null && Date.now() - latest.at.getTime() < STRETCH_MS;
-  const { revision, at } = goesOn ? latest : { revision: server.revision, at: new Date() };
+  const goesOn = latest !== null && latest.agent === (agent ?? null) && Date.now() - latest.at.getTime() < STRETCH_MS;
+  const stretch = goesOn ? latest : { revision: server.revision, at: new Date(), agent: agent ?? null };
   const touched = [...written, ...removedIds.map((id) => stored.get(id) as StoredRow)];
   const undos = await mapInSlices(touched, (row) => {
     const old = stored.get(row.id);
     const moved = old !== row && old?.body === row.body;
-    return undoOf({ revision, at }, row, old, moved ? unlisted(row) : nameOf(row));
+    return undoOf(stretch, row, old, moved ? unlisted(row) : nameOf(row));
   });
-  await history.add(server.id, revision, undos);
+  await history.add(server.id, stretch.revision, undos);
   if (!goesOn) await history.prune(server.id, MOST_STATES, MOST_BYTES);
 }
 
@@ -81,7 +83,7 @@ export async function keepAlternative(
       latest.revision,
       touched.map((row) => undoOf(latest, row, stored.get(row.id), unlisted(row))),
     );
-  const state = { revision: server.revision, at: new Date() };
+  const state = { revision: server.revision, at: new Date(), agent: null };
   await history.add(
     server.id,
     state.revision,

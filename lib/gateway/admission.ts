@@ -5,6 +5,7 @@ import { SCOPES } from "@/lib/auth/better-auth";
 import { demand } from "@/lib/auth/can";
 import type { Grants } from "@/lib/auth/grants";
 import type { Person } from "@/lib/auth/roles";
+import { callerOf } from "@/lib/auth/roles";
 import { bearerToken, hashToken } from "@/lib/auth/tokens";
 import { StudioError } from "@/lib/base/errors";
 import { log } from "@/lib/base/log";
@@ -44,9 +45,7 @@ export class Paused extends StudioError {
   }
 }
 
-const asCaller = ({ id, name, groups, verifiedEmail }: Person): Admitted => ({
-  caller: { type: "user", id, name, groups, ...(verifiedEmail && { email: verifiedEmail }) },
-});
+const asCaller = (person: Person): Admitted => ({ caller: callerOf(person) });
 
 /** Decides who may call an endpoint. */
 export class Admission {

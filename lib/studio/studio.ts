@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
+import type { AgentRequest } from "@/lib/agent/endpoint";
 import { AlertUrls } from "@/lib/alerts/alert-urls";
 import { Outages } from "@/lib/alerts/outages";
 import { Address } from "@/lib/auth/address";
@@ -97,6 +98,7 @@ export interface Studio {
   gateway: Gateway;
   metrics: Metrics;
   log: Logger;
+  serveAgent(request: AgentRequest): Promise<Response>;
   system(): Promise<SystemView>;
   close(): Promise<void>;
 }
@@ -157,7 +159,7 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
   const places = config.sandbox.running;
   const tasks = await Tasks.open({ db, changes, keyring, grants, standing, hosting, sandboxes, places });
   const gateway = new Gateway({ db, changes, address, auth, grants, keyring, hosting, metrics });
-  return {
+  const studio: Studio = {
     address,
     auth,
     standing,
@@ -198,6 +200,7 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
     gateway,
     metrics,
     log,
+    serveAgent: async (request) => (await import("@/lib/agent/endpoint")).serveAgent({ ...studio, hosting }, request),
     system: () => describeSystem(config, sandboxes, address, sso),
     async close() {
       packages.close();
@@ -210,4 +213,5 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
       await Promise.race([db.close(), sleep(2_000, null, { ref: false })]);
     },
   };
+  return studio;
 }

@@ -33,6 +33,7 @@ const TABLE = {
   ...under("/api/v1", {
     "/[...unknown]": { ...EDIT, POST: "editor", PATCH: "editor" },
     "/me": { GET: "member" },
+    "/mcp": { POST: "viewer" },
     "/me/connections": { GET: "member" },
     "/me/servers/[name]/env": { GET: "member" },
     "/me/servers/[name]/env/[variable]": { PUT: "member", DELETE: "member" },
@@ -92,6 +93,7 @@ const TABLE = {
     "/rows": { ...READ, PATCH: "editor" },
     "/settings": { ...READ, PATCH: "editor" },
     "/store/[side]": { ...READ, DELETE: "editor" },
+    "/revision": READ,
     "/test-recordings": { POST: "editor" },
     "/test-runs": { POST: "editor" },
     "/tools/[item]": EDIT,

@@ -1,0 +1,2 @@
+-- AlterTable
+ALTER TABLE "DraftUndo" ADD COLUMN     "agent" TEXT;
