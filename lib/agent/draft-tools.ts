@@ -1,97 +1,18 @@
-import { randomUUID } from "node:crypto";
 import * as z from "zod";
 import { demand } from "@/lib/auth/can";
 import { StudioError } from "@/lib/base/errors";
-import { applyChanges, type RowChange } from "@/lib/drafts/draft-edits";
 import type { Draft } from "@/lib/drafts/drafts";
 import { importCurl } from "@/lib/import/curl/import-curl";
 import type { OpenApiImport } from "@/lib/import/openapi/convert";
-import { type Part, partName, type Row, type RowKind } from "@/runtime/definition/rows";
 import { type Definition, FORMAT } from "@/runtime/definition/types";
-import { checkProtections } from "./guards";
+import { editTool } from "./edit-tool";
+import { contentOf, MOST_NAMES, MOST_PROBLEMS, outline, part, problemsOf, rowOf } from "./parts";
 import { type Agent, serverFor } from "./services";
 import { agentTool, server } from "./tool";
-
-const KINDS = {
-  details: "head",
-  tool: "tools",
-  resource: "resources",
-  prompt: "prompts",
-  test: "tests",
-  file: "files",
-} as const;
-type Kind = keyof typeof KINDS;
-const [MOST_PROBLEMS, MOST_NAMES] = [30, 500];
-
-const part = {
-  kind: z
-    .enum(Object.keys(KINDS) as Kind[])
-    .describe('"details" is the server itself: its instructions, env, apis, allowedHosts and dependencies'),
-  name: z.string().optional().describe("The part's name, or a file's path. Details have none."),
-};
-
-const rowOf = (rows: readonly Row[], { kind, name = "" }: { kind: Kind; name?: string }): Row | undefined =>
-  rows.find((row) => row.kind === KINDS[kind] && (kind === "details" || partName(row) === name));
-
-function contentOf(row: Part): unknown {
-  if (row.kind === "files") return row.body.source;
-  if (row.kind !== "head") return row.body;
-  const { format: _v, name: _n, tools: _t, resources: _r, prompts: _p, tests: _s, files: _f, ...details } = row.body;
-  return details;
-}
-
-/** A part's own revision is given only with its content, so nothing can be replaced unread. */
-function outline({ rows }: Draft): object {
-  const names = (kind: RowKind): string[] => rows.filter((row) => row.kind === kind).map(partName);
-  const head = rowOf(rows, { kind: "details" }) as Row;
-  const lists = Object.values(KINDS).filter((kind) => kind !== "head");
-  return {
-    details: { revision: head.revision, content: contentOf(head) },
-    ...Object.fromEntries(lists.map((kind) => [kind, names(kind)])),
-  };
-}
-
-async function problemsOf({ problems }: Agent, { server: record }: Pick<Draft, "server">): Promise<string[]> {
-  const all = (await problems.list(record)).map(({ severity, path, message }) => `${severity} at ${path}: ${message}`);
-  return all.length > MOST_PROBLEMS ? [...all.slice(0, MOST_PROBLEMS), `And ${all.length - MOST_PROBLEMS} more.`] : all;
-}
 
 function create({ drafts, person }: Agent, name: string, definition: Omit<Definition, "name">): Promise<Draft> {
   demand(person, "edit");
   return drafts.replace(name, person, { ...definition, name }, { ifNoneMatch: "*" });
-}
-
-const change = z.strictObject({
-  ...part,
-  revision: z
-    .int()
-    .optional()
-    .describe("What read_draft or your last edit gave for this part. Leave it out for a new part."),
-  content: z
-    .union([z.looseObject({}), z.string(), z.null()])
-    .describe("The whole part: an object, or a file's text. null deletes it."),
-});
-
-function rowChange(rows: readonly Row[], { kind, name, revision = 0, content }: z.infer<typeof change>): RowChange {
-  const given = typeof content === "object" ? content?.name : undefined;
-  const [row, label] = [rowOf(rows, { kind, name: name ?? String(given) }), `${kind} ${name ?? given ?? ""}`.trim()];
-  if (content !== null && (kind === "file") !== (typeof content === "string"))
-    throw new StudioError(
-      "invalid",
-      `The content of ${label} must be ${kind === "file" ? "its text" : "an object, and not text"}.`,
-    );
-  if (!row && (content === null || revision !== 0))
-    throw new StudioError("not_found", `Nothing was saved. There is no ${label}.`);
-  if (row && row.revision !== revision)
-    throw new StudioError(
-      "conflict",
-      `Nothing was saved. You have not seen ${label} as it is now. Read it with read_draft, and send the revision that it gives.`,
-    );
-  let body: unknown = content;
-  if (kind === "file") body = content === null ? null : { path: name, source: content };
-  else if (row?.kind === "head") body = content && { format: FORMAT, name: row.body.name, ...(content as object) };
-  else body = content && { name, ...(content as object) };
-  return { id: row?.id ?? randomUUID(), kind: KINDS[kind], baseRevision: revision, body };
 }
 
 export const draftTools = [
@@ -178,57 +99,15 @@ export const draftTools = [
       return { parts: read };
     },
   }),
-  agentTool({
-    name: "edit_draft",
-    description: `Adds, replaces or deletes parts of a draft, all or none, and gives their new revisions and the draft's problems. A tool in code is two parts: ${JSON.stringify(
-      [
-        {
-          kind: "tool",
-          name: "greet",
-          content: {
-            description: "Greets someone",
-            inputSchema: {
-              type: "object",
-              properties: { who: { type: "string", description: "Their name" } },
-              required: ["who"],
-            },
-            handler: { type: "code", file: "tools/greet.ts" },
-          },
-        },
-        { kind: "file", name: "tools/greet.ts", content: "export default async (args, ctx) => 'Hello, ' + args.who;" },
-      ],
-    )}. Handlers reach only the hosts in the details' allowedHosts. Declare a secret in the details' env; a person sets its value in the studio.`,
-    effect: "writes",
-    inputs: { server, changes: z.array(change).min(1).max(200) },
-    async run(agent, { server: name, changes }) {
-      let ids: string[] = [];
-      const draft = await agent.drafts.edit(
-        await serverFor(agent, name, "edit"),
-        (rows) => {
-          const wanted = changes.map((each) => rowChange(rows, each));
-          const next = applyChanges(wanted)(rows);
-          checkProtections(rows, next);
-          ids = wanted.map(({ id }) => id);
-          return next;
-        },
-        { agent: agent.label },
-      );
-      const saved = changes.map(({ kind, name: before }, index) => {
-        const row = draft.rows.find(({ id }) => id === ids[index]);
-        return row
-          ? { kind, name: partName(row) || undefined, revision: row.revision }
-          : { kind, name: before, deleted: true };
-      });
-      return { saved, problems: await problemsOf(agent, draft) };
-    },
-  }),
+  editTool,
   agentTool({
     name: "list_problems",
-    description: "Builds the draft and lists its errors, which stop a publish, and then its warnings.",
+    description:
+      "Builds the draft and lists its errors and then its warnings. An error stops a publish, and so does a variable with no value.",
     effect: "reads",
     inputs: { server },
     run: async (agent, { server: name }) => ({
-      problems: await problemsOf(agent, { server: await serverFor(agent, name, "read") }),
+      problems: await problemsOf(agent, await agent.drafts.read(await serverFor(agent, name, "read"))),
     }),
   }),
 ];

@@ -25,7 +25,7 @@ const ANNOTATIONS = {
 function inWords(error: unknown): string {
   if (!isStudioError(error)) log.error({ err: error }, "An agent's request failed");
   const { message, issues = [] } = explained(error);
-  const listed = issues.length > 1 ? issues.slice(0, MOST_ISSUES) : [];
+  const listed = issues.slice(1, MOST_ISSUES);
   return [message, ...listed.map((issue) => `${issue.path} ${issue.message}`)].join("\n");
 }
 

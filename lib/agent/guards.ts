@@ -1,7 +1,7 @@
 import { StudioError } from "@/lib/base/errors";
 import { isSameJson } from "@/runtime/definition/json";
 import type { Part } from "@/runtime/definition/rows";
-import { type EnvVariable, isSecret, type Tool } from "@/runtime/definition/types";
+import type { EnvVariable, Resource, Tool } from "@/runtime/definition/types";
 
 type Rows = readonly (Part & { id: string })[];
 
@@ -15,19 +15,28 @@ function variablesIn(rows: Rows): EnvVariable[] {
 
 const termsOf = ({ description: _, ...terms }: EnvVariable): object => terms;
 
-/** Refuses an edit that changes a secret's lock, or who may use an item. */
-export function checkProtections(before: Rows, after: Rows): void {
+/** All that a caller can ask for an item by. */
+const namesOf = ({ kind, body }: Part): string[] => {
+  const { name, aliases, uri, uriTemplate } = body as Tool & Resource;
+  return [name, uri, uriTemplate, aliases].flat().flatMap((each) => (each === undefined ? [] : [`${kind} ${each}`]));
+};
+
+/** Refuses an edit that changes a secret's lock, or who may use an item. `valued` are the variables that have a value. */
+export function checkProtections(before: Rows, after: Rows, valued: string[]): void {
   const variables = variablesIn(after);
-  for (const old of variablesIn(before).filter(isSecret)) {
+  for (const old of variablesIn(before).filter(
+    (each) => each.personal || (each.secret && valued.includes(each.name)),
+  )) {
     const now = variables.filter(({ name }) => name === old.name);
     if (now.length === 0 || !now.every((each) => isSameJson(termsOf(each), termsOf(old))))
       throw refused(`change or remove the secret ${old.name}`);
   }
-  const bodies = new Map(after.map(({ id, body }) => [id, body as Tool]));
-  for (const { id, body } of before) {
-    const { name, groups } = body as Tool;
-    // An item that could be deleted could be made again without its groups.
-    if (!isSameJson(groups, bodies.get(id)?.groups))
-      throw refused(`change the groups of ${name}, or delete it while it has any`);
+  const rows = new Map(after.map((row) => [row.id, row]));
+  for (const old of before) {
+    const [now, { name, groups }] = [rows.get(old.id), old.body as Tool];
+    // An item that gave up a name could be made again under it, without its groups.
+    const keepsNames = !groups || (now && namesOf(old).every((each) => namesOf(now).includes(each)));
+    if (!keepsNames || !isSameJson(groups, (now?.body as Tool | undefined)?.groups))
+      throw refused(`change the groups of ${name}, or delete or rename it while it has any`);
   }
 }

@@ -11,6 +11,9 @@ export const GUIDES = {
   http: "Calling an API with no code",
   sql: "Querying a database with no code",
   testing: "Saved tests",
+  questions: "Asking the person in the middle of a call",
+  callers: "Acting as the caller",
+  models: "Good descriptions, and tool search",
 };
 
 export const readGuide = (page: string): Promise<string> => readFile(join(packageRoot, "docs", `${page}.md`), "utf8");

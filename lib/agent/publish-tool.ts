@@ -1,8 +1,24 @@
 import { CLIENT_CAPABILITIES_META_KEY, inputRequired } from "@modelcontextprotocol/server";
 import * as z from "zod";
 import { issuesError, StudioError } from "@/lib/base/errors";
+import type { Definition } from "@/runtime/definition/types";
 import { serverFor } from "./services";
 import { agentTool, server } from "./tool";
+
+const some = (names: string[] = []): string =>
+  (names.slice(0, 20).join(", ") || "none") + (names.length > 20 ? ", and more" : "");
+
+/** What a person who did not make the edits most needs to hear of. */
+function* risks(live: Definition | undefined, { allowedHosts = [], tools = [] }: Definition): Generator<string> {
+  const hosts = allowedHosts.filter((host) => !live?.allowedHosts?.includes(host));
+  if (hosts.length > 0) yield `It can newly reach: ${hosts.join(", ")}.`;
+  const asking = live?.tools?.flatMap(({ name, confirm }) => (confirm === undefined ? [] : [name])) ?? [];
+  const silent = tools.filter(
+    ({ name, aliases = [], confirm }) =>
+      confirm === undefined && [name, ...aliases].some((each) => asking.includes(each)),
+  );
+  if (silent.length > 0) yield `These no longer ask before they run: ${some(silent.map(({ name }) => name))}.`;
+}
 
 export const publishTool = agentTool({
   name: "publish",
@@ -31,11 +47,18 @@ export const publishTool = agentTool({
       );
     // An answer holds only for the draft and the live version that it was given for.
     const key = `publish-${tag.replaceAll('"', "")}-${replaces ?? 0}`;
+    const { definition } = await agent.drafts.read(record);
+    const live = replaces === null ? undefined : (await agent.versions.content(record, replaces)).definition;
     const what =
       replaces === null
-        ? "This is its first version."
-        : `It replaces version ${replaces}. Changed: ${changed.slice(0, 20).join(", ") || "nothing"}${changed.length > 20 ? ", and more" : ""}.`;
-    const message = [`Publish ${record.name}?`, what, ...warnings.slice(0, 10).map((each) => each.message)].join("\n");
+        ? `This is its first version, with the tools: ${some(definition.tools?.map((tool) => tool.name))}.`
+        : `It replaces version ${replaces}. Changed: ${some(changed)}.`;
+    const message = [
+      `Publish ${record.name}?`,
+      what,
+      ...risks(live, definition),
+      ...warnings.slice(0, 10).map((each) => each.message),
+    ].join("\n");
     const { elicitation } = Object(Object(mcpReq.envelope)[CLIENT_CAPABILITIES_META_KEY]);
     if (elicitation && (elicitation.form || !elicitation.url)) {
       const answer = mcpReq.inputResponses?.[key];

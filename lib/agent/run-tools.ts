@@ -54,8 +54,12 @@ async function runItem(
   });
   const { outcome, error, console, requests: sent } = await calls.find(record.id, id);
   // A server may keep results out of its log, so this one is taken from the answer.
-  const { _meta: _, resultType: _type, ...result } = Object(JSON.parse(json || "{}").result);
-  const shown = error ? undefined : shorten(state.mask(JSON.stringify(result)), limits.loggedText);
+  const { content, contents, messages } = Object(JSON.parse(json || "{}").result);
+  const isText = Array.isArray(content) && content.every((block) => block?.type === "text");
+  const text = isText
+    ? content.map((block) => block.text).join("\n")
+    : JSON.stringify(content ?? contents ?? messages ?? null);
+  const shown = error ? undefined : shorten(state.mask(text), limits.loggedText);
   return { outcome, result: shown, error, console, requests: sent, callId: id };
 }
 
@@ -68,7 +72,7 @@ export const runTools = [
     inputs: {
       server,
       kind: z.enum(["tool", "resource", "prompt"]).default("tool"),
-      name: z.string().describe("The item's name, or a resource's URI"),
+      name: z.string().describe("A tool's or a prompt's name. For a resource, its URI and not its name."),
       arguments: z.looseObject({}).optional(),
     },
     run: (agent, { server: name, kind, name: item, arguments: args = {} }, { mcpReq }) =>

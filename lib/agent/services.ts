@@ -10,12 +10,16 @@ import type { Hosting } from "@/lib/hosting/hosting";
 import type { OpenApiImports } from "@/lib/import/openapi/import-openapi";
 import type { Publishing } from "@/lib/releases/publishing";
 import type { SavedTests } from "@/lib/releases/saved-tests";
+import type { Versions } from "@/lib/releases/versions";
+import type { EnvValues } from "@/lib/settings/env-values";
 
-/** All that an agent can reach. Values, keys, settings and approvals are not among them. */
+/** All that an agent can reach. Keys, settings and approvals are not among them. */
 export interface Services {
   address: Address;
   servers: Servers;
   drafts: Drafts;
+  envValues: Pick<EnvValues, "list">;
+  versions: Pick<Versions, "content">;
   problems: Problems;
   hosting: Hosting;
   calls: CallLog;

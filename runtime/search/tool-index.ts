@@ -16,21 +16,31 @@ const VERBS: Record<string, string> = {
   DELETE: "delete remove",
 };
 
-const wordsOf = (text: string): string[] => text.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2").split(/[^\p{L}\p{N}]+/u);
+const wordsOf = (text: string): string[] =>
+  text
+    .replace(/(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/gu, " ")
+    // Chinese and Japanese have no spaces, so each of their characters counts as a word.
+    .replace(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/gu, " $& ")
+    .split(/[^\p{L}\p{M}\p{N}]+/u);
 
 /** An English plural counts as its singular. */
 function termOf(word: string): string | null {
   const term = word.toLowerCase();
-  return FILLERS.has(term) ? null : term.replace(/(?<=..)ies$/, "y").replace(/(?<=..[^s])s$/, "");
+  return FILLERS.has(term)
+    ? null
+    : term
+        .replace(/(?<=..)ies$/, "y")
+        .replace(/(?<=x|[cs]h|ss)es?$/, "")
+        .replace(/(?<=..[^s])s$/, "");
 }
 
 function fieldsOf(tool: Tool, id: number): JsonObject {
-  const { name, title = "", description, handler } = tool;
+  const { name, aliases = [], title = "", description, handler } = tool;
   const { tags } = Object((tool as unknown as JsonObject)["x-openapi"]);
   const isHttp = handler.type === "http";
   return {
     id,
-    name: `${name} ${title}`,
+    name: [name, ...aliases, title].join(" "),
     description,
     // A host, a query or a variable is the author's own, and a search must not let a caller probe it.
     path: isHttp ? handler.url?.replace(/\{+[^}]*\}+|^\w+:\/\/[^/]*|\?.*/g, " ") : undefined,
@@ -63,7 +73,7 @@ export class ToolIndex {
       prefix: (term) => term.length > 3,
       fuzzy: (term) => (term.length > 5 ? 1 : false),
     });
-    const named = this.#tools.filter(({ name }) => name === query.trim());
+    const named = this.#tools.filter(({ name, aliases = [] }) => [name, ...aliases].includes(query.trim()));
     return [...new Set([...named, ...found.map(({ id }) => this.#tools[id] as Tool)])]
       .filter(isOpen)
       .slice(0, MOST_FOUND)

@@ -84,8 +84,27 @@ test("it cannot replace what it has not seen, change a lock or groups, or read a
     expect(await edit({ ...details, content: { env: next } })).toContain("cannot change or remove the secret TOKEN");
   expect((await edit({ ...details, content: { env, title: "New" } })).saved).toHaveLength(1);
   const limited = await readPart({ kind: "tool", name: "limited" });
-  for (const content of [null, { ...limited.content, groups: undefined }])
+  for (const content of [null, { ...limited.content, groups: undefined }, { ...limited.content, name: "aside" }])
     expect(await edit({ ...limited, content })).toContain("cannot change the groups");
+});
+
+test("it can take back a secret that has no value, and a publish names new hosts and lost confirmations", async () => {
+  const own = await createServer(studio, codeTools({ wipe: { source: "return 1;", confirm: "Sure?" } }));
+  await own.publish();
+  await own.save({ ...codeTools({ wipe: "return 1;" }), env: [{ name: "TYPO", secret: true }] });
+  const [use, server] = [await agent(), own.name];
+  const change = {
+    ...(await use("read_draft", { server })).details,
+    kind: "details",
+    content: { allowedHosts: ["a.example.com"] },
+  };
+  expect(await use("edit_draft", { server, changes: [change, change] })).toContain("two changes to details");
+  expect((await use("edit_draft", { server, changes: [change] })).problems).toEqual([
+    expect.stringMatching(/^warning at tool wipe \/description/),
+  ]);
+  expect((await use("publish", { server })).question).toMatch(
+    /newly reach: a.example.com.*no longer ask before they run: wipe/s,
+  );
 });
 
 test("it has its person's rights, up to an editor's, and only with a token", async () => {

@@ -172,7 +172,9 @@ test.each(cases(/^\/api/))("%s %s needs a %s", async (method, route, least) => {
   const strangers = [{}, { authorization: "Bearer wrong" }, { authorization: `Bearer ${key}` }];
   for (const headers of [...strangers, { cookie: `${people.admin.cookie}x` }]) expect(await status(headers)).toBe(401);
   for (const role of ROLES) {
-    for (const headers of [{ cookie: people[role].cookie }, { authorization: `Bearer ${people[role].token}` }]) {
+    const ways = [{ authorization: `Bearer ${people[role].token}` }, { cookie: people[role].cookie }];
+    // The endpoint for agents takes no cookie.
+    for (const headers of route === "/api/v1/mcp" ? ways.slice(0, 1) : ways) {
       const got = await status(headers);
       const verdict = got === 401 || got === 403 || got >= 500 ? got : "let in";
       expect([role, verdict]).toEqual([role, allowed(least).includes(role) ? "let in" : 403]);

@@ -20,7 +20,7 @@ const { tools, files } = codeTools({
   export_invoices: { source: 'return "Exported";', task: {} },
   secret_invoice: { source: "return 1;", hidden: true },
   old_invoice: { source: "return 1;", disabled: true },
-  whoami: { source: "return 1;", alwaysListed: true },
+  whoami: { source: "return 1;", alwaysListed: true, description: "Mail boxes, an HTTPHeader, 用户的订单列表" },
 });
 const filler = Array.from({ length: 1_000 }, (_, index) => ({
   name: `filler_${index}`,
@@ -85,6 +85,10 @@ describe.each(["hosted", "exported"])("a server of a thousand tools that is %s",
       "delete an invoice": "deleteInvoice",
       warehouse: "op_7",
       logistics: "op_7",
+      read_bill: "get_invoice",
+      box: "whoami",
+      header: "whoami",
+      订单: "whoami",
       filler_512: "filler_512",
     }))
       expect((await found(endpoint, query))[0]).toBe(best);

@@ -25,7 +25,6 @@ test.each([
     input({ type: "object", properties: {} }, { additionalProperties: false, required: ["a"] }),
   ],
   [/^Cursor takes about 60/, { name: "x".repeat(57) }],
-  [/^VS Code and Copilot take 128/, {}, { tools: Array.from({ length: 129 }, (_, n) => ({ name: `t${n}`, handler })) }],
   [/^The Gemini API refuses most formats/, input({ type: "string", format: "email" })],
   [/^The Gemini API refuses a choice of numbers/, input({ type: "integer", enum: [1, 5] })],
   [/^The Gemini API refuses "exclusiveMinimum"/, input({ type: "number", exclusiveMinimum: 0 })],
@@ -60,4 +59,15 @@ test.each([
   const accepted = ({ inputSchema = {} }) =>
     [0, 1, 1.5, 3, 4, "x", "z", null, [1]].filter((a) => !schemaFault(inputSchema, { a }));
   expect(accepted(fixed)).toEqual(accepted(fields));
+});
+
+test("a server of too many tools is offered search, which settles it", async () => {
+  const tools = Array.from({ length: 129 }, (_, n) => ({ name: `t${n}`, handler }));
+  expect(await problemsOf({}, { tools })).toMatchObject([
+    {
+      message: expect.stringMatching(/^VS Code and Copilot take 128/),
+      fix: { changes: [{ path: "/toolSearch", value: true }] },
+    },
+  ]);
+  expect(await problemsOf({}, { tools, toolSearch: true })).toEqual([]);
 });
