@@ -167,8 +167,8 @@ test("a server made again under the same name inherits nothing", async () => {
   expect((await post(live, rpc("tools/list"))).status).toBe(404);
   await server.save(fields);
   expect((await server.must("POST", "/versions")).number).toBe(1);
-  expect((await post(live, rpc("tools/list"))).status).toBe(401);
   expect([(await server.must("GET", "/env")).env, (await server.must("GET", "/calls")).calls]).toEqual([[], []]);
+  expect((await post(live, rpc("tools/list"))).status).toBe(401);
 });
 
 test("a rename is asked about with its calls and changed descriptions, and an alias settles it", async () => {

@@ -87,4 +87,5 @@ test("an alert URL is set and tested, and a server is renamed and duplicated", a
   await expect(workbench(page).items.getByText("a", { exact: true })).toBeVisible();
   await page.goto(`/servers/${server.name}/calls?outcome=failed`);
   await expect(page).toHaveURL(new RegExp(`/servers/${server.name}-new/calls\\?outcome=failed$`));
+  await expect(page.getByText("No call matches")).toBeVisible();
 });

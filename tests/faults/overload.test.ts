@@ -17,7 +17,7 @@ const tools = codeTools({
   large: 'await new Promise((done) => setTimeout(done, 10)); return "x".repeat(10_000_000);',
   spin: "while (true) {}",
   busy: 'for (const end = Date.now() + 250; Date.now() < end; ); return "done";',
-  count: 'return ctx.store.update("count", (old = 0) => old + 1);',
+  count: 'return ctx.store.update("count", ([all, late] = [0, 0]) => [all + 1, late + Number(ctx.signal.aborted)]);',
   counted: 'return ctx.store.get("count");',
   notify: `for (let index = 0; index < 100_000; index++) {
       ctx.notify.resourceUpdated(args.uris[index % args.uris.length]);
@@ -131,16 +131,18 @@ test("calls that keep the sandbox busy are each answered when they finish, or re
 
 test("a call that has ended starts no write to the store", async () => {
   const server = await published({ timeoutMs: rounds(1_000, 2_000) });
-  let [succeeded, failed] = [0, 0];
+  let [succeeded, failed, timedOut] = [0, 0, 0];
   for (let round = 0; round < rounds(1, 5); round++) {
     const answers = await crowd(server.live, rounds(1_000, 600), "count");
     succeeded += answers.filter(({ ok }) => ok).length;
     failed += answers.filter(({ ok }) => !ok).length;
+    timedOut += answers.filter(({ ok, text }) => !ok && !/too busy/.test(text)).length;
   }
-  const counted = Number(textOf(await callOnce(server.live, "counted")));
+  const [counted, late] = JSON.parse(textOf(await callOnce(server.live, "counted")));
   if (rounds(false, true)) console.log({ succeeded, failed, counted });
-  // A write that had begun when its call ended cannot be taken back, and only one is under way at a time.
+  expect(late).toBe(0);
+  // A write that had begun when its call's time ran out cannot be taken back. A call that was refused has made none.
   expect(counted - succeeded).toBeGreaterThanOrEqual(0);
-  expect(counted - succeeded).toBeLessThanOrEqual(rounds(1, 5));
+  expect(counted - succeeded).toBeLessThanOrEqual(timedOut);
   expect(succeeded).toBeGreaterThan(0);
 });
