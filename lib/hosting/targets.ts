@@ -64,10 +64,13 @@ function askingVersion([request, other]: RpcRequest[]): number | undefined {
 }
 
 /** With each that call_tool names, in case the server searches its tools. */
-export const calledTools = (requests: RpcRequest[]): string[] =>
-  requests.flatMap(({ method, params }) =>
-    method === "tools/call" ? [params.name, innerCall(params)?.name].filter((name) => typeof name === "string") : [],
-  );
+export function calledTools(requests: RpcRequest[]): string[] {
+  // Every call passes here, and flatMap would cost it a hundredth of its time.
+  const names: unknown[] = [];
+  for (const { method, params } of requests)
+    if (method === "tools/call") names.push(params.name, innerCall(params)?.name);
+  return names.filter((name) => typeof name === "string");
+}
 
 /** A view is built with its tool. */
 const viewedTools = (requests: RpcRequest[], server: string): string[] =>
