@@ -90,7 +90,7 @@ test("skills are written, picked as a folder and dropped as a zip, and the playg
   studio,
 }) => {
   const { editor, items, playground, saved, writeCode } = workbench(page);
-  const server = await createServer(studio, codeTools({ one: "return 1;" }));
+  const server = await createServer(studio, codeTools({ one: { source: "return 1;", description: "Gives a number" } }));
   const top = (name) => `---\nname: ${name}\ndescription: Does ${name}.\n---\n`;
   await page.goto(`/servers/${server.name}`);
   await press(items, "Add resource");
