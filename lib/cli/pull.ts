@@ -68,12 +68,10 @@ export async function pull(
       `"${name}" is not a server's name. The folder comes second: mortise pull NAME FOLDER`,
     );
   const dir = folder ?? chooseFolder(name);
-  const [isNew, forReview] = [
-    !isProject(dir),
-    isForReview(dir) || flags.layout === "review" || (force && existsSync(join(dir, ORDER_FILE))),
-  ];
+  const [isNew, hasLayout, hasOrder] = [!isProject(dir), isForReview(dir), existsSync(join(dir, ORDER_FILE))];
+  const forReview = hasLayout || flags.layout === "review" || (force && hasOrder);
   if (forReview && isNew) checkRoomForItems(dir);
-  else if (forReview && !isForReview(dir) && !existsSync(join(dir, ORDER_FILE)))
+  else if (forReview && !hasLayout && !hasOrder)
     throw new StudioError("conflict", `${dir} has the first layout. Run \`mortise convert\` there first.`);
   const server = serverIdOf(await studio.request("GET", serverPath(name)));
   const response = await studio.request(

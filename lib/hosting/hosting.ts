@@ -19,6 +19,7 @@ import type { McpPost } from "@/runtime/dispatch/sink";
 import { innerCall } from "@/runtime/search/search-tools";
 import type { CallInfo, Session } from "@/runtime/server/call";
 import { serverInfo } from "@/runtime/server/identity";
+import { isTaskId } from "@/runtime/tasks/task";
 import { describeCall } from "./call-facts";
 import { type CallSink, Invocation } from "./invocation";
 import { PublishedLists } from "./published-lists";
@@ -148,7 +149,7 @@ export class Hosting {
     const { state, version } = live;
     if ((await this.#lists.get(state.server, version as number)).served.listings.checksTasks) return live;
     const { id } = Object(request?.params.arguments);
-    const task = /^[\da-f-]{36}$/.test(id) ? await this.#parts.db.tasks.find(String(id)) : undefined;
+    const task = isTaskId(id) ? await this.#parts.db.tasks.find(String(id)) : undefined;
     const isOwn = task?.serverId === state.server.id && task.endpoint === "live";
     return isOwn ? this.targets.formerlyLive(state, task.version as number) : live;
   }

@@ -10,7 +10,7 @@ import { type CallInfo, callerSubject } from "../server/call";
 import { isAnswerTo } from "../server/questions/question";
 import { answered, queued } from "./changes";
 import { Runner, type TaskHost } from "./runner";
-import { isFinished, type Place, type Task, type TaskReply, type TaskRequest } from "./task";
+import { isFinished, isTaskId, type Place, type Task, type TaskReply, type TaskRequest } from "./task";
 import type { TaskStore } from "./task-store";
 import { viewOf } from "./task-view";
 
@@ -102,7 +102,7 @@ export class TaskDesk {
   }
 
   async #isOwn({ serverId, endpoint }: Place, caller: Caller, id: string): Promise<boolean> {
-    const task = /^[\da-f-]{36}$/.test(id) ? await this.#store.find(id) : undefined;
+    const task = isTaskId(id) ? await this.#store.find(id) : undefined;
     return (
       task?.serverId === serverId && task.endpoint === endpoint && callerSubject(task.caller) === callerSubject(caller)
     );

@@ -10,6 +10,8 @@ import type { Memory, StepOutcome } from "../server/questions/round";
 export const TASKS_EXTENSION = "io.modelcontextprotocol/tasks";
 export const CHECK_TOOL = "check_background_task";
 
+export const isTaskId = (id: string): boolean => /^[\da-f-]{36}$/.test(id);
+
 export const UNFINISHED = ["working", "input_required"] as const;
 export type TaskStatus = (typeof UNFINISHED)[number] | "completed" | "failed" | "cancelled";
 
