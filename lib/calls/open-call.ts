@@ -1,4 +1,4 @@
-import { newId } from "@/lib/base/ids";
+import { newId, timeOfId } from "@/lib/base/ids";
 import type { Frame } from "@/runtime/bundle/interface";
 import { limits } from "@/runtime/definition/limits";
 import type { ConsoleLine, Trace } from "@/runtime/server/call";
@@ -34,7 +34,6 @@ function timingOf(
 /** Gathers a call's entry while the call runs. The first trace that it hears settles it. */
 export class OpenCall {
   readonly id = newId();
-  readonly #at = new Date();
   readonly #started = performance.now();
   readonly #facts: CallFacts;
   readonly #console: ConsoleLine[] = [];
@@ -89,7 +88,8 @@ export class OpenCall {
     const { endpoint, version, method, name, caller, client, arguments: args, ranAs } = this.#facts;
     const entry: CallEntry = {
       id: this.id,
-      at: this.#at.toISOString(),
+      // Filters and causes read a call's time from its id, so the clock is not read a second time.
+      at: new Date(timeOfId(this.id)).toISOString(),
       endpoint,
       version,
       method,
