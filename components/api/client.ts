@@ -1,3 +1,4 @@
+import { readEvents } from "@/runtime/definition/events";
 import { type Issue, pointerSegments } from "@/runtime/definition/json";
 import { fieldLabel } from "./field-label";
 import { noteSession } from "./session";
@@ -67,4 +68,15 @@ export function api<T = void>(
   headers?: Record<string, string>,
 ): Promise<T> {
   return send<T>(method, `/api/v1${path}`, body, headers);
+}
+
+/** Posts to a route that answers with events, and gives the last. */
+export async function apiEvents<Event extends { type: string }>(
+  path: string,
+  body: unknown,
+  signal: AbortSignal,
+  onEvent: Parameters<typeof readEvents<Event>>[1],
+): ReturnType<typeof readEvents<Event>> {
+  const init = { method: "POST", body: JSON.stringify(body), headers: { "content-type": "application/json" }, signal };
+  return readEvents(await request(`/api/v1${path}`, init), onEvent);
 }

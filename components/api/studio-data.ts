@@ -15,6 +15,7 @@ import type {
   OwnValueView,
   Person,
   PersonView,
+  ProviderView,
   SignInRules,
   UsableServer,
 } from "./types";
@@ -27,6 +28,8 @@ interface Answers {
   "me/grants": { grants: GrantView[] };
   people: { people: PersonView[] };
   invitations: { invitations: InvitationView[] };
+  providers: { providers: ProviderView[] };
+  models: { models: string[] };
 }
 
 /** What belongs to the studio, and to no one server. */
@@ -37,7 +40,7 @@ export function useStudioData<Path extends keyof Answers>(path: Path, enabled = 
 export function useStudioAction<T = void>(): UseMutationResult<T, Error, ServerRequest> {
   const client = useQueryClient();
   return useMutation({
-    mutationFn: ({ method, path, body }: ServerRequest) => api<T>(method, `/${path}`, body),
+    mutationFn: ({ method, path, body, headers }: ServerRequest) => api<T>(method, `/${path}`, body, headers),
     onSettled: () => client.invalidateQueries({ queryKey: ["/studio"] }),
     onError: (error) => void toast.error(error.message),
   });

@@ -1,4 +1,4 @@
-import { type Part, putRow, type Row, type RowKind } from "@/runtime/definition/rows";
+import { isCheck, type Part, putRow, type Row, type RowKind } from "@/runtime/definition/rows";
 import type { Item, ItemList } from "@/runtime/definition/types";
 import { handledBy, isItem, isTestOf } from "@/runtime/references/uses";
 
@@ -39,7 +39,7 @@ export function handlerFileRow(rows: Row[], { handler }: Item): Row<"files"> | u
 /** The item that a row is, or whose code or test it is. Such rows are saved together and conflict together. */
 export function ownerOf(rows: Row[], row: Row): ItemRow | undefined {
   if (isItem(row)) return row;
-  if (row.kind === "tests") return rows.filter(isItem).find((item) => isTestOf(item, row));
+  if (isCheck(row)) return rows.filter(isItem).find((item) => isTestOf(item, row));
   const [only, ...others] = row.kind === "files" ? handledBy(rows, row.body.path) : [];
   return others.length === 0 ? only : undefined;
 }

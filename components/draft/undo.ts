@@ -1,5 +1,5 @@
 import { isSameJson } from "@/runtime/definition/json";
-import { partName, type Row } from "@/runtime/definition/rows";
+import { isCheck, partName, type Row } from "@/runtime/definition/rows";
 import type { DraftStore } from "./draft-store";
 import { deletion, type Edit, editsBetween, ownerOf, withEdits } from "./edits";
 import { merge } from "./merge";
@@ -33,10 +33,10 @@ export function reversalOf(before: Row[], after: Row[]): Reversal {
   };
 }
 
-/** The tests that were saved since for an item that goes. */
+/** The tests and evals that were saved since for an item that goes. */
 function orphanedTests(now: Row[], edits: Edit[]): Edit[] {
   const going = new Set(edits.filter(({ body }) => body === null).map(({ id }) => id));
-  const tests = going.size === 0 ? [] : now.filter((row) => row.kind === "tests" && !going.has(row.id));
+  const tests = going.size === 0 ? [] : now.filter((row) => isCheck(row) && !going.has(row.id));
   return tests.filter((test) => going.has(ownerOf(now, test)?.id ?? "")).map(deletion);
 }
 

@@ -48,9 +48,10 @@ export function ImportDialog({ imported, into, onDone, onClose }: ImportDialogPr
     gcTime: 0,
     refetchOnWindowFocus: false,
   });
-  // A built package carries no tests, which is no reason for the draft to lose its own.
+  // A built package carries no tests or evals, which is no reason for the draft to lose its own.
   const tests = imported.definition.tests ?? draft.data?.definition.tests;
-  const definition = { ...imported.definition, name, ...(tests && { tests }) };
+  const evals = imported.definition.evals ?? draft.data?.definition.evals;
+  const definition = { ...imported.definition, name, ...(tests && { tests }), ...(evals && { evals }) };
   // The studio takes the lockfile out of the definition, and pins the draft's packages to it.
   const { [LOCKFILE_KEY]: lockfile, ...saved } = definition as Definition & { [LOCKFILE_KEY]?: object };
   const changes = draft.data && differences(draft.data.definition, saved);

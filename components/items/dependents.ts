@@ -1,7 +1,7 @@
 import { fieldLabel } from "@/components/api/field-label";
 import { ownerOf } from "@/components/draft/edits";
 import { listed } from "@/components/ui/listed";
-import { partName, type Row } from "@/runtime/definition/rows";
+import { isCheck, partName, type Row } from "@/runtime/definition/rows";
 import { type Target, type Use, unfollowedReaders, usesOf } from "@/runtime/references/uses";
 
 const MOST_NAMED = 4;
@@ -13,7 +13,7 @@ export function placeOf(rows: Row[], { part, reference }: Use<Row>): string {
       ? "the code"
       : fieldLabel(reference.path.filter((key) => key !== "handler").slice(0, 1));
   if (part.kind === "head") return `the API ${reference.path[1]}`;
-  return part.kind === "tests" ? `the test "${partName(part)}"` : partName(ownerOf(rows, part) ?? part);
+  return isCheck(part) ? `the ${part.kind.slice(0, -1)} "${partName(part)}"` : partName(ownerOf(rows, part) ?? part);
 }
 
 /** The end of a message about a removal, which names what uses the target among these rows. It is empty if nothing does. */

@@ -123,7 +123,7 @@ export function duplicateItem(rows: Row[], row: ItemRow): Edit[] {
   return [{ id: newRowId(), kind: row.kind, body } as Edit, ...copies];
 }
 
-/** An item takes its own code and its tests along. */
+/** An item takes its own code, its tests and its evals along. */
 export function deleteRow(rows: Row[], row: Row): Edit[] {
   if (!isItem(row)) return [deletion(row)];
   const files = [ownFile(rows, row), ifOwn(rows, row, viewFileRow(rows, row))].flatMap((file) => file ?? []);

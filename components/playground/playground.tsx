@@ -20,12 +20,13 @@ import { ArgumentsForm } from "./arguments-form";
 import { curlCommand } from "./curl-command";
 import type { Target } from "./mcp-client";
 import { valueOfResult } from "./result-pane";
+import type { Run } from "./run";
 import { RunAsBanner, RunAsButton } from "./run-as";
 import { keepResult, RunHistory, useRunHistory } from "./run-history";
 import { RunView } from "./run-view";
 import { SourceSelects } from "./source-selects";
 import { useArguments } from "./use-arguments";
-import { type Run, useRun } from "./use-run";
+import { useRun } from "./use-run";
 import { type TargetChoice, useTarget } from "./use-target";
 
 interface PlaygroundProps {
@@ -45,7 +46,7 @@ function finishedCall(row: ItemRow, { args, answers, sent, end }: Run): Finished
   };
 }
 
-function previewOf({ kind, body }: ItemRow, { args, end }: Run, target: Target, server: string): ReactNode {
+export function previewOf({ kind, body }: ItemRow, { args, end }: Run, target: Target, server: string): ReactNode {
   const result = end?.result;
   if (!result) return undefined;
   const [uri, document] = [kind === "tools" && viewUriOf(body, server), documentIn(result)];
@@ -153,13 +154,13 @@ function Runs({ row, target, onShow }: PlaygroundProps & { target: TargetChoice 
   );
 }
 
-export function Playground({ row: draftRow, onShow }: PlaygroundProps): ReactNode {
+export function Playground({ row: draftRow, title, onShow }: PlaygroundProps & { title: ReactNode }): ReactNode {
   const { canEdit } = useServer();
   const target = useTarget(draftRow);
   const { row, source } = target;
   return (
     <>
-      <PaneHeader title={<span title={`Runs ${draftRow.body.name}`}>Playground</span>}>
+      <PaneHeader title={title}>
         <SourceSelects target={target} />
       </PaneHeader>
       {row === undefined && <Loading />}

@@ -6,8 +6,8 @@ import type { Content } from "@/runtime/definition/authoring";
 import { schemaFault } from "@/runtime/definition/schema-check";
 import type { JsonSchema } from "@/runtime/definition/types";
 import { fillForm, formFields, readForm } from "./fields";
+import type { OpenQuestion } from "./run";
 import { SchemaForm } from "./schema-form";
-import type { OpenQuestion } from "./use-run";
 
 function Card({
   title,

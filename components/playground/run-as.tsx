@@ -4,9 +4,9 @@ import { Button, IconButton } from "@/components/ui/button";
 import { Dialog, DialogActions } from "@/components/ui/dialog";
 import { Field, Input } from "@/components/ui/inputs";
 import { readNames, writeNames } from "@/components/ui/names";
-import type { TargetChoice } from "./use-target";
+import type { SourceChoice } from "./use-target";
 
-export function RunAsButton({ target: { runAs, choose } }: { target: TargetChoice }): ReactNode {
+export function RunAsButton({ target: { runAs, choose } }: { target: SourceChoice }): ReactNode {
   const [form, setForm] = useState<{ email: string; groups: string }>();
   const close = (): void => setForm(undefined);
   return (
@@ -61,7 +61,7 @@ export function RunAsButton({ target: { runAs, choose } }: { target: TargetChoic
   );
 }
 
-export function RunAsBanner({ target: { runAs, choose } }: { target: TargetChoice }): ReactNode {
+export function RunAsBanner({ target: { runAs, choose } }: { target: SourceChoice }): ReactNode {
   if (!runAs) return null;
   return (
     <div className="flex shrink-0 items-center gap-2 border-b py-1 pr-2 pl-4 text-xs">

@@ -12,7 +12,7 @@ import { ClientLogs, Progress, TaskStatus } from "./activity";
 import type { WireMessage } from "./mcp-client";
 import { QuestionCard } from "./question-card";
 import { ResultPane } from "./result-pane";
-import type { Run } from "./use-run";
+import type { Run } from "./run";
 
 function Wire({ wire }: { wire: WireMessage[] }): ReactNode {
   // The handshake comes folded.

@@ -39,7 +39,7 @@ export function ProblemList({ selection, onPackages }: { selection: Selection; o
 
   const show = ({ location, path }: Problem, row: Row | undefined): void => {
     if (location) selection.show(location);
-    else if (path.startsWith("/tests")) router.push(`/servers/${name}/tests`);
+    else if (/^\/(tests|evals)/.test(path)) router.push(`/servers/${name}/tests`);
     else if (path.startsWith("/dependencies")) onPackages();
     else if (row) selection.select(row.id);
     else if (/^\/(env|allowedHosts|apis)/.test(path)) router.push(`/servers/${name}/settings`);

@@ -43,9 +43,9 @@ export function PublishButton(): ReactNode {
   const review = async (isRenewed = false): Promise<Step> => {
     await store.flush();
     const found = await api<PublishReview>("POST", `/servers/${name}/reviews`);
-    // A first version replaces nothing, so it goes out at once unless something is amiss.
+    // A first version replaces nothing, so it goes out at once unless something is amiss or there are evals to show.
     const isPlain = found.replaces === null && found.concerns.length + found.warnings.length === 0;
-    if (isPlain && !isRenewed) return publish(found);
+    if (isPlain && found.evals === undefined && !isRenewed) return publish(found);
     await store.refresh();
     return { review: found, isRenewed };
   };

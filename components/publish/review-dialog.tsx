@@ -1,10 +1,12 @@
 import type { ReactNode } from "react";
 import type { PublishReview } from "@/components/api/types";
+import { Rate } from "@/components/evals/outcomes";
 import { Button } from "@/components/ui/button";
 import { Dialog, DialogActions } from "@/components/ui/dialog";
 import { DifferenceList } from "@/components/ui/difference-list";
 import { Field, Input } from "@/components/ui/inputs";
-import { Notice } from "@/components/ui/states";
+import { Time } from "@/components/ui/layout";
+import { Badge, Notice } from "@/components/ui/states";
 import { IssueList } from "./issue-list";
 
 interface ReviewDialogProps {
@@ -20,7 +22,7 @@ interface ReviewDialogProps {
 }
 
 export function ReviewDialog({ review, isRenewed, note, busy, ...on }: ReviewDialogProps): ReactNode {
-  const { concerns, warnings, renames, descriptions, changed, replaces } = review;
+  const { concerns, warnings, renames, descriptions, changed, replaces, evals } = review;
   const issues = [...concerns, ...warnings];
   return (
     <Dialog
@@ -49,6 +51,22 @@ export function ReviewDialog({ review, isRenewed, note, busy, ...on }: ReviewDia
             Keep the old {renames.length === 1 ? "name" : "names"} working
           </Button>
         </div>
+      )}
+      {evals !== undefined && (
+        <section aria-label="Evals">
+          <h3 className="mb-1 font-medium text-muted text-xs">Evals</h3>
+          {evals ? (
+            <p className="flex flex-wrap items-center gap-2">
+              <Rate tally={evals} />
+              {evals.stale && <Badge tone="warn">Stale: the tools or evals have changed since</Badge>}
+              <span className="wrap-anywhere text-muted">
+                {evals.models.join(", ")}, at <Time at={evals.at} />
+              </span>
+            </p>
+          ) : (
+            <p>They have not been run.</p>
+          )}
+        </section>
       )}
       {changed.length > 0 && (
         <section aria-label="Changes">

@@ -4,6 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { api } from "@/components/api/client";
 import type { Person, SystemView, Wall } from "@/components/api/types";
+import { ProvidersSection } from "@/components/models/providers-section";
 import { StudioShell } from "@/components/shell/studio-shell";
 import { Copyable } from "@/components/ui/copy";
 import { List, Section } from "@/components/ui/layout";
@@ -95,6 +96,7 @@ export function SystemScreen({ person }: { person: Person }): ReactNode {
             <Section title="Walls" lead="What stands between an author's code and this machine.">
               <WallList {...system} />
             </Section>
+            <ProvidersSection />
             <SsoSection {...system.sso} />
             <Section title="This studio" lead="With replicas, this page is about the one that answered.">
               <FactList {...system} />

@@ -7,6 +7,7 @@ import { api } from "@/components/api/client";
 import type { TestRun } from "@/components/api/types";
 import { useDraft, useServer } from "@/components/draft/draft-context";
 import { EditorsOnly } from "@/components/draft/editors-only";
+import { EvalsSection } from "@/components/evals/evals-section";
 import { Button } from "@/components/ui/button";
 import { List, Screen, Section } from "@/components/ui/layout";
 import { Empty, Notice } from "@/components/ui/states";
@@ -93,6 +94,7 @@ export function TestsScreen(): ReactNode {
             </>
           )}
         </Section>
+        <EvalsSection />
       </EditorsOnly>
     </Screen>
   );

@@ -7,11 +7,11 @@ export const stored = <T>(key: string, storage = localStorage): T | undefined =>
   JSON.parse(storage.getItem(PREFIX + key) ?? "null") ?? undefined;
 
 /** Undefined forgets it. */
-export function store(key: string, value: unknown, storage = localStorage): void {
+export function store(key: string, value: unknown, storage = localStorage, most = MOST_CHARACTERS): void {
   const json = JSON.stringify(value);
   try {
     storage.removeItem(PREFIX + key);
-    if (json !== undefined && json.length < MOST_CHARACTERS) storage.setItem(PREFIX + key, json);
+    if (json !== undefined && json.length < most) storage.setItem(PREFIX + key, json);
   } catch {
     // Over the browser's quota. It is a convenience, and lasts until the next reload.
   }

@@ -56,7 +56,13 @@ export function RestoreDialog({ source, onClose }: RestoreDialogProps): ReactNod
       <Loaded query={compared}>
         {({ draft, earlier }) => {
           const withTests = version ? withTestsOf(draft.definition, earlier) : earlier;
-          const newer = (withTests.tests?.length ?? 0) - (earlier.tests?.length ?? 0);
+          const newer = (["tests", "evals"] as const).flatMap((list) => {
+            const [count, noun] = [
+              (withTests[list]?.length ?? 0) - (earlier[list]?.length ?? 0),
+              list === "tests" ? "saved test" : "eval",
+            ];
+            return count === 0 ? [] : [count === 1 ? noun : `${count} ${noun}s`];
+          });
           const found = differences(draft.definition, keepTests ? withTests : earlier);
           return (
             <>
@@ -65,9 +71,9 @@ export function RestoreDialog({ source, onClose }: RestoreDialogProps): ReactNod
               ) : (
                 <Notice>It is the same as the draft.</Notice>
               )}
-              {newer > 0 && (
+              {newer.length > 0 && (
                 <Checkbox checked={keepTests} onChange={({ target }) => setKeepTests(target.checked)}>
-                  Keep the {newer === 1 ? "saved test" : `${newer} saved tests`} that v{version} does not have
+                  Keep the {newer.join(" and the ")} that v{version} does not have
                 </Checkbox>
               )}
             </>

@@ -2,7 +2,7 @@ import type { CallToolResult, ReadResourceResult } from "@modelcontextprotocol/c
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { type CallListener, type Target, withClient } from "@/components/playground/mcp-client";
 import { QuestionCard } from "@/components/playground/question-card";
-import type { OpenQuestion } from "@/components/playground/use-run";
+import type { OpenQuestion } from "@/components/playground/run";
 import { TextBlock } from "@/components/results/result-view";
 import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/states";

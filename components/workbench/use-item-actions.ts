@@ -22,8 +22,12 @@ export function useDeleteRow(): (row: Row) => void {
   return (row) => {
     const { rows } = store.getState();
     const edits = deleteRow(rows, row);
-    const tests = edits.filter(({ kind }) => kind === "tests").length;
-    const along = tests === 0 ? "" : ` and its ${tests === 1 ? "test" : `${tests} tests`}`;
+    const along = ["test", "eval"]
+      .map((noun) => {
+        const { length } = edits.filter(({ kind }) => kind === `${noun}s`);
+        return length === 0 ? "" : ` and its ${length === 1 ? noun : `${length} ${noun}s`}`;
+      })
+      .join("");
     // The row itself stays in view, or an import of it could not be resolved.
     const left = rows.filter((each) => each === row || !edits.some(({ id }) => id === each.id));
     undoable(`Deleted ${partName(row)}${along}${stillUsedBy(left, targetOf(row))}`, edits);

@@ -1,6 +1,6 @@
 "use client";
 
-import { Hammer, Play } from "lucide-react";
+import { Hammer } from "lucide-react";
 import { useSearchParams } from "next/navigation";
 import { type ReactNode, useRef, useState } from "react";
 import { Group, Panel, useDefaultLayout } from "react-resizable-panels";
@@ -19,25 +19,24 @@ import { type Selection, useSelection } from "@/components/items/use-selection";
 import { PackagesDialog } from "@/components/packages/packages-dialog";
 import { usePackageTypes } from "@/components/packages/use-package-types";
 import { useScreenCommands } from "@/components/palette/commands";
-import { Playground } from "@/components/playground/playground";
 import { ModelView } from "@/components/problems/model-view";
 import { ProblemList } from "@/components/problems/problem-list";
 import { SkillDialog } from "@/components/skills/skill-dialog";
 import { SkillEditor } from "@/components/skills/skill-editor";
-import { SkillPlayground } from "@/components/skills/skill-playground";
 import { DatabaseDialog } from "@/components/sql/database-dialog";
 import { Button } from "@/components/ui/button";
-import { Divider, PaneHeader } from "@/components/ui/layout";
+import { Divider } from "@/components/ui/layout";
 import type { MenuChoice } from "@/components/ui/menu";
 import { Empty } from "@/components/ui/states";
 import { Place } from "@/components/ui/unfinished";
 import { partName } from "@/runtime/definition/rows";
-import { skillFolderOf, skillNameOf } from "@/runtime/definition/skill-files";
+import { skillFolderOf } from "@/runtime/definition/skill-files";
 import { isItem } from "@/runtime/references/uses";
 import { AboutEditor } from "./about-editor";
 import { ADDITIONS, type Addition, DIALOG_NAMES } from "./additions";
 import { FileEditor } from "./file-editor";
 import { ItemEditor } from "./item-editor";
+import { PlaygroundPane } from "./playground-pane";
 import { Sidebar } from "./sidebar";
 import { useItemActions } from "./use-item-actions";
 
@@ -177,18 +176,7 @@ export function Workbench(): ReactNode {
       <Divider />
       <Panel id="playground" defaultSize="31%" minSize={260}>
         <section aria-label="Playground" className="flex h-full flex-col bg-panel">
-          {skill ? (
-            <SkillPlayground open={skillNameOf(skill)} />
-          ) : playing ? (
-            <Playground key={playing.id} row={playing} onShow={selection.show} />
-          ) : (
-            <>
-              <PaneHeader title="Playground" />
-              <Empty icon={Play} title="Nothing to run yet">
-                Open a tool, a resource or a prompt, and try it here as a real MCP client would.
-              </Empty>
-            </>
-          )}
+          <PlaygroundPane skill={skill} row={playing} onShow={selection.show} />
         </section>
       </Panel>
     </Group>

@@ -2,7 +2,7 @@
 
 import * as z from "zod";
 import type { Draft } from "@/lib/drafts/drafts";
-import { type Part, partName, type Row, type RowKind } from "@/runtime/definition/rows";
+import { type Part, partName, type Row, type RowKind, withoutChecks } from "@/runtime/definition/rows";
 import type { Agent } from "./services";
 
 export const KINDS = {
@@ -11,6 +11,7 @@ export const KINDS = {
   resource: "resources",
   prompt: "prompts",
   test: "tests",
+  eval: "evals",
   file: "files",
 } as const;
 type Kind = keyof typeof KINDS;
@@ -20,7 +21,7 @@ export const part = {
   kind: z
     .enum(Object.keys(KINDS) as Kind[])
     .describe('"details" is the server itself: its instructions, env, apis, allowedHosts and dependencies'),
-  name: z.string().optional().describe("The part's name, or a file's path. Details have none."),
+  name: z.string().optional().describe("The part's name, a file's path or an eval's prompt. Details have none."),
 };
 
 export const rowOf = (rows: readonly Row[], { kind, name = "" }: { kind: Kind; name?: string }): Row | undefined =>
@@ -29,7 +30,15 @@ export const rowOf = (rows: readonly Row[], { kind, name = "" }: { kind: Kind; n
 export function contentOf(row: Part): unknown {
   if (row.kind === "files") return row.body.source;
   if (row.kind !== "head") return row.body;
-  const { format: _v, name: _n, tools: _t, resources: _r, prompts: _p, tests: _s, files: _f, ...details } = row.body;
+  const {
+    format: _v,
+    name: _n,
+    tools: _t,
+    resources: _r,
+    prompts: _p,
+    files: _f,
+    ...details
+  } = withoutChecks(row.body);
   return details;
 }
 
@@ -46,7 +55,7 @@ export function outline({ rows }: Draft): object {
 
 export async function problemsOf({ problems }: Agent, { server: record, rows }: Draft): Promise<string[]> {
   const named = (path: string): string =>
-    path.replace(/^\/(tools|resources|prompts|tests)\/(\d+)/, (whole, kind, index) => {
+    path.replace(/^\/(tools|resources|prompts|tests|evals)\/(\d+)/, (whole, kind, index) => {
       const row = rows.filter((each) => each.kind === kind)[index];
       return row ? `${kind.slice(0, -1)} ${partName(row)} ` : whole;
     });

@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import { issuesError, StudioError } from "@/lib/base/errors";
 import type { ServerSummary } from "@/lib/drafts/servers";
 import type { Published, PublishReview } from "@/lib/releases/publishing";
+import { describeRate } from "@/runtime/definition/evals";
 import { Connection, type ConnectionFlags, serverPath } from "./connection";
 import { chosenName, hasUnpushedEdits, isProject } from "./folder";
 
@@ -19,7 +20,7 @@ export async function list(flags: ConnectionFlags & { json?: boolean }): Promise
 
 /** It fails where a publish would. */
 async function review(studio: Connection, name: string, force: boolean | undefined): Promise<void> {
-  const { replaces, changed, concerns, warnings }: PublishReview = await (
+  const { replaces, changed, concerns, warnings, evals }: PublishReview = await (
     await studio.request("POST", `${serverPath(name)}/reviews`)
   ).json();
   for (const { message } of [...warnings, ...(force ? concerns : [])]) console.error(`warning: ${message}`);
@@ -29,6 +30,7 @@ async function review(studio: Connection, name: string, force: boolean | undefin
     replaces === null ? `Would publish the first version of ${name}.` : `Would replace version ${replaces} of ${name}.`,
   );
   for (const part of changed) console.log(`  ${part}`);
+  if (evals) console.log(`Its evals last passed ${describeRate(evals)}${evals.stale ? ", which is stale" : ""}.`);
 }
 
 export async function publish(

@@ -37,12 +37,18 @@ export class Connection {
   }
 
   /** Rejects with the studio's own refusal. */
-  async request(method: string, path: string, body?: unknown, headers?: Record<string, string>): Promise<Response> {
+  async request(
+    method: string,
+    path: string,
+    body?: unknown,
+    headers?: Record<string, string>,
+    patienceMs = PATIENCE_MS,
+  ): Promise<Response> {
     const response = await fetch(`${this.#url}/api/v1${path}`, {
       method,
       headers: { authorization: `Bearer ${this.#token}`, "content-type": "application/json", ...headers },
       body: JSON.stringify(body),
-      signal: AbortSignal.timeout(PATIENCE_MS),
+      signal: Number.isFinite(patienceMs) ? AbortSignal.timeout(patienceMs) : undefined,
     }).catch(({ cause, name }: Error) => {
       const reason = cause instanceof Error ? cause.message || (cause as NodeJS.ErrnoException).code : name;
       throw new StudioError(

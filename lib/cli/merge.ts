@@ -38,7 +38,7 @@ export function merge(
     return part ? [part] : [];
   });
   const { dependencies } = taken.includes("package.json") ? remote : local;
-  // The tests came with the head, and a join would take them for an emptied list.
-  const tests = parts.find((part) => part.kind === "head")?.body.tests;
-  return { definition: { ...joinParts(parts), tests, dependencies }, taken };
+  // Tests and evals came with the head, and a join would take them for emptied lists.
+  const { tests, evals } = parts.find((part) => part.kind === "head")?.body ?? {};
+  return { definition: { ...joinParts(parts), tests, evals, dependencies }, taken };
 }

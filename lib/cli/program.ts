@@ -80,6 +80,18 @@ function commands(): Command {
   client(program, "test [name]", "run the saved tests of a server's draft")
     .option("--live", "also run those that call the real API")
     .action(lazily(() => import("./test"), "test"));
+  client(program, "eval [name]", "check that models choose the right tools of a server's draft")
+    .option(
+      "--model <provider/model>",
+      "repeat it for several (default: the studio's first)",
+      (model, all: string[] = []) => [...all, model],
+    )
+    .option("--times <number>", "how often each eval is put to each model (default 3)")
+    .option("--min <percent>", "fail if fewer attempts pass", "100")
+    .option("--no-live", "leave out the comparison with the live version")
+    .option("--dry-run", "say how many requests it would make")
+    .option("--json", "print JSON")
+    .action(lazily(() => import("./eval"), "runEvals"));
   program
     .command("convert [folder]")
     .description("give a project folder one file for each item")

@@ -4,17 +4,21 @@ import type { TestRun } from "@/lib/releases/saved-tests";
 import { Connection, type ConnectionFlags, serverPath } from "./connection";
 import { chosenName, readLocal } from "./folder";
 
+/** Refuses with `message` unless this folder holds what its server's draft does. */
+export async function requirePushed(studio: Connection, message: string): Promise<void> {
+  const draft = await (await studio.request("GET", serverPath(chosenName(undefined)))).json();
+  const { definition } = readLocal(".");
+  if (differingPaths(partHashes(definition), partHashes({ ...draft, name: definition.name })).length > 0)
+    throw new StudioError("conflict", message);
+}
+
 export async function test(given: string | undefined, flags: ConnectionFlags & { live?: boolean }): Promise<void> {
   const [studio, path] = [new Connection(flags), serverPath(chosenName(given))];
-  if (given === undefined) {
-    const draft = await (await studio.request("GET", path)).json();
-    const { definition } = readLocal(".");
-    if (differingPaths(partHashes(definition), partHashes({ ...draft, name: definition.name })).length > 0)
-      throw new StudioError(
-        "conflict",
-        "The tests run on the studio's draft, which differs from this folder. Push or pull first, or run `npm test` here.",
-      );
-  }
+  if (given === undefined)
+    await requirePushed(
+      studio,
+      "The tests run on the studio's draft, which differs from this folder. Push or pull first, or run `npm test` here.",
+    );
   const { results }: { results: TestRun[] } = await (
     await studio.request("POST", `${path}/test-runs`, { live: flags.live })
   ).json();

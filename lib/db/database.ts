@@ -14,6 +14,7 @@ import { HistoryQueries } from "./history";
 import { KeyQueries } from "./keys";
 import { LinkQueries } from "./links";
 import { LockfileQueries } from "./lockfiles";
+import { ModelQueries } from "./models";
 import type { Notices } from "./notices";
 import { OAuthQueries } from "./oauth";
 import { PersonalValueQueries } from "./personal-values";
@@ -37,6 +38,7 @@ export interface Queries {
   store: StoreQueries;
   tasks: TaskQueries;
   alerts: AlertQueries;
+  models: ModelQueries;
   users: UserQueries;
   links: LinkQueries;
   apiTokens: ApiTokenQueries;
@@ -66,6 +68,7 @@ function queries(client: Client, engine: Engine): Queries {
     versions: new VersionQueries(client),
     lockfiles: new LockfileQueries(client),
     keys: new KeyQueries(client),
+    models: new ModelQueries(client),
     envValues: new EnvValueQueries(client),
     personalValues: new PersonalValueQueries(client),
     calls: new CallQueries(client, engine),

@@ -3,7 +3,7 @@ import type { Queries } from "@/lib/db/database";
 import type { StoredRow } from "@/lib/db/drafts";
 import type { Undo } from "@/lib/db/history";
 import type { ServerRecord } from "@/lib/db/servers";
-import { type Part, partName } from "@/runtime/definition/rows";
+import { isCheck, type Part, partName } from "@/runtime/definition/rows";
 
 const STRETCH_MS = 2 * 60_000;
 const MOST_STATES = 200;
@@ -72,7 +72,7 @@ export async function keepAlternative(
   );
   const names = new Set(parts.map((part) => `${part.kind}/${partName(part)}`));
   const namesakes = current.filter(
-    (row) => row.kind !== "tests" && !rows.has(row.id) && names.has(`${row.kind}/${nameOf(row)}`),
+    (row) => !isCheck(row) && !rows.has(row.id) && names.has(`${row.kind}/${nameOf(row)}`),
   );
   const touched = [...rows.values(), ...namesakes];
   // Older states are worked out through this one, so the state before it must say what these rows really were.

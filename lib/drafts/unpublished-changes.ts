@@ -3,10 +3,11 @@ import type { Database } from "@/lib/db/database";
 import type { ServerRecord } from "@/lib/db/servers";
 import type { VersionSource } from "@/lib/db/versions";
 import { isEmptyJson } from "@/runtime/definition/json";
-import { joinParts, type Part } from "@/runtime/definition/rows";
+import { joinParts, type Part, withoutChecks } from "@/runtime/definition/rows";
 
-/** All that callers can get from a source. Saved tests, empty lists and the order of files make no difference to them. */
-function served({ definition: { tests: _, files = {}, ...rest }, lockfile }: VersionSource): string {
+/** All that callers can get from a source. Saved tests, evals, empty lists and the order of files make no difference to them. */
+function served({ definition, lockfile }: VersionSource): string {
+  const { files = {}, ...rest } = withoutChecks(definition);
   const fields = Object.entries(rest).filter(([, value]) => !isEmptyJson(value));
   const byKey = ([a]: [string, unknown], [b]: [string, unknown]): number => (a < b ? -1 : 1);
   const pinned = isEmptyJson(rest.dependencies ?? {}) ? undefined : lockfile;

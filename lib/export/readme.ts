@@ -39,7 +39,7 @@ function hostSnippets({ name, env: variables = [] }: Definition, command: string
 }
 
 const FIRST_PATHS = `| \`mortise.json\` | The tools, resources, prompts and settings |`;
-const REVIEW_PATHS = `| \`tools/\`, \`resources/\`, \`prompts/\`, \`tests/\` | One JSON file for each |
+const REVIEW_PATHS = `| \`tools/\`, \`resources/\`, \`prompts/\`, \`tests/\`, \`evals/\` | One JSON file for each |
 | \`mortise.json\` | The server's name, variables and APIs |`;
 
 const projectNotes = (isForReview: boolean): string[] => [

@@ -27,12 +27,13 @@ export function fileHashes(files: [path: string, text: string][]): Hashes {
 
 export const ORDER = `${MANIFEST} (order)`;
 
-/** A definition's parts, each named by the file that holds it. Tests need not have names, so they go with the details. */
-export function definitionParts({ tests, ...definition }: Definition): Map<string, Part> {
+/** A definition's parts, each named by the file that holds it. Tests and evals need not have names, so they go with the details. */
+export function definitionParts({ tests, evals, ...definition }: Definition): Map<string, Part> {
   return new Map(
     splitDefinition(definition).map((part): [string, Part] => {
       if (part.kind === "files") return [SOURCES + part.body.path, part];
-      if (part.kind === "head") return [`${MANIFEST} (details)`, { kind: "head", body: { ...part.body, tests } }];
+      if (part.kind === "head")
+        return [`${MANIFEST} (details)`, { kind: "head", body: { ...part.body, tests, evals } }];
       return [`${MANIFEST} (${part.kind.slice(0, -1)} ${partName(part)})`, part];
     }),
   );

@@ -10,11 +10,13 @@ import type { VersionSource } from "@/lib/db/versions";
 import type { Draft, Drafts } from "@/lib/drafts/drafts";
 import { checkPrecondition, draftTag, type Precondition } from "@/lib/drafts/precondition";
 import { servesTheSame } from "@/lib/drafts/unpublished-changes";
+import { type EvalSummary, evalSummary } from "@/lib/models/last-run";
 import { changedTerms } from "@/lib/secrets/terms";
 import type { EnvValues, StoredEnv } from "@/lib/settings/env-values";
 import type { Keys, KeyView } from "@/lib/settings/keys";
 import { differences } from "@/runtime/definition/differences";
 import { type Issue, isSameJson, type JsonObject, pointerSegments } from "@/runtime/definition/json";
+import { withoutChecks } from "@/runtime/definition/rows";
 import { type Definition, ITEM_LISTS, onlyListed } from "@/runtime/definition/types";
 import { audienceChanges } from "./audience-changes";
 import { breakingChanges } from "./breaking-changes";
@@ -34,6 +36,8 @@ export interface PublishReview extends ReleaseReview {
   concerns: Issue[];
   /** What a person is asked about too, and a script is only told of. */
   warnings: Issue[];
+  /** The last run of its evals, or null if they have never run. It is absent if the draft has none, and never stops a publish. */
+  evals?: EvalSummary | null;
 }
 
 export interface PublishRequest {
@@ -79,9 +83,8 @@ function strandedKeys(keys: KeyView[], live: Definition, draft: Definition): Iss
   });
 }
 
-/** Tests are left out, since callers do not get them. */
-function changedParts({ tests: _live, ...live }: Definition, { tests: _draft, ...draft }: Definition): string[] {
-  return differences(live, draft).map(({ subject, before, after }) => {
+function changedParts(live: Definition, draft: Definition): string[] {
+  return differences(withoutChecks(live), withoutChecks(draft)).map(({ subject, before, after }) => {
     if (before === undefined || after === undefined)
       return `${subject} (${before === undefined ? "added" : "removed"})`;
     if (subject !== "server details") return subject;
@@ -118,7 +121,8 @@ export class Publishing {
     const live = await db.versions.source(target.id, draft.server.liveVersion);
     const changed = live ? changedParts(live.definition, draft.definition) : [];
     const found = await this.#review(draft, live, build, await envValues.open(target.id, "live"), true);
-    return { tag: draftTag(draft.server), replaces: draft.server.liveVersion, changed, ...found };
+    const evals = await evalSummary(db, draft);
+    return { tag: draftTag(draft.server), replaces: draft.server.liveVersion, changed, ...found, evals };
   }
 
   /** Nothing changes unless the draft builds and starts. */

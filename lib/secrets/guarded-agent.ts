@@ -38,7 +38,7 @@ function trusted(): SecureContext | undefined {
 }
 
 /** Connects only where a sandbox could, and only to the addresses that it checked, so that a name cannot move in between. */
-export function guardedAgent(own: OwnServices, mayBePrivate: boolean): Agent {
+export function guardedAgent(own: OwnServices, mayBePrivate: boolean, maxResponseSize?: number): Agent {
   const connector = async (target: buildConnector.Options): Promise<buildConnector.connector> => {
     const [addresses, listeners] = await Promise.all([
       lookup(unbracketed(target.hostname), { all: true }),
@@ -60,5 +60,6 @@ export function guardedAgent(own: OwnServices, mayBePrivate: boolean): Agent {
         .catch((error) => callback(error, null)),
     headersTimeout: limits.maxTimeoutMs,
     bodyTimeout: limits.maxTimeoutMs,
+    maxResponseSize,
   });
 }

@@ -21,6 +21,7 @@ import { log } from "@/lib/base/log";
 import { Problems } from "@/lib/builds/problems";
 import { CallLog } from "@/lib/calls/call-log";
 import { openDatabase } from "@/lib/db/database";
+import type { ServerRecord } from "@/lib/db/servers";
 import { claimSqlite } from "@/lib/db/sole-studio";
 import { httpToCode } from "@/lib/drafts/convert/http-to-code";
 import { Drafts } from "@/lib/drafts/drafts";
@@ -36,6 +37,9 @@ import { importCurl } from "@/lib/import/curl/import-curl";
 import { importPackage } from "@/lib/import/import-package";
 import { importSkills } from "@/lib/import/import-skill";
 import { OpenApiImports } from "@/lib/import/openapi/import-openapi";
+import type { Models } from "@/lib/models/asking/models";
+import { type LastRun, lastRun } from "@/lib/models/last-run";
+import { Providers } from "@/lib/models/providers";
 import { Packages } from "@/lib/packages/packages";
 import { Publishing } from "@/lib/releases/publishing";
 import { SavedTests } from "@/lib/releases/saved-tests";
@@ -95,6 +99,9 @@ export interface Studio {
   tasks: Tasks;
   alertUrls: AlertUrls;
   outages: Outages;
+  providers: Providers;
+  models(): Promise<Models>;
+  lastEvalRun(server: ServerRecord): Promise<LastRun | null>;
   gateway: Gateway;
   metrics: Metrics;
   log: Logger;
@@ -159,6 +166,8 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
   const places = config.sandbox.running;
   const tasks = await Tasks.open({ db, changes, keyring, grants, standing, hosting, sandboxes, places });
   const gateway = new Gateway({ db, changes, address, auth, grants, keyring, hosting, metrics });
+  const providers = new Providers(db, keyring);
+  let models: Promise<Models> | undefined;
   const studio: Studio = {
     address,
     auth,
@@ -171,6 +180,12 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
     audit,
     alertUrls,
     outages,
+    providers,
+    models() {
+      models ??= import("@/lib/models/asking/models").then(({ Models }) => new Models({ db, drafts, providers, own }));
+      return models;
+    },
+    lastEvalRun: async (server) => lastRun(db, await drafts.read(server)),
     servers: new Servers(db, changes, address, unpublished),
     settings: new ServerSettings(db, changes, hosts),
     publishing: new Publishing({ db, changes, drafts, problems, envValues, savedTests, calls, keys, versions }),

@@ -1,3 +1,4 @@
+import { withoutChecks } from "../definition/rows";
 import { type Definition, hasTasks, type ServedDefinition } from "../definition/types";
 import { APPS_EXTENSION } from "../definition/views";
 import { searchTools } from "../search/search-tools";
@@ -8,7 +9,7 @@ import { viewResources, withViewMeta } from "../views/served-views";
 
 /** What is added comes last in each list, so the author's items keep their pointers. */
 export function servedDefinition(whole: Definition): ServedDefinition {
-  const { files: _files, tests: _tests, skills: _skills, ...definition } = whole;
+  const { files: _files, skills: _skills, ...definition } = withoutChecks(whole);
   const [views, skills] = [viewResources(whole), servedSkills(whole)];
   const extensions = {
     ...(hasTasks(whole) && { [TASKS_EXTENSION]: {} }),

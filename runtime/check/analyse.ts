@@ -9,6 +9,7 @@ import { skillFolderOf } from "../definition/skill-files";
 import { type Definition, type Item, itemsOf, servedItems, type Tool } from "../definition/types";
 import type { ViewKit } from "../views/view-kit";
 import { annotationFaults } from "./annotation-faults";
+import { evalProblems } from "./eval-problems";
 import { serverHostProblems, toolHostProblems } from "./host-problems";
 import { apiProblems, itemProblems } from "./item-problems";
 import type { Problem } from "./problem";
@@ -121,6 +122,7 @@ export async function analyse(
         message: `This test cannot run. ${`${path.slice(1)} ${message}`.trim()}`,
       });
   }
+  analysis.problems.push(...evalProblems(definition));
   for (const error of errors) {
     const { message: _, missingPackage, ...location } = error;
     if (error.file.startsWith("node_modules/"))

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { evalShape, MOST_EVALS } from "../definition/evals";
 import { allowedHost, arrays, flag, free, ruled, text } from "../definition/field-shapes";
 import { limits } from "../definition/limits";
 import { personalShape } from "../definition/locks";
@@ -153,5 +154,6 @@ export const definitionShape = z.strictObject({
     .max(200)
     .optional(),
   tests: z.array(free).optional(),
+  evals: z.array(evalShape).max(MOST_EVALS, "A server can have 500 evals at most.").optional(),
   files: z.record(z.string(), z.string()).optional(),
 });

@@ -22,7 +22,7 @@ function texts(definition: Definition): Map<string, string> {
   const bySubject = new Map<string, string>();
   for (const part of splitDefinition(definition)) {
     const subject = part.kind === "head" ? "server details" : `${part.kind.slice(0, -1)} ${partName(part)}`;
-    // Tests may share a name.
+    // Tests may share a name, and evals a prompt.
     bySubject.set(subject, (bySubject.get(subject) ?? "") + textOf(part));
   }
   return bySubject;

@@ -1,11 +1,13 @@
+import type { Eval } from "./evals";
 import { type Definition, ITEM_LISTS, type ItemOf } from "./types";
 
-const LISTS = [...ITEM_LISTS, "tests"] as const;
+const LISTS = [...ITEM_LISTS, "tests", "evals"] as const;
 
 export interface RowBodies extends ItemOf {
   /** The definition with its lists and files emptied. They stay in it to hold their place in the key order. */
   head: Definition;
   tests: NonNullable<Definition["tests"]>[number];
+  evals: Eval;
   files: { path: string; source: string };
 }
 
@@ -22,9 +24,15 @@ export type Row<Kind extends RowKind = RowKind> = Part<Kind> & {
   revision: number;
 };
 
+/** Saved tests and evals check a server. Callers never get them, and several may have one name. */
+export const isCheck = ({ kind }: { kind: string }): boolean => kind === "tests" || kind === "evals";
+
+export const withoutChecks = ({ tests: _tests, evals: _evals, ...served }: Definition): Definition => served;
+
 /** What identifies a part within its kind, in URLs and across two whole definitions. */
 export function partName(part: Part): string {
   if (part.kind === "head") return "";
+  if (part.kind === "evals") return String(part.body.prompt);
   return part.kind === "files" ? part.body.path : String(part.body.name);
 }
 

@@ -87,9 +87,14 @@ export function asData(value: unknown): unknown {
   }
 }
 
-/** `definition`, with those tests of `source` added whose names it does not have. */
+/** `definition`, with those tests of `source` added whose names it does not have, and those evals whose prompts it does not. */
 export function withTestsOf(source: Definition, definition: Definition): Definition {
-  const { tests = [] } = definition;
-  const others = (source.tests ?? []).filter((test) => !tests.some(({ name }) => name === test.name));
-  return others.length > 0 ? { ...definition, tests: [...tests, ...others] } : definition;
+  const { tests = [], evals = [] } = definition;
+  const newTests = (source.tests ?? []).filter((test) => !tests.some(({ name }) => name === test.name));
+  const newEvals = (source.evals ?? []).filter((each) => !evals.some(({ prompt }) => prompt === each.prompt));
+  return {
+    ...definition,
+    ...(newTests.length > 0 && { tests: [...tests, ...newTests] }),
+    ...(newEvals.length > 0 && { evals: [...evals, ...newEvals] }),
+  };
 }

@@ -1,4 +1,5 @@
 import type { HttpPaging, HttpRequest } from "./authoring";
+import type { Eval } from "./evals";
 import type { JsonObject } from "./json";
 import type { View } from "./views";
 
@@ -241,10 +242,11 @@ export interface Definition {
   /** Folders of `files`, each of which holds a SKILL.md. */
   skills?: { folder: string }[];
   tests?: JsonObject[];
+  evals?: Eval[];
   files?: Record<string, string>;
 }
 
-/** A definition as a runtime gets it: without its files and tests, and with the items that its extensions add. */
+/** A definition as a runtime gets it: without its files, tests and evals, and with the items that its extensions add. */
 export interface ServedDefinition extends Definition {
   /** What it declares in its capabilities. */
   extensions?: Record<string, Record<string, boolean>>;

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { servedDefinition } from "../bundle/served-definition";
 import { commandName, type PackageIdentity } from "../definition/package-identity";
+import { withoutChecks } from "../definition/rows";
 import { jsonFile } from "../definition/text";
 import { type Definition, hasTasks } from "../definition/types";
 import { withLockfile } from "./lockfile";
@@ -62,8 +63,8 @@ export function distFiles(
   code: { runtime: string; handlers: string; drivers: Record<string, string> },
   lockfile: unknown,
 ): Record<string, string> {
-  // Saved tests can hold recordings of real data, so they stay out of whatever is published.
-  const { tests: _tests, ...shipped } = definition;
+  // Saved tests and evals can hold real data, so they stay out of whatever is published.
+  const shipped = withoutChecks(definition);
   const served = JSON.stringify(servedDefinition(definition));
   const build = createHash("sha256").update(served).update(code.handlers).digest().readUInt32BE();
   const [importTasks, openTasks] = hasTasks(definition)

@@ -2,11 +2,11 @@ import { isObject, type JsonObject, own } from "../definition/json";
 import { InputError, jsonFile, parseJson } from "../definition/text";
 import type { Definition } from "../definition/types";
 
-// The second layout, which is made for review. Each item and each test is a file, and mortise.json holds the rest.
+// The second layout, which is made for review. Each item, test and eval is a file, and mortise.json holds the rest.
 
 /** The value of `layout` in such a folder's mortise.json. */
 export const REVIEW_LAYOUT = 2;
-export const LIST_FOLDERS = ["tools", "resources", "prompts", "tests"] as const;
+export const LIST_FOLDERS = ["tools", "resources", "prompts", "tests", "evals"] as const;
 /** What no reviewer needs to read. */
 export const BOOKKEEPING = ".mortise/";
 export const [ORDER_FILE, IMPORTS_FILE] = [`${BOOKKEEPING}order.json`, `${BOOKKEEPING}imports.json`];
@@ -15,7 +15,8 @@ export const RUNTIME_PACKAGE = "mortise-runtime";
 /** An imported item's record of its origin. In the item's file, it is only a key of IMPORTS_FILE. */
 const ORIGIN = "x-openapi";
 
-export const isItemFile = (path: string): boolean => /^(tools|resources|prompts|tests)\/[^./][^/]*\.json$/i.test(path);
+export const isItemFile = (path: string): boolean =>
+  /^(tools|resources|prompts|tests|evals)\/[^./][^/]*\.json$/i.test(path);
 
 /** A name that every file system takes, and that differs from the others by more than case. */
 function freeStem(name: unknown, taken: Set<string>): string {
@@ -38,7 +39,7 @@ export function splitItems(definition: Definition): { head: Definition; files: R
     const [items, taken] = [(definition[list] ?? []) as JsonObject[], new Set<string>()];
     if (items.length > 0) delete head[list];
     for (const item of items) {
-      const key = `${list}/${freeStem(item.name, taken)}`;
+      const key = `${list}/${freeStem(list === "evals" ? item.prompt : item.name, taken)}`;
       const isImported = item[ORIGIN] !== undefined;
       if (isImported) imports[key] = item[ORIGIN];
       files[`${key}.json`] = jsonFile(isImported ? { ...item, [ORIGIN]: key } : item);

@@ -83,6 +83,7 @@ function find({ kind, body }: Part): Reference[] {
         )
         .map((reference) => ({ ...reference, lenient: true })),
     ];
+  if (kind === "evals") return [...field("tool", body.tool, "tool"), ...inArguments(body.arguments, ["arguments"], [])];
   if (kind !== "tests") return [...inItem(body)];
   const subjects = (["tool", "prompt", "resource"] as const).flatMap((key) => field(key, body[key], key));
   return [...subjects, ...inArguments(body.arguments, ["arguments"], [])];

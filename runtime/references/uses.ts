@@ -17,11 +17,14 @@ export interface Use<P extends Part> {
 export const isItem = <P extends Part>(part: P): part is P & Part<ItemList> =>
   part.kind === "tools" || part.kind === "resources" || part.kind === "prompts";
 
-export const isTestOf = ({ kind, body }: Part<ItemList>, test: Part): boolean =>
-  test.kind === "tests" &&
-  (kind === "resources"
+/** Whether it is a saved test of this item, or an eval that expects it. */
+export function isTestOf({ kind, body }: Part<ItemList>, test: Part): boolean {
+  if (test.kind === "evals") return kind === "tools" && test.body.tool === body.name;
+  if (test.kind !== "tests") return false;
+  return kind === "resources"
     ? body.uri !== undefined && test.body.resource === body.uri
-    : test.body[kind === "tools" ? "tool" : "prompt"] === body.name);
+    : test.body[kind === "tools" ? "tool" : "prompt"] === body.name;
+}
 
 /** The items whose handler this file is. */
 export const handledBy = <P extends Part>(parts: readonly P[], path: string): (P & Part<ItemList>)[] =>

@@ -49,6 +49,9 @@ function fieldsOf(tool: Tool, id: number): JsonObject {
   };
 }
 
+const emptyIndex = (): MiniSearch =>
+  new MiniSearch({ fields: ["name", "description", "path", "verbs", "tags"], tokenize: wordsOf, processTerm: termOf });
+
 /** Finds a server's tools by their words. The index is made at the first search. */
 export class ToolIndex {
   readonly #tools: Tool[];
@@ -58,14 +61,17 @@ export class ToolIndex {
     this.#tools = tools.filter((tool) => isListed(tool) && !tool.comesWith && !SEARCH_TOOLS.includes(tool.name));
   }
 
+  /** Makes the index in small steps, for a process that has other work. */
+  async prepare(): Promise<this> {
+    this.#index = emptyIndex();
+    await this.#index.addAllAsync(this.#tools.map(fieldsOf));
+    return this;
+  }
+
   /** The best first, and a tool that is asked for by its name before all. */
   search(query: string, isOpen: (tool: Tool) => boolean): JsonObject[] {
     if (!this.#index) {
-      this.#index = new MiniSearch({
-        fields: ["name", "description", "path", "verbs", "tags"],
-        tokenize: wordsOf,
-        processTerm: termOf,
-      });
+      this.#index = emptyIndex();
       this.#index.addAll(this.#tools.map(fieldsOf));
     }
     const found = this.#index.search(query, {

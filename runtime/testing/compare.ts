@@ -3,7 +3,7 @@ import { isObject, own } from "../definition/json";
 import { asData, type Observed, type SavedTest } from "../definition/saved-test";
 
 /** A text includes its pieces, an object some of its members, and a list some of its entries. */
-function includes(actual: unknown, part: unknown): boolean {
+export function includes(actual: unknown, part: unknown): boolean {
   if (typeof part === "string")
     return part !== "" && (typeof actual === "string" ? actual : (JSON.stringify(actual) ?? "")).includes(part);
   if (Array.isArray(part))
