@@ -1,9 +1,8 @@
 import { Check, Target as TargetIcon } from "lucide-react";
 import { Fragment, type ReactNode } from "react";
 import type { SourceLocation } from "@/components/api/types";
-import { useDraft } from "@/components/draft/draft-context";
+import { useDraft, useServer } from "@/components/draft/draft-context";
 import { newRowId } from "@/components/draft/edits";
-import { useUndoable } from "@/components/draft/use-undoable";
 import type { Target } from "@/components/playground/mcp-client";
 import { MarkdownView } from "@/components/playground/value-views";
 import { Button } from "@/components/ui/button";
@@ -22,20 +21,20 @@ interface TurnViewProps {
 
 function SaveAsEval({ made }: { made: Eval }): ReactNode {
   const { evals = [] } = useDraft().definition;
-  const undoable = useUndoable();
+  const { store } = useServer();
   const isSaved = evals.some((each) => evalKey(each) === evalKey(made));
   const isTooMuch = evals.length >= MOST_EVALS || made.prompt.length > MOST_PROMPT_CHARACTERS;
-  const message = `Saved under Tests. This prompt alone should call ${made.tool ?? "no tool"}.`;
+  const meaning = `This prompt alone should call ${made.tool ?? "no tool"}.`;
   return (
     <Button
       variant="quiet"
       className="-ml-2.5 text-xs"
       icon={isSaved ? Check : TargetIcon}
       disabled={isSaved || isTooMuch}
-      title={isTooMuch ? "A server can have 500 evals, each with a prompt of up to 10,000 characters." : undefined}
-      onClick={() => undoable(message, [{ id: newRowId(), kind: "evals", body: made }])}
+      title={isTooMuch ? "A server can have 500 evals, each with a prompt of up to 10,000 characters." : meaning}
+      onClick={() => store.edit({ id: newRowId(), kind: "evals", body: made })}
     >
-      {isSaved ? "Saved as an eval" : "Save as eval"}
+      {isSaved ? "Saved as an eval, under Tests" : "Save as eval"}
     </Button>
   );
 }

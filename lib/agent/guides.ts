@@ -13,7 +13,7 @@ export const GUIDES = {
   testing: "Saved tests",
   questions: "Asking the person in the middle of a call",
   callers: "Acting as the caller",
-  models: "Good descriptions, and tool search",
+  models: "Good descriptions, evals and tool search",
 };
 
 export const readGuide = (page: string): Promise<string> => readFile(join(packageRoot, "docs", `${page}.md`), "utf8");

@@ -47,7 +47,7 @@ test("a chat runs tools with permission, passes questions on, and loses nothing 
     await say("What is open?");
     await expect(playground.getByRole("alert")).toContainText("rate limit");
     const list = playground.getByRole("region", { name: "Call of list" });
-    await expect(list.locator("iframe").contentFrame().getByRole("table")).toContainText("Printer");
+    await expect(list.frameLocator("iframe").frameLocator("iframe").getByRole("table")).toContainText("Printer");
     await list.getByRole("tab", { name: "Console" }).click();
     await expect(list).toContainText("listing");
     await page.reload();
