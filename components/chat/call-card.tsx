@@ -18,7 +18,7 @@ interface CallCardProps {
 }
 
 function badgeOf({ run, result }: ShownCall): [Tone, string] {
-  if (result) return result.isError ? ["bad", "No result"] : ["good", "Done"];
+  if (result) return result.isError ? ["bad", "Not done"] : ["good", "Done"];
   return ["neutral", run && !run.end ? "Running…" : "Not run"];
 }
 
@@ -51,7 +51,9 @@ export function CallCard({ call, target, decide, onShow }: CallCardProps): React
           </div>
           {decide && (
             <div className="flex flex-wrap items-center justify-end gap-1.5 px-3 py-2">
-              <p className="min-w-32 flex-1 text-muted text-xs">It is not marked read-only, and runs for real.</p>
+              <p className="min-w-32 flex-1 text-muted text-xs">
+                It is not marked read-only, and runs for real on {call.where}.
+              </p>
               <Button onClick={({ detail }) => detail < 2 && decide(false)}>Deny</Button>
               <Button variant="primary" onClick={({ detail }) => detail < 2 && decide(true)}>
                 Allow

@@ -65,8 +65,15 @@ function Talk({
           )}
           <ol aria-label="Conversation" className="space-y-4">
             {turns.map((turn, index) => (
-              // biome-ignore lint/suspicious/noArrayIndexKey: the list only grows
-              <TurnView key={index} turn={turn} asking={asking} target={target} onShow={onShow} />
+              <TurnView
+                // biome-ignore lint/suspicious/noArrayIndexKey: the list only grows
+                key={index}
+                turn={turn}
+                isLast={turn === last}
+                asking={asking}
+                target={target}
+                onShow={onShow}
+              />
             ))}
           </ol>
           {isBusy && !asking && <p className="animate-pulse text-muted">Working…</p>}
@@ -129,11 +136,15 @@ function Talk({
 }
 
 export default function Chat({ title, onShow }: ChatProps): ReactNode {
-  const [{ canEdit }, target, query] = [useServer(), useChoice(), useStudioData("models")];
+  const [{ canEdit, store }, target, query] = [useServer(), useChoice(), useStudioData("models")];
+  const conversation = conversationOf(store.id);
+  const isBusy = useSyncExternalStore(conversation.subscribe, () => conversation.isBusy);
   return (
     <>
       <PaneHeader title={title}>
-        <SourceSelects target={target} />
+        <fieldset disabled={isBusy} className="contents">
+          <SourceSelects target={target} />
+        </fieldset>
       </PaneHeader>
       {canEdit ? (
         <Loaded query={query}>

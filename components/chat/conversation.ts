@@ -4,6 +4,7 @@ import type { DraftStore } from "@/components/draft/draft-store";
 import { runItem } from "@/components/playground/run";
 import type { SourceChoice } from "@/components/playground/use-target";
 import { store as keep, stored } from "@/components/ui/use-stored";
+import { shorten } from "@/runtime/definition/mask";
 import { type Answer, type CallResult, messagesOf, resultOf, type ShownCall, type Turn } from "./transcript";
 
 export const MOST_STEPS = 10;
@@ -15,12 +16,31 @@ interface Setting {
   model: string;
 }
 
-/** The runs, with their traces, are too large to keep through a reload. */
-const withoutRuns = (turns: Turn[]): Turn[] =>
-  turns.map(({ prompt, answers }) => ({
+/** The runs, with their traces, are too large to keep through a reload. In a long chat, so are whole results. */
+function toKeep(turns: Turn[]): Turn[] {
+  const all = turns.flatMap(({ answers }) => answers.flatMap(({ calls }) => calls));
+  const most = Math.floor(MOST_KEPT_CHARACTERS / 4 / all.length);
+  const size = all.reduce((sum, { result }) => sum + (result?.text.length ?? 0), 0);
+  const kept = ({ run: _run, tool: _tool, result, ...call }: ShownCall): ShownCall => ({
+    ...call,
+    result: result && size > MOST_KEPT_CHARACTERS / 4 ? { ...result, text: shorten(result.text, most) } : result,
+  });
+  return turns.map(({ prompt, answers }) => ({
     prompt,
-    answers: answers.map((answer) => ({ ...answer, calls: answer.calls.map(({ run: _, ...call }) => call) })),
+    answers: answers.map((answer) => ({ ...answer, calls: answer.calls.map(kept) })),
   }));
+}
+
+const NOT_STARTED = { text: "The person stopped the chat, so this call was not run.", isError: true };
+
+/** The draft may have changed since the model was offered the tool. */
+async function onlyReads({ name, tool }: ShownCall, { server: { store }, target }: Setting): Promise<boolean> {
+  if (tool?.annotations?.readOnlyHint !== true) return false;
+  if (target.source !== "draft") return true;
+  await store.refresh();
+  const now = store.getState().definition.tools?.find((each) => each.name === name || each.aliases?.includes(name));
+  return !now || now.annotations?.readOnlyHint === true;
+}
 
 /** One server's chat in this browser tab. It goes on while another screen is open. */
 export class Conversation {
@@ -67,10 +87,10 @@ export class Conversation {
         const { calls } = await this.#ask(turn, setting, signal);
         if (calls.length === 0) break;
         for (const call of calls) {
-          call.result = await this.#run(call, setting, signal);
+          call.result = signal.aborted ? NOT_STARTED : await this.#run(call, setting, signal);
           this.#save();
-          signal.throwIfAborted();
         }
+        signal.throwIfAborted();
         if (step === MOST_STEPS) this.ending = "steps";
       }
     } catch (error) {
@@ -106,11 +126,15 @@ export class Conversation {
     return answer;
   }
 
-  async #run(call: ShownCall, { server, target }: Setting, signal: AbortSignal): Promise<CallResult> {
+  async #run(call: ShownCall, setting: Setting, signal: AbortSignal): Promise<CallResult> {
+    const { server, target } = setting;
     const { tool, fault = "", arguments: args } = call;
     if (!tool || fault) return { text: fault, isError: true };
-    if (tool.annotations?.readOnlyHint !== true && !(await this.#permission(call)))
-      return { text: "The person did not allow this call, so it was not run.", isError: true };
+    const as = target.runAs ? `, as ${target.runAs.email ?? "someone unverified"}` : "";
+    call.where = `${target.source === "draft" ? "the draft" : target.source}${as}`;
+    const isAllowed = (await onlyReads(call, setting)) || (!signal.aborted && (await this.#permission(call)));
+    if (signal.aborted) return NOT_STARTED;
+    if (!isAllowed) return { text: "The person did not allow this call, so it was not run.", isError: true };
     const row = { id: `chat-${tool.name}`, kind: "tools", revision: 0, body: tool } as const;
     const end = await runItem(server, { target, row, args }, signal, (run) => {
       call.run = run;
@@ -131,7 +155,7 @@ export class Conversation {
   }
 
   #save(): void {
-    keep(this.#key, withoutRuns(this.turns), sessionStorage, MOST_KEPT_CHARACTERS);
+    keep(this.#key, toKeep(this.turns), sessionStorage, MOST_KEPT_CHARACTERS);
     this.#changed();
   }
 

@@ -11,6 +11,8 @@ export type CallResult = NonNullable<Said["results"]>[string];
 
 export interface ShownCall extends ChatCall {
   run?: Run;
+  /** The draft or version that it runs on, and as whom. */
+  where?: string;
   /** What the model is told. */
   result?: CallResult;
 }
@@ -30,8 +32,12 @@ export interface Turn {
   answers: Answer[];
 }
 
+export const isAnswered = ({ answers }: Turn): boolean => answers.some(({ parts }) => parts);
+
 export function messagesOf(turns: Turn[]): ChatMessage[] {
-  return turns.flatMap(({ prompt, answers }): ChatMessage[] => [
+  // A prompt that was never answered may be the very thing that the provider refused.
+  const kept = turns.filter((turn) => turn === turns.at(-1) || isAnswered(turn));
+  return kept.flatMap(({ prompt, answers }): ChatMessage[] => [
     { role: "user", text: prompt },
     ...answers.flatMap(({ parts, calls }): ChatMessage[] => {
       const results = Object.fromEntries(calls.flatMap(({ id, result }) => (result ? [[id, result]] : [])));
@@ -48,7 +54,7 @@ function textOf(block: Content): string {
 }
 
 export function resultOf(end: Run["end"]): CallResult {
-  if (!end?.result) return { text: end?.error ?? "", isError: true };
+  if (!end?.result) return { text: `The call gave no result, and may have run. ${end?.error ?? ""}`, isError: true };
   const { content = [], structuredContent, isError } = end.result;
   const text = (content as Content[]).map(textOf).join("\n") || (JSON.stringify(structuredContent) ?? "");
   return { text: shorten(text, MOST_RESULT_CHARACTERS), isError: isError === true };
@@ -63,7 +69,7 @@ export function isUnfinished({ answers }: Turn): boolean {
 /** The prompt with the model's first choice. It is undefined until that is known. */
 export function evalOf(turn: Turn): Eval | undefined {
   const choice = turn.answers.flatMap(({ calls }) => calls).find((call) => call.choice && !call.fault)?.choice;
-  if (!choice) return isUnfinished(turn) ? undefined : { prompt: turn.prompt };
+  if (!choice) return isUnfinished(turn) || turn.answers.at(-1)?.cutShort ? undefined : { prompt: turn.prompt };
   const hasArguments = Object.keys(choice.arguments).length > 0;
   return { prompt: turn.prompt, tool: choice.tool, ...(hasArguments && { arguments: choice.arguments }) };
 }

@@ -10,10 +10,11 @@ import { Notice } from "@/components/ui/states";
 import { type Eval, evalKey, MOST_EVALS, MOST_PROMPT_CHARACTERS } from "@/runtime/definition/evals";
 import { CallCard } from "./call-card";
 import type { Conversation } from "./conversation";
-import { evalOf, type Turn } from "./transcript";
+import { evalOf, isAnswered, type Turn } from "./transcript";
 
 interface TurnViewProps {
   turn: Turn;
+  isLast: boolean;
   asking: Conversation["asking"];
   target: Target;
   onShow(location: SourceLocation): void;
@@ -39,7 +40,7 @@ function SaveAsEval({ made }: { made: Eval }): ReactNode {
   );
 }
 
-export function TurnView({ turn, asking, target, onShow }: TurnViewProps): ReactNode {
+export function TurnView({ turn, isLast, asking, target, onShow }: TurnViewProps): ReactNode {
   const made = evalOf(turn);
   return (
     <li className="space-y-2">
@@ -62,6 +63,7 @@ export function TurnView({ turn, asking, target, onShow }: TurnViewProps): React
           {cutShort && <Notice tone="warn">{cutShort}</Notice>}
         </Fragment>
       ))}
+      {!isLast && !isAnswered(turn) && <p className="text-muted text-xs">It got no answer, and is not sent again.</p>}
       {made && <SaveAsEval made={made} />}
     </li>
   );

@@ -39,10 +39,11 @@ export interface Tally {
   errors: number;
 }
 
-/** What a model did instead. `arguments` is JSON, and is there only if the tool was the right one. */
+/** What a model did instead. If the tool was the right one, it has the `arguments` as JSON, or why it could not run. */
 export interface Miss {
   tool: string | null;
   arguments?: string;
+  fault?: string;
   count: number;
 }
 
@@ -54,7 +55,13 @@ export function describeRate({ passed, failed, errors }: Tally): string {
   return errors > 0 ? `${rate}, ${errors} unanswered` : rate;
 }
 
-export function describeMiss({ tool, arguments: args, count }: Miss): string {
-  const what = args ? `sent ${args}` : tool === null ? "called no tool" : `chose ${tool}`;
+export function describeMiss({ tool, arguments: args, fault, count }: Miss): string {
+  const what = fault
+    ? `made a call that cannot run. ${fault}`
+    : args
+      ? `sent ${args}`
+      : tool === null
+        ? "called no tool"
+        : `chose ${tool}`;
   return count > 1 ? `${what} (${count} times)` : what;
 }

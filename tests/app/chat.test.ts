@@ -86,7 +86,7 @@ describe.each(KINDS)("in the format of %s", (kind) => {
     });
     expect(requests[1]).toMatchObject({
       calls: [tools[0].name, tools[1].name],
-      results: ["open", "The call was stopped, and may not have run."],
+      results: ["open", "The call was interrupted. It may or may not have run."],
     });
   });
 
@@ -137,6 +137,28 @@ test("a call that cannot be run says why, and the conversation goes on", async (
     "There is no tool named constructor.",
   ]);
   expect((await chat([...hello, { role: "assistant", parts }])).at(-1).type).toBe("done");
+});
+
+test("Google is sent a schema as it is, also one that its older dialect cannot hold", async () => {
+  const inputSchema = {
+    type: "object",
+    properties: { size: { enum: ["auto", 1] }, same: { $ref: "#/properties/size" } },
+  };
+  const [{ model, requests }, other] = [
+    await provider("google", () => ({ text: "Hi." })),
+    await createServer(studio, { tools: [{ name: "a", inputSchema, handler }] }),
+  ];
+  await other.call("POST", "/chat", { model, messages: hello });
+  expect(requests[0].tools[0].schema).toEqual(inputSchema);
+});
+
+test("an address that is no provider's says so", async () => {
+  const [{ put, chat }, site] = [
+    await provider("compatible"),
+    await loopbackServer((_request, response) => response.setHeader("content-type", "text/html").end("<p>")),
+  ];
+  await put({ baseUrl: site.url });
+  expect((await chat()).at(-1).message).toMatch(/did not answer with a stream of events/);
 });
 
 test("a model is offered a version, or what some groups see", async () => {

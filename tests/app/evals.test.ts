@@ -54,6 +54,33 @@ test("the live version is tried beside a draft that differs, under a tool's old 
   expect((await run({ live: false })).usage.requests).toBe(2);
 });
 
+test("a rename that keeps no alias does not count against the live version", async () => {
+  const { server, run } = await setUp();
+  await server.publish();
+  const { rows } = await server.must("GET", "/rows");
+  const { id, revision, body } = rows.find((row) => row.body.name === "get_ticket");
+  const each = rows.find((row) => row.kind === "evals");
+  const changes = [
+    { id, kind: "tools", baseRevision: revision, body: { ...body, name: "show" } },
+    { id: each.id, kind: "evals", baseRevision: each.revision, body: { ...each.body, tool: "show" } },
+  ];
+  await server.must("PATCH", "/rows", { changes });
+  const { totals } = await run();
+  expect([totals.draft.passed, totals.live.passed]).toEqual([4, 4]);
+});
+
+test("a call that the server would refuse fails, and an empty answer is no answer", async () => {
+  const answers = {
+    broken: { calls: [["call_tool", "{"]] },
+    twin: { calls: [["call_read_only_tool", { name: "other" }]] },
+    unlisted: { calls: [["other"]] },
+    empty: {},
+  };
+  const evals = Object.keys(answers).map((prompt) => ({ prompt, tool: prompt === "empty" ? null : "other" }));
+  const { run } = await setUp({ ...TICKETS, toolSearch: true, evals }, ({ prompts }) => answers[prompts[0]]);
+  expect((await run({ times: 1 })).totals.draft).toEqual({ passed: 0, failed: 3, errors: 1 });
+});
+
 test("on a server that is searched, the choice is the tool that the model goes on to call", async () => {
   const { run } = await setUp({ ...TICKETS, toolSearch: true }, ({ prompts: [prompt], results }) => {
     if (prompt === "Hi" || results.length === 0) return { calls: [["search_tools", { query: prompt }]] };

@@ -64,6 +64,7 @@ test("a chat runs tools with permission, passes questions on, and loses nothing 
     answers.push({ calls: [["close"]] }, { calls: [["close"]] }, { text: "It is closed." });
     await say("Close it");
     await expect(playground.getByRole("button", { name: "Allow" })).toBeVisible();
+    await expect(playground.getByLabel("Source")).toBeDisabled();
     await audit(page, "chat");
     await press(playground, "Deny");
     await expect.poll(() => provider.requests.at(-1).results.at(-1)).toMatch(/did not allow/);

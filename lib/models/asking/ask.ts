@@ -1,9 +1,10 @@
+import { randomBytes } from "node:crypto";
 import { jsonSchema, streamText } from "ai";
 import type { Usage } from "@/lib/models/last-run";
 import { inputsOf, type Offer } from "@/lib/models/offer";
 import { isObject, type JsonObject } from "@/runtime/definition/json";
 import type { Tool } from "@/runtime/definition/types";
-import type { Connection } from "./connection";
+import { type Connection, modelFor } from "./connection";
 import { forProvider, type Message, type Part } from "./messages";
 import { ProviderError, providerError } from "./provider-error";
 
@@ -50,22 +51,34 @@ function callOf({ tools }: Offer, { toolCallId: id, toolName, input }: Part & { 
   return isObject(input) ? call : { ...call, fault: "The arguments are not a JSON object." };
 }
 
+/** A result is matched to its call by the id, which any provider that the conversation goes on with must take. */
+function freeIds(messages: Message[], calls: ModelCall[]): string[] {
+  const parts = messages.flatMap((message) => (message.role === "assistant" ? message.parts : []));
+  const taken = new Set(parts.map((part) => part.type === "tool-call" && part.toolCallId));
+  return calls.map(({ id }) => {
+    const free = /^[\w-]{1,40}$/.test(id) && !taken.has(id) ? id : `call_${randomBytes(8).toString("hex")}`;
+    taken.add(free);
+    return free;
+  });
+}
+
 /** Makes one request, and runs no tool. It rejects with a ProviderError, unless `signal` ends it. */
-export async function ask({ access, model }: Connection, question: Question): Promise<Answer> {
+export async function ask(connection: Connection, question: Question): Promise<Answer> {
   const { offer, messages, signal, retries = 0, onText } = question;
+  const [{ access }, schemas] = [connection, new Map([...offer.tools].map(([name, tool]) => [name, inputsOf(tool)]))];
   const tools = [...offer.tools].map(([name, tool]) => [
     name,
     // A strict schema would have to require every input.
     {
       description: tool.description,
-      inputSchema: jsonSchema(inputsOf(tool)),
+      inputSchema: jsonSchema(access.kind === "google" ? { type: "object" } : (schemas.get(name) as JsonObject)),
       ...(access.kind === "openai" && { strict: false }),
     },
   ]);
   const timeout = AbortSignal.timeout(ANSWER_MS);
   try {
     const stream = streamText({
-      model,
+      model: modelFor(connection, schemas),
       system: offer.instructions?.trim() || undefined,
       messages: forProvider(messages),
       tools: Object.fromEntries(tools),
@@ -91,11 +104,16 @@ export async function ask({ access, model }: Connection, question: Question): Pr
     if (reason === "error" || (reason === "other" && !rawReason))
       throw new ProviderError(`The answer of ${access.provider} broke off${rawReason ? ` (${rawReason})` : ""}.`);
     const parts = (said.find(({ role }) => role === "assistant")?.content ?? []) as Part[];
+    const kept = parts.filter(({ type }) => ["text", "reasoning", "tool-call"].includes(type));
+    const ids = freeIds(messages, calls);
+    for (const [index, part] of kept.filter((each) => each.type === "tool-call").entries())
+      part.toolCallId = ids[index] as string;
+    const isEmpty = calls.length === 0 && !kept.some((part) => part.type === "text" && part.text.trim());
     return {
-      parts: parts.filter(({ type }) => ["text", "reasoning", "tool-call"].includes(type)),
-      calls,
+      parts: kept,
+      calls: calls.map((call, index) => ({ ...call, id: ids[index] as string })),
       usage: { inputTokens, outputTokens },
-      cutShort: CUT_SHORT[reason],
+      cutShort: CUT_SHORT[reason] ?? (isEmpty ? `The model said nothing (${rawReason ?? reason}).` : undefined),
     };
   } catch (error) {
     signal.throwIfAborted();

@@ -7,9 +7,10 @@ import { type Choice, choiceOf, type Offer, offerOf } from "@/lib/models/offer";
 import type { Eval, Miss, Tally } from "@/runtime/definition/evals";
 import { shorten } from "@/runtime/definition/mask";
 import type { Definition } from "@/runtime/definition/types";
+import { isReadOnly, READ_TOOL } from "@/runtime/search/search-tools";
 import { ToolIndex } from "@/runtime/search/tool-index";
 import { includes } from "@/runtime/testing/compare";
-import { type Answer, ask } from "./ask";
+import { type Answer, ask, type ModelCall } from "./ask";
 import type { Connection } from "./connection";
 import type { Message } from "./messages";
 import { ProviderError } from "./provider-error";
@@ -23,6 +24,9 @@ interface Subject {
   index: ToolIndex | undefined;
 }
 
+/** `fault` says why the server would not run it. */
+type Made = Choice & { fault?: string };
+
 export function tallyOf(outcomes: Outcome[]): Tally {
   const sum = (key: keyof Tally): number => outcomes.reduce((total, outcome) => total + outcome[key], 0);
   return { passed: sum("passed"), failed: sum("failed"), errors: sum("errors") };
@@ -34,10 +38,18 @@ export function namesOf({ tools = [] }: Definition, { tool: expected }: Eval): s
   return expected ? (all.find((names) => names.includes(expected)) ?? [expected]) : [];
 }
 
-function missOf(expected: Eval, names: string[], choice: Choice | undefined): Omit<Miss, "count"> | undefined {
+function madeBy(definition: Definition, { name, arguments: args, fault }: ModelCall): Made | undefined {
+  const choice = choiceOf(definition, name, args);
+  const isWrongTwin =
+    name === READ_TOOL && definition.tools?.some((tool) => tool.name === choice?.tool && !isReadOnly(tool));
+  return choice && { ...choice, fault: isWrongTwin ? `It is not read-only, so ${READ_TOOL} refuses it.` : fault };
+}
+
+function missOf(expected: Eval, names: string[], choice: Made | undefined): Omit<Miss, "count"> | undefined {
   if (!choice) return expected.tool ? { tool: null } : undefined;
   const tool = shorten(choice.tool, 128);
   if (!names.includes(choice.tool)) return { tool };
+  if (choice.fault) return { tool, fault: choice.fault };
   if (includes(choice.arguments, expected.arguments ?? {})) return undefined;
   return { tool, arguments: shorten(JSON.stringify(choice.arguments), 300) };
 }
@@ -99,7 +111,9 @@ export class Attempts {
       try {
         const miss = missOf(expected, names, await this.#choice(connection, subject, expected.prompt));
         outcome[miss ? "failed" : "passed"]++;
-        const same = outcome.misses.find((each) => each.tool === miss?.tool && each.arguments === miss.arguments);
+        const same = outcome.misses.find(
+          (each) => each.tool === miss?.tool && each.arguments === miss.arguments && each.fault === miss.fault,
+        );
         if (same) same.count++;
         else if (miss) outcome.misses.push({ ...miss, count: 1 });
       } catch (error) {
@@ -118,12 +132,12 @@ export class Attempts {
     connection: Connection,
     { definition, offer, index }: Subject,
     prompt: string,
-  ): Promise<Choice | undefined> {
+  ): Promise<Made | undefined> {
     const messages: Message[] = [{ role: "user", text: prompt }];
     for (let searches = 0; ; searches++) {
       const { parts, calls, cutShort } = await this.ask(connection, offer, messages);
-      const choice = calls.map((call) => choiceOf(definition, call.name, call.arguments)).find(Boolean);
-      if (!choice && cutShort) throw new ProviderError(cutShort);
+      const choice = calls.map((call) => madeBy(definition, call)).find(Boolean);
+      if (cutShort && (!choice || choice.fault)) throw new ProviderError(cutShort);
       if (choice || calls.length === 0) return choice;
       if (searches === MOST_SEARCHES) return { tool: calls[0]?.name as string, arguments: {} };
       const found = calls.slice(0, 5).map(({ id, arguments: { query } }) => {

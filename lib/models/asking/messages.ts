@@ -30,13 +30,16 @@ export const messageShape = z.discriminatedUnion("role", [
 export type Message = z.infer<typeof messageShape>;
 export type Part = z.infer<typeof part>;
 
-const NOT_RUN = { text: "The call was stopped, and may not have run.", isError: true };
+const NOT_RUN = { text: "The call was interrupted. It may or may not have run.", isError: true };
 
-/** Providers refuse a call that has no result, and a message that is empty. */
+/** Providers refuse a call that has no result, and a text or a message that is empty. */
 export function forProvider(messages: Message[]): ModelMessage[] {
   return messages.flatMap((message): ModelMessage[] => {
     if (message.role === "user") return [{ role: "user", content: message.text }];
-    const { parts, results = {} } = message;
+    const [{ results = {} }, parts] = [
+      message,
+      message.parts.filter((each) => each.type !== "text" || each.text.trim()),
+    ];
     const answers = parts.flatMap((each) => {
       if (each.type !== "tool-call") return [];
       const { toolCallId, toolName } = each;

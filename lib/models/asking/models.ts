@@ -12,8 +12,9 @@ import { guardedAgent } from "@/lib/secrets/guarded-agent";
 import type { Tally } from "@/runtime/definition/evals";
 import { type Answer, ask, type ModelCall } from "./ask";
 import { Attempts, tallyOf } from "./attempts";
-import { type Connection, connect } from "./connection";
+import type { Connection } from "./connection";
 import { eventStream } from "./event-stream";
+import { asLiveKnowsIt } from "./live-names";
 import type { Message } from "./messages";
 import { confusionIn, PROPOSING, type Rewording, readProposal, reworded } from "./proposal";
 import { ProviderError } from "./provider-error";
@@ -112,7 +113,7 @@ export class Models {
     return this.#run<LastRun>(server, models, times, plan, async (attempts) => {
       const [onDraft, onLive] = await Promise.all([
         attempts.run(definition, definition),
-        live && attempts.run(definition, live),
+        live && attempts.run(asLiveKnowsIt(draft, live), live),
       ]);
       const run: EvalRun = {
         at: new Date().toISOString(),
@@ -176,7 +177,7 @@ export class Models {
   }
 
   async #connect(model: string): Promise<Connection> {
-    return connect(await this.#parts.providers.access(model), this.#agent);
+    return { access: await this.#parts.providers.access(model), dispatcher: this.#agent };
   }
 
   /** With no names, it fails as for a model that is not there. */
