@@ -3,7 +3,7 @@ import { type BuildOptions, build } from "esbuild";
 import type { ExportKit } from "@/lib/export/kit";
 import packageJson from "@/package.json" with { type: "json" };
 import { bundleDrivers } from "@/runtime/project/bundle-drivers";
-import { bundleRuntime } from "@/runtime/project/bundle-runtime";
+import { bundleMcpDriver, bundleRuntime } from "@/runtime/project/bundle-runtime";
 import { noticesFile, packageNotices, runtimeNotice } from "@/runtime/project/notices";
 import { bundleViewKit } from "@/runtime/views/view-kit";
 import { run } from "./ensure.mjs";
@@ -69,10 +69,11 @@ export async function buildPrograms(): Promise<void> {
   writeFileSync("dist/NOTICES.md", noticesFile(packageNotices(process.cwd(), bundled)));
 }
 
-/** What every export is made from: the runtime as one bundle and as source, and the SQL drivers, which sandboxes use too. */
+/** What every export is made from: the runtime as one bundle and as source, and the drivers, which sandboxes use too. */
 export async function buildExportKit(): Promise<void> {
   const { code, packageFiles } = await bundleRuntime(process.cwd(), false);
   const drivers = await bundleDrivers(process.cwd());
+  const mcp = await bundleMcpDriver(process.cwd());
   const withExtras = await bundleRuntime(process.cwd(), true);
   const paths = readdirSync("runtime", { recursive: true, encoding: "utf8" }).filter(
     (path) => path.endsWith(".ts") && !path.startsWith("entries/sandbox"),
@@ -86,12 +87,14 @@ export async function buildExportKit(): Promise<void> {
     extraNotices: packageNotices(process.cwd(), withExtras.packageFiles),
     notices: [runtimeNotice(process.cwd()), ...packageNotices(process.cwd(), packageFiles)],
     driverNotices: packageNotices(process.cwd(), drivers.packageFiles),
+    mcpNotices: packageNotices(process.cwd(), mcp.packageFiles),
     sources: { ...sources, "runtime/LICENSE": readFileSync("runtime/LICENSE", "utf8") },
   };
   mkdirSync("dist", { recursive: true });
   writeFileSync("dist/export-kit.json", JSON.stringify(kit));
   writeFileSync("dist/view-kit.json", JSON.stringify(await bundleViewKit(process.cwd())));
-  for (const [dialect, source] of Object.entries(drivers.code)) writeFileSync(`dist/${dialect}-driver.js`, source);
+  for (const [name, source] of Object.entries({ ...drivers.code, mcp: mcp.code }))
+    writeFileSync(`dist/${name}-driver.js`, source);
 }
 
 export function generatePrismaClient(): void {

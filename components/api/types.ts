@@ -18,6 +18,8 @@ export type { ConnectionView, TablesView } from "@/lib/import/connections";
 export type { CurlImport } from "@/lib/import/curl/import-curl";
 export type { Choice as CurlChoice } from "@/lib/import/curl/tool-builder";
 export type { ImportedSkills } from "@/lib/import/import-skill";
+export type { Listed as ListedItem, McpUpdate } from "@/lib/import/mcp/items";
+export type { McpImport } from "@/lib/import/mcp/mcp-imports";
 export type { OpenApiImport } from "@/lib/import/openapi/convert";
 export type { OpenApiUpdate } from "@/lib/import/openapi/update";
 export type { Message as ChatMessage } from "@/lib/models/asking/messages";

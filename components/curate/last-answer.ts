@@ -1,5 +1,5 @@
 import type { CallEntry } from "@/components/api/types";
-import { asData, type RecordedFetch } from "@/runtime/definition/saved-test";
+import { asData, observe, type RecordedFetch } from "@/runtime/definition/saved-test";
 
 /** What an API last answered, before it was trimmed. */
 export interface LastAnswer {
@@ -19,4 +19,14 @@ export function lastAnswer(entry: CallEntry | undefined, untrimmed: unknown): La
     .map(asData)
     .find((each) => typeof each === "object");
   return { url: request.url, headers: request.response.headers, json: json ?? undefined };
+}
+
+/** The same for another MCP server, whose reply holds a tool's result. */
+export function lastMcpAnswer(entry: CallEntry | undefined, untrimmed: unknown): LastAnswer | undefined {
+  const answer = lastAnswer(entry, undefined);
+  const { result } = Object(answer?.json);
+  const json = untrimmed ?? (result && asData(observe(result).value));
+  // A list of content blocks is not the tool's own data.
+  const isData = typeof json === "object" && (!result || asData(observe(result).value) !== result.content);
+  return answer && { ...answer, json: isData ? json : undefined };
 }

@@ -32,7 +32,8 @@ export function Offers(props: OffersProps): ReactNode {
   const [set, undoable] = [useSetHandler(row), useUndoable()];
   const [choosing, setChoosing] = useState(false);
   const paging = row.kind === "tools" && missingPaging(handler, props);
-  const hasFields = handler.type === "http" && [answer?.json].flat(3).some(isObject);
+  const canTrim = handler.type === "http" || (handler.type === "mcp" && row.kind === "tools");
+  const hasFields = canTrim && [answer?.json].flat(3).some(isObject);
   return (
     <>
       {paging && (
@@ -53,7 +54,7 @@ export function Offers(props: OffersProps): ReactNode {
           Choose fields
         </Button>
       )}
-      {choosing && handler.type === "http" && (
+      {choosing && canTrim && (
         <FieldsDialog
           answer={answer?.json}
           select={handler.select}

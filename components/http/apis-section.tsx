@@ -181,7 +181,7 @@ export function ApisSection(): ReactNode {
   const { store } = useServer();
   const { apis = {} } = useDraft().definition;
   return (
-    <Section title="APIs" lead="A base URL, headers and a sign-in that HTTP handlers share.">
+    <Section title="APIs" lead="A base URL, headers and a sign-in that HTTP and MCP handlers share.">
       <List>
         {Object.entries(apis).map(([name, api], index) => (
           // biome-ignore lint/suspicious/noArrayIndexKey: a name changes as it is typed

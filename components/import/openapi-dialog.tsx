@@ -1,4 +1,4 @@
-import { type ReactNode, useRef, useState } from "react";
+import { type ReactNode, useMemo, useRef, useState } from "react";
 import { toast } from "sonner";
 import type { OpenApiImport } from "@/components/api/types";
 import { useDraft, useServer } from "@/components/draft/draft-context";
@@ -13,6 +13,7 @@ import { freeName, variableFor } from "@/runtime/definition/names";
 import { itemsOf, type Tool } from "@/runtime/definition/types";
 import { addTools, type Binding, bindInputs, fixedInAll, updateTools } from "./add-tools";
 import { OpenApiSource } from "./openapi-source";
+import { operationsIn } from "./operation-list";
 import { OperationPicker } from "./operation-picker";
 import { UpdateReview } from "./update-review";
 import { type DescriptionReader, useDescription } from "./use-description";
@@ -69,6 +70,7 @@ function NewApi({
   const { store } = useServer();
   const readTaken = useTakenVariables();
   const isAdding = useRef(false);
+  const offered = useMemo(() => operationsIn(imported), [imported]);
   const add = async (tools: Tool[], bindings: Binding[]): Promise<void> => {
     if (isAdding.current) return;
     isAdding.current = true;
@@ -88,7 +90,7 @@ function NewApi({
     if (unset.length > 0) toast(`Set ${unset.join(" and ")} under Settings.`);
   };
   return (
-    <OperationPicker imported={imported} room={room} busy={reader.isPending} onAdd={add}>
+    <OperationPicker offered={offered} warnings={imported.warnings} room={room} busy={reader.isPending} onAdd={add}>
       <SignInChoice imported={imported} reader={reader} />
     </OperationPicker>
   );
@@ -109,6 +111,7 @@ function NewerDescription({
   const [compared] = useState(() => store.getState().definition.tools ?? []);
   const undoable = useUndoable();
   const { update, definition } = imported;
+  const offered = useMemo(() => operationsIn(imported), [imported]);
   const prefix = /^\{\{env\.(\w*)BASE_URL/.exec(apis?.[update.api]?.baseUrl ?? "")?.[1] ?? "";
   const apply = (tools: Tool[], bindings: Binding[]): void => {
     // Only the hosts that the new tools name themselves. The API's own address and sign-in stay the author's.
@@ -136,7 +139,13 @@ function NewerDescription({
     return isUsed ? [{ input, secret: variable.secret === true, value: variable.default ?? "" }] : [];
   });
   return (
-    <OperationPicker imported={imported} room={room} update={{ present: update.present, bindings }} onAdd={apply}>
+    <OperationPicker
+      offered={offered}
+      warnings={imported.warnings}
+      room={room}
+      update={{ present: update.present, bindings }}
+      onAdd={apply}
+    >
       <UpdateReview update={update} deleting={deleting} onDeleting={setDeleting} />
     </OperationPicker>
   );

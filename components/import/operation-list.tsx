@@ -7,10 +7,13 @@ import { Empty } from "@/components/ui/states";
 import { Segments } from "@/components/ui/tabs";
 import { tokensIn } from "@/components/ui/tokens";
 import { listedTool } from "@/runtime/definition/listed-schemas";
-import type { HttpHandler, Tool } from "@/runtime/definition/types";
+import type { HttpHandler, Item, ItemList } from "@/runtime/definition/types";
 
 export interface Operation {
-  tool: Tool;
+  /** It is a tool's name. Another kind of item has its list before that. */
+  id: string;
+  list: ItemList;
+  item: Item;
   /** Such as "GET /pets/{id}". */
   request: string;
   tags: string[];
@@ -26,13 +29,20 @@ export function operationsIn({ definition, tags }: OpenApiImport): Operation[] {
   return (definition.tools ?? []).map((tool, index) => {
     const { method, url } = tool.handler as HttpHandler;
     const request = `${method} ${url.replace(/\{\{args\.(.*?)\}\}/g, "{$1}")}`;
-    return { tool, request, tags: tags[index] ?? [], tokens: tokensIn(listedTool(tool)) };
+    return {
+      id: tool.name,
+      list: "tools",
+      item: tool,
+      request,
+      tags: tags[index] ?? [],
+      tokens: tokensIn(listedTool(tool)),
+    };
   });
 }
 
 interface OperationListProps {
   operations: Operation[];
-  /** By the tools' names. */
+  /** They are by their ids. */
   picked: ReadonlySet<string>;
   onPick(operations: Operation[], on: boolean): void;
 }
@@ -42,18 +52,22 @@ const VIEWS = ["All", "Picked"] as const;
 /** A description's operations, under their tags. One with several tags is under its first, unless another is chosen. */
 export function OperationList({ operations, picked, onPick }: OperationListProps): ReactNode {
   const [[search, tag, view], setFilter] = useState<[string, string, (typeof VIEWS)[number]]>(["", "", "All"]);
-  const [matches, isPicked] = [searchFor(search), ({ tool }: Operation): boolean => picked.has(tool.name)];
+  const [matches, isPicked] = [searchFor(search), ({ id }: Operation): boolean => picked.has(id)];
   const shown = operations.filter(
     (each) =>
       (!tag || each.tags.includes(tag)) &&
       (view === "All" || isPicked(each)) &&
-      matches(`${each.tool.name} ${each.request} ${each.tool.description} ${each.tags.join(" ")}`),
+      matches(`${each.item.name} ${each.request} ${each.item.description} ${each.tags.join(" ")}`),
   );
   const tagOf = (each: Operation): string => tag || (each.tags[0] ?? "");
-  const lines = [...new Set(shown.map(tagOf))].sort().flatMap((name): (Group | Operation)[] => {
-    const members = shown.filter((each) => tagOf(each) === name);
-    return [{ tag: name, operations: members }, ...members];
-  });
+  const tags = [...new Set(shown.map(tagOf))];
+  // Where the tags are kinds of item, the tools stay first.
+  const lines = (operations.every(({ list }) => list === "tools") ? tags.sort() : tags).flatMap(
+    (name): (Group | Operation)[] => {
+      const members = shown.filter((each) => tagOf(each) === name);
+      return [{ tag: name, operations: members }, ...members];
+    },
+  );
   const all = (some: Operation[], label: ReactNode, className?: string): ReactNode => (
     <Checkbox
       className={className}
@@ -102,21 +116,21 @@ export function OperationList({ operations, picked, onPick }: OperationListProps
           key={`${search} ${tag} ${view}`}
           label="Operations"
           lines={lines}
-          keyOf={(line) => ("tool" in line ? line.tool.name : `# ${line.tag}`)}
+          keyOf={(line) => ("item" in line ? line.id : `# ${line.tag}`)}
           height={29}
           className="flex-1 basis-0 rounded-lg border"
         >
           {(line) =>
-            "tool" in line ? (
+            "item" in line ? (
               <Checkbox
-                title={line.tool.description}
+                title={line.item.description}
                 className="w-full border-b px-3 hover:bg-hover max-md:flex-wrap max-md:gap-y-0 max-md:py-1"
                 checked={isPicked(line)}
                 onChange={({ target }) => onPick([line], target.checked)}
               >
-                <span className="min-w-0 flex-2 truncate font-mono text-xs">{line.tool.name}</span>
+                <span className="min-w-0 flex-2 truncate font-mono text-xs">{line.item.name}</span>
                 <span className="min-w-0 flex-3 truncate max-md:order-last max-md:basis-full max-md:pl-5">
-                  {line.tool.description?.split("\n")[0]}
+                  {line.item.description?.split("\n")[0]}
                 </span>
                 <span className="min-w-0 flex-3 truncate font-mono text-muted text-xs max-xl:hidden">
                   {line.request}

@@ -1,19 +1,19 @@
 import { type ReactNode, useMemo, useState } from "react";
-import type { OpenApiImport } from "@/components/api/types";
 import { Button } from "@/components/ui/button";
 import { DialogActions } from "@/components/ui/dialog";
 import { Notice } from "@/components/ui/states";
 import { aboutTokens } from "@/components/ui/tokens";
 import type { Tool } from "@/runtime/definition/types";
 import type { Binding } from "./add-tools";
-import { type Operation, OperationList, operationsIn } from "./operation-list";
+import { type Operation, OperationList } from "./operation-list";
 import { SharedInputs, sharedInputs } from "./shared-inputs";
 
 /** More tools than this are not picked to begin with, since each costs the model tokens in every conversation. */
 const FEW = 30;
 
 interface OperationPickerProps {
-  imported: OpenApiImport;
+  offered: Operation[];
+  warnings: string[];
   /** How many more items the server can take. */
   room: number;
   /** For a newer description: the tools to leave out, and the inputs that the draft already takes from a variable. */
@@ -21,30 +21,38 @@ interface OperationPickerProps {
   busy?: boolean;
   /** It goes at the top of the side panel. */
   children: ReactNode;
-  onAdd(tools: Tool[], bindings: Binding[]): void;
+  onAdd(tools: Tool[], bindings: Binding[], picked: Operation[]): void;
 }
 
-export function OperationPicker({ imported, room, update, busy, children, onAdd }: OperationPickerProps): ReactNode {
+const toolsIn = (operations: Operation[]): Tool[] =>
+  operations.flatMap(({ list, item }) => (list === "tools" ? [item as Tool] : []));
+
+export function OperationPicker({
+  offered,
+  warnings,
+  room,
+  update,
+  busy,
+  children,
+  onAdd,
+}: OperationPickerProps): ReactNode {
   const present = update?.present;
-  const operations = useMemo(
-    () => operationsIn(imported).filter(({ tool }) => !present?.includes(tool.name)),
-    [imported, present],
-  );
+  const operations = useMemo(() => offered.filter(({ id }) => !present?.includes(id)), [offered, present]);
   const [names, setNames] = useState(
-    () => new Set(operations.length <= FEW && !update ? operations.map(({ tool }) => tool.name) : []),
+    () => new Set(operations.length <= FEW && !update ? operations.map(({ id }) => id) : []),
   );
   const [bindings, setBindings] = useState(update?.bindings ?? []);
   const pick = (some: Operation[], on: boolean): void => {
     const next = new Set(names);
-    for (const { tool } of some) next[on ? "add" : "delete"](tool.name);
+    for (const { id } of some) next[on ? "add" : "delete"](id);
     setNames(next);
   };
-  const picked = operations.filter(({ tool }) => names.has(tool.name));
-  const tools = picked.map(({ tool }) => tool);
-  const shared = sharedInputs(imported.definition.tools ?? [], tools);
+  const picked = operations.filter(({ id }) => names.has(id));
+  const tools = toolsIn(picked);
+  const shared = sharedInputs(toolsIn(offered), tools);
   // What the draft already takes from a variable stays in view, however few of the picked operations have it.
   const inputs = [...new Set([...shared, ...[...(update?.bindings ?? []), ...bindings].map(({ input }) => input)])];
-  const notes = imported.warnings.filter((warning) => {
+  const notes = warnings.filter((warning) => {
     const subject = /^([\w-]+) \([A-Z]+ /.exec(warning)?.[1];
     return subject === undefined || names.has(subject);
   });
@@ -80,9 +88,9 @@ export function OperationPicker({ imported, room, update, busy, children, onAdd 
           variant="primary"
           busy={busy}
           disabled={(picked.length === 0 && !update) || picked.length > room}
-          onClick={() => onAdd(tools, bindings)}
+          onClick={() => onAdd(tools, bindings, picked)}
         >
-          {update ? "Update tools" : "Add tools"}
+          {update ? "Update" : "Add"} {tools.length === picked.length ? "tools" : "items"}
         </Button>
       </DialogActions>
     </>

@@ -5,9 +5,10 @@ import { DifferenceList } from "@/components/ui/difference-list";
 import { Checkbox } from "@/components/ui/inputs";
 import { Notice } from "@/components/ui/states";
 import { pointerSegments } from "@/runtime/definition/json";
+import { withoutOrigin } from "@/runtime/definition/origin";
 import { jsonFile } from "@/runtime/definition/text";
 
-const shown = (tool: object | undefined): string => jsonFile({ ...tool, "x-openapi": undefined });
+export const shown = (item: object = {}): string => jsonFile(withoutOrigin(item));
 
 interface UpdateReviewProps {
   update: OpenApiUpdate;

@@ -17,6 +17,8 @@ const PROMISES = { readOnlyHint: true, idempotentHint: true, destructiveHint: fa
 function doubtful(before: Handler, after: Handler): string[] {
   const all = Object.keys(PROMISES);
   if (after.type === "sql") return after.write && !(before.type === "sql" && before.write) ? all : [];
+  if (after.type === "mcp")
+    return before.type === "mcp" && before.api === after.api && before.tool === after.tool ? [] : all;
   if (after.type !== "http") return after.type === "code" && before.type !== "code" ? all : [];
   if ((before.type === "http" && before.method === after.method) || isSafeMethod(after.method)) return [];
   return /^(PUT|DELETE)$/i.test(after.method) ? ["readOnlyHint", "destructiveHint"] : all;
@@ -26,6 +28,9 @@ function doubtful(before: Handler, after: Handler): string[] {
 export function handlerFields({ kind, body }: ItemRow, handler: Handler): JsonObject {
   if (kind === "resources" && body.handler.type === "blob" && handler.type !== "blob")
     return { handler, mimeType: undefined, size: undefined };
+  // The other server's output schema describes the result before it is trimmed.
+  if (handler.type === "mcp" && body.handler.type === "mcp" && handler.select && !body.handler.select)
+    return { handler, outputSchema: undefined };
   const hints = kind === "tools" ? body.annotations : undefined;
   const broken = Object.entries(PROMISES).filter(
     ([hint, value]) => hints?.[hint] === value && doubtful(body.handler, handler).includes(hint),
@@ -37,7 +42,7 @@ export function handlerFields({ kind, body }: ItemRow, handler: Handler): JsonOb
 export const withHandler = (row: ItemRow, handler: Handler): Edit => withFields(row, handlerFields(row, handler));
 
 /** Code that the author wrote stays behind as a file, and comes back if they return to a code handler. */
-export function changeHandlerType(rows: Row[], row: ItemRow, type: Handler["type"]): Edit[] {
+export function changeHandlerType(rows: Row[], row: ItemRow, type: Handler["type"], mcpApi = ""): Edit[] {
   const { kind, body } = row;
   if (type === "code") {
     const left = fileFor(kind, body.name);
@@ -47,7 +52,12 @@ export function changeHandlerType(rows: Row[], row: ItemRow, type: Handler["type
     return [withHandler(row, { type, file }), codeFile(kind, body.name, file)];
   }
   const [connection = ""] = connectionsOf(joinParts(rows));
-  const handler = { type, ...EMPTY_HANDLERS[type], ...(type === "sql" && { connection }) } as Handler;
+  const handler = {
+    type,
+    ...EMPTY_HANDLERS[type],
+    ...(type === "sql" && { connection }),
+    ...(type === "mcp" && { api: mcpApi }),
+  } as Handler;
   const file = ownFile(rows, row);
   const untouched = file?.body.source === startingCode(kind, body.name);
   return [withHandler(row, handler), ...(untouched ? [deletion(file)] : [])];

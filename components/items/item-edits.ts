@@ -1,8 +1,9 @@
 import { deletion, type Edit, editsBetween, handlerFileRow, type ItemRow, newRowId } from "@/components/draft/edits";
 import { freeAddress, freePath, namesOf, withName } from "@/components/draft/names";
 import { freeName, labelFault, toolNameFault } from "@/runtime/definition/names";
+import { withoutOrigin } from "@/runtime/definition/origin";
 import type { Row } from "@/runtime/definition/rows";
-import { ITEM_NOUNS, type Resource, type Tool } from "@/runtime/definition/types";
+import { ITEM_NOUNS, type Item, type Tool } from "@/runtime/definition/types";
 import { followRename, moveFile } from "@/runtime/references/rewrite";
 import { isItem, isTestOf, usesOf } from "@/runtime/references/uses";
 import { codeFile, EMPTY_HANDLERS, fileFor } from "./starting-handlers";
@@ -103,10 +104,7 @@ export function duplicateItem(rows: Row[], row: ItemRow): Edit[] {
   const name = freeName(`${row.body.name.slice(0, 118)}_copy`, namesOf(rows, row.kind));
   const address = row.kind === "resources" && freeAddress(rows, row.body, "copy");
   // A copy has no former names, and does not follow the description that its original was imported from.
-  const body = Object.assign({ ...row.body, name, ...address } as Resource, {
-    "x-openapi": undefined,
-    aliases: undefined,
-  });
+  const body = withoutOrigin({ ...row.body, name, ...address, aliases: undefined } as Item);
   const copies: Extract<Edit, { kind: "files" }>[] = [];
   function copyOf(file: Row<"files">, stem: string): string {
     const path = freePath(

@@ -9,6 +9,7 @@ export const EMPTY_HANDLERS = {
   blob: { base64: "" },
   http: { method: "GET", url: "" },
   sql: { connection: "", query: "" },
+  mcp: {},
 };
 
 const TYPES = { tools: "Tool", resources: "Resource", prompts: "Prompt" };

@@ -12,6 +12,8 @@ import { Badge } from "@/components/ui/states";
 interface OwnValueProps {
   view: OwnValueView;
   endpoint?: string;
+  /** The page to come back to from a sign-in, if it is not this one. */
+  next?: string;
   /** The list has values of several servers. */
   withServer?: boolean;
   /** It hears whether the box holds a value that is not saved. */
@@ -21,11 +23,14 @@ interface OwnValueProps {
 const hostIn = (url: string): string => new URL(url).host;
 
 /** All that the person agrees to by connecting. */
-function Terms({ view: { hosts, authorizeUrl, tokenUrl, scope } }: OwnValueProps): ReactNode {
+function Terms({ view: { hosts, authorizeUrl, tokenUrl, scope, discover } }: OwnValueProps): ReactNode {
   return (
     <p className="text-muted text-xs">
       It is sent only to <span className="font-medium text-ink">{hosts.join(", ")}</span>.
-      {authorizeUrl && ` You sign in at ${hostIn(authorizeUrl)}${scope ? `, which is asked for: ${scope}` : ""}.`}
+      {discover && " You sign in there, or at the provider that it names."}
+      {authorizeUrl &&
+        !discover &&
+        ` You sign in at ${hostIn(authorizeUrl)}${scope ? `, which is asked for: ${scope}` : ""}.`}
       {tokenUrl &&
         hostIn(tokenUrl) !== hostIn(authorizeUrl ?? tokenUrl) &&
         ` The token comes from ${hostIn(tokenUrl)}.`}
@@ -34,7 +39,7 @@ function Terms({ view: { hosts, authorizeUrl, tokenUrl, scope } }: OwnValueProps
 }
 
 /** One of a person's own values: where it goes, and how to give or withdraw it. */
-export function OwnValue({ view, endpoint = "live", withServer, onUnsaved }: OwnValueProps): ReactNode {
+export function OwnValue({ view, endpoint = "live", next, withServer, onUnsaved }: OwnValueProps): ReactNode {
   const { server, name, description, authorizeUrl, terms, connectedAt, refusedAt, unused } = view;
   const [value, showValue] = useState("");
   const setValue = (text: string): void => {
@@ -47,7 +52,7 @@ export function OwnValue({ view, endpoint = "live", withServer, onUnsaved }: Own
     mutationFn() {
       const here = new URL(location.href);
       if (here.searchParams.has("error")) here.searchParams.delete("error");
-      return api<{ url: string }>("POST", `/${path}/sign-in${query}`, { next: here.pathname + here.search });
+      return api<{ url: string }>("POST", `/${path}/sign-in${query}`, { next: next ?? here.pathname + here.search });
     },
     onSuccess: ({ url }) => location.assign(url),
     onError: ({ message }) => toast.error(message),

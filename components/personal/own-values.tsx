@@ -24,6 +24,7 @@ export function OwnValueList({
 }: {
   views: OwnValueView[];
   endpoint?: string;
+  next?: string;
   withServer?: boolean;
   onUnsaved?(name: string, isUnsaved: boolean): void;
 }): ReactNode {

@@ -1,7 +1,7 @@
 import { ChevronsRight, FlaskConical, History, Terminal } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { SourceLocation } from "@/components/api/types";
-import { type LastAnswer, lastAnswer } from "@/components/curate/last-answer";
+import { type LastAnswer, lastAnswer, lastMcpAnswer } from "@/components/curate/last-answer";
 import { Offers } from "@/components/curate/offers";
 import { useServer } from "@/components/draft/draft-context";
 import type { ItemRow } from "@/components/draft/edits";
@@ -71,9 +71,10 @@ function Runs({ row, target, onShow }: PlaygroundProps & { target: TargetChoice 
       const value = pagingOf(row.body) && isObject(whole) ? whole.result : whole;
       // Code can page by itself.
       const nextCursor = CURSOR in propertiesOf(listedInputs(row.body)) && isObject(whole) && whole.nextCursor;
+      const read = handler.type === "mcp" ? lastMcpAnswer : lastAnswer;
       const answer =
-        handler.type === "http"
-          ? lastAnswer(end.entries.at(-1), handler.select || row.kind !== "tools" ? undefined : value)
+        handler.type === "http" || handler.type === "mcp"
+          ? read(end.entries.at(-1), handler.select || row.kind !== "tools" ? undefined : value)
           : undefined;
       keepResult(row.id, value);
       setLast({ run: end, value, nextCursor, answer });

@@ -4,6 +4,7 @@ import { toast } from "sonner";
 import { api } from "@/components/api/client";
 import { useDraftRequest, useServerData } from "@/components/api/server-data";
 import { useDraft, useServer } from "@/components/draft/draft-context";
+import { mcpApisOf } from "@/components/mcp/mcp-edits";
 import { Button } from "@/components/ui/button";
 import { Copyable } from "@/components/ui/copy";
 import { Dialog, DialogActions } from "@/components/ui/dialog";
@@ -12,7 +13,7 @@ import { Notice } from "@/components/ui/states";
 import { Segments } from "@/components/ui/tabs";
 import { asBearer, hostOf, originOf } from "@/runtime/definition/locks";
 import { freeName } from "@/runtime/definition/names";
-import type { EnvVariable, Lock, Personal } from "@/runtime/definition/types";
+import { type EnvVariable, givenOAuth, type Lock, type Personal } from "@/runtime/definition/types";
 import { faultOf, formFor, LEVELS, lockOf, type ProtectionForm, personalOf } from "./protection-form";
 import { suggestedLock } from "./suggested-lock";
 import { tidied, ValueBox } from "./value-form";
@@ -37,6 +38,7 @@ export function ProtectionDialog({ variable, onClose }: { variable: EnvVariable;
   const [form, setForm] = useState(() => formFor(personal, stored?.lock, suggestedLock(definition, name, values)));
   const set = (fields: Partial<ProtectionForm>): void => setForm({ ...form, ...fields });
   const { level } = form;
+  const given = givenOAuth(personal);
   const needsValue = level === "Locked" || (level === "Open to code" && stored?.lock !== undefined);
   const put = (to: string, value: string, lock: Lock | null): Promise<void> =>
     request(() => api("PUT", `/servers/${server}/env/${to}`, { value: tidied(value), lock }));
@@ -55,10 +57,10 @@ export function ProtectionDialog({ variable, onClose }: { variable: EnvVariable;
     });
   };
   const savePersonal = async (next: Personal): Promise<void> => {
-    const { oauth } = next;
+    const oauth = givenOAuth(next);
     const taken = [...(definition.env ?? []), ...values].map((each) => each.name);
     // A value applies at once, and the live version may still need the secret of the client that it was published with.
-    const isSameClient = oauth?.clientId === personal?.oauth?.clientId && oauth?.tokenUrl === personal?.oauth?.tokenUrl;
+    const isSameClient = oauth?.clientId === given?.clientId && oauth?.tokenUrl === given?.tokenUrl;
     const isNew = oauth && form.clientSecret && !(isSameClient && taken.includes(oauth.clientSecret ?? ""));
     if (isNew) oauth.clientSecret = freeName(`${name}_CLIENT_SECRET`, taken);
     const tokenHosts = oauth ? [hostOf(new URL(oauth.tokenUrl).origin)] : [];
@@ -158,7 +160,16 @@ export function ProtectionDialog({ variable, onClose }: { variable: EnvVariable;
             People sign in with OAuth, and paste nothing
           </Checkbox>
         )}
-        {level === "Personal" && form.signsIn && (
+        {level === "Personal" && form.signsIn && (form.discovers || mcpApisOf(definition).length > 0) && (
+          <Checkbox
+            className="w-full"
+            checked={form.discovers}
+            onChange={({ target }) => set({ discovers: target.checked })}
+          >
+            It is an MCP server, so find its sign-in and register there
+          </Checkbox>
+        )}
+        {level === "Personal" && form.signsIn && !form.discovers && (
           <>
             <p className="text-muted text-xs">Register an OAuth application there, with this redirect URL.</p>
             {redirectUrl && <Copyable label="Redirect URL" text={redirectUrl} />}
@@ -173,11 +184,7 @@ export function ProtectionDialog({ variable, onClose }: { variable: EnvVariable;
                 {(id) => (
                   <Input
                     id={id}
-                    placeholder={
-                      personal?.oauth?.clientSecret
-                        ? `Kept in ${personal.oauth.clientSecret}`
-                        : "None, for a public client"
-                    }
+                    placeholder={given?.clientSecret ? `Kept in ${given.clientSecret}` : "None, for a public client"}
                     className={form.clientSecret ? "[-webkit-text-security:disc]" : undefined}
                     value={form.clientSecret}
                     onChange={({ target }) => set({ clientSecret: target.value })}

@@ -5,7 +5,7 @@ import { readNames } from "@/components/ui/names";
 import { shapeIssues } from "@/runtime/definition/field-shapes";
 import { pointerSegments } from "@/runtime/definition/json";
 import { personalShape } from "@/runtime/definition/locks";
-import type { Lock, Personal } from "@/runtime/definition/types";
+import { givenOAuth, isDiscovered, type Lock, type Personal } from "@/runtime/definition/types";
 
 export const LEVELS = ["Open to code", "Locked", "Personal"] as const;
 
@@ -17,6 +17,7 @@ export interface ProtectionForm
   level: (typeof LEVELS)[number];
   place: "header" | "query";
   signsIn: boolean;
+  discovers: boolean;
 }
 
 export function formFor(
@@ -25,7 +26,7 @@ export function formFor(
   suggested: Lock | undefined,
 ): ProtectionForm {
   const { hosts = [], header = "Authorization", query } = personal ?? stored ?? suggested ?? {};
-  const { authorizeUrl = "", tokenUrl = "", clientId = "", scope = "" } = personal?.oauth ?? {};
+  const { authorizeUrl = "", tokenUrl = "", clientId = "", scope = "" } = givenOAuth(personal) ?? {};
   return {
     level: personal ? "Personal" : stored ? "Locked" : "Open to code",
     hosts: hosts.join(", "),
@@ -33,6 +34,7 @@ export function formFor(
     key: query ?? header,
     value: "",
     signsIn: personal?.oauth !== undefined,
+    discovers: isDiscovered(personal),
     ...{ authorizeUrl, tokenUrl, clientId, scope, clientSecret: "" },
   };
 }
@@ -45,8 +47,8 @@ export const lockOf = ({ hosts, place, key }: ProtectionForm): Lock => ({
 /** What the form has no field for is kept from `before`. */
 export function personalOf(form: ProtectionForm, before: Personal | undefined): Personal {
   const [authorizeUrl, tokenUrl, clientId] = [form.authorizeUrl.trim(), form.tokenUrl.trim(), form.clientId.trim()];
-  const oauth = { ...before?.oauth, authorizeUrl, tokenUrl, clientId, scope: form.scope.trim() || undefined };
-  return { ...lockOf(form), ...(form.signsIn && { oauth }) };
+  const oauth = { ...givenOAuth(before), authorizeUrl, tokenUrl, clientId, scope: form.scope.trim() || undefined };
+  return { ...lockOf(form), ...(form.signsIn && { oauth: form.discovers ? { discover: true } : oauth }) };
 }
 
 const LABELS: Record<string, string> = { authorizeUrl: "Authorize URL", tokenUrl: "Token URL" };

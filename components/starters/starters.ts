@@ -14,7 +14,7 @@ export interface Starter {
   hint: string;
   definition: Definition;
   /** The workbench's dialog that comes next. */
-  opens?: "openapi" | "curl" | "database";
+  opens?: "openapi" | "curl" | "database" | "mcp";
 }
 
 const empty = (name: string): Definition => ({ format: FORMAT, name });
@@ -24,6 +24,7 @@ export const SOURCES: Starter[] = [
   { label: "OpenAPI", hint: "Pick operations", definition: empty("my-api"), opens: "openapi" },
   { label: "curl", hint: "Paste a command", definition: empty("my-api"), opens: "curl" },
   { label: "Database", hint: "Paste its URL", definition: empty("my-database"), opens: "database" },
+  { label: "From an MCP server", hint: "Pick its tools", definition: empty("my-tools"), opens: "mcp" },
 ];
 
 export const STARTERS: Starter[] = [

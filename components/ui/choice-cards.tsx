@@ -23,7 +23,7 @@ export function ChoiceCards<Choice extends { label: string; hint: string }>({
     <fieldset
       className={clsx(
         "grid grid-cols-2 gap-2",
-        choices.length > 4 ? "sm:grid-cols-3" : "sm:auto-cols-fr sm:grid-flow-col sm:grid-cols-none",
+        choices.length > 5 ? "sm:grid-cols-3" : "sm:auto-cols-fr sm:grid-flow-col sm:grid-cols-none",
       )}
     >
       <legend className="mb-1 font-medium text-muted text-xs">{label}</legend>

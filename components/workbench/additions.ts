@@ -1,7 +1,7 @@
 import type { NewItem } from "@/components/items/item-edits";
 
 /** The workbench's dialogs. A link can open one, as `?open=curl`. */
-export const DIALOG_NAMES = ["curl", "openapi", "database", "packages", "model", "table", "skill"] as const;
+export const DIALOG_NAMES = ["curl", "openapi", "database", "mcp", "packages", "model", "table", "skill"] as const;
 
 /** An item that is made at once, or a dialog. */
 export type Addition = NewItem | (typeof DIALOG_NAMES)[number];
@@ -19,6 +19,7 @@ export const ADDITIONS: Record<"tools" | "resources" | "prompts" | "files", Choi
     { what: "database", label: "From a database", hint: "PostgreSQL, MySQL or MariaDB" },
     { what: "curl", label: "From curl", hint: "Paste a command" },
     { what: "openapi", label: "From OpenAPI", hint: "Pick operations from a description" },
+    { what: "mcp", label: "From an MCP server", hint: "Pick its tools, resources and prompts" },
   ],
   resources: [
     { what: "resource", label: "Resource", hint: "One document at a fixed URI" },

@@ -11,6 +11,8 @@ import { changeHandlerType } from "@/components/items/handler-edits";
 import { withFields } from "@/components/items/item-edits";
 import { codeFile } from "@/components/items/starting-handlers";
 import { useSetHandler } from "@/components/items/use-set-handler";
+import { mcpApisOf } from "@/components/mcp/mcp-edits";
+import { McpForm } from "@/components/mcp/mcp-form";
 import { Binary } from "@/components/results/result-view";
 import { SqlForm } from "@/components/sql/sql-form";
 import { Button, RemoveButton } from "@/components/ui/button";
@@ -34,6 +36,7 @@ const LABELS: Record<Handler["type"], string> = {
   blob: "File",
   http: "HTTP",
   sql: "SQL",
+  mcp: "MCP",
 };
 
 function Placeholders({ row }: { row: ItemRow }): ReactNode {
@@ -121,6 +124,7 @@ function HandlerBody({ row, reveal }: HandlerEditorProps): ReactNode {
     );
   }
   if (handler.type === "http") return <HttpForm row={row} handler={handler} set={set} />;
+  if (handler.type === "mcp") return <McpForm row={row} handler={handler} />;
   if (handler.type === "sql") return <SqlForm row={row} handler={handler} />;
   if (handler.type === "blob") {
     const upload = ({ base64, ...about }: { base64: string }): void => {
@@ -166,11 +170,12 @@ interface HandlerEditorProps {
 }
 
 export function HandlerEditor({ row, reveal }: HandlerEditorProps): ReactNode {
-  const { rows } = useDraft();
+  const { rows, definition } = useDraft();
   const undoable = useUndoable();
   const { handler } = row.body;
+  const [api] = mcpApisOf(definition);
   const change = (type: Handler["type"]): void =>
-    undoable(`Replaced the ${LABELS[handler.type].toLowerCase()} handler`, changeHandlerType(rows, row, type));
+    undoable(`Replaced the ${LABELS[handler.type].toLowerCase()} handler`, changeHandlerType(rows, row, type, api));
   return (
     <>
       <div className="flex h-10 shrink-0 items-center gap-2 border-b px-4">
@@ -180,11 +185,13 @@ export function HandlerEditor({ row, reveal }: HandlerEditorProps): ReactNode {
           value={handler.type}
           onChange={({ target }) => change(target.value as "code")}
         >
-          {[...new Set([...OFFERED[row.kind], handler.type])].map((type) => (
-            <option key={type} value={type}>
-              {LABELS[type]}
-            </option>
-          ))}
+          {[...new Set([...OFFERED[row.kind], ...(api === undefined ? [] : ["mcp" as const]), handler.type])].map(
+            (type) => (
+              <option key={type} value={type}>
+                {LABELS[type]}
+              </option>
+            ),
+          )}
         </Select>
         {handler.type === "http" && <ConvertButton row={row} />}
         {handler.type === "code" && (

@@ -16,6 +16,7 @@ import { CurlDialog } from "@/components/import/curl-dialog";
 import { OpenApiDialog } from "@/components/import/openapi-dialog";
 import { addItem, type NewItem } from "@/components/items/item-edits";
 import { type Selection, useSelection } from "@/components/items/use-selection";
+import { McpDialog } from "@/components/mcp/mcp-dialog";
 import { PackagesDialog } from "@/components/packages/packages-dialog";
 import { usePackageTypes } from "@/components/packages/use-package-types";
 import { useScreenCommands } from "@/components/palette/commands";
@@ -44,6 +45,7 @@ const DIALOGS = {
   curl: CurlDialog,
   openapi: OpenApiDialog,
   database: DatabaseDialog,
+  mcp: McpDialog,
   packages: PackagesDialog,
   model: ModelView,
   table: ToolsTable,
@@ -77,7 +79,7 @@ function Middle({
       <Button variant="primary" className="mt-2" onClick={() => onAdd("tool")}>
         Add a tool
       </Button>
-      <div className="flex">
+      <div className="flex flex-wrap justify-center">
         <Button variant="quiet" onClick={() => onAdd("curl")}>
           From curl
         </Button>
@@ -86,6 +88,9 @@ function Middle({
         </Button>
         <Button variant="quiet" onClick={() => onAdd("database")}>
           From a database
+        </Button>
+        <Button variant="quiet" onClick={() => onAdd("mcp")}>
+          From an MCP server
         </Button>
       </div>
     </Empty>

@@ -13,6 +13,8 @@ export class Address {
   readonly url: string;
   /** Origins whose pages are the studio's own. */
   readonly origins: string[];
+  /** Those, and the ones by which this machine reaches its port. */
+  readonly allOrigins: string[];
   readonly #hosts: Set<string>;
   readonly #trustsProxy: Config["trustsProxy"];
 
@@ -23,6 +25,9 @@ export class Address {
       : [];
     this.url = url;
     this.origins = [...new Set([url, ...aliases.map(({ origin }) => origin)])];
+    this.allOrigins = [
+      ...new Set([...this.origins, ...LOOPBACK.map((name) => new URL(`http://${name}:${port}`).origin)]),
+    ];
     this.#hosts = new Set([
       host,
       `${hostname}:${publicPort || (protocol === "https:" ? 443 : 80)}`,

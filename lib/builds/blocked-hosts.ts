@@ -1,6 +1,6 @@
 import { hostObstacle, type NetworkSettings } from "@/lib/base/network-policy";
 import { dialectOf, parseDatabaseUrl } from "@/runtime/definition/database-url";
-import { parseAllowedHost } from "@/runtime/definition/hosts";
+import { isOwnEndpoint, parseAllowedHost } from "@/runtime/definition/hosts";
 import { type Issue, own, pointer } from "@/runtime/definition/json";
 import { type Definition, servedItems } from "@/runtime/definition/types";
 
@@ -33,17 +33,21 @@ function addressOf(text: string): { hostname: string; port: number } | undefined
 }
 
 /** The hosts that handlers without code would call, and that are not allowed. One that a variable holds is named by that. */
-export function unlistedHosts(definition: Definition, env: Record<string, string>): Issue[] {
+export function unlistedHosts(definition: Definition, env: Record<string, string>, ownOrigins: string[]): Issue[] {
+  const filled = (url: string): string =>
+    url.replace(/\{\{\s*env\.(\w+)\s*\}\}/g, (all, name) => own(env, name) ?? all);
   const allowed = (definition.allowedHosts ?? []).flatMap((entry) => parseAllowedHost(entry) ?? []);
   const urls = servedItems(definition).flatMap(({ item: { handler } }) => {
     if (handler.type === "sql") return [`{{env.${handler.connection}}}`];
-    if (handler.type !== "http") return [];
+    if (handler.type !== "http" && handler.type !== "mcp") return [];
     const { baseUrl = "", auth } = own(definition.apis, handler.api ?? "") ?? {};
-    const url = baseUrl && !/^\s*(https?:\/\/|\{\{\s*env\.)/i.test(handler.url) ? baseUrl : handler.url;
+    if (handler.type === "mcp" && isOwnEndpoint(filled(baseUrl), ownOrigins)) return [];
+    const isRelative = handler.type === "mcp" || (baseUrl && !/^\s*(https?:\/\/|\{\{\s*env\.)/i.test(handler.url));
+    const url = isRelative ? baseUrl : handler.url;
     return auth?.type === "clientCredentials" ? [url, auth.tokenUrl] : [url];
   });
   const messages = urls.flatMap((url) => {
-    const address = addressOf(url.replace(/\{\{\s*env\.(\w+)\s*\}\}/g, (all, name) => own(env, name) ?? all));
+    const address = addressOf(filled(url));
     if (!address) return [];
     const { hostname, port } = address;
     const isAllowed = allowed.some(

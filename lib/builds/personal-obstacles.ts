@@ -3,7 +3,7 @@ import { clientSecretFault } from "@/lib/secrets/terms";
 import type { StoredEnv } from "@/lib/settings/env-values";
 import { type Issue, pointer } from "@/runtime/definition/json";
 import { describeLock, hostOf, normalLock } from "@/runtime/definition/locks";
-import { type Definition, itemsOf, type Lock, withoutDisabled } from "@/runtime/definition/types";
+import { type Definition, givenOAuth, itemsOf, type Lock, withoutDisabled } from "@/runtime/definition/types";
 import { sentPlaces } from "@/runtime/references/sent-places";
 
 /** Says where the definition sends a locked variable that its lock does not allow, if anywhere. */
@@ -29,12 +29,13 @@ function lockFault(definition: Definition, name: string, given: Lock, env: Store
 export function personalObstacles(definition: Definition, { access }: ServerRecord, env: StoredEnv): Issue[] {
   return (definition.env ?? []).flatMap(({ name, personal }, index) => {
     const lock = personal ?? env.get(name)?.locked?.lock;
+    const oauth = givenOAuth(personal);
     const messages = [
       lock && lockFault(definition, name, lock, env),
       personal &&
         access !== "oauth" &&
         `${name} is personal, and nobody can call as a person until "Who can call" lets people sign in.`,
-      personal?.oauth && clientSecretFault(personal.oauth, env),
+      oauth && clientSecretFault(oauth, env),
     ];
     return messages.flatMap((message) => (message ? [{ path: pointer("env", index), message }] : []));
   });

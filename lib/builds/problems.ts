@@ -4,6 +4,7 @@ import type { ServerRecord } from "@/lib/db/servers";
 import type { VersionContent } from "@/lib/db/versions";
 import type { Draft, Drafts } from "@/lib/drafts/drafts";
 import type { Packages } from "@/lib/packages/packages";
+import type { OwnServices } from "@/lib/sandbox/surroundings";
 import type { EnvValues, StoredEnv } from "@/lib/settings/env-values";
 import { type Analysis, analyse } from "@/runtime/check/analyse";
 import { descriptionProblems } from "@/runtime/check/description-problems";
@@ -32,12 +33,12 @@ export class Problems {
   readonly #drafts: Drafts;
   readonly #envValues: EnvValues;
   readonly #packages: Packages;
-  readonly #studioPort: number;
+  readonly #own: OwnServices;
   /** The latest build of each draft that is being worked on. The problem list and the playground share it. */
   readonly #builds = new LRUCache<string, { revision: number; build: Promise<Build> }>({ max: 20 });
 
-  constructor(drafts: Drafts, envValues: EnvValues, packages: Packages, studioPort: number) {
-    this.#studioPort = studioPort;
+  constructor(drafts: Drafts, envValues: EnvValues, packages: Packages, own: OwnServices) {
+    this.#own = own;
     this.#drafts = drafts;
     this.#envValues = envValues;
     this.#packages = packages;
@@ -91,8 +92,8 @@ export class Problems {
   unreachable(definition: Definition, server: ServerRecord, env: StoredEnv): Issue[] {
     const { values } = resolveEnv(definition, (name) => env.get(name)?.value);
     return [
-      ...blockedHosts(definition, server, this.#studioPort),
-      ...unlistedHosts(definition, values),
+      ...blockedHosts(definition, server, this.#own.studioPort),
+      ...unlistedHosts(definition, values, this.#own.gateway?.origins ?? []),
       ...personalObstacles(definition, server, env),
     ];
   }
@@ -100,7 +101,7 @@ export class Problems {
   async list(target: ServerRecord): Promise<Problem[]> {
     const draft = await this.#drafts.read(target);
     const { server, definition } = draft;
-    const hosts = blockedHosts(definition, server, this.#studioPort);
+    const hosts = blockedHosts(definition, server, this.#own.studioPort);
     const env = await this.#envValues.open(server.id, "draft");
     const warnings = [...missingEnvIssues(definition, env), ...hosts, ...personalObstacles(definition, server, env)];
     const { problems } = await this.analysis(draft);

@@ -3,7 +3,7 @@ import { readDrivers } from "@/lib/sandbox/drivers";
 import { declarations } from "@/runtime/definition/declarations";
 import type { PackageIdentity } from "@/runtime/definition/package-identity";
 import { jsonFile } from "@/runtime/definition/text";
-import { type Definition, needsExtras, needsSqlDrivers } from "@/runtime/definition/types";
+import { type Definition, needsExtras, needsSqlDrivers, wrapsMcp } from "@/runtime/definition/types";
 import { distFiles } from "@/runtime/project/dist-files";
 import { authoringPath, definitionFiles, SOURCES, TYPES } from "@/runtime/project/layout";
 import { noticesFile } from "@/runtime/project/notices";
@@ -58,7 +58,10 @@ export function packageFiles(
   const kit = readKit();
   // Both drivers, since only the URL that the package is given will tell which database it is.
   const usesSql = needsSqlDrivers(definition);
-  const drivers = readDrivers(usesSql ? ["postgres", "mysql"] : []);
+  const drivers = {
+    ...readDrivers(usesSql ? ["postgres", "mysql"] : []),
+    ...readDrivers(wrapsMcp(definition) ? ["mcp"] : []),
+  };
   return {
     "package.json": jsonFile(packageManifest(definition, identity)),
     "README.md": readme(definition, identity, "package"),
@@ -66,6 +69,7 @@ export function packageFiles(
       ...kit.notices,
       ...(needsExtras(definition) ? kit.extraNotices : []),
       ...(usesSql ? kit.driverNotices : []),
+      ...(wrapsMcp(definition) ? kit.mcpNotices : []),
       ...bundle.notices,
     ]),
     "server.json": jsonFile(registryManifest(definition, identity)),

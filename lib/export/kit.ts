@@ -10,6 +10,7 @@ export interface ExportKit {
   notices: string[];
   extraNotices: string[];
   driverNotices: string[];
+  mcpNotices: string[];
   /** The runtime's source, by path. */
   sources: Record<string, string>;
 }

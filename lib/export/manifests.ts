@@ -80,6 +80,7 @@ const RUNTIME_PACKAGES = [
     "minisearch",
     "mustache",
     "tsx",
+    "url-template",
     "zod",
   ],
 ] as (keyof typeof VERSIONS)[];

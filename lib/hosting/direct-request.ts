@@ -1,4 +1,4 @@
-import type { Sandbox } from "@/lib/sandbox/sandbox";
+import type { CallListener, Sandbox } from "@/lib/sandbox/sandbox";
 import type { JsonObject } from "@/runtime/definition/json";
 import type { CallInfo, CallMethod } from "@/runtime/server/call";
 import { localRequest, type Reply } from "@/runtime/testing/local-client";
@@ -9,11 +9,15 @@ export function directRequest(
   method: CallMethod,
   params: JsonObject,
   timeoutMs: number,
+  { caller, personal }: Pick<CallInfo, "caller"> & Pick<CallListener, "personal"> = {
+    caller: { type: "local", id: "studio" },
+  },
 ): Promise<Reply> {
-  const info: CallInfo = { caller: { type: "local", id: "studio" }, timeoutMs };
+  const info: CallInfo = { caller, timeoutMs };
   const { headers, body } = localRequest(method, params);
   return new Promise<string>((resolve) => {
     sandbox.call({ headers, info }, JSON.stringify(body), {
+      personal,
       end: ({ json }) => resolve(String(json)),
       fail: (error) => resolve(JSON.stringify({ error })),
       send() {},

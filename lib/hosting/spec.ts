@@ -11,7 +11,7 @@ import { servedDefinition } from "@/runtime/bundle/served-definition";
 import { dialectOf } from "@/runtime/definition/database-url";
 import { resolveEnv, withSharedEnv } from "@/runtime/definition/env";
 import { own } from "@/runtime/definition/json";
-import { connectionsOf, mayCallSql } from "@/runtime/definition/types";
+import { connectionsOf, mayCallSql, wrapsMcp } from "@/runtime/definition/types";
 import { mayUseCaller } from "@/runtime/definition/uses-caller";
 import type { Load } from "@/runtime/entries/sandbox/messages";
 
@@ -46,15 +46,20 @@ export function sandboxSpec(
   const hasLocks = hasPersonal || locked.size > 0;
   const network = { privateNetwork, approvedHosts };
   const connections = mayCallSql(code) ? Object.keys(env) : connectionsOf(definition);
-  const drivers = readDrivers(connections.flatMap((name) => dialectOf(own(env, name) ?? "") ?? []));
+  const [dialects, usesMcp] = [
+    connections.flatMap((name) => dialectOf(own(env, name) ?? "") ?? []),
+    wrapsMcp(definition),
+  ];
+  const drivers = readDrivers(usesMcp ? [...dialects, "mcp"] : dialects);
   return {
     load: { definition, code, drivers, env, secrets, faults, hasLocks, stateKey: stateKey.toString("base64") },
     sourceMap,
     network,
     timeoutMs,
-    openSender: hasLocks
-      ? senderFor(locked, { hosts: grantedHosts(definition.allowedHosts ?? [], network), privateNetwork })
-      : undefined,
+    openSender:
+      hasLocks || usesMcp
+        ? senderFor(locked, { hosts: grantedHosts(definition.allowedHosts ?? [], network), privateNetwork, usesMcp })
+        : undefined,
     actsAsCaller: hasPersonal || mayUseCaller(definition, code),
   };
 }

@@ -139,7 +139,8 @@ export class Sandbox {
     this.#stacks = new StackResolver(spec.sourceMap);
     const startMs = Math.max(spec.timeoutMs, limits.loadMs);
     const late = `The server did not finish loading within ${startMs / 1000} s. Look at code outside the handlers.`;
-    const answer = await this.#ask({ type: "load", ...spec.load, ownPorts: this.#ownPorts }, startMs, late);
+    const ownOrigins = spec.load.drivers.mcp ? this.#own.gateway?.origins : undefined;
+    const answer = await this.#ask({ type: "load", ...spec.load, ownPorts: this.#ownPorts, ownOrigins }, startMs, late);
     if (!("type" in answer)) throw new StartFailure(answer);
     this.#started = answer.type !== "failed";
     if (answer.type !== "failed") return;

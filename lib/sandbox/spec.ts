@@ -12,7 +12,7 @@ export interface SandboxSpec {
   timeoutMs: number;
   /** It is set for a draft, whose next edit will soon need another sandbox like this one. */
   edited?: boolean;
-  /** It is set if the server has locked or personal values, none of which is in `load`. */
+  /** It is set if the server has locked or personal values, none of which is in `load`, or may call other servers of the studio. */
   openSender?(own: OwnServices): Sender;
   /** Some of its calls may use the caller or a personal value. */
   actsAsCaller?: boolean;

@@ -2,6 +2,7 @@ import { lookup } from "node:dns/promises";
 import { isIP } from "node:net";
 import { networkInterfaces } from "node:os";
 import { setTimeout } from "node:timers/promises";
+import type { Dispatcher } from "undici";
 import { type Listener, type Surroundings, unbracketed } from "@/lib/base/network-policy";
 import { parseAllowedHost } from "@/runtime/definition/hosts";
 
@@ -9,6 +10,8 @@ import { parseAllowedHost } from "@/runtime/definition/hosts";
 export interface OwnServices {
   studioPort: number;
   database?: { host: string; port: number };
+  /** The one way in, which leads only to live endpoints and uses no port. */
+  gateway?: { origins: string[]; dispatcher(): Dispatcher };
 }
 
 const LOOKUP_MS = 2_000;

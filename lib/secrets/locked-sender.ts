@@ -3,6 +3,7 @@ import { createBrotliDecompress, createUnzip } from "node:zlib";
 import type { Agent, Dispatcher } from "undici";
 import type { Credential, LockedAnswer, LockedRequest, PersonalAccess, Sender } from "@/lib/sandbox/relayed-requests";
 import type { OwnServices } from "@/lib/sandbox/surroundings";
+import { isOwnEndpoint } from "@/runtime/definition/hosts";
 import { AnswerMask } from "./answer-mask";
 import { BlockedHost, guardedAgent, isAmong, portOf } from "./guarded-agent";
 import { type Checked, checkPlaces } from "./placing";
@@ -11,6 +12,8 @@ export interface Reach {
   /** The entries of `allowedHosts` that the sandbox has. */
   hosts: string[];
   privateNetwork: boolean;
+  /** It may call the studio's own live endpoints. */
+  usesMcp: boolean;
 }
 
 /** Sandboxes send these by themselves, and some APIs refuse a request without them. */
@@ -53,23 +56,27 @@ export class LockedSender implements Sender {
   readonly #shared: Map<string, Credential>;
   readonly #hosts: string[];
   readonly #agent: Agent;
+  readonly #gateway: OwnServices["gateway"];
 
   /** `shared` has the server's locked secrets, by their stand-ins. */
-  constructor(shared: Map<string, Credential>, { hosts, privateNetwork }: Reach, own: OwnServices) {
+  constructor(shared: Map<string, Credential>, { hosts, privateNetwork, usesMcp }: Reach, own: OwnServices) {
     this.#shared = shared;
     this.#hosts = hosts;
+    this.#gateway = usesMcp ? own.gateway : undefined;
     this.#agent = guardedAgent(own, privateNetwork);
   }
 
   async send(request: LockedRequest, personal: PersonalAccess | undefined, signal: AbortSignal): Promise<LockedAnswer> {
     const checked = checkPlaces(request, (standIn) => this.#shared.get(standIn) ?? personal?.credential(standIn));
     const { url, credentials } = checked;
-    if (!isAmong(this.#hosts, url)) throw new BlockedHost(url.hostname, portOf(url));
+    const inside = isOwnEndpoint(url.href, this.#gateway?.origins ?? []) ? this.#gateway?.dispatcher() : undefined;
+    if (!inside && credentials.size === 0) throw new Error("A locked value can go only in a header or in a query.");
+    if (!inside && !isAmong(this.#hosts, url)) throw new BlockedHost(url.hostname, portOf(url));
     for (let isRetry = false; ; isRetry = true) {
       const values = new Map<string, string>();
       for (const [standIn, { value }] of credentials) values.set(standIn, await value());
       const mask = new AnswerMask([...values].map(([standIn, value]) => [value, standIn]));
-      const answer = await this.#request(request, checked, values, signal).catch((error) => {
+      const answer = await this.#request(inside ?? this.#agent, request, checked, values, signal).catch((error) => {
         throw failure(error, url, mask);
       });
       const renewable = [...credentials].filter(([, { renew }]) => renew);
@@ -86,6 +93,7 @@ export class LockedSender implements Sender {
   }
 
   async #request(
+    dispatcher: Dispatcher,
     { method, body, headers: given }: LockedRequest,
     { url, fill }: Checked,
     values: Map<string, string>,
@@ -95,7 +103,7 @@ export class LockedSender implements Sender {
     for (const [name, value] of Object.entries(USUAL_HEADERS))
       if (!given.some(([each]) => each === name)) headers.push(name, value);
     headers.push("accept-encoding", "gzip, br");
-    return this.#agent.request({ origin: url.origin, path, method, headers, body, signal });
+    return dispatcher.request({ origin: url.origin, path, method, headers, body, signal });
   }
 }
 

@@ -7,6 +7,8 @@ import type { Database } from "@/lib/db/database";
 import type { PersonalRow } from "@/lib/db/personal-values";
 import type { ServerRecord } from "@/lib/db/servers";
 import { lockable } from "@/lib/settings/locking";
+import { originOf } from "@/runtime/definition/locks";
+import { type Definition, givenOAuth, isDiscovered } from "@/runtime/definition/types";
 import type { PersonalValues } from "./personal-values";
 import { type PersonalVariable, personalIn, type Terms, termsOf } from "./terms";
 
@@ -72,7 +74,7 @@ export class OwnValues {
   }
 
   async list(server: ServerRecord, person: Person, endpoint = "live"): Promise<OwnValueView[]> {
-    const variables = await this.#variables(server, person, endpoint);
+    const variables = personalIn(await this.#definition(server, person, endpoint));
     const rows =
       variables.length > 0 ? await this.#db.personalValues.list({ userId: person.id, serverId: server.id }) : [];
     return variables.map((variable) => {
@@ -83,7 +85,9 @@ export class OwnValues {
         server: server.name,
         name,
         description,
-        authorizeUrl: personal.oauth?.authorizeUrl,
+        authorizeUrl: isDiscovered(personal)
+          ? originOf(personal.hosts[0] as string)
+          : givenOAuth(personal)?.authorizeUrl,
         terms: termsHash,
         connectedAt: given?.createdAt.toISOString(),
         refusedAt: given?.refusedAt?.toISOString(),
@@ -127,31 +131,32 @@ export class OwnValues {
     server: ServerRecord,
     person: Person,
     { name, endpoint, terms }: Wanted,
-  ): Promise<{ variable: PersonalVariable; endpoint: string }> {
+  ): Promise<{ variable: PersonalVariable; endpoint: string; definition: Definition }> {
     if (person === ADMIN_TOKEN_PERSON)
       throw new StudioError("invalid", "The admin token has no account to keep a value in. Sign in as a person.");
     for (const each of endpoint ? [endpoint] : can(person, "edit", server) ? ["live", "draft"] : ["live"]) {
-      const variable = (await this.#variables(server, person, each)).find((one) => one.name === name);
-      if (!variable) continue;
+      const definition = await this.#definition(server, person, each);
+      const variable = personalIn(definition).find((one) => one.name === name);
+      if (!definition || !variable) continue;
       if (terms !== undefined && terms !== termsOf(variable).termsHash)
         throw new StudioError(
           "conflict",
           `Where ${name} is sent has just changed, so nothing was saved. Look at it again.`,
         );
-      return { variable, endpoint: each };
+      return { variable, endpoint: each, definition };
     }
     throw new StudioError("not_found", `The server "${server.name}" has no personal variable named ${name}.`);
   }
 
-  async #variables(server: ServerRecord, person: Person, endpoint: string): Promise<PersonalVariable[]> {
+  async #definition(server: ServerRecord, person: Person, endpoint: string): Promise<Definition | undefined> {
     if (endpoint !== "live") demand(person, "edit", server, "Connecting to a draft or a fixed version");
     else if (!can(person, "edit", server)) {
       if (server.access !== "oauth")
         throw new StudioError("not_found", `Nobody signs in to the server "${server.name}".`);
       demand(person, "call", server);
     }
-    if (endpoint === "draft") return personalIn(await this.#db.drafts.head(server.id));
+    if (endpoint === "draft") return this.#db.drafts.head(server.id);
     const number = endpoint === "live" ? server.liveVersion : Number(endpoint.slice(1));
-    return personalIn((await this.#db.versions.source(server.id, number))?.definition);
+    return (await this.#db.versions.source(server.id, number))?.definition;
   }
 }

@@ -6,6 +6,7 @@ import type { Credential, PersonalAccess } from "@/lib/sandbox/relayed-requests"
 import type { OwnServices } from "@/lib/sandbox/surroundings";
 import type { Side, StoredEnv } from "@/lib/settings/env-values";
 import { normalLock, standInFor } from "@/runtime/definition/locks";
+import { givenOAuth } from "@/runtime/definition/types";
 import { notConnected } from "@/runtime/server/personal";
 import type { Connection, Held, PersonalValues } from "./personal-values";
 import type { PersonalVariable } from "./terms";
@@ -84,19 +85,23 @@ export class PersonalCall implements PersonalAccess {
   async #replace(variable: PersonalVariable, old: string): Promise<void> {
     const [{ name, personal }, { server, side, env, own }] = [variable, this.#place];
     await this.recheck();
-    const [connection, { oauth }] = [this.#connection(variable), personal];
+    const connection = this.#connection(variable);
+    const { registration } = connection;
+    const oauth = registration?.oauth ?? givenOAuth(personal);
     if (connection.value !== old) return;
     if (!connection.refreshToken || !oauth) {
       await this.#stored.noteRefusal(connection);
       throw notConnected(`${name} is personal, and the API refused yours (401).`);
     }
     const refresh = async (held: Held): Promise<Held> =>
-      (await import("./token-endpoint")).refresh({ oauth, env, network: server, own }, held);
+      (await import("./token-endpoint")).refresh({ oauth, registration, env, network: server, own }, held);
     try {
       await this.#stored.renew(connection, refresh);
     } catch (error) {
       const { reason = "" } = ((isStudioError(error) && error.details) || {}) as { reason?: string };
-      if (!REVOKED.test(reason)) throw new Error(`Your ${name} could not be renewed. ${explained(error).message}`);
+      // A new sign-in registers a new client.
+      if (!REVOKED.test(reason) && !(registration && reason === "invalid_client"))
+        throw new Error(`Your ${name} could not be renewed. ${explained(error).message}`);
       // A draft's own client secret may be what is wrong, and nothing in a draft may cost a person their value.
       if (reason === "invalid_grant" && side === "live") await this.#stored.forget(connection);
       else await this.#stored.noteRefusal(connection);

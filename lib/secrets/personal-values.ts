@@ -6,8 +6,18 @@ import { currentServer } from "@/lib/db/current-server";
 import type { Database } from "@/lib/db/database";
 import type { PersonalRow } from "@/lib/db/personal-values";
 import type { ServerRecord } from "@/lib/db/servers";
+import type { PersonalOAuth } from "@/runtime/definition/types";
 import { seal, unseal } from "@/runtime/server/seal";
 import { type PersonalVariable, termsOf } from "./terms";
+
+/** The client that was registered for one person's sign-in at an MCP server. */
+export interface Registration {
+  oauth: PersonalOAuth;
+  issuer: string;
+  secret?: string;
+  /** The server takes the secret only in the body. */
+  secretInBody?: true;
+}
 
 /** What is encrypted in a row. */
 export interface Held {
@@ -16,6 +26,7 @@ export interface Held {
   /** Nine tenths of the token's life have passed by then. */
   renewAt?: number;
   resource?: string;
+  registration?: Registration;
 }
 
 export interface Connection extends Held {

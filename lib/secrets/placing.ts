@@ -54,7 +54,6 @@ export function checkPlaces({ url: address, headers: given }: LockedRequest, fin
   const headers = given.filter(([name]) => !OWN_HEADERS.test(name));
   for (const [name, value] of headers)
     check(insideBasic(value) ?? value, `the ${name} header`, ({ header }) => header === name.toLowerCase());
-  if (credentials.size === 0) throw new Error("A locked value can go only in a header or in a query.");
   return {
     url,
     credentials,

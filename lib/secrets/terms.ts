@@ -2,7 +2,15 @@ import { createHash } from "node:crypto";
 import type { StoredEnv } from "@/lib/settings/env-values";
 import { type Issue, pointer } from "@/runtime/definition/json";
 import { hostOf, normalLock } from "@/runtime/definition/locks";
-import type { Definition, EnvVariable, Lock, Personal, PersonalOAuth } from "@/runtime/definition/types";
+import {
+  type Definition,
+  type EnvVariable,
+  givenOAuth,
+  isDiscovered,
+  type Lock,
+  type Personal,
+  type PersonalOAuth,
+} from "@/runtime/definition/types";
 
 export type PersonalVariable = EnvVariable & { personal: Personal };
 
@@ -12,14 +20,24 @@ export interface Terms extends Lock {
   clientId?: string;
   scope?: string;
   resource?: string;
+  /** The server at those hosts says where people sign in. */
+  discover?: true;
 }
 
 export const personalIn = (definition: Definition | undefined): PersonalVariable[] =>
   (definition?.env ?? []).filter((variable): variable is PersonalVariable => variable.personal !== undefined);
 
 export function termsOf({ personal }: PersonalVariable): { terms: string; termsHash: string } {
-  const { tokenUrl, clientId, scope, resource } = personal.oauth ?? {};
-  const terms = JSON.stringify({ ...normalLock(personal), tokenUrl, clientId, scope, resource } satisfies Terms);
+  const { tokenUrl, clientId, scope, resource } = givenOAuth(personal) ?? {};
+  const discover = isDiscovered(personal) || undefined;
+  const terms = JSON.stringify({
+    ...normalLock(personal),
+    tokenUrl,
+    clientId,
+    scope,
+    resource,
+    discover,
+  } satisfies Terms);
   return { terms, termsHash: createHash("sha256").update(terms).digest("base64url") };
 }
 

@@ -10,12 +10,13 @@ import { isObject } from "@/runtime/definition/json";
 import type { PersonalOAuth } from "@/runtime/definition/types";
 import { AnswerMask } from "./answer-mask";
 import { BlockedHost, guardedAgent, isAmong } from "./guarded-agent";
-import type { Held } from "./personal-values";
+import type { Held, Registration } from "./personal-values";
 import { clientSecretFault } from "./terms";
 
 /** Where a token request may go, and the values that hold its client secret. */
 export interface TokenPlace {
   oauth: PersonalOAuth;
+  registration?: Registration;
   env: StoredEnv;
   network: NetworkSettings;
   own: OwnServices;
@@ -38,10 +39,13 @@ function usualAnswer(text: string, status: number): Response {
   );
 }
 
-function configuration({ oauth, env, network, own }: TokenPlace): client.Configuration {
+function configuration({ oauth, registration, env, network, own }: TokenPlace): client.Configuration {
   const fault = clientSecretFault(oauth, env);
   if (fault) throw new StudioError("conflict", `${fault} Ask one of the server's editors.`);
-  const [secret, url] = [env.get(oauth.clientSecret ?? "")?.locked?.value, new URL(oauth.tokenUrl)];
+  const [secret, url] = [
+    registration?.secret ?? env.get(oauth.clientSecret ?? "")?.locked?.value,
+    new URL(oauth.tokenUrl),
+  ];
   // A locked secret never goes in a body. The library's own Basic escapes "-" and "_", which many providers do not undo.
   const basic: client.ClientAuth = (_server, _client, _body, headers) =>
     headers.set(
@@ -52,7 +56,7 @@ function configuration({ oauth, env, network, own }: TokenPlace): client.Configu
     { issuer: url.origin, authorization_endpoint: oauth.authorizeUrl, token_endpoint: oauth.tokenUrl },
     oauth.clientId,
     undefined,
-    secret === undefined ? client.None() : basic,
+    secret === undefined ? client.None() : registration?.secretInBody ? client.ClientSecretPost(secret) : basic,
   );
   client.allowInsecureRequests(config);
   config.timeout = WAIT_SECONDS;
@@ -96,6 +100,7 @@ async function tokens(
     refreshToken: answer.refresh_token ?? kept.refreshToken,
     renewAt: answer.expires_in ? Date.now() + answer.expires_in * 900 : undefined,
     resource,
+    registration: place.registration,
   };
 }
 

@@ -5,10 +5,13 @@ import type { Keyring } from "@/lib/base/keyring";
 import { log } from "@/lib/base/log";
 import type { ServerRecord } from "@/lib/db/servers";
 import type { OwnServices } from "@/lib/sandbox/surroundings";
-import type { EnvValues } from "@/lib/settings/env-values";
+import type { EnvValues, StoredEnv } from "@/lib/settings/env-values";
+import { apiSignedInBy, hostOf, normalLock } from "@/runtime/definition/locks";
+import { type Definition, givenOAuth, isDiscovered } from "@/runtime/definition/types";
 import { seal, unseal } from "@/runtime/server/seal";
+import { apiAddress } from "./api-address";
 import type { OwnValues, Wanted } from "./own-values";
-import type { PersonalValues } from "./personal-values";
+import type { PersonalValues, Registration } from "./personal-values";
 import { type PersonalVariable, termsOf } from "./terms";
 import type { TokenPlace } from "./token-endpoint";
 
@@ -25,6 +28,7 @@ interface Pending extends Required<Wanted> {
   verifier: string;
   next: string;
   until: number;
+  registration?: Registration;
 }
 
 const PENDING_SECONDS = 900;
@@ -53,11 +57,14 @@ export class UpstreamSignIn {
 
   /** Answers with `{url}`, where the browser goes. `next` is the page that it comes back to. */
   async start(server: ServerRecord, person: Person, wanted: Wanted, next: string): Promise<Response> {
-    const { variable, endpoint } = await this.#parts.ownValues.find(server, person, wanted);
+    const { variable, endpoint, definition } = await this.#parts.ownValues.find(server, person, wanted);
+    const registration = isDiscovered(variable.personal)
+      ? await this.#register(server, variable, endpoint, definition)
+      : undefined;
     const [state, verifier] = [randomBytes(16).toString("hex"), randomBytes(32).toString("base64url")];
     const { authorizationUrl } = await import("./token-endpoint");
     const url = await authorizationUrl(
-      await this.#place(server, variable, endpoint),
+      await this.#place(server, variable, endpoint, registration),
       this.#parts.ownValues.redirectUrl(server),
       state,
       verifier,
@@ -70,6 +77,7 @@ export class UpstreamSignIn {
       verifier,
       next,
       until,
+      registration,
     };
     const sealed = seal(this.#key, `${server.id} ${person.id} ${state}`, JSON.stringify(pending));
     return Response.json({ url }, { headers: { "set-cookie": this.#cookie(server, state, sealed, PENDING_SECONDS) } });
@@ -81,8 +89,10 @@ export class UpstreamSignIn {
     const state = /^[\da-f]{32}$/.exec(query.get("state") ?? "")?.[0] ?? "";
     const pending = person && this.#pending(`${server.id} ${person.id} ${state}`, state, headers.get("cookie") ?? "");
     const code = query.get("code");
+    // A code from another issuer must not be sent to this one's token URL.
+    const isOthers = pending?.registration && query.has("iss") && query.get("iss") !== pending.registration.issuer;
     const error =
-      !person || !pending
+      !person || !pending || isOthers
         ? "stale"
         : code
           ? await this.#redeem(server, person, pending, code)
@@ -98,7 +108,7 @@ export class UpstreamSignIn {
       const { variable, endpoint } = await ownValues.find(server, person, pending);
       const { redeem } = await import("./token-endpoint");
       const held = await redeem(
-        await this.#place(server, variable, endpoint),
+        await this.#place(server, variable, endpoint, pending.registration),
         ownValues.redirectUrl(server),
         code,
         pending.verifier,
@@ -115,14 +125,39 @@ export class UpstreamSignIn {
     }
   }
 
+  async #register(
+    server: ServerRecord,
+    { name, personal }: PersonalVariable,
+    endpoint: string,
+    definition: Definition,
+  ): Promise<Registration> {
+    const { own, ownValues } = this.#parts;
+    const url = apiAddress(definition, apiSignedInBy(definition.apis, name), await this.#env(server, endpoint));
+    // The person agreed to those hosts, so only one of them may say where the sign-in is.
+    if (!url || !normalLock(personal).hosts.includes(hostOf(url.origin)))
+      throw new StudioError(
+        "conflict",
+        `No API at ${personal.hosts.join(", ")} has ${name} as its bearer token. Ask one of the server's editors.`,
+      );
+    return (await import("./discovery")).register(url, ownValues.redirectUrl(server), server.name, {
+      network: server,
+      own,
+    });
+  }
+
   async #place(
     server: ServerRecord,
-    { name, personal: { oauth } }: PersonalVariable,
+    { name, personal }: PersonalVariable,
     endpoint: string,
+    registration: Registration | undefined,
   ): Promise<TokenPlace> {
+    const oauth = registration?.oauth ?? givenOAuth(personal);
     if (!oauth) throw new StudioError("conflict", `${name} is a value to paste, and has no sign-in.`);
-    const env = await this.#parts.envValues.open(server.id, endpoint === "live" ? "live" : "draft");
-    return { oauth, env, network: server, own: this.#parts.own };
+    return { oauth, registration, env: await this.#env(server, endpoint), network: server, own: this.#parts.own };
+  }
+
+  #env({ id }: ServerRecord, endpoint: string): Promise<StoredEnv> {
+    return this.#parts.envValues.open(id, endpoint === "live" ? "live" : "draft");
   }
 
   #pending(binding: string, state: string, cookies: string): Pending | undefined {

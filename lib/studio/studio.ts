@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
+import type { Dispatcher } from "undici";
 import type { AgentRequest } from "@/lib/agent/endpoint";
 import { AlertUrls } from "@/lib/alerts/alert-urls";
 import { Outages } from "@/lib/alerts/outages";
@@ -30,12 +31,14 @@ import { Servers } from "@/lib/drafts/servers";
 import { UnpublishedChanges } from "@/lib/drafts/unpublished-changes";
 import { Exports } from "@/lib/export/exports";
 import { Gateway } from "@/lib/gateway/gateway";
+import { innerRoute } from "@/lib/gateway/inner-route";
 import { Metrics } from "@/lib/gateway/metrics";
 import { Hosting } from "@/lib/hosting/hosting";
 import { Connections } from "@/lib/import/connections";
 import { importCurl } from "@/lib/import/curl/import-curl";
 import { importPackage } from "@/lib/import/import-package";
 import { importSkills } from "@/lib/import/import-skill";
+import type { McpImports } from "@/lib/import/mcp/mcp-imports";
 import { OpenApiImports } from "@/lib/import/openapi/import-openapi";
 import type { Models } from "@/lib/models/asking/models";
 import { type LastRun, lastRun } from "@/lib/models/last-run";
@@ -46,6 +49,7 @@ import { SavedTests } from "@/lib/releases/saved-tests";
 import { TestRecordings } from "@/lib/releases/test-recordings";
 import { Versions } from "@/lib/releases/versions";
 import { SandboxPool } from "@/lib/sandbox/pool";
+import type { OwnServices } from "@/lib/sandbox/surroundings";
 import { ConnectLinks } from "@/lib/secrets/connect-links";
 import { OwnValues } from "@/lib/secrets/own-values";
 import { PersonalValues } from "@/lib/secrets/personal-values";
@@ -93,6 +97,7 @@ export interface Studio {
   importCurl: typeof importCurl;
   importSkills: typeof importSkills;
   openApi: OpenApiImports;
+  mcpImports(): Promise<McpImports>;
   httpToCode: typeof httpToCode;
   calls: CallLog;
   stores: Stores;
@@ -118,7 +123,16 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
   const keyring = await keyringFor(db, config);
 
   const address = new Address(config.url ?? defaultUrl(config.host, port), port, config.trustsProxy);
-  const own = { studioPort: port, database: db.address };
+  let inner: Dispatcher | undefined;
+  const dispatcher = (): Dispatcher => {
+    inner ??= innerRoute(gateway);
+    return inner;
+  };
+  const own: OwnServices = {
+    studioPort: port,
+    database: db.address,
+    gateway: { origins: address.allOrigins, dispatcher },
+  };
   const changes = new Changes(db.notices);
   const sandboxes = new SandboxPool(config.sandbox, own);
   const standing = new Standing(db, config.oidc !== undefined);
@@ -133,7 +147,7 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
   const envValues = new EnvValues(db, changes, keyring);
   const packages = new Packages(db, changes, drafts, join(config.dataDir, "cache/packages"));
   const hosts = new Hosts(db, changes);
-  const problems = new Problems(drafts, envValues, packages, port);
+  const problems = new Problems(drafts, envValues, packages, own);
   const stores = new Stores(db, keyring);
   const calls = new CallLog(db);
   const metrics = new Metrics(config.metricsToken, sandboxes, calls);
@@ -208,6 +222,15 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
     importCurl,
     importSkills,
     openApi: new OpenApiImports(drafts, hosts, own),
+    mcpImports: async () =>
+      new (await import("@/lib/import/mcp/mcp-imports")).McpImports({
+        drafts,
+        envValues,
+        hosts,
+        sandboxes,
+        personalValues,
+        own,
+      }),
     httpToCode,
     calls,
     stores,

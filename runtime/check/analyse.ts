@@ -103,7 +103,7 @@ export async function analyse(
             ...searchProblems(item as Tool, definition),
           ]
         : [];
-    for (const problem of [...itemProblems(item, definition), ...extensions, ...annotations, ...hosts]) {
+    for (const problem of [...itemProblems(item, list, definition), ...extensions, ...annotations, ...hosts]) {
       analysis.problems.push(within(pointer(list, index), problem));
       if (problem.severity === "error") analysis.faults[pointer(list, index)] ??= problem.message;
     }

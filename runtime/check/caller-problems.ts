@@ -1,6 +1,6 @@
 import { pointer } from "../definition/json";
-import { asBearer } from "../definition/locks";
-import { type Definition, type Item, servedItems } from "../definition/types";
+import { apiSignedInBy, asBearer } from "../definition/locks";
+import { type Definition, givenOAuth, type Item, isDiscovered, servedItems } from "../definition/types";
 import { MIXED_CONNECTION } from "../handlers/sql/as-caller";
 import { mentionsInTemplate } from "../references/in-templates";
 import type { Problem } from "./problem";
@@ -27,12 +27,14 @@ export function* sessionProblems({ handler }: Item, definition: Definition): Gen
 export function* personalProblems({ env = [], apis = {} }: Definition): Generator<Problem> {
   const isPersonal = (wanted: string): boolean => env.some(({ name, personal }) => personal && name === wanted);
   for (const [index, { name, personal }] of env.entries()) {
-    const [oauth, path] = [personal?.oauth, pointer("env", index, "personal", "oauth")];
+    const [oauth, path] = [givenOAuth(personal), pointer("env", index, "personal", "oauth")];
     if (oauth?.clientId.trim() === "")
       yield error(
         `${path}/clientId`,
         `${name} needs the client id of an OAuth application that you register at ${new URL(oauth.authorizeUrl).host}.`,
       );
+    if (isDiscovered(personal) && !apiSignedInBy(apis, name))
+      yield error(path, `${name} finds its sign-in at an MCP server, and no API has it as its bearer token.`);
     const secret = oauth?.clientSecret;
     if (secret !== undefined && (isPersonal(secret) || !env.some((each) => each.name === secret)))
       yield error(

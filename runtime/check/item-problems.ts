@@ -1,6 +1,6 @@
 import { type Issue, pointer } from "../definition/json";
 import { callerFieldOf, Template } from "../definition/template";
-import type { Definition, Item, Resource, Tool } from "../definition/types";
+import type { Definition, Item, ItemList, Resource, Tool } from "../definition/types";
 import { UriTemplate } from "../definition/uri-template";
 import { headerFaults, urlFault } from "../handlers/http/faults";
 import { kindOf } from "../handlers/kinds";
@@ -58,7 +58,7 @@ function* hintProblems({ annotations, handler }: Tool): Generator<Problem> {
 }
 
 /** What is wrong with one item, apart from its code. Paths are within the item. */
-export function* itemProblems(item: Item, definition: Definition): Generator<Problem> {
+export function* itemProblems(item: Item, list: ItemList, definition: Definition): Generator<Problem> {
   const { inputSchema, outputSchema } = item as Tool;
   const within = (field: string, issues: Issue[]): Problem[] =>
     issues.map(({ path, message }) => error(`/${field}${path}`, message));
@@ -76,7 +76,7 @@ export function* itemProblems(item: Item, definition: Definition): Generator<Pro
   yield* referenceProblems(item, definition).filter(({ path }) => !broken.includes(path));
   yield* inTemplates;
   const { handler } = item;
-  yield* within("handler", [...(kindOf(handler).faults?.(handler) ?? [])]);
+  yield* within("handler", [...(kindOf(handler).faults?.(handler, list) ?? [])]);
 }
 
 export function* apiProblems(definition: Definition): Generator<Problem> {

@@ -1,6 +1,7 @@
 import { argumentSchema, listsItsFields, propertiesOf, requiredOf } from "../definition/arguments";
 import { own, pointer } from "../definition/json";
 import { listedInputs } from "../definition/listed-schemas";
+import { originKeyOf } from "../definition/origin";
 import type { Part } from "../definition/rows";
 import type { Definition, Item, ItemList, Tool } from "../definition/types";
 import { exportsNothing } from "../references/in-code";
@@ -115,8 +116,8 @@ export function unusedInputs(tool: Tool, file: Part<"files"> | undefined): Probl
   const { handler, inputSchema } = tool;
   const read = inputsRead(partOf(tool), file);
   // Code that reads no input at all is still being written, unless it was converted from an imported request.
-  const isUnwritten = handler.type === "code" && (!file || (read.size === 0 && !("x-openapi" in tool)));
-  if (handler.type === "text" || isUnwritten || read.has("")) return [];
+  const isUnwritten = handler.type === "code" && (!file || (read.size === 0 && !originKeyOf(tool)));
+  if (handler.type === "text" || handler.type === "mcp" || isUnwritten || read.has("")) return [];
   return Object.keys(propertiesOf(inputSchema))
     .filter((name) => !read.has(name) && own(tool.fixed, name) === undefined)
     .map((name) => {

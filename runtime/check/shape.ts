@@ -66,6 +66,7 @@ const tool = z.strictObject({
   task: z.strictObject({ required: flag, poll: flag, resume: flag, askFirst: flag }).optional(),
   view: viewShape.optional(),
   alwaysListed: flag,
+  execution: free.optional(),
   handler: handlerOf("tools"),
 });
 

@@ -14,6 +14,11 @@ function grossIssue(input: JsonObject): Issue | undefined {
   if (typeof input.format === "number" && input.format > FORMAT) {
     return { path: "/format", message: `Format ${input.format} was made by a newer Mortise. Upgrade to open it.` };
   }
+  if (input.format === undefined && (input.mcpServers ?? input.servers) !== undefined)
+    return {
+      path: "",
+      message: "This is a host's configuration. Paste it under New server, or +, at From an MCP server.",
+    };
   const length = (list: unknown): number => (Array.isArray(list) ? list.length : 0);
   const items = ITEM_LISTS.reduce((sum, list) => sum + length(input[list]), 0);
   if (items > limits.items) {

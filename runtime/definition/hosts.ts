@@ -21,3 +21,9 @@ export function parseAllowedHost(entry: string): AllowedHost | undefined {
   const ports = match[3] === undefined ? [80, 443] : [Number(match[3])];
   return ports.every((port) => port >= 1 && port <= 65_535) ? { hostname, wildcard, ports } : undefined;
 }
+
+/** Whether a URL is that of a live endpoint at one of these origins. */
+export function isOwnEndpoint(url: string, origins: readonly string[]): boolean {
+  const [, origin = ""] = /^(.*)\/mcp\/[a-z0-9-]+\/?(\?.*)?$/.exec(url) ?? [];
+  return origins.includes(origin);
+}

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { ruled } from "./field-shapes";
 import { envNameFault } from "./names";
-import type { Auth, Lock } from "./types";
+import type { Api, Auth, Lock } from "./types";
 
 /** What a sandbox gets in place of a locked value. Its groups are the kind and the variable's name. */
 export const STAND_IN = /mortise-(locked|personal)-(\w{1,128})-[0-9a-f]{32}/g;
@@ -62,25 +62,26 @@ const ONE_PLACE = 'Give "header" or "query", and not both.';
 
 export const lockShape = z.strictObject(place).refine(hasOnePlace, ONE_PLACE);
 
-const webUrl = ruled((url) =>
+export const webUrl = ruled((url) =>
   /^https?:\/\/[^/@{}]+(\/[^#{}]*)?$/i.test(url) && URL.canParse(url)
     ? undefined
     : "Give a whole address that starts with https:// or http://, with no placeholder in it.",
 );
 
+const givenShape = z.strictObject({
+  discover: z.undefined().optional(),
+  authorizeUrl: webUrl,
+  tokenUrl: webUrl,
+  clientId: z.string(),
+  clientSecret: ruled(envNameFault).optional(),
+  scope: z.string().optional(),
+  resource: z.string().optional(),
+});
+
 export const personalShape = z
   .strictObject({
     ...place,
-    oauth: z
-      .strictObject({
-        authorizeUrl: webUrl,
-        tokenUrl: webUrl,
-        clientId: z.string(),
-        clientSecret: ruled(envNameFault).optional(),
-        scope: z.string().optional(),
-        resource: z.string().optional(),
-      })
-      .optional(),
+    oauth: z.discriminatedUnion("discover", [givenShape, z.strictObject({ discover: z.literal(true) })]).optional(),
   })
   .refine(hasOnePlace, ONE_PLACE);
 
@@ -91,3 +92,7 @@ export function asBearer(auth: Auth | undefined, name: string): Auth | undefined
     auth?.type === "apiKey" && auth.in !== "query" && /^authorization$/i.test(auth.name) && auth.value === token;
   return isBare ? { type: "bearer", token } : undefined;
 }
+
+/** The API that has this variable as its bearer token. */
+export const apiSignedInBy = (apis: Record<string, Api> | undefined, name: string): Api | undefined =>
+  Object.values(apis ?? {}).find(({ auth }) => auth?.type === "bearer" && auth.token.trim() === `{{env.${name}}}`);

@@ -1,7 +1,18 @@
-import type { HttpPaging, HttpRequest } from "./authoring";
 import type { Eval } from "./evals";
+import type {
+  Api,
+  BlobHandler,
+  CodeHandler,
+  HttpHandler,
+  McpHandler,
+  MessagesHandler,
+  SqlHandler,
+  TextHandler,
+} from "./handler-types";
 import type { JsonObject } from "./json";
 import type { View } from "./views";
+
+export * from "./handler-types";
 
 export const FORMAT = 1;
 
@@ -30,8 +41,16 @@ export interface PersonalOAuth {
 }
 
 export interface Personal extends Lock {
-  oauth?: PersonalOAuth;
+  /** With `discover`, the MCP server that gets the value says where people sign in. */
+  oauth?: PersonalOAuth | { discover: true };
 }
+
+/** The sign-in that an author has set up by hand, if there is one. */
+export const givenOAuth = (personal: Personal | undefined): PersonalOAuth | undefined =>
+  personal?.oauth && "tokenUrl" in personal.oauth ? personal.oauth : undefined;
+
+export const isDiscovered = (personal: Personal | undefined): boolean =>
+  Boolean(personal?.oauth && !givenOAuth(personal));
 
 export interface EnvVariable {
   name: string;
@@ -44,92 +63,6 @@ export interface EnvVariable {
 }
 
 export const isSecret = ({ secret, personal }: EnvVariable): boolean => Boolean(secret || personal);
-
-export interface CodeHandler {
-  type: "code";
-  file: string;
-}
-export interface TextHandler {
-  type: "text";
-  text: string;
-  /** Only a skill's file has it. The text is no template. */
-  verbatim?: true;
-}
-export interface BlobHandler {
-  type: "blob";
-  base64: string;
-}
-export interface PromptMessage {
-  role: "user" | "assistant";
-  text?: string;
-  /** The URI of one of this server's resources. */
-  resource?: string;
-}
-export interface MessagesHandler {
-  type: "messages";
-  messages: PromptMessage[];
-}
-export const ARRAY_STYLES = ["repeat", "indexed", "comma", "space", "pipe"] as const;
-export type ArrayStyle = (typeof ARRAY_STYLES)[number];
-/** One style for every list in a query or a form, or one for each key. */
-export type ArrayStyles = ArrayStyle | Record<string, ArrayStyle>;
-
-export const BODY_TYPES = ["json", "form", "multipart", "text", "ndjson", "file"] as const;
-
-/** The strings in `url`, `path`, `query`, `headers`, `cookies` and `body` are templates. */
-export interface HttpHandler extends HttpRequest {
-  type: "http";
-  method: string;
-  paging?: HttpPaging;
-  waitUntil?: WaitUntil;
-}
-
-/** How to wait for a job that the handler's request starts. All but `url` and `everyMs` is JMESPath over each answer. */
-export interface WaitUntil {
-  condition: string;
-  /** Where to ask. Each {expression} in its path is read from the first answer. */
-  url?: string;
-  everyMs?: number;
-  progress?: string;
-}
-
-export type Auth =
-  | { type: "bearer"; token: string }
-  | { type: "basic"; username: string; password?: string }
-  | { type: "apiKey"; name: string; value: string; in?: "header" | "query" }
-  | {
-      type: "clientCredentials";
-      tokenUrl: string;
-      clientId: string;
-      clientSecret: string;
-      scope?: string;
-      credentialsIn?: "header" | "body";
-      /** Further fields of the token request, such as `audience`. */
-      fields?: JsonObject;
-    };
-
-/** What an API's `http` handlers share. */
-export interface Api {
-  baseUrl: string;
-  headers?: JsonObject;
-  auth?: Auth;
-  arrays?: ArrayStyles;
-}
-
-export interface SqlHandler {
-  type: "sql";
-  /** The variable that holds the database's URL. */
-  connection: string;
-  query?: string;
-  /** The argument that holds a statement written by the model. */
-  queryFrom?: string;
-  write?: boolean;
-  maxRows?: number;
-  /** A page has as many rows as the input `sizeFrom` says, and at most `maxRows`. */
-  paging?: { type: "offset"; sizeFrom?: string };
-  /** PostgreSQL settings for the statement's transaction. The values are templates. */
-  session?: Record<string, string>;
-}
 
 export interface Icon {
   src: string;
@@ -190,7 +123,9 @@ export interface Tool extends Described {
   view?: View;
   /** It stays in the list of a server that has `toolSearch`. */
   alwaysListed?: boolean;
-  handler: CodeHandler | TextHandler | HttpHandler | SqlHandler;
+  /** The 2025-11-25 revision lists it with a tool. It is kept and has no effect, since `task` decides here. */
+  execution?: JsonObject;
+  handler: CodeHandler | TextHandler | HttpHandler | SqlHandler | McpHandler;
 }
 
 export interface Resource extends Described {
@@ -203,7 +138,7 @@ export interface Resource extends Described {
   cache?: CacheHint;
   completions?: Completions;
   annotations?: JsonObject;
-  handler: CodeHandler | TextHandler | BlobHandler | HttpHandler | SqlHandler;
+  handler: CodeHandler | TextHandler | BlobHandler | HttpHandler | SqlHandler | McpHandler;
 }
 
 export interface PromptArgument {
@@ -216,7 +151,7 @@ export interface PromptArgument {
 export interface Prompt extends Described {
   arguments?: PromptArgument[];
   completions?: Completions;
-  handler: CodeHandler | MessagesHandler;
+  handler: CodeHandler | MessagesHandler | McpHandler;
 }
 
 export interface Definition {
@@ -296,6 +231,9 @@ export const hasTasks = ({ tools = [] }: Definition): boolean => tools.some(({ t
 
 /** Its export needs the larger runtime. */
 export const needsExtras = (definition: Definition): boolean => hasTasks(definition) || definition.toolSearch === true;
+
+export const wrapsMcp = (definition: Definition): boolean =>
+  servedItems(definition).some(({ item }) => item.handler.type === "mcp");
 
 export function completionsOf(item: Item): [name: string, source: Completions[string]][] {
   return Object.entries((item as Prompt).completions ?? {});

@@ -5,6 +5,7 @@ import type { Item, ItemList } from "../definition/types";
 import type { ReferenceKind } from "../references/reference";
 import type { HandlerContext } from "../server/context";
 import type { Upstream } from "./http/upstream";
+import type { McpServers } from "./mcp/servers";
 import type { Databases } from "./sql/databases";
 
 export type CodeFunction = (args: JsonObject, context: HandlerContext) => unknown;
@@ -13,6 +14,7 @@ export type CodeFunction = (args: JsonObject, context: HandlerContext) => unknow
 export interface Services {
   upstream: Upstream;
   databases: Databases;
+  mcpServers: McpServers;
   load(file: string): Promise<CodeFunction>;
   readResource(uri: string, context: HandlerContext): Promise<ReadResourceResult>;
 }
@@ -35,7 +37,7 @@ export interface HandlerKind<Handler> {
   templates?(handler: Handler): object;
   names?(handler: Handler): NamingField[];
   /** Finds what keeps it from running, apart from its templates and names. */
-  faults?(handler: Handler): Iterable<Issue>;
+  faults?(handler: Handler, list: ItemList): Iterable<Issue>;
   /** Tells whether it is known to change data. */
   writes?(handler: Handler): boolean;
   /** It gives a whole number past 2^53 as a string, and so takes one back as a string. */

@@ -3,6 +3,7 @@ import { blobKind } from "./blob/kind";
 import { codeKind } from "./code/kind";
 import { httpKind } from "./http/kind";
 import type { HandlerKind } from "./kind";
+import { mcpKind } from "./mcp/kind";
 import { messagesKind } from "./messages/kind";
 import { sqlKind } from "./sql/kind";
 import { textKind } from "./text/kind";
@@ -16,6 +17,7 @@ export const HANDLER_KINDS: { [Type in Handler["type"]]: HandlerKind<Extract<Han
   blob: blobKind,
   http: httpKind,
   sql: sqlKind,
+  mcp: mcpKind,
   messages: messagesKind,
 };
 

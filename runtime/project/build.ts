@@ -7,10 +7,10 @@ import { analyse } from "../check/analyse";
 import { declarations } from "../definition/declarations";
 import type { PackageIdentity } from "../definition/package-identity";
 import { InputError, parseJson } from "../definition/text";
-import { needsExtras, needsSqlDrivers } from "../definition/types";
+import { needsExtras, needsSqlDrivers, wrapsMcp } from "../definition/types";
 import { bundleViewKit } from "../views/view-kit";
 import { bundleDrivers } from "./bundle-drivers";
-import { bundleRuntime } from "./bundle-runtime";
+import { bundleMcpDriver, bundleRuntime } from "./bundle-runtime";
 import { readFolder, writeFiles } from "./disk";
 import { distFiles } from "./dist-files";
 import { authoringPath, hasReviewLayout, MANIFEST, readProject, SOURCES, TYPES } from "./layout";
@@ -51,7 +51,8 @@ async function build(dir: string): Promise<void> {
   const runtime = await bundleRuntime(root, needsExtras(definition));
   // Both, since only the URL that the package is given will tell which database it is.
   const drivers = needsSqlDrivers(definition) ? await bundleDrivers(root) : { code: {}, packageFiles: [] };
-  const ofRuntime = [...runtime.packageFiles, ...drivers.packageFiles]
+  const mcp = wrapsMcp(definition) ? await bundleMcpDriver(root) : undefined;
+  const ofRuntime = [...runtime.packageFiles, ...drivers.packageFiles, ...(mcp?.packageFiles ?? [])]
     .filter((file) => !file.startsWith("runtime/"))
     .map((file) => relative(dir, join(root, file)).replaceAll(sep, "/"));
   const identity = parseJson(readFileSync("package.json"), "package.json") as PackageIdentity;
@@ -59,7 +60,12 @@ async function build(dir: string): Promise<void> {
   writeFiles(
     dir,
     Object.entries(
-      distFiles(definition, identity, { runtime: runtime.code, handlers: code, drivers: drivers.code }, lockfile),
+      distFiles(
+        definition,
+        identity,
+        { runtime: runtime.code, handlers: code, drivers: { ...drivers.code, ...(mcp && { mcp: mcp.code }) } },
+        lockfile,
+      ),
     ),
   );
   writeFiles(dir, [

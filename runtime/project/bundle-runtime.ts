@@ -1,12 +1,20 @@
 import { build } from "esbuild";
 
+export interface Bundled {
+  code: string;
+  packageFiles: string[];
+}
+
 /** Bundles the runtime, with the SDK, for an exported package. `root` is the folder that holds runtime/. */
-export async function bundleRuntime(
-  root: string,
-  withExtras: boolean,
-): Promise<{ code: string; packageFiles: string[] }> {
+export const bundleRuntime = (root: string, withExtras: boolean): Promise<Bundled> =>
+  bundleWithSdk(root, `runtime/entries/package/${withExtras ? "with-extras" : "index"}.ts`);
+
+/** The official client as one module, for a sandbox or an exported package. */
+export const bundleMcpDriver = (root: string): Promise<Bundled> => bundleWithSdk(root, "runtime/drivers/mcp.ts");
+
+async function bundleWithSdk(root: string, entry: string): Promise<Bundled> {
   const { outputFiles, metafile } = await build({
-    entryPoints: [`runtime/entries/package/${withExtras ? "with-extras" : "index"}.ts`],
+    entryPoints: [entry],
     absWorkingDir: root,
     write: false,
     metafile: true,
@@ -22,10 +30,13 @@ export async function bundleRuntime(
         name: "portable",
         setup(builder) {
           // The SDK's browser shims leave out Ajv, which the runtime does not use.
-          builder.onResolve({ filter: /^@modelcontextprotocol\/server\/_shims$/ }, async ({ kind, resolveDir }) => {
-            const { path } = await builder.resolve("@modelcontextprotocol/server", { kind, resolveDir });
-            return { path: path.replace(/index\.mjs$/, "shimsBrowser.mjs") };
-          });
+          builder.onResolve(
+            { filter: /^@modelcontextprotocol\/(server|client)\/_shims$/ },
+            async ({ path: shims, kind, resolveDir }) => {
+              const { path } = await builder.resolve(shims.replace("/_shims", ""), { kind, resolveDir });
+              return { path: path.replace(/index\.mjs$/, "shimsBrowser.mjs") };
+            },
+          );
           // Other runtimes find Node's modules only by their full names.
           builder.onResolve({ filter: /^(http|http2|stream|crypto)$/ }, ({ path }) => ({
             path: `node:${path}`,

@@ -1,4 +1,5 @@
 import { isObject, type JsonObject, own } from "../definition/json";
+import { originKeyOf } from "../definition/origin";
 import { InputError, jsonFile, parseJson } from "../definition/text";
 import type { Definition } from "../definition/types";
 
@@ -11,9 +12,6 @@ export const LIST_FOLDERS = ["tools", "resources", "prompts", "tests", "evals"] 
 export const BOOKKEEPING = ".mortise/";
 export const [ORDER_FILE, IMPORTS_FILE] = [`${BOOKKEEPING}order.json`, `${BOOKKEEPING}imports.json`];
 export const RUNTIME_PACKAGE = "mortise-runtime";
-
-/** An imported item's record of its origin. In the item's file, it is only a key of IMPORTS_FILE. */
-const ORIGIN = "x-openapi";
 
 export const isItemFile = (path: string): boolean =>
   /^(tools|resources|prompts|tests|evals)\/[^./][^/]*\.json$/i.test(path);
@@ -40,9 +38,10 @@ export function splitItems(definition: Definition): { head: Definition; files: R
     if (items.length > 0) delete head[list];
     for (const item of items) {
       const key = `${list}/${freeStem(list === "evals" ? item.prompt : item.name, taken)}`;
-      const isImported = item[ORIGIN] !== undefined;
-      if (isImported) imports[key] = item[ORIGIN];
-      files[`${key}.json`] = jsonFile(isImported ? { ...item, [ORIGIN]: key } : item);
+      // In an imported item's file, the record of its origin is only a key of IMPORTS_FILE.
+      const origin = originKeyOf(item);
+      if (origin) imports[key] = item[origin];
+      files[`${key}.json`] = jsonFile(origin ? { ...item, [origin]: key } : item);
     }
   }
   const bookkeeping = { [ORDER_FILE]: jsonFile(Object.keys(files)), [IMPORTS_FILE]: jsonFile(imports) };
@@ -73,8 +72,9 @@ export function joinItems(head: JsonObject, folder: ReadonlyMap<string, Uint8Arr
       parseJson(folder.get(path) as Uint8Array, path),
     ];
     if (!isObject(item)) throw new InputError(`${path} must hold a JSON object.`);
-    if (typeof item[ORIGIN] === "string") item[ORIGIN] = own(imports, item[ORIGIN]);
-    if (item[ORIGIN] === undefined) delete item[ORIGIN];
+    const origin = originKeyOf(item);
+    if (origin && typeof item[origin] === "string") item[origin] = own(imports, item[origin]);
+    if (origin && item[origin] === undefined) delete item[origin];
     head[list] ??= [];
     // A value of the wrong shape stays, for the validation to report.
     if (Array.isArray(head[list])) sources.set(`/${list}/${head[list].push(item) - 1}`, path);

@@ -1,6 +1,6 @@
 import { isObject } from "../definition/json";
 import type { Part } from "../definition/rows";
-import { type Api, completionsOf, type Item, type Tool } from "../definition/types";
+import { type Api, completionsOf, givenOAuth, type Item, type Tool } from "../definition/types";
 import { kindOf } from "../handlers/kinds";
 import { mentionsInCode } from "./in-code";
 import { mentionsInSql, mentionsInTemplate } from "./in-templates";
@@ -79,7 +79,15 @@ function find({ kind, body }: Part): Reference[] {
       // One that names nothing has a problem of its own.
       ...(body.env ?? [])
         .flatMap(({ personal }, index) =>
-          field("variable", personal?.oauth?.clientSecret, "env", String(index), "personal", "oauth", "clientSecret"),
+          field(
+            "variable",
+            givenOAuth(personal)?.clientSecret,
+            "env",
+            String(index),
+            "personal",
+            "oauth",
+            "clientSecret",
+          ),
         )
         .map((reference) => ({ ...reference, lenient: true })),
     ];

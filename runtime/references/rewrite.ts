@@ -1,6 +1,8 @@
 import { importedFile, specifierFor } from "../definition/imports";
 import { changedAt, isObject, type JsonObject } from "../definition/json";
 import { type Part, partName } from "../definition/rows";
+import type { Item } from "../definition/types";
+import { withRenamedInput } from "../handlers/mcp/kind";
 import { referencesIn } from "./in-parts";
 import type { Reference } from "./reference";
 import { type Target, type Use, usesOf } from "./uses";
@@ -41,9 +43,13 @@ export function followRename<P extends Part>(parts: readonly P[], target: Target
     const text = isImport ? specifierFor(part.body.path, name, reference.name) : name;
     changes.set(part, [...(changes.get(part) ?? []), [reference, text]]);
   }
-  return parts.map((part) =>
-    changes.has(part) ? { ...part, body: rewritten(part.body, changes.get(part) ?? []) } : part,
-  );
+  const isOwnInput = (part: P): boolean =>
+    target.kind === "input" && !target.within?.length && part.body === target.item.body && name !== target.name;
+  return parts.map((part) => {
+    const followed = changes.has(part) ? rewritten(part.body, changes.get(part) ?? []) : part.body;
+    const body = isOwnInput(part) ? withRenamedInput(followed as Item, target.name, name) : followed;
+    return body === part.body ? part : { ...part, body };
+  });
 }
 
 /** The parts, with a file at its new path. Handlers and imports follow it, and its own imports still lead where they did. */
@@ -63,7 +69,7 @@ export function moveFile<P extends Part>(parts: readonly P[], from: string, to: 
 
 /** What stands for the input alone, and so has no meaning without it: a key, or an entry that is just its placeholder. */
 function isOnlyFor({ kind, body }: Part, { path, isKey, written, within = [] }: Reference): boolean {
-  if (isKey) return true;
+  if (isKey || (path[0] === "handler" && path[1] === "inputs")) return true;
   const isEntry = path.length > 2 && /^(query|headers|cookies|body)$/.test(path[1] as string) && kind !== "files";
   const parent = path.slice(0, -1).reduce<unknown>((value, key) => (value as JsonObject)[key], body);
   const text = isEntry && isObject(parent) ? String(parent[path.at(-1) as string]) : "";

@@ -1,6 +1,7 @@
 import MiniSearch from "minisearch";
 import type { JsonObject } from "../definition/json";
 import { listedInputs } from "../definition/listed-schemas";
+import { OPENAPI_ORIGIN } from "../definition/origin";
 import { type Definition, isListed, type Tool } from "../definition/types";
 import { isReadOnly, SEARCH_TOOLS } from "./search-tools";
 
@@ -36,7 +37,7 @@ function termOf(word: string): string | null {
 
 function fieldsOf(tool: Tool, id: number): JsonObject {
   const { name, aliases = [], title = "", description, handler } = tool;
-  const { tags } = Object((tool as unknown as JsonObject)["x-openapi"]);
+  const { tags } = Object((tool as unknown as JsonObject)[OPENAPI_ORIGIN]);
   const isHttp = handler.type === "http";
   return {
     id,

@@ -76,10 +76,10 @@ async function callTool(
     throw new Error(`This needs the tool ${tool.name}, which is limited to groups that the caller is not in.`);
   const run = await items.admit(tool, tool.name, args, context, CONFIRMATION);
   const work = async (): Promise<Kept> => checked(tool, await run());
-  // A question restarts the calling handler, and what has changed data must not run again. Only code can ask in between.
+  // A question restarts the calling handler, and what has changed data must not run again. Only code and other servers can ask in between.
   const kept = (await (onlyReads(tool)
     ? work()
-    : tool.handler.type === "code"
+    : ["code", "mcp"].includes(tool.handler.type)
       ? round.remember(frame.prefix, work)
       : round.once(frame.prefix, work))) as Kept;
   return "base64" in kept ? new Blob([Buffer.from(kept.base64, "base64")], { type: kept.type }) : kept.value;

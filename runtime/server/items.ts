@@ -14,6 +14,7 @@ import { type Definition, type Item, servedItems, type Tool, withoutDisabled } f
 import type { Upstream } from "../handlers/http/upstream";
 import type { CodeFunction, Services } from "../handlers/kind";
 import { kindOf } from "../handlers/kinds";
+import type { McpServers } from "../handlers/mcp/servers";
 import type { Databases } from "../handlers/sql/databases";
 import { audienceOf, CALL_INFO, isInAudience } from "./audience";
 import { Catalog } from "./catalog";
@@ -39,16 +40,23 @@ export class Items implements Services {
   readonly #hasGroups: boolean;
   readonly upstream: Upstream;
   readonly databases: Databases;
+  readonly mcpServers: McpServers;
 
   constructor(
     definition: Definition,
     bundle: BundleModule,
     faults: ReadonlyMap<Item, string>,
-    { upstream, databases, cursors }: Pick<Services, "upstream" | "databases"> & { cursors: Cursors },
+    {
+      upstream,
+      databases,
+      mcpServers,
+      cursors,
+    }: Pick<Services, "upstream" | "databases" | "mcpServers"> & { cursors: Cursors },
   ) {
     this.#cursors = cursors;
     this.upstream = upstream;
     this.databases = databases;
+    this.mcpServers = mcpServers;
     this.catalog = new Catalog(withoutDisabled(definition));
     this.#bundle = bundle;
     this.#faults = faults;

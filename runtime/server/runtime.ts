@@ -11,9 +11,10 @@ import { limits, mebibytes } from "../definition/limits";
 import { STAND_IN } from "../definition/locks";
 import { createMask, MASK, type Mask, shorten } from "../definition/mask";
 import { type Definition, type EnvVariable, type Item, itemsOf, modelsConnections } from "../definition/types";
+import type { Drivers } from "../handlers/drivers";
 import { Upstream } from "../handlers/http/upstream";
+import { McpServers } from "../handlers/mcp/servers";
 import { Databases } from "../handlers/sql/databases";
-import type { Drivers } from "../handlers/sql/driver";
 import { routeFetch } from "../outbound/outbound";
 import { passingOn, traceContextOf } from "../outbound/trace-context";
 import type { Platform, RequestWatch, Trace } from "./call";
@@ -83,6 +84,7 @@ export class Runtime {
   readonly storeFor: StoreFor;
   readonly upstream: Upstream;
   readonly databases: Databases;
+  readonly mcpServers: McpServers;
   readonly cursors: Cursors;
   /** How many calls have begun and not ended. */
   openCalls = 0;
@@ -116,6 +118,7 @@ export class Runtime {
     this.cursors = new Cursors(this.#stateKey, inTest);
     this.upstream = new Upstream(definition.apis, this.mask, this.cursors, isReplayed);
     this.databases = new Databases(drivers, modelsConnections(definition));
+    this.mcpServers = new McpServers(drivers, this.upstream, this.#stateKey, isReplayed);
     this.items = new Items(definition, bundle, broken, this);
     this.listings = new Listings(definition, broken);
     this.env = Object.freeze({ ...env });
@@ -169,6 +172,11 @@ export class Runtime {
       exchange.trace(requests ? { ...trace, ...(await requests) } : trace);
       this.openCalls--;
     }
+  }
+
+  /** Ends its connections to databases and to other servers. */
+  async close(): Promise<void> {
+    await Promise.all([this.databases.close(), this.mcpServers.close()]);
   }
 
   /** It throws for a result that is too large to send. */

@@ -152,6 +152,6 @@ async function runWith(replay: Replay, test: SavedTest, subject: TestSubject): P
     // A handler may have wrapped it, and the next test must not meet that.
     globalThis.fetch = before.fetch;
     process.env = before.env;
-    void runtime?.databases.close().catch(() => {});
+    void runtime?.close().catch(() => {});
   }
 }

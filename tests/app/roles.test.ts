@@ -88,6 +88,8 @@ const TABLE = {
     "/keys": { ...READ, POST: "editor" },
     "/keys/[id]": { DELETE: "editor" },
     "/live": { PUT: "editor" },
+    "/mcp-apis": { POST: "editor" },
+    "/mcp-apis/[api]": { GET: "editor" },
     "/package-types": READ,
     "/packages": { ...READ, POST: "editor" },
     "/packages/[...package]": { PUT: "editor", DELETE: "editor" },

@@ -12,12 +12,14 @@ import { openapi } from "./openapi";
 import { overload } from "./overload";
 import { starts } from "./starts";
 import { workbench } from "./workbench";
+import { wrapped } from "./wrapped";
 
 const wanted = process.argv.slice(2);
 for (const part of [
   calls,
   methods,
   locks,
+  wrapped,
   against,
   starts,
   memory,

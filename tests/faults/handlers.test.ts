@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, inject, onTestFinished, test } from "vitest";
 import { codeTools, createServer } from "../support/api";
 import { callOnce, connect, ERAS, modernCall, post, rpc, textOf } from "../support/clients";
 import { loopbackServer } from "../support/loopback";
@@ -222,4 +222,24 @@ describe("a sandbox's life", () => {
     onTestFinished(() => again.remove());
     expect(await server.lastCall()).toMatchObject({ name: "held", outcome: "ok" });
   });
+});
+
+test("a POST whose connection closes before its answer is not sent again", async () => {
+  const upstream = await loopbackServer((request, response) =>
+    request.method === "GET" ? response.end() : response.destroy(),
+  );
+  const post = codeTools({
+    post: `await (await fetch("${upstream.url}")).text(); await fetch("${upstream.url}", { method: "POST", body: args.form ? new URLSearchParams({ a: "é" }) : "é" });`,
+  });
+  const other = await createServer(inject("studio"), { ...post, allowedHosts: [upstream.host] });
+  await other.must("PATCH", "/settings", { privateNetwork: true });
+  for (const form of [false, true]) expect((await callOnce(other.draft, "post", { form })).isError).toBe(true);
+  expect(
+    upstream.requests
+      .filter(({ method }) => method === "POST")
+      .map(({ headers }) => [headers["content-type"], headers["content-length"]]),
+  ).toEqual([
+    ["text/plain;charset=UTF-8", "2"],
+    ["application/x-www-form-urlencoded;charset=UTF-8", "8"],
+  ]);
 });

@@ -60,7 +60,7 @@ export function httpToCode(item: Tool | Resource, definition: Definition): strin
       "invalid",
       `${item.name} waits for a job, which cannot be written as code for you. Turn that off first.`,
     );
-  const faults = [...itemProblems(item, definition)].filter(
+  const faults = [...itemProblems(item, "tools", definition)].filter(
     ({ severity, path }) => severity === "error" && path.startsWith("/handler"),
   );
   if (faults.length > 0)

@@ -1,13 +1,13 @@
+import { withOrigin } from "@/lib/import/updates/origin";
 import { validateDefinition } from "@/runtime/check/validate";
 import { isSafeMethod } from "@/runtime/definition/http-methods";
 import type { JsonObject } from "@/runtime/definition/json";
 import { limits } from "@/runtime/definition/limits";
 import { InputError } from "@/runtime/definition/text";
-import { type Definition, FORMAT, type HttpHandler, type Tool } from "@/runtime/definition/types";
+import { type Definition, FORMAT, givenOAuth, type HttpHandler, type Tool } from "@/runtime/definition/types";
 import { readDocument } from "./document";
 import { convertOperation } from "./operation";
 import { operationsOf, toolNames } from "./operations";
-import { withOrigin } from "./origin";
 import { summarise } from "./schemas";
 import { hostOf, serverUrl } from "./servers";
 import { accepts, chooseSignIn, connect, type SignInChoice, signInsOf } from "./sign-ins";
@@ -85,7 +85,7 @@ export function convertOpenApi(bytes: Uint8Array, { address, signIn: wanted }: O
   const { api, env, signedIn } = connect(signIn, document, operations);
   const urls = [
     baseUrl,
-    api.auth?.type === "clientCredentials" ? api.auth.tokenUrl : env[0]?.personal?.oauth?.tokenUrl,
+    api.auth?.type === "clientCredentials" ? api.auth.tokenUrl : givenOAuth(env[0]?.personal)?.tokenUrl,
   ];
 
   const names = toolNames(operations);

@@ -2,6 +2,7 @@ import { type JsonObject, own } from "@/runtime/definition/json";
 import { freeName, variableFor } from "@/runtime/definition/names";
 import { InputError } from "@/runtime/definition/text";
 import type { Api, Auth, EnvVariable } from "@/runtime/definition/types";
+import { givenOAuth } from "@/runtime/definition/types";
 import type { Operation } from "./operation";
 import { parametersOf } from "./parameters";
 import { personalOf } from "./personal-sign-in";
@@ -141,11 +142,12 @@ export function signInsOf(
       scopesOf(key),
       baseUrl,
     );
-    if (!personal?.oauth) return [];
+    const oauth = givenOAuth(personal);
+    if (!personal || !oauth) return [];
     return [
       {
         name: `${key}:personal`,
-        label: `Each person signs in at ${new URL(personal.oauth.authorizeUrl).host}`,
+        label: `Each person signs in at ${new URL(oauth.authorizeUrl).host}`,
         description: "Tools then act as their caller. It needs an OAuth application that you register there.",
         schemes: [key],
         credentials: [{ type: "bearer", token: "{{env.API_TOKEN}}" }],

@@ -1,14 +1,12 @@
 import { createHash } from "node:crypto";
 import { requiredOf } from "@/runtime/definition/arguments";
 import { isObject, type JsonObject, pointer } from "@/runtime/definition/json";
-import type { Tool } from "@/runtime/definition/types";
-import { objectOf } from "./values";
+import { MCP_ORIGIN, OPENAPI_ORIGIN, originKeyOf } from "@/runtime/definition/origin";
+import type { Item, Tool } from "@/runtime/definition/types";
 
-export const ORIGIN = "x-openapi";
-
-/** What a tool was when it was imported. A newer file's changes are told from the author's by it. */
+/** What an item was when it was imported. Its source's later changes are told from the author's by it. */
 export interface Origin {
-  /** Such as "GET /pets/{id}". */
+  /** Such as "GET /pets/{id}", or the name that another MCP server has for it. */
   operation: string;
   /** For tool search. */
   tags?: string[];
@@ -20,30 +18,33 @@ export interface Origin {
 const OPENED =
   /^(\/annotations|\/inputSchema(\/properties)?|\/handler(\/(path|query|headers|cookies|body|arrays|styles(\/\w+)?))?)?$/;
 /** The tool's name and API are the author's from the start. */
-const UNTRACKED = ["/name", "/handler/api", `/${ORIGIN}`];
+const UNTRACKED = ["/name", "/handler/api", `/${OPENAPI_ORIGIN}`, `/${MCP_ORIGIN}`];
 export const REQUIRED = "/inputSchema/required";
 
 export const hashOf = (value: unknown): string | undefined =>
   value === undefined ? undefined : createHash("sha256").update(JSON.stringify(value)).digest("base64url").slice(0, 8);
 
-/** A tool's fields by pointer. Each required input is a field of its own. */
-export function fieldsOf(tool: Tool): Map<string, unknown> {
-  const fields = new Map<string, unknown>(requiredOf(tool.inputSchema).map((name) => [REQUIRED + pointer(name), true]));
+/** An item's fields by pointer. Each required input is a field of its own. */
+export function fieldsOf(item: Item): Map<string, unknown> {
+  const fields = new Map<string, unknown>(
+    requiredOf((item as Tool).inputSchema).map((name) => [REQUIRED + pointer(name), true]),
+  );
   const visit = (value: unknown, path: string): void => {
     if (value === undefined || path === REQUIRED || UNTRACKED.includes(path)) return;
     if (!isObject(value) || !OPENED.test(path)) return void fields.set(path, value);
     for (const [key, member] of Object.entries(value)) visit(member, path + pointer(key));
   };
-  visit(tool, "");
+  visit(item, "");
   return fields;
 }
 
-export function withOrigin(tool: Tool, operation: string, tags: string[] = []): Tool {
-  const fields = Object.fromEntries([...fieldsOf(tool)].map(([path, value]) => [path, hashOf(value) as string]));
-  return { ...tool, [ORIGIN]: { operation, ...(tags.length > 0 && { tags }), fields } satisfies Origin } as Tool;
+export function withOrigin<I extends Item>(item: I, operation: string, tags: string[] = []): I {
+  const fields = Object.fromEntries([...fieldsOf(item)].map(([path, value]) => [path, hashOf(value) as string]));
+  const key = item.handler.type === "mcp" ? MCP_ORIGIN : OPENAPI_ORIGIN;
+  return { ...item, [key]: { operation, ...(tags.length > 0 && { tags }), fields } satisfies Origin };
 }
 
-export function originOf(tool: Tool): Origin | undefined {
-  const { operation, fields } = objectOf((tool as unknown as JsonObject)[ORIGIN]);
-  return typeof operation === "string" ? { operation, fields: objectOf(fields) as Origin["fields"] } : undefined;
+export function originOf(item: Item, key = originKeyOf(item) ?? ""): Origin | undefined {
+  const { operation, fields } = Object((item as unknown as JsonObject)[key]);
+  return typeof operation === "string" ? { operation, fields: Object(fields) } : undefined;
 }

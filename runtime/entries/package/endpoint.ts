@@ -113,6 +113,6 @@ export class Endpoint {
   /** Ends the tasks that run here, the notification streams and the connections to databases. */
   async close(): Promise<void> {
     await this.#open.tasks?.close();
-    await Promise.all([this.#sessions.closeStreams(), this.runtime.databases.close()]);
+    await Promise.all([this.#sessions.closeStreams(), this.runtime.close()]);
   }
 }

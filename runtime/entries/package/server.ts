@@ -11,7 +11,7 @@ import { own } from "../../definition/json";
 import { InputError } from "../../definition/text";
 import type { Definition } from "../../definition/types";
 import type { Served } from "../../dispatch/sdk-server";
-import type { Drivers } from "../../handlers/sql/driver";
+import type { Drivers } from "../../handlers/drivers";
 import type { SearchCalls } from "../../search/search-calls";
 import type { Platform, Trace } from "../../server/call";
 import { CALLER_VARIABLES } from "../../server/caller";

@@ -3,8 +3,7 @@ import { format } from "node:util";
 import { createMask } from "../../definition/mask";
 import { hasTasks } from "../../definition/types";
 import { Dispatcher } from "../../dispatch/dispatcher";
-import type { Driver } from "../../handlers/sql/driver";
-import { routeFetch, wrapNetwork } from "../../outbound/outbound";
+import { wrapNetwork } from "../../outbound/outbound";
 import { Recorder } from "../../outbound/recorder";
 import { SearchCalls } from "../../search/search-calls";
 import { describeFailure } from "../../server/failure";
@@ -20,6 +19,7 @@ import type { Relay } from "./relay";
 import { RemoteCalls } from "./remote-calls";
 import type { RemoteStore } from "./remote-store";
 import { RemoteTasks } from "./remote-tasks";
+import { sentOnce } from "./sent-once";
 import { watchRequests } from "./watch-requests";
 
 export type ImportCode = <Module>(code: string) => Promise<Module>;
@@ -32,7 +32,7 @@ export interface Loaded {
 
 /** Call it once in a process, since it takes over `console`, `fetch` and `process.env`. */
 export async function load(
-  { code, drivers: driverCode, eager, hasLocks, ...options }: Load,
+  { code, drivers: driverCode, eager, hasLocks, ownOrigins, ...options }: Load,
   channel: Channel,
   store: RemoteStore,
   relay: Relay,
@@ -40,11 +40,11 @@ export async function load(
 ): Promise<Loaded | Extract<Outbound, { type: "failed" }>> {
   const mask = createMask(options.secrets);
   const print = captureConsole(channel, mask);
-  routeFetch();
-  if (hasLocks) wrapNetwork((network) => lockedFetch(relay, network));
+  wrapNetwork(sentOnce);
+  if (hasLocks || ownOrigins) wrapNetwork((network) => lockedFetch(relay, network, hasLocks, ownOrigins));
   const recorder = new Recorder(new Placeholders(options.definition.env ?? [], options.env, options.secrets));
   const drivers = Object.fromEntries(
-    Object.entries(driverCode).map(([name, source]) => [name, () => importCode<Driver>(source)]),
+    Object.entries(driverCode).map(([name, source]) => [name, () => importCode<never>(source)]),
   );
   const subject: Loaded["subject"] = { ...options, drivers, store: store.backend, loadBundle: () => importCode(code) };
   // Left alone, a stray error in a timer or a dropped idle connection would end the process and every call in it.

@@ -1,4 +1,5 @@
 import { Buffer } from "node:buffer";
+import { isOwnEndpoint } from "../../definition/hosts";
 import { limits, mebibytes } from "../../definition/limits";
 import { lockedIn } from "../../definition/locks";
 import { readSome } from "../../handlers/http/answer";
@@ -31,13 +32,19 @@ function redirected(request: Request, body: Buffer | undefined, status: number, 
   return [url, { headers, method: toGet ? "GET" : request.method, body: toGet ? undefined : (body as BodyInit) }];
 }
 
-/** A `fetch` that hands the studio each request which has a stand-in, and sends all others itself. */
-export function lockedFetch(relay: Relay, network: typeof fetch): typeof fetch {
+/** A `fetch` that hands the studio each request which has a stand-in or is for another of its servers, and sends all others itself. */
+export function lockedFetch(
+  relay: Relay,
+  network: typeof fetch,
+  hasLocks = false,
+  ownOrigins: string[] = [],
+): typeof fetch {
   const send = async (input: RequestInfo | URL, init: RequestInit | undefined, hops: number): Promise<Response> => {
-    refuseInBody(init?.body);
+    if (hasLocks) refuseInBody(init?.body);
     const given = input instanceof Request ? input : undefined;
     const texts = [given?.url ?? String(input), ...new Headers(init?.headers ?? given?.headers).values()];
-    if (!texts.some(hasStandIn)) return network(input, init);
+    if (!(hasLocks && texts.some(hasStandIn)) && !isOwnEndpoint(texts[0] as string, ownOrigins))
+      return network(input, init);
     if (texts.join("").length > MOST_HEAD_CHARACTERS)
       throw new TypeError("The URL and the headers of a request with a locked value can be 64 KB at most.");
 

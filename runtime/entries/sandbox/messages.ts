@@ -1,7 +1,7 @@
 import type { ServerEvent } from "@modelcontextprotocol/server";
-import type { Dialect } from "../../definition/database-url";
 import type { SavedTest, TestResult } from "../../definition/saved-test";
 import type { Answer, McpPost } from "../../dispatch/sink";
+import type { DriverName } from "../../handlers/drivers";
 import type { ConsoleLine, PersonalInfo, Session, Trace } from "../../server/call";
 import type { RuntimeOptions } from "../../server/runtime";
 import type { StoreWrite } from "../../server/store";
@@ -11,14 +11,16 @@ import type { TaskReply, TaskRequest } from "../../tasks/task";
 // "end" come a tab and the JSON-RPC message for the client, which the studio passes on without parsing it.
 
 export interface Load extends Omit<RuntimeOptions, "bundle" | "drivers" | "platform"> {
-  /** The code of the SQL drivers that its connections need. */
-  drivers: Partial<Record<Dialect, string>>;
+  /** The code of the drivers that it needs. */
+  drivers: Partial<Record<DriverName, string>>;
   /** The author's bundle. */
   code: string;
   /** Run every handler's file now, to learn whether the server can start. */
   eager?: boolean;
   /** It has stand-ins for locked values, so the studio sends some of its requests. */
   hasLocks?: boolean;
+  /** The studio's own origins, if it has an `mcp` handler. The studio itself serves its requests to a live endpoint there. */
+  ownOrigins?: string[];
 }
 
 /** `id` numbers what the sandbox has asked. `call` is the call whose code asks, if that has personal variables. */

@@ -67,11 +67,14 @@ export function* httpFaults(handler: HttpHandler): Generator<Issue> {
     ...{ "/waitUntil/condition": waitUntil?.condition, "/waitUntil/progress": waitUntil?.progress },
   };
   const ofJob = jobValuesIn(waitUntil?.url ?? "").map((expression) => ["/waitUntil/url", expression] as const);
-  for (const [path, expression] of [...Object.entries(expressions), ...ofJob]) {
-    try {
-      if (expression) compile(expression);
-    } catch (error) {
-      yield { path, message: `This is not JMESPath: ${(error as Error).message}` };
-    }
+  for (const [path, expression] of [...Object.entries(expressions), ...ofJob])
+    yield* expressionFaults(path, expression);
+}
+
+export function* expressionFaults(path: string, expression: string | undefined): Generator<Issue> {
+  try {
+    if (expression) compile(expression);
+  } catch (error) {
+    yield { path, message: `This is not JMESPath: ${(error as Error).message}` };
   }
 }

@@ -123,6 +123,30 @@ export class Upstream {
     return { status, ok, headers: headersOf(response), body: await readBody(response, prepared.parts) };
   }
 
+  address(name: string, scope: TemplateScope): URL {
+    return baseUrl(this.#api(name)?.baseUrl, scope) as URL;
+  }
+
+  /** Sends a request that a library has made, with an API's headers and sign-in. It follows no redirect. */
+  async sendAsItIs(
+    name: string,
+    scope: TemplateScope,
+    url: URL,
+    init: RequestInit,
+    added?: HeadersInit,
+  ): Promise<Response> {
+    const api = this.#api(name);
+    for (let isRetry = false; ; isRetry = true) {
+      const request = buildRequest({ method: "GET", url, ownHeaders: [] }, api, scope);
+      for (const given of [added, init.headers]) for (const pair of new Headers(given)) request.headers.set(...pair);
+      const token = await this.#signIn.apply(request, api?.auth, scope);
+      const response = await fetch(request.url, { ...init, headers: request.headers, redirect: "manual" });
+      if (response.status !== 401 || token === undefined || isRetry) return response;
+      void response.body?.cancel().catch(() => {});
+      this.#signIn.forget(api?.auth);
+    }
+  }
+
   #ofHandler(handler: HttpHandler, scope: TemplateScope, signal: AbortSignal): Prepared {
     const api = this.#api(handler.api);
     return { parts: filledParts(handler, api, scope), api, scope, signal };

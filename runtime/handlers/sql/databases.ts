@@ -13,7 +13,7 @@ import { blockedHost, CallFailure } from "../../server/failure";
 import { WaitingLine } from "../../server/waiting-line";
 import type { PageAt } from "../kind";
 import { MIXED_CONNECTION, plainSession, renderSession, type Settings, withCaller } from "./as-caller";
-import type { ConnectionPool, Driver, Drivers, Rows } from "./driver";
+import type { ConnectionPool, Driver, Rows, SqlDrivers } from "./driver";
 import { sqlFaults } from "./faults";
 import { type Bound, bindQuery, modelsQuery, typesToTry } from "./statement";
 import { StatementTimer } from "./timer";
@@ -86,7 +86,7 @@ function momentsOf(item: Item | undefined): string[] {
 
 /** Runs a definition's `sql` handlers and `ctx.sql`, with one pool for each database. */
 export class Databases {
-  readonly #drivers: Drivers;
+  readonly #drivers: SqlDrivers;
   readonly #pools = new Map<string, Promise<ConnectionPool>>();
   readonly #lines = new Map<string, WaitingLine>();
   readonly #typed = new Map<string, Set<string>>();
@@ -94,7 +94,7 @@ export class Databases {
   /** The variables of the connections on which the model writes statements. */
   readonly #openToModel: string[];
 
-  constructor(drivers: Drivers, openToModel: string[] = []) {
+  constructor(drivers: SqlDrivers, openToModel: string[] = []) {
     this.#drivers = drivers;
     this.#openToModel = openToModel;
   }

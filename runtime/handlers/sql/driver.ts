@@ -38,7 +38,7 @@ export interface Driver {
   lacksTls(error: Error): boolean;
 }
 
-export type Drivers = Partial<Record<Dialect, () => Promise<Driver>>>;
+export type SqlDrivers = Partial<Record<Dialect, () => Promise<Driver>>>;
 
 export const CONNECT_MS = 10_000;
 export const IDLE_MS = 60_000;
