@@ -1,3 +1,4 @@
+import { Buffer } from "node:buffer";
 import { limits } from "../definition/limits";
 import { type Mask, shorten } from "../definition/mask";
 import { readSome } from "../handlers/http/answer";
@@ -6,6 +7,7 @@ import { describeParts } from "../handlers/http/multipart";
 import type { UpstreamExchange } from "../server/call";
 import type { StepLog } from "../server/step-log";
 import type { OutboundStep } from "./outbound";
+import { knownTexts } from "./outbound";
 
 const CREDENTIAL_HEADER = /^(authorization|proxy-authorization|cookie|set-cookie)$/;
 /** Tokens that an API hands out are secrets too, though no variable holds them. */
@@ -72,6 +74,9 @@ export class RequestLog {
     };
     exchange.response = recorded;
     const type = response.headers.get("content-type")?.toLowerCase() ?? "";
+    const known = knownTexts.get(response);
+    if (known !== undefined)
+      return void Object.assign(recorded, { body: this.#safe(known), bytes: Buffer.byteLength(known) });
     // An event stream may never end, and a copy that is still being read would keep it open.
     if (!isTextual(type) || type.startsWith("text/event-stream")) return;
     readSome(response.clone().body, MEASURED_BYTES).then(

@@ -9,9 +9,12 @@ export function sentOnce(network: typeof fetch): typeof fetch {
     const { method = "", body } = init ?? {};
     const isText = typeof body === "string" || body instanceof URLSearchParams;
     if (!/^(POST|PATCH)$/i.test(method) || !(isText || body instanceof Uint8Array)) return network(input, init);
+    const type = !isText ? "" : typeof body === "string" ? "text/plain;charset=UTF-8" : FORM;
+    const blob = new Blob([isText ? String(body) : (body as BlobPart)]);
+    if (!type || (init?.headers instanceof Headers && init.headers.has("content-type")))
+      return network(input, { ...init, body: blob });
     const headers = new Headers(init?.headers ?? (input instanceof Request ? input.headers : undefined));
-    if (isText && !headers.has("content-type"))
-      headers.set("content-type", typeof body === "string" ? "text/plain;charset=UTF-8" : FORM);
-    return network(input, { ...init, headers, body: new Blob([isText ? String(body) : (body as BlobPart)]) });
+    if (!headers.has("content-type")) headers.set("content-type", type);
+    return network(input, { ...init, headers, body: blob });
   };
 }

@@ -133,12 +133,13 @@ export class Upstream {
     scope: TemplateScope,
     url: URL,
     init: RequestInit,
-    added?: HeadersInit,
+    added?: Headers,
   ): Promise<Response> {
     const api = this.#api(name);
     for (let isRetry = false; ; isRetry = true) {
       const request = buildRequest({ method: "GET", url, ownHeaders: [] }, api, scope);
-      for (const given of [added, init.headers]) for (const pair of new Headers(given)) request.headers.set(...pair);
+      for (const given of [added, init.headers instanceof Headers ? init.headers : new Headers(init.headers)])
+        given?.forEach((value, key) => void request.headers.set(key, value));
       const token = await this.#signIn.apply(request, api?.auth, scope);
       const response = await fetch(request.url, { ...init, headers: request.headers, redirect: "manual" });
       if (response.status !== 401 || token === undefined || isRetry) return response;

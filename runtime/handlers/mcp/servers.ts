@@ -3,7 +3,7 @@ import type { JsonObject } from "../../definition/json";
 import { shorten } from "../../definition/mask";
 import { requestScope } from "../../definition/template";
 import type { Item, McpHandler, Tool } from "../../definition/types";
-import { routeFetch } from "../../outbound/outbound";
+import { knownTexts, routeFetch } from "../../outbound/outbound";
 import { CALL_INFO, CALL_META } from "../../server/audience";
 import { currentCall, inCallScope } from "../../server/call-scope";
 import type { HandlerContext } from "../../server/context";
@@ -99,7 +99,7 @@ export class McpServers {
   ): Promise<McpReply> {
     const [scope, templates] = [currentCall(), requestScope(context)];
     const url = this.#upstream.address(api, templates);
-    const call = async (added?: HeadersInit): Promise<McpReply> => {
+    const call = async (added?: Headers): Promise<McpReply> => {
       const { caller, personal } = context[CALL_INFO];
       const connections = Object.values(personal?.values ?? {}).map(({ connection }) => connection);
       const capabilities = askable(context.client.capabilities);
@@ -134,9 +134,12 @@ export class McpServers {
     if (!scope?.steps.length) return call();
     let reply!: McpReply;
     const last = async (_url: unknown, init: RequestInit | undefined): Promise<Response> => {
-      reply = await call(init?.headers);
+      reply = await call(init?.headers && new Headers(init.headers));
       const status = "error" in reply ? reply.error.status : undefined;
-      return Response.json(reply, { status: status && status >= 400 && status < 600 ? status : 200 });
+      const [text, headers] = [JSON.stringify(reply), { "content-type": "application/json" }];
+      const response = new Response(text, { status: status && status >= 400 && status < 600 ? status : 200, headers });
+      knownTexts.set(response, text);
+      return response;
     };
     routeFetch();
     await inCallScope({ ...scope, steps: [...scope.steps, last] }, post);
