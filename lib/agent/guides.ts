@@ -10,6 +10,7 @@ export const GUIDES = {
   authoring: "Writing handlers in TypeScript, and ctx",
   http: "Calling an API with no code",
   sql: "Querying a database with no code",
+  "mcp-servers": "Using the tools of another MCP server",
   testing: "Saved tests",
   questions: "Asking the person in the middle of a call",
   callers: "Acting as the caller",
