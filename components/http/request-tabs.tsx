@@ -120,16 +120,15 @@ export function Expression({ label, hint, value = "", onChange, ...rest }: Expre
   );
 }
 
+export function KeepOnly(props: Pick<ExpressionProps, "value" | "onChange">): ReactNode {
+  const hint = "JMESPath. After a run, Choose fields in the playground writes it for you.";
+  return <Expression label="Keep only" placeholder="items[].{id: id, title: title}" hint={hint} {...props} />;
+}
+
 export function Answer({ handler, set }: TabProps): ReactNode {
   return (
     <>
-      <Expression
-        label="Keep only"
-        placeholder="items[].{id: id, title: title}"
-        hint="JMESPath. After a run, Choose fields in the playground writes it for you."
-        value={handler.select}
-        onChange={(select) => set({ select })}
-      />
+      <KeepOnly value={handler.select} onChange={(select) => set({ select })} />
       <Expression
         label="It is an error when"
         placeholder="ok == `false`"

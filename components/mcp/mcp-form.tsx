@@ -2,7 +2,7 @@ import { RefreshCw } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useDraft, useServer } from "@/components/draft/draft-context";
 import type { ItemRow } from "@/components/draft/edits";
-import { Expression } from "@/components/http/request-tabs";
+import { KeepOnly } from "@/components/http/request-tabs";
 import { useSetHandler } from "@/components/items/use-set-handler";
 import { Button } from "@/components/ui/button";
 import { Field, Input, Select } from "@/components/ui/inputs";
@@ -55,15 +55,7 @@ export function McpForm({ row, handler }: { row: ItemRow; handler: McpHandler })
         </Link>
         . {renamed.map(([theirs, ours]) => `The input ${ours} is sent as ${theirs}.`).join(" ")}
       </p>
-      {row.kind === "tools" && (
-        <Expression
-          label="Keep only"
-          placeholder="items[].{id: id, title: title}"
-          hint="JMESPath. After a run, Choose fields in the playground writes it for you."
-          value={handler.select}
-          onChange={(select) => set({ select })}
-        />
-      )}
+      {row.kind === "tools" && <KeepOnly value={handler.select} onChange={(select) => set({ select })} />}
       {checking && <McpDialog api={handler.api} onClose={() => setChecking(false)} />}
     </div>
   );

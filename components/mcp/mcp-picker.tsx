@@ -5,11 +5,9 @@ import { useUndoable } from "@/components/draft/use-undoable";
 import { type Binding, bindInputs, fixedInAll } from "@/components/import/add-tools";
 import type { Operation } from "@/components/import/operation-list";
 import { OperationPicker } from "@/components/import/operation-picker";
-import { shown } from "@/components/import/update-review";
+import { ChangedItems, shown } from "@/components/import/update-review";
 import { TextBlock } from "@/components/results/result-view";
-import { DifferenceList } from "@/components/ui/difference-list";
 import { Checkbox } from "@/components/ui/inputs";
-import { Notice } from "@/components/ui/states";
 import { tokensIn } from "@/components/ui/tokens";
 import { pointerSegments } from "@/runtime/definition/json";
 import { limits } from "@/runtime/definition/limits";
@@ -49,18 +47,7 @@ function Changes({ update: { changed, removed }, compared, deleting, onDeleting 
   );
   return (
     <>
-      {differences.length > 0 ? (
-        <DifferenceList differences={differences} />
-      ) : (
-        <Notice>It changes none of your items.</Notice>
-      )}
-      {kept.length > 0 && (
-        <Notice tone="warn">
-          <p className="max-h-24 overflow-y-auto">
-            It also changes what you have edited, and yours stays: {[...new Set(kept)].join(", ")}.
-          </p>
-        </Notice>
-      )}
+      <ChangedItems differences={differences} kept={kept} noun="items" />
       {removed.length > 0 && (
         <Checkbox checked={deleting} onChange={({ target }) => onDeleting(target.checked)}>
           Delete what it no longer lists: {removed.map(({ name }) => name).join(", ")}

@@ -1,10 +1,10 @@
 import type { Client } from "@modelcontextprotocol/client";
 import type { TasksClientExtension } from "@modelcontextprotocol/client/ext/tasks";
 import type { JsonObject } from "@/runtime/definition/json";
+import { CHECK_TOOL } from "@/runtime/definition/names";
 import type { CallListener } from "./mcp-client";
 
 const POLL_MS = 400;
-const CHECK_TOOL = "check_background_task";
 
 type CallParams = Parameters<Client["callTool"]>;
 type Question = { method: Parameters<CallListener["ask"]>[0]; params?: JsonObject };

@@ -54,3 +54,6 @@ export const variableFor = (input: string): string =>
     .replace(/([a-z])([A-Z])/g, "$1_$2")
     .replace(/\W|^(?=\d)/g, "_")
     .toUpperCase();
+
+/** The tool by which a host with no tasks extension asks about a task. */
+export const CHECK_TOOL = "check_background_task";

@@ -8,7 +8,7 @@ import type { Question } from "../server/questions/question";
 import type { Memory, StepOutcome } from "../server/questions/round";
 
 export const TASKS_EXTENSION = "io.modelcontextprotocol/tasks";
-export const CHECK_TOOL = "check_background_task";
+export { CHECK_TOOL } from "../definition/names";
 
 export const isTaskId = (id: string): boolean => /^[\da-f-]{36}$/.test(id);
 

@@ -9,6 +9,7 @@ import { McpServer, ResourceTemplate } from "@modelcontextprotocol/sdk/server/mc
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import * as z from "zod";
 import { createServer } from "./api";
+import { textOf, toolReply } from "./clients";
 
 /** Serves version 1 of the SDK with sessions. `before` may answer a request itself, and then gives true. */
 export async function serveV1(makeServer, before = () => false) {
@@ -103,3 +104,5 @@ export async function wrap(studio, source, more = {}) {
   await addItems(server, imported.items);
   return { ...server, imported };
 }
+
+export const said = async (endpoint, name, args) => textOf((await toolReply(endpoint, name, args)).result);

@@ -51,7 +51,7 @@ function fromWords(words: string[]): { url: string | undefined; headers: [string
 function fromEntry(entry: JsonObject): ReturnType<typeof fromWords> {
   const url = URL_KEYS.map((key) => entry[key]).find((each) => typeof each === "string");
   if (url !== undefined)
-    return { url, headers: Object.entries(Object(entry.headers)).map(([name, value]) => [name, String(value)]) };
+    return { url, headers: Object.entries(Object(entry.headers)).map(([name, value]) => [name, String(value ?? "")]) };
   const words = [entry.command, entry.args ?? []].flat().map(String);
   if (!words.some((word) => BRIDGE.test(word))) throw stdio(words.slice(0, 3).join(" "));
   const filled = (word: string): string =>
