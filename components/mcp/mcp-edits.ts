@@ -19,10 +19,20 @@ export function mcpApisOf(definition: Definition): string[] {
 export const rowNamed = (rows: Row[], list: string, name: string): Row | undefined =>
   rows.find((row) => row.kind === list && (row.body as Tool).name === name);
 
+/** A tool names its view by a URI, which may be another server's here. */
+function withOwnView(tool: Tool, api: string, rows: Row[]): Tool {
+  let text = JSON.stringify(tool._meta);
+  for (const { kind, body } of text ? rows : []) {
+    if (kind === "resources" && body.handler.type === "mcp" && body.handler.api === api && body.uri)
+      text = text.replaceAll(JSON.stringify(body.handler.resource), () => JSON.stringify(body.uri));
+  }
+  return text ? { ...tool, _meta: JSON.parse(text) } : tool;
+}
+
 /** An item whose name or address is taken gets its API's name into that. */
 export function additions(rows: Row[], api: string, picked: ListedItem[]): Edit[] {
   const all = [...rows];
-  return picked.map(({ list, item }) => {
+  const added = picked.map(({ list, item }) => {
     const taken = all.flatMap((row) =>
       row.kind === list ? [row.body.name, ...((row.body as Tool).aliases ?? [])] : [],
     );
@@ -33,6 +43,7 @@ export function additions(rows: Row[], api: string, picked: ListedItem[]): Edit[
     all.push(row);
     return row;
   });
+  return added.map((row) => (row.kind === "tools" ? { ...row, body: withOwnView(row.body, api, all) } : row));
 }
 
 /** `compared` are the rows that the update was worked out for. What someone has edited in them since then stays. */

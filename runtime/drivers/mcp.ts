@@ -1,4 +1,4 @@
 import type { McpPool } from "../handlers/mcp/driver";
 import { Pool } from "./mcp/pool";
 
-export const openPool = (): McpPool => new Pool();
+export const openPool = (mostConnections: number): McpPool => new Pool(mostConnections);

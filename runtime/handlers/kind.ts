@@ -42,8 +42,15 @@ export interface HandlerKind<Handler> {
   writes?(handler: Handler): boolean;
   /** It gives a whole number past 2^53 as a string, and so takes one back as a string. */
   hasLongIntegers?: true;
-  /** Returns the value that a code handler would return. */
-  run(handler: Handler, args: JsonObject, context: HandlerContext, services: Services, item: Item): unknown;
+  /** Returns the value that a code handler would return. `uri` is the one by which a resource was asked for. */
+  run(
+    handler: Handler,
+    args: JsonObject,
+    context: HandlerContext,
+    services: Services,
+    item: Item,
+    uri?: string,
+  ): unknown;
   /** Runs a handler that has `paging`. `position` is the `next` of the page before, and is undefined for the first. */
   page?(
     handler: Handler,

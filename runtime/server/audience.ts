@@ -35,5 +35,5 @@ export const mayUse = (info: CallInfo, audience: Audience): boolean =>
 
 /** Where a handler's context keeps the call's info, out of an author's way. */
 export const CALL_INFO = Symbol("info");
-/** Where it keeps the `_meta` of the request. */
-export const CALL_META = Symbol("meta");
+/** Where it keeps the client's request. */
+export const CALL_REQUEST = Symbol("request");

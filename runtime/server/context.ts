@@ -18,7 +18,7 @@ import { requestScope, scopeOf } from "../definition/template";
 import type { EnvVariable } from "../definition/types";
 import { pathSegment, queryValue } from "../handlers/http/url";
 import type { Services } from "../handlers/kind";
-import { CALL_INFO, CALL_META } from "./audience";
+import { CALL_INFO, CALL_REQUEST } from "./audience";
 import type { CallInfo, ConsoleLine, Platform, Trace } from "./call";
 import { callerValue } from "./caller";
 import { type Frame, toolCaller } from "./chaining";
@@ -31,7 +31,7 @@ import type { StoreFor } from "./store";
 
 export type HandlerContext = Context<Readonly<Record<string, string>>> & {
   [CALL_INFO]: CallInfo;
-  [CALL_META]?: Record<string, unknown>;
+  [CALL_REQUEST]: Exchange["request"];
 };
 
 export const LOGGING_LEVELS = [
@@ -118,7 +118,7 @@ export function createContext(
     caller: info.caller,
     requireCaller,
     [CALL_INFO]: info,
-    [CALL_META]: request._meta,
+    [CALL_REQUEST]: request,
     client: exchange.client,
     result: (result) => new ExactResult(result),
     progress(progress, total, message) {

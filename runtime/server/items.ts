@@ -99,7 +99,7 @@ export class Items implements Services {
   async readResource(uri: string, context: HandlerContext): Promise<ReadResourceResult> {
     const found = this.catalog.findResource(uri);
     const resource = this.#usable(openTo(context, found?.resource), `Resource not found: ${uri}`);
-    const result = await resourceResult(resource, uri, await this.#run(resource, found?.args ?? {}, context));
+    const result = await resourceResult(resource, uri, await this.#run(resource, found?.args ?? {}, context, uri));
     const { ttlMs, cacheScope } = { ...resource.cache, ...(this.#hasGroups && { cacheScope: "private" as const }) };
     // The 2025 revisions have no cache hints.
     return context.client.protocolVersion < "2026" ? result : { ttlMs, cacheScope, ...result };
@@ -157,7 +157,7 @@ export class Items implements Services {
     return item;
   }
 
-  #run(item: Item, args: JsonObject, context: HandlerContext): unknown {
-    return kindOf(item.handler).run(item.handler, args, context, this, item);
+  #run(item: Item, args: JsonObject, context: HandlerContext, uri?: string): unknown {
+    return kindOf(item.handler).run(item.handler, args, context, this, item, uri);
   }
 }

@@ -118,7 +118,7 @@ export class Runtime {
     this.cursors = new Cursors(this.#stateKey, inTest);
     this.upstream = new Upstream(definition.apis, this.mask, this.cursors, isReplayed);
     this.databases = new Databases(drivers, modelsConnections(definition));
-    this.mcpServers = new McpServers(drivers, this.upstream, this.#stateKey, isReplayed);
+    this.mcpServers = new McpServers(definition, drivers, this.upstream, this.#stateKey, isReplayed);
     this.items = new Items(definition, bundle, broken, this);
     this.listings = new Listings(definition, broken);
     this.env = Object.freeze({ ...env });

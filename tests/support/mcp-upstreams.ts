@@ -7,6 +7,7 @@ import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { McpServer, ResourceTemplate } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
+import { onTestFinished } from "vitest";
 import * as z from "zod";
 import { createServer } from "./api";
 import { textOf, toolReply } from "./clients";
@@ -106,3 +107,16 @@ export async function wrap(studio, source, more = {}) {
 }
 
 export const said = async (endpoint, name, args) => textOf((await toolReply(endpoint, name, args)).result);
+
+/** A ticket server that ends with the test. */
+export async function tickets(before, state = {}) {
+  const upstream = await serveV1(() => ticketServer(state), before);
+  onTestFinished(upstream.stop);
+  return { ...upstream, state };
+}
+
+export const editTool = (server, name, change) =>
+  addItems(server, [], (draft) => ({
+    ...draft,
+    tools: draft.tools.map((tool) => (tool.name === name ? { ...tool, ...change(tool) } : tool)),
+  }));

@@ -14,6 +14,7 @@ export interface Pasted {
 
 const LISTS = ["mcpServers", "servers", "context_servers", "mcp"];
 const URL_KEYS = ["url", "serverUrl", "httpUrl"];
+const VALUED_OPTION = /^(-[ste]|--(scope|transport|env|timeout|description|client-id|callback-port))$/;
 const BRIDGE = /(^|[/\\])mcp-remote(@[\w.-]+)?$/;
 const PLACEHOLDER = /\$\{[^}]*\}|\{env:[^}]*\}|<[^<>]+>|\bYOUR[_-][A-Z_-]+|^(Bearer )?\$[A-Z_]+$/;
 const WAYS = "Give the server's URL, or a host's configuration as JSON.";
@@ -52,7 +53,9 @@ function fromEntry(entry: JsonObject): ReturnType<typeof fromWords> {
   const url = URL_KEYS.map((key) => entry[key]).find((each) => typeof each === "string");
   if (url !== undefined)
     return { url, headers: Object.entries(Object(entry.headers)).map(([name, value]) => [name, String(value ?? "")]) };
-  const words = [entry.command, entry.args ?? []].flat().map(String);
+  const words = [typeof entry.command === "string" ? entry.command.split(" ") : entry.command, entry.args ?? []]
+    .flat()
+    .map(String);
   if (!words.some((word) => BRIDGE.test(word))) throw stdio(words.slice(0, 3).join(" "));
   const filled = (word: string): string =>
     word.replace(/\$\{(\w+)\}/g, (all, name) => String(own(Object(entry.env), name) ?? all));
@@ -79,20 +82,36 @@ function readJson(text: string, wanted: string | undefined): ReturnType<typeof f
   return { name, ...fromEntry(entry) };
 }
 
+/** `claude mcp add` and its like take options, a name, and then a URL or a program. */
+function readAddCommand(words: string[]): ReturnType<typeof readJson> {
+  const [plain, headers]: [string[], string[]] = [[], []];
+  for (let index = 0, option = ""; index < words.length; index++) {
+    const word = words[index] as string;
+    const isProgramsOwn = plain.length > 1 && !/^https?:/i.test(plain[1] as string);
+    const isHeader = /^(--header|-H)$/.test(option) && /^[\w-]+:(?!\/\/)/.test(word);
+    if (isProgramsOwn) plain.push(word);
+    else if (isHeader) headers.push("-H", word);
+    else if (word.startsWith("--header=")) headers.push(word);
+    else if (word.startsWith("-")) {
+      option = word;
+      if (VALUED_OPTION.test(word)) index++;
+    } else plain.push(word);
+  }
+  const [name, ...target] = plain;
+  if (target.length === 0) throw refusal(WAYS);
+  if (target[0]?.startsWith("{")) return { ...readJson(target[0], undefined), name };
+  return {
+    name,
+    ...(/^https?:/i.test(target[0] as string) ? fromWords([...target, ...headers]) : fromEntry({ command: target })),
+  };
+}
+
 function readCommand(text: string): ReturnType<typeof readJson> {
   if (text.startsWith("[")) throw refusal(`TOML is not read. ${WAYS}`);
   const words = splitWords(text).map((word) => word.replace(VARIABLE, "$${$1}"));
-  const addsToHost = words[1] === "mcp" && words[2] === "add";
-  const program = addsToHost ? words.slice(words.includes("--") ? words.indexOf("--") + 1 : words.length) : words;
-  const found = fromWords(words);
-  const isRemote = program.length === 0 ? found.url !== undefined : program.some((word) => BRIDGE.test(word));
-  if (isRemote) {
-    const name = addsToHost ? words[words.indexOf(found.url as string) - 1] : undefined;
-    return { name: name && /^\w[\w-]*$/.test(name) ? name : undefined, ...found };
-  }
-  if (addsToHost || /^(npx|uvx?|node|python3?|docker|bunx|deno|pipx|pnpm)$/.test(words[0] ?? ""))
-    throw stdio((program.length > 0 ? program : words.slice(3)).slice(0, 3).join(" "));
-  throw refusal(WAYS);
+  if (words[1] === "mcp" && /^add(-json)?$/.test(words[2] ?? "")) return readAddCommand(words.slice(3));
+  if (!/^(npx|uvx?|node|python3?|docker|bunx|deno|pipx|pnpm)$/.test(words[0] ?? "")) throw refusal(WAYS);
+  return { name: undefined, ...fromEntry({ command: words }) };
 }
 
 /** `wanted` chooses among a configuration's servers, and `token` goes in place of any Authorization that it has. */
@@ -109,7 +128,7 @@ export function readPasted(given: string, wanted?: string, token?: string): Past
   } = bare
     ? { name: undefined, url: /^https?:/i.test(bare) ? bare : `https://${bare}`, headers: [] }
     : /^[{"/]/.test(text)
-      ? readJson(text.replace(/^(\s*\/\/.*\n)+\s*/, ""), wanted)
+      ? readJson(text.replace(/^((\/\/.*\n|\/\*[\s\S]*?\*\/)\s*)+/, ""), wanted)
       : readCommand(text);
   const bearer = token?.trim().replace(/^Bearer\s+/i, "");
   const all = listed.map(([key, value]): [string, string] => [key.trim(), value.trim()]);

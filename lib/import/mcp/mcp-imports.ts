@@ -122,7 +122,8 @@ export class McpImports {
     const signsIn =
       listing.error?.status === 401 &&
       !isOwn &&
-      made.values.size === 0 &&
+      !made.api.auth &&
+      !pasted.headers.some(([name]) => /^authorization$/i.test(name)) &&
       (await offersOAuth(url, { network, own: services }));
     if (listing.error && !signsIn) throw refusal(listing.error);
     if (signsIn) made = withSignIn(made, url, taken);

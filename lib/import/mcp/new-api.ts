@@ -23,7 +23,13 @@ export interface NewApi {
 /** The client sets these itself. */
 const CLIENTS_HEADERS = /^(accept|content-type|mcp-session-id|mcp-protocol-version)$/i;
 
-const looksLikeKey = (text: string): boolean => /^[\w=-]{24,}$/.test(text) && /\d/.test(text) && /[a-z]/i.test(text);
+const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
+
+/** A locked value is masked in every answer, so an ordinary id must not be taken for a key. */
+const looksLikeKey = (text: string): boolean =>
+  text.length >= 24 &&
+  !/\s/.test(text) &&
+  text.split(/[^a-z\d]+/i).some((run) => run.length >= 16 && /\d/.test(run) && /[a-z]/i.test(run));
 
 export function nameFor({ name, url: { hostname, pathname } }: Pasted): string {
   const labels = /^[\d.]+$|^\[|^localhost$/.test(hostname) ? [] : hostname.split(".");
@@ -58,11 +64,12 @@ export function newApi({ url, headers }: Pasted, name: string, taken: string[], 
     return `{{env.${variable}}}`;
   };
   const path = url.pathname.split("/").map((segment) => {
-    if (isOwn || !looksLikeKey(segment)) return segment;
+    const text = decoded(segment);
+    if (isOwn || !(looksLikeKey(text) || UUID.test(text) || isCredential("", text, "path"))) return segment;
     made.warnings.push(
       "A part of the URL's path looks like a key. It is kept as a secret, but a path cannot be locked.",
     );
-    return secret("path", segment);
+    return secret("path", text);
   });
   const query = url.search
     .slice(1)
@@ -70,7 +77,8 @@ export function newApi({ url, headers }: Pasted, name: string, taken: string[], 
     .filter(Boolean)
     .map((pair) => {
       const [[key, value] = ["", ""]] = new URLSearchParams(pair);
-      const isSecret = value && (isCredential(key, value, "query") || looksLikeKey(value));
+      const isSecret =
+        value && (isCredential(key, value, "query") || looksLikeKey(decoded(pair.slice(pair.indexOf("=") + 1))));
       return isSecret ? `${pair.split("=", 1)[0]}=${secret(key, value, { query: key })}` : literal(pair);
     });
   made.api.baseUrl = url.origin + path.join("/") + (query.length > 0 ? `?${query.join("&")}` : "");

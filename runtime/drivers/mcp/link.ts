@@ -3,7 +3,7 @@ import { StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { limits, mebibytes } from "../../definition/limits";
 import type { McpCall } from "../../handlers/mcp/driver";
 
-const [LISTEN_MS, CLOSE_MS] = [500, 2_000];
+const [LISTEN_MS, CLOSE_MS] = [5_000, 2_000];
 const MOST_BYTES = limits.resultBytes;
 
 export const CLOSED_EARLY = {

@@ -76,6 +76,7 @@ export async function serveOverStdio(packaged: PackagedServer, timeoutMs: number
   do await sleep(50);
   while (runtime.openCalls > 0 && Date.now() < deadline);
   await served.tasks?.close();
+  await runtime.mcpServers.close();
   await connection.close();
   // A handler's timer or open connection must not keep the process alive.
   output.end(() => process.exit(0));

@@ -36,6 +36,8 @@ export interface McpCall {
   inputSchema?: JsonSchema;
   meta: JsonObject;
   signal: AbortSignal;
+  /** A 2025-era client can also cancel while it is being asked, when `signal` no longer counts. */
+  cancelled?: AbortSignal;
   /** Signs a request in as this call's caller, and sends it. */
   send(url: URL, init: RequestInit): Promise<Response>;
   onProgress(progress: number, total?: number, message?: string): void;
@@ -50,5 +52,5 @@ export interface McpPool {
 }
 
 export interface McpDriver {
-  openPool(): McpPool;
+  openPool(mostConnections: number): McpPool;
 }

@@ -43,5 +43,5 @@ export const mcpKind: HandlerKind<McpHandler> = {
     ...Object.entries(inputs).map(([theirs, ours]): NamingField => ["input", ours, "inputs", theirs]),
   ],
   faults: (handler, list) => mcpFaults(handler, list.slice(0, -1) as "tool"),
-  run: (handler, args, context, { mcpServers }, item) => mcpServers.run(handler, args, context, item),
+  run: (handler, args, context, { mcpServers }, item, uri) => mcpServers.run(handler, args, context, item, uri),
 };

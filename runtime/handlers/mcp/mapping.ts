@@ -6,7 +6,7 @@ import { listsItsFields, propertiesOf } from "../../definition/arguments";
 import type { McpResult } from "../../definition/authoring";
 import { isObject, type JsonObject } from "../../definition/json";
 import { asData, observe } from "../../definition/saved-test";
-import type { Item, JsonSchema, McpHandler, Prompt, Resource, Tool } from "../../definition/types";
+import type { Definition, Item, JsonSchema, McpHandler, Prompt, Resource, Tool } from "../../definition/types";
 import { CallFailure } from "../../server/failure";
 import { ExactResult } from "../../server/results";
 import type { McpRequest } from "./driver";
@@ -28,14 +28,17 @@ function declaredIn(item: Item): string[] | undefined {
 const expanded = (template: string, values: JsonObject): string =>
   template.includes("{") ? parseTemplate(template).expand(values as never) : template;
 
-export function requestFor(handler: McpHandler, args: JsonObject, item: Item): McpRequest {
+export function requestFor(handler: McpHandler, args: JsonObject, item: Item, uri?: string): McpRequest {
   const [{ tool, resource, prompt, lists }, declared] = [handler, declaredIn(item)];
   const values = underTheirNames(
     handler,
     Object.entries(args).filter(([name]) => declared?.includes(name) ?? true),
   );
   if (lists) return { method: "list", params: {} };
-  if (resource !== undefined) return { method: "resources/read", params: { uri: expanded(resource, values) } };
+  // Filling a template again would change how the URI is escaped.
+  const isSame = resource === (item as Resource).uriTemplate && !handler.inputs;
+  if (resource !== undefined)
+    return { method: "resources/read", params: { uri: (isSame && uri) || expanded(resource, values) } };
   return {
     method: tool === undefined ? "prompts/get" : "tools/call",
     params: { name: tool ?? prompt, arguments: values },
@@ -55,14 +58,16 @@ function ownResult({ ttlMs: _ttl, cacheScope: _scope, resultType: _type, _meta, 
   return meta.length > 0 ? { ...result, _meta: Object.fromEntries(meta) } : result;
 }
 
+/** The URI that this server has for one of the other's resources. */
+export function addressOf({ resources = [] }: Definition, api: string, theirs: string): string {
+  const found = resources.find(
+    ({ handler }) => handler.type === "mcp" && handler.api === api && handler.resource === theirs,
+  );
+  return found?.uri ?? theirs;
+}
+
 /** Gives what a code handler would return for that result. */
-export function valueFor(
-  result: JsonObject,
-  { params }: McpRequest,
-  handler: McpHandler,
-  args: JsonObject,
-  item: Item,
-): unknown {
+export function valueFor(result: JsonObject, handler: McpHandler, ownUri: (theirs: string) => string): unknown {
   if (handler.lists) return JSON.stringify(result);
   if (handler.select && !result.isError) {
     const data = asData(observe(result).value);
@@ -72,10 +77,12 @@ export function valueFor(
     return jmespath.search(data, handler.select);
   }
   const own = ownResult(result);
-  if (Array.isArray(own.contents)) {
-    const { uri, uriTemplate = "" } = item as Resource;
-    const asked = uri ?? expanded(uriTemplate, args);
-    own.contents = own.contents.map((each) => (each.uri === params.uri ? { ...each, uri: asked } : each));
-  }
+  const readdressed = (part: JsonObject): JsonObject =>
+    typeof part.uri === "string" ? { ...part, uri: ownUri(part.uri) } : part;
+  if (Array.isArray(own.contents)) own.contents = own.contents.map(readdressed);
+  if (Array.isArray(own.content))
+    own.content = own.content.map((block) =>
+      block.type === "resource" ? { ...block, resource: readdressed(block.resource) } : readdressed(block),
+    );
   return new ExactResult(own as McpResult);
 }

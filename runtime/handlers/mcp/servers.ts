@@ -2,9 +2,9 @@ import { createHash } from "node:crypto";
 import type { JsonObject } from "../../definition/json";
 import { shorten } from "../../definition/mask";
 import { requestScope } from "../../definition/template";
-import type { Item, McpHandler, Tool } from "../../definition/types";
+import { type Definition, type Item, type McpHandler, servedItems, type Tool } from "../../definition/types";
 import { knownTexts, routeFetch } from "../../outbound/outbound";
-import { CALL_INFO, CALL_META } from "../../server/audience";
+import { CALL_INFO, CALL_REQUEST } from "../../server/audience";
 import { currentCall, inCallScope } from "../../server/call-scope";
 import type { HandlerContext } from "../../server/context";
 import { blockedHost, CallFailure } from "../../server/failure";
@@ -12,12 +12,13 @@ import type { Drivers } from "../drivers";
 import type { Upstream } from "../http/upstream";
 import type { McpCall, McpPool, McpReply, McpRequest } from "./driver";
 import { targetOf } from "./kind";
-import { requestFor, theirInputs, valueFor } from "./mapping";
+import { addressOf, requestFor, theirInputs, valueFor } from "./mapping";
 import { askable, converse } from "./questions";
 
 /** In a request's `_meta`, it marks each handler that the call has passed through. */
 const VIA = "dev.mortise/via";
 const MOST_HOPS = 8;
+const [MOST_CONNECTIONS, CONNECTIONS_IN_ALL] = [64, 112];
 const QUOTED_CHARACTERS = 2_000;
 const NOT_FOUND = [-32602, -32002];
 
@@ -35,6 +36,7 @@ function failureOf(
 
 /** Runs a definition's `mcp` handlers. */
 export class McpServers {
+  readonly #definition: Definition;
   readonly #drivers: Drivers;
   readonly #upstream: Upstream;
   readonly #stateKey: Uint8Array;
@@ -42,21 +44,30 @@ export class McpServers {
   readonly #pools = new Map<string, Promise<McpPool>>();
   readonly #marks = new Map<McpHandler, string>();
 
-  constructor(drivers: Drivers, upstream: Upstream, stateKey: Uint8Array, isReplayed = false) {
+  constructor(definition: Definition, drivers: Drivers, upstream: Upstream, stateKey: Uint8Array, isReplayed = false) {
     this.#drivers = drivers;
+    this.#definition = definition;
     this.#upstream = upstream;
     this.#stateKey = stateKey;
     this.#isReplayed = isReplayed;
   }
 
-  async run(handler: McpHandler, args: JsonObject, context: HandlerContext, item: Item): Promise<unknown> {
-    const [first, meta] = [requestFor(handler, args, item), { [VIA]: this.#via(handler, context) }];
+  async run(
+    handler: McpHandler,
+    args: JsonObject,
+    context: HandlerContext,
+    item: Item,
+    uri?: string,
+  ): Promise<unknown> {
+    const [first, meta] = [requestFor(handler, args, item, uri), { [VIA]: this.#via(handler, context) }];
     const onlyReads = handler.tool === undefined || (item as Tool).annotations?.readOnlyHint === true;
     const inputSchema = handler.tool === undefined ? undefined : theirInputs(handler, item);
     const reply = await converse(first, onlyReads, context, (request) =>
       this.#send(handler.api, request, context, { meta, inputSchema }),
     );
-    if ("result" in reply) return valueFor(reply.result, first, handler, args, item);
+    const ownUri = (theirs: string): string =>
+      (theirs === first.params.uri && uri) || addressOf(this.#definition, handler.api, theirs);
+    if ("result" in reply) return valueFor(reply.result, handler, ownUri);
     if (handler.lists) return JSON.stringify(reply);
     throw failureOf(handler, reply.error);
   }
@@ -67,7 +78,7 @@ export class McpServers {
 
   /** A mark is the same in each of a server's sandboxes, and tells another server nothing. */
   #via(handler: McpHandler, context: HandlerContext): string[] {
-    const given = context[CALL_META]?.[VIA];
+    const given = Object(context[CALL_REQUEST]._meta)[VIA];
     const before = Array.isArray(given) ? given.map((each) => String(each).slice(0, 16)) : [];
     const mark =
       this.#marks.get(handler) ??
@@ -116,6 +127,7 @@ export class McpServers {
           caller: JSON.stringify([caller, connections, capabilities]),
           capabilities,
           signal: context.signal,
+          cancelled: context.client.protocolVersion < "2026" ? context[CALL_REQUEST].signal : undefined,
           send,
           onProgress: context.progress,
           onLog: context.log,
@@ -146,10 +158,18 @@ export class McpServers {
     return reply;
   }
 
+  /** A connection can hold two of a sandbox's locked requests, so each server gets a share that leaves the others theirs. */
+  #mostConnections(): number {
+    const apis = new Set(
+      servedItems(this.#definition).flatMap(({ item: { handler } }) => (handler.type === "mcp" ? [handler.api] : [])),
+    );
+    return Math.max(2, Math.min(MOST_CONNECTIONS, Math.floor(CONNECTIONS_IN_ALL / apis.size)));
+  }
+
   #pool(api: string): Promise<McpPool> {
     const { mcp } = this.#drivers;
     if (!mcp) throw new Error("This server was built without the MCP client.");
-    const pool = this.#pools.get(api) ?? mcp().then((driver) => driver.openPool());
+    const pool = this.#pools.get(api) ?? mcp().then((driver) => driver.openPool(this.#mostConnections()));
     this.#pools.set(api, pool);
     return pool;
   }

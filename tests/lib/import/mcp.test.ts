@@ -23,6 +23,9 @@ test.each([
     "VS Code's settings",
     JSON.stringify({ "editor.tabSize": 2, mcp: { servers: { desk: { type: "http", ...ENTRY } } } }),
   ],
+  ["a block comment first", `/* ours */\n${CLEAN}`],
+  ["options after the name", `claude mcp add desk --transport http -s user ${ADDRESS} -H "Authorization: ${BEARER}"`],
+  ["add-json", `claude mcp add-json desk '${JSON.stringify(ENTRY)}'`],
   ["one member alone", `"desk": ${JSON.stringify(ENTRY)},`],
   [
     "another word for the URL",
@@ -48,6 +51,7 @@ test.each([
     /the program npx -y server-files.*stdio.*give its URL/,
   ],
   ['{"command": "docker", "args": ["run", "-e", "API=https://api.example.com"]}', /the program docker/],
+  ["claude mcp add pg npx server-pg --base-url https://api.example.com", /the program npx server-pg/],
   ["uvx mcp-server-fetch", /the program uvx mcp-server-fetch/],
   ["claude mcp add db -- npx server-db https://db.example.com", /the program npx server-db/],
   ['{"mcpServers": {"a": {"url": "https://a.example"}, "b": {"command": "x"}}}', /several servers/],
@@ -81,6 +85,28 @@ test("credentials are locked to where they were, and all else stays as it is", (
     { value: "t-123456", lock: { hosts, header: "authorization" } },
   ]);
   expect(warnings).toHaveLength(1);
+});
+
+test("a key is found whatever its alphabet, and an id is left alone", () => {
+  const key = "c2VjcmV0LTAxMjM0NTY3ODk/+YWJj==";
+  const headers = { "X-Pat": `ab.${key}`, "X-Tenant": "0f8fad5b-d9cb-469f-a165-70867728950e" };
+  const { api, values } = newApi(
+    readPasted(
+      JSON.stringify({
+        url: `https://a.example/${encodeURIComponent(key)}/mcp?config=${encodeURIComponent(key)}`,
+        headers,
+      }),
+    ),
+    "a",
+    [],
+    false,
+  );
+  expect([...values.values()].map(({ value }) => value)).toEqual([key, key, `ab.${key}`]);
+  expect(api.headers["X-Tenant"]).toBe(headers["X-Tenant"]);
+  expect(read(`claude mcp add a ${ADDRESS} -H "A: 1" "B: 2"`).headers).toEqual([
+    ["A", "1"],
+    ["B", "2"],
+  ]);
 });
 
 test("any header is sent as it was pasted, and any text is read or refused in words", () => {

@@ -50,8 +50,8 @@ afterAll(async () => {
   removeDir(installed.dir);
 });
 
-async function clientOf(era, endpoint) {
-  const client = answeringClient(era, ANSWERS);
+async function clientOf(era, endpoint, answers = ANSWERS) {
+  const client = answeringClient(era, answers);
   await client.connect(httpTransport(era, endpoint));
   onTestFinished(() => client.close());
   return client;
@@ -74,7 +74,12 @@ describe.each(["hosted", "exported"].flatMap((place) => ERAS.map((era) => [place
   "%s, for a %s client",
   (place, era) => {
     test("server-everything gives each kind of content as it does directly", async () => {
-      const [wrapped, itself] = [await clientOf(era, places[place]), await clientOf("legacy", everything)];
+      // It would ask for roots by itself, at a moment that no test can foresee.
+      const { "roots/list": _, ...answers } = ANSWERS;
+      const [wrapped, itself] = [
+        await clientOf(era, places[place], answers),
+        await clientOf("legacy", everything, answers),
+      ];
       for (const [name, args] of [
         ["echo", { message: "Grüße {{env.INNER_TOKEN}}" }],
         ["get-sum", { a: 2, b: 3.5 }],
