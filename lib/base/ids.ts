@@ -10,8 +10,16 @@ export function firstIdAt(time: number): string {
 
 export const timeOfId = (id: string): number => Number.parseInt(id.slice(0, 9), 36);
 
-/** Makes an id that sorts by time, for an entry of the call log or the audit trail. */
-export function newId(): string {
+/** Many calls begin in one millisecond, and writing a time out would take a fortieth of each. */
+let latest = { time: 0, prefix: "", at: "" };
+
+/** Makes an id that sorts by time, and gives that time in ISO form. */
+export function newStamp(): { id: string; at: string } {
+  const time = Date.now();
+  if (time !== latest.time) latest = { time, prefix: firstIdAt(time), at: new Date(time).toISOString() };
   counter = (counter + 1) % 36 ** 5;
-  return firstIdAt(Date.now()) + counter.toString(36).padStart(5, "0") + PROCESS;
+  return { id: latest.prefix + counter.toString(36).padStart(5, "0") + PROCESS, at: latest.at };
 }
+
+/** Makes an id that sorts by time, for an entry of a log. */
+export const newId = (): string => newStamp().id;

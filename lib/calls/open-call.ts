@@ -1,4 +1,4 @@
-import { newId, timeOfId } from "@/lib/base/ids";
+import { newStamp } from "@/lib/base/ids";
 import type { Frame } from "@/runtime/bundle/interface";
 import { limits } from "@/runtime/definition/limits";
 import type { ConsoleLine, Trace } from "@/runtime/server/call";
@@ -25,7 +25,7 @@ function timingOf(
   return {
     startMs: startMs && tenths(startMs),
     queueMs: tenths(Math.max(0, durationMs - handlerMs - (startMs ?? 0))),
-    handlerMs: tenths(handlerMs),
+    handlerMs,
     requestsMs: sumOf(requests),
     sqlMs: sumOf(steps?.filter(({ type }) => type === "sql")),
   };
@@ -33,7 +33,9 @@ function timingOf(
 
 /** Gathers a call's entry while the call runs. The first trace that it hears settles it. */
 export class OpenCall {
-  readonly id = newId();
+  /** Filters and causes read a call's time from its id, so both come from one reading of the clock. */
+  readonly #stamp = newStamp();
+  readonly id = this.#stamp.id;
   readonly #started = performance.now();
   readonly #facts: CallFacts;
   readonly #console: ConsoleLine[] = [];
@@ -88,8 +90,7 @@ export class OpenCall {
     const { endpoint, version, method, name, caller, client, arguments: args, ranAs } = this.#facts;
     const entry: CallEntry = {
       id: this.id,
-      // Filters and causes read a call's time from its id, so the clock is not read a second time.
-      at: new Date(timeOfId(this.id)).toISOString(),
+      at: this.#stamp.at,
       endpoint,
       version,
       method,

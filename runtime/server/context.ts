@@ -104,7 +104,7 @@ export function createContext(
   const env = personal.length === 0 ? shared.env : withPersonal(shared.env, personal, exchange);
   const requireCaller = ((field, options) =>
     callerValue(exchange, field, options?.orEmpty)) as HandlerContext["requireCaller"];
-  const [scope, forRequests] = [scopeOf({ env, requireCaller }), requestScope({ env, requireCaller })];
+  const source = { env, requireCaller };
   // Sending fails once the client has gone, which is no fault of the handler's.
   const quietly = (sending: Promise<void>): void => void sending.catch(() => {});
   // The client has already heard what a restarted handler says on its way back to its question.
@@ -162,8 +162,9 @@ export function createContext(
     },
     http: {
       request: (given: HttpRequest) =>
-        round.over ? never<never>() : (upstream.request(given, forRequests, signal) as Promise<never>),
-      response: (given) => (round.over ? never() : (upstream.response(given, forRequests, signal) as Promise<never>)),
+        round.over ? never<never>() : (upstream.request(given, requestScope(source), signal) as Promise<never>),
+      response: (given) =>
+        round.over ? never() : (upstream.response(given, requestScope(source), signal) as Promise<never>),
       segment: pathSegment,
       encode: queryValue,
     },
@@ -176,7 +177,7 @@ export function createContext(
       if (options?.session) exchange.isPersonal = true;
       return round.over
         ? never()
-        : (databases.query({ ...options, connection, query }, values, scope, signal) as Promise<never>);
+        : (databases.query({ ...options, connection, query }, values, scopeOf(source), signal) as Promise<never>);
     },
     notify: {
       resourceUpdated: (uri) => publish({ kind: "resource_updated", uri: String(uri) }),

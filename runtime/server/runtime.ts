@@ -165,7 +165,7 @@ export class Runtime {
       }
       throw new CallError(failure, errorData);
     } finally {
-      trace.handlerMs = performance.now() - began;
+      trace.handlerMs = Math.round((performance.now() - began) * 10) / 10;
       if (exchange.isPersonal) trace.personal = true;
       if (exchange.task) Object.assign(trace, exchange.task);
       const requests = watch?.finish();

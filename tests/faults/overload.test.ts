@@ -1,5 +1,7 @@
 // More comes than a server can take. `npm run soak` runs these at their full counts, and `npm run bench` has the rates.
 
+import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { codeTools } from "../support/api";
 import { callOnce, modernRequest, textOf } from "../support/clients";
@@ -16,6 +18,7 @@ const tools = codeTools({
   life: "return Deno.args.at(-1);",
   large: 'await new Promise((done) => setTimeout(done, 10)); return "x".repeat(10_000_000);',
   spin: "while (true) {}",
+  hang: "await new Promise(() => {});",
   busy: 'for (const end = Date.now() + 250; Date.now() < end; ); return "done";',
   count: 'return ctx.store.update("count", ([all, late] = [0, 0]) => [all + 1, late + Number(ctx.signal.aborted)]);',
   counted: 'return ctx.store.get("count");',
@@ -146,3 +149,25 @@ test("a call that has ended starts no write to the store", async () => {
   expect(counted - succeeded).toBeLessThanOrEqual(timedOut);
   expect(succeeded).toBeGreaterThan(0);
 });
+
+test("an endpoint takes 4,000 open calls, refuses the next at once, and takes more when those have gone", async () => {
+  const server = await published({ timeoutMs: 120_000 });
+  const sockets = [];
+  onTestFinished(() => {
+    for (const socket of sockets) socket.destroy();
+  });
+  const request = modernRequest("tools/call", { name: "hang" });
+  while (sockets.length < 4_000)
+    sockets.push(...(await Promise.all(Array.from({ length: 100 }, () => rawRequest(server.live, request)))));
+  // A call that comes before the last of those is read would wait in the sandbox, so this one is given up soon.
+  const refusal = async () => {
+    const socket = await rawRequest(server.live, modernRequest("tools/call", { name: "life" }));
+    const [answer] = await Promise.race([once(socket, "data"), sleep(2_000, [""])]);
+    socket.destroy();
+    if (!String(answer).includes(" 503 ")) sockets.push(await rawRequest(server.live, request));
+    return String(answer);
+  };
+  await expect.poll(refusal, { timeout: 40_000 }).toMatch(/^HTTP\/1.1 503.*already has 4,000 calls/s);
+  for (const socket of sockets) socket.destroy();
+  await expect.poll(() => server.life().catch(String), { timeout: 40_000 }).toBe(server.firstLife);
+}, 180_000);
