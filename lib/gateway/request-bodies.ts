@@ -8,8 +8,6 @@ import { readBody } from "@/runtime/http/read-body";
 /** A request of up to this size is never refused for lack of room, so large ones cannot keep the others out. */
 const SMALL_BYTES = 16 * 1024;
 const [SERVER_BYTES, TOTAL_BYTES] = [16 * limits.requestBytes, 40 * limits.requestBytes];
-/** A client that sends nothing for this long in the middle of a large body loses its connection. */
-const STALLED_MS = 30_000;
 
 export interface Posted {
   text: string;
@@ -68,7 +66,7 @@ export class RequestBudget {
 export async function readPosted(request: IncomingMessage, reservation: Reservation): Promise<Posted> {
   const declared = Number(request.headers["content-length"] ?? Number.NaN);
   const mayBeLarge = !(declared <= SMALL_BYTES);
-  if (mayBeLarge) request.socket.setTimeout(STALLED_MS);
+  if (mayBeLarge) request.socket.setTimeout(limits.unsentMs);
   const read =
     declared <= limits.requestBytes && !reservation.fits(declared)
       ? "no_room"

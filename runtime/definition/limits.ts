@@ -20,6 +20,8 @@ export const limits = {
   /** The answers that one process holds for clients which read slowly, and how long a client may read nothing. */
   unreadBytes: 192 * MiB,
   unreadMs: 30_000,
+  /** A client that sends nothing for this long in the middle of a large request loses its connection. */
+  unsentMs: 30_000,
   /** What one notification stream may leave unread. */
   unreadStreamBytes: 1 * MiB,
   buildMs: 30_000,

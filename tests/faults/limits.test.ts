@@ -1,5 +1,7 @@
 // Each limit of the studio's, just under it and far over it. handlers.test.ts has a sandbox far over its memory.
 
+import { once } from "node:events";
+import { request } from "node:http";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { beforeAll, describe, expect, inject, onTestFinished, test, vi } from "vitest";
@@ -7,6 +9,7 @@ import { readConfig } from "@/lib/base/config";
 import { firstIdAt } from "@/lib/base/ids";
 import { CallLog } from "@/lib/calls/call-log";
 import { openDatabase } from "@/lib/db/database";
+import { RequestBudget, readPosted } from "@/lib/gateway/request-bodies";
 import { sandboxSpec } from "@/lib/hosting/spec";
 import { runNpm } from "@/lib/packages/npm";
 import { StartFailure } from "@/lib/sandbox/endings";
@@ -225,6 +228,18 @@ describe("time", () => {
     const failure = await pool.withTemporary("real", spec, async () => {}).catch((error) => error);
     expect(failure).toBeInstanceOf(StartFailure);
     expect(failure.message).toMatch("did not finish loading within 1 s");
+  });
+
+  test("for silence in the middle of a large request", async () => {
+    lower("unsentMs", 100);
+    let reading;
+    const server = await loopbackServer((incoming) => {
+      reading = readPosted(incoming, new RequestBudget().reserveFor("a")).catch((error) => error.message);
+    });
+    const upload = request(server.url, { method: "POST", headers: { "content-length": MiB } });
+    upload.write("x".repeat(MiB / 2));
+    expect(await once(upload, "error")).toMatchObject([{ code: "ECONNRESET" }]);
+    expect(await reading).toBe("The request was cut short.");
   });
 
   test("for an install", async () => {
