@@ -15,7 +15,7 @@ import { Turns } from "./turns";
 /** Serves one definition. A sandbox, an exported package, a saved test and the gateway's lists all go through this. */
 export class Dispatcher {
   readonly served: Served;
-  readonly #sdk: SdkPath;
+  readonly #sdk: Pick<SdkPath, "serve">;
   readonly #shortcut: Shortcut | undefined;
   readonly #turns = new Turns();
   /** The open POSTs of each 2025-era session, which a later POST may cancel or answer. */
@@ -23,9 +23,10 @@ export class Dispatcher {
   /** The first page of each list as the SDK worded it, by era and method. */
   readonly #lists = new Map<string, Promise<string | undefined>>();
 
-  constructor(served: Served) {
+  /** `sdk` serves what the shortcut does not take. Over stdio, that is the connection's own server. */
+  constructor(served: Served, sdk: Pick<SdkPath, "serve"> = new SdkPath(served)) {
     this.served = served;
-    this.#sdk = new SdkPath(served);
+    this.#sdk = sdk;
     this.#shortcut = served.runtime && new Shortcut(served.runtime);
   }
 

@@ -66,7 +66,7 @@ export interface Exchange {
   task?: Pick<Trace, "task"> & { outcome?: "started" };
 }
 
-/** From a modern request's `_meta`, or an HTTP session, or else the handshake that `server` saw. */
+/** Reads the client from a modern request's `_meta`, or from its session, or else from the handshake that `server` saw. */
 export function clientOf(meta: object | undefined, info: CallInfo, server?: Server): HandlerContext["client"] {
   const envelope = meta as Record<string, unknown> | undefined;
   return {
@@ -132,7 +132,7 @@ export function createContext(
     log(level, data) {
       const severity = LOGGING_LEVELS.indexOf(level);
       if (severity === -1) throw new TypeError(`ctx.log takes a level first: one of ${LOGGING_LEVELS.join(", ")}.`);
-      // The SDK knows a modern request's level and a stdio connection's, but not an HTTP session's.
+      // A session's level is applied here, and a modern request's own level by `request.log`.
       if (severity < LOGGING_LEVELS.indexOf(info.session?.logLevel ?? "debug")) return;
       const json = JSON.stringify(data ?? null, (_key, value) => (typeof value === "string" ? mask(value) : value));
       if (!isMuted()) quietly(request.log(level, JSON.parse(json)));

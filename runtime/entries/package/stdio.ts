@@ -6,9 +6,9 @@ import { PassThrough, Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { InMemoryServerEventBus, type McpServer } from "@modelcontextprotocol/server";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
-import { createSdkServer } from "../../dispatch/sdk-server";
 import { notificationFor } from "../../http/legacy-streams";
-import { localCaller, openServer, type PackagedServer, report, reportFailure, surviveStrayErrors } from "./server";
+import { localCaller, openServer, type PackagedServer, report, surviveStrayErrors } from "./server";
+import { StdioCalls } from "./stdio-calls";
 
 /** How long calls that are under way may go on after the input has closed. */
 const LAST_CALLS_MS = 2_000;
@@ -56,14 +56,13 @@ export async function serveOverStdio(packaged: PackagedServer, timeoutMs: number
   // The SDK drops unanswered requests when its input ends, so it is not told until they have had their time.
   const input = process.stdin.pipe(new PassThrough(), { end: false });
   const transport = new StdioServerTransport(input, output);
+  // The SDK asks for a second server if a client probes for the modern era and then opens with the other.
+  let calls: StdioCalls | undefined;
   const connection = serveStdio(
     ({ era }) => {
-      const server = createSdkServer(served, { caller: localCaller(process.env), timeoutMs }, (request) => ({
-        request,
-        trace: reportFailure,
-      }));
-      bridgeEvents(server, bus, era);
-      return server;
+      calls = new StdioCalls(served, { caller: localCaller(process.env), timeoutMs }, era);
+      bridgeEvents(calls.mcp, bus, era);
+      return calls.mcp;
     },
     { transport, onerror: (error) => report(runtime.mask(error.message)) },
   );
@@ -74,7 +73,8 @@ export async function serveOverStdio(packaged: PackagedServer, timeoutMs: number
   await Promise.race([once(process.stdin, "end"), once(input, "pause")]);
   const deadline = Date.now() + LAST_CALLS_MS;
   do await sleep(50);
-  while (runtime.openCalls > 0 && Date.now() < deadline);
+  while ((runtime.openCalls > 0 || calls?.openCalls) && Date.now() < deadline);
+  calls?.cancelAll();
   await served.tasks?.close();
   await runtime.mcpServers.close();
   await connection.close();

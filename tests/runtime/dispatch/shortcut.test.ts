@@ -150,7 +150,7 @@ describe("at revision 2026-07-28", () => {
 describe.each(["2025-11-25", "2025-03-26"])("at revision %s", (protocolVersion) => {
   const clientInfo = { name: "test", version: "1.0.0" };
 
-  /** The SDK alone, with its own handshake, notifications and questions, as an export uses it over stdio. */
+  /** The SDK alone, with its own handshake, notifications and questions. */
   async function bySdkAlone(body, declared, chosen) {
     const [near, far] = InMemoryTransport.createLinkedPair();
     const { runtime } = served;

@@ -1,5 +1,5 @@
 import { request } from "node:http";
-import { afterAll, beforeAll, expect, inject, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, inject, onTestFinished, test } from "vitest";
 import { codeTools, createServer } from "../../support/api";
 import { post, rpc } from "../../support/clients";
 import { exported, installOffline, listening, run } from "../../support/exported";
@@ -25,7 +25,19 @@ beforeAll(async () => {
     { name: "THIRD", default: "3" },
   ];
   const server = await createServer(inject("studio"), {
-    ...codeTools({ printing, hang: "await new Promise(() => {});" }),
+    ...codeTools({
+      printing,
+      hang: "await new Promise(() => {});",
+      large: `globalThis.running = (globalThis.running ?? 0) + 1;
+        const running = globalThis.running;
+        await new Promise((done) => setTimeout(done, 20));
+        globalThis.running--;
+        return String(running).padEnd(1_000_000);`,
+      client: "return ctx.client.protocolVersion;",
+      patient: `console.log("waits " + args.n);
+        await new Promise((done) => ctx.signal.addEventListener("abort", done));
+        console.log("cancelled " + args.n);`,
+    }),
     env,
   });
   installed = await installOffline(await exported(server, "packageName=@team/printer&packageVersion=2.3.4"));
@@ -87,6 +99,63 @@ test("standard output carries only protocol messages, and it exits when its inpu
   ]);
   expect(stderr).toMatch(/at load\nby console\n[\s\S]*by stream\nby descriptor\n/);
   expect(code).toBe(0);
+});
+
+describe.each(["2026-07-28", "2025-06-18"])("over stdio at revision %s", (protocolVersion) => {
+  const isModern = protocolVersion >= "2026";
+  const envelope = {
+    "io.modelcontextprotocol/protocolVersion": protocolVersion,
+    "io.modelcontextprotocol/clientCapabilities": {},
+  };
+  const call = (id, params) => rpc("tools/call", { ...params, ...(isModern && { _meta: envelope }) }, id);
+
+  /** Sends the handshake and the messages in one write. */
+  function piped(...messages) {
+    const started = spawnMortise([], { command: [installed.command], env: ENV });
+    onTestFinished(() => started.child.kill());
+    const send = (...more) => started.child.stdin.write(more.map((each) => `${JSON.stringify(each)}\n`).join(""));
+    const hello = rpc("initialize", { protocolVersion, capabilities: {}, clientInfo: { name: "a", version: "1" } }, 0);
+    send(...(isModern ? [] : [hello]), ...messages);
+    const lines = () => started.stdout.split("\n").slice(isModern ? 0 : 1, -1);
+    return { started, send, replies: () => lines().map((line) => JSON.parse(line)) };
+  }
+
+  test("a crowd of large calls takes turns", async () => {
+    const { replies } = piped(...Array.from({ length: 40 }, (_, index) => call(index + 1, { name: "large" })));
+    await expect.poll(() => replies().length, { interval: 300 }).toBe(40);
+    const running = replies().map(({ result }) => Number(result.content[0].text));
+    expect(Math.max(...running)).toBeGreaterThan(1);
+    expect(Math.max(...running)).toBeLessThanOrEqual(17);
+  });
+
+  test("ordinary, unusual and malformed calls are each answered under their own id", async () => {
+    const { replies } = piped(
+      call(1, { name: "client" }),
+      call("b", { name: "client", extra: 1 }),
+      call(3, { name: 5 }),
+    );
+    await expect.poll(() => replies().length).toBe(3);
+    expect(Object.fromEntries(replies().map(({ id, result, error }) => [id, result?.content ?? error.code]))).toEqual({
+      1: [{ type: "text", text: protocolVersion }],
+      b: [{ type: "text", text: protocolVersion }],
+      3: -32602,
+    });
+  });
+
+  test("a cancelled call is told so and gets no reply, whether it is ordinary or not", async () => {
+    const { started, send, replies } = piped(
+      call(1, { name: "patient", arguments: { n: 1 } }),
+      call(2, { name: "patient", arguments: { n: 2 }, extra: 1 }),
+    );
+    await expect.poll(() => started.stderr).toMatch(/waits 1\n[\s\S]*waits 2\n/);
+    for (const requestId of [2, 1]) {
+      expect(started.stderr).not.toContain(`cancelled ${requestId}`);
+      send({ jsonrpc: "2.0", method: "notifications/cancelled", params: { requestId } });
+      await expect.poll(() => started.stderr).toContain(`cancelled ${requestId}`);
+    }
+    send(call(3, { name: "client" }));
+    await expect.poll(() => replies().map(({ id }) => id)).toEqual([3]);
+  });
 });
 
 test("over HTTP it binds to loopback, and checks the token, Host, Origin and size", async () => {
