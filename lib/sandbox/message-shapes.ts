@@ -147,10 +147,13 @@ const outbound: z.ZodType<Outbound> = z.discriminatedUnion("type", [
   }),
 ]);
 
+/** Every call sends at least two messages, so the check is compiled. */
+const compiled = z.compile(outbound, { strict: true });
+
 /** The author's code shares the sender's process, so nothing in a message is trusted. A malformed one gives undefined. */
 export function parseMessage(json: string): Outbound | undefined {
   try {
-    return outbound.parse(JSON.parse(json));
+    return compiled.parse(JSON.parse(json));
   } catch {
     return undefined;
   }

@@ -117,8 +117,6 @@ export function createContext(
     signal,
     caller: info.caller,
     requireCaller,
-    [CALL_INFO]: info,
-    [CALL_REQUEST]: request,
     client: exchange.client,
     result: (result) => new ExactResult(result),
     progress(progress, total, message) {
@@ -188,5 +186,8 @@ export function createContext(
         publish({ kind: `${list}_list_changed` });
       },
     },
+    // Computed keys stand last, because V8 adds each member that follows one by a slow path.
+    [CALL_INFO]: info,
+    [CALL_REQUEST]: request,
   };
 }

@@ -29,8 +29,11 @@ function rulesOf(tool: Tool): NonNullable<ReturnType<typeof rules.get>> {
   return found;
 }
 
+const isScalar = (value: unknown): boolean => Object(value) !== value;
+
 function withDefaults({ inputSchema }: Tool, given: JsonObject): JsonObject {
-  const args = structuredClone(given);
+  // Most arguments are flat, and structuredClone is among the slowest steps of a call.
+  const args = Object.values(given).every(isScalar) ? { ...given } : structuredClone(given);
   if (inputSchema) fillDefaults(inputSchema, args);
   return args;
 }
