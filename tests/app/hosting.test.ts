@@ -112,7 +112,10 @@ test("the log is filtered and summed, and can leave payloads out", async () => {
     { name: "fine", calls: 2, errors: 0 },
     { name: "bad", calls: 1, errors: 1 },
   ]);
-  expect(spans.at(-1)).toMatchObject(total);
+  // A new span may have begun among these calls, or since.
+  const [earlier, latest] = spans.slice(-2);
+  expect([earlier.calls + latest.calls, earlier.errors + latest.errors]).toEqual([3, 1]);
+  expect([earlier.p95, latest.p95]).toContain(p95);
 
   await server.must("PATCH", "/settings", { logPayloads: false });
   await callOnce(live, "fine", { note: "argument-text" });

@@ -5,11 +5,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { publishAdding } from "../support/load";
 import { sandboxesOf } from "../support/processes";
 import { ROOT, startStudio } from "../support/studio";
+import { baseline } from "./calls";
+import { publishUnlocked, requesting } from "./locks";
 import { compared, median, timed } from "./report";
 import { firstAnswer } from "./starts";
 import { adding } from "./wrk";
 
-const [PAIRS, ROUNDS, STARTS, COUNTS] = [6, 6, 15, [1, 50, 500]];
+const [PAIRS, ROUNDS, STARTS] = [8, 5, 15];
 const to = "the other checkout";
 
 /** Whichever side goes second meets what the first left behind, so the order changes each time. */
@@ -21,36 +23,51 @@ async function withStudios(turn, work) {
   try {
     for (const side of order(turn))
       studios[side] = await startStudio({ env, command: [process.execPath, join(roots[side], "dist/cli.js")] });
-    const published = (count) => Promise.all(studios.map(async (studio) => (await publishAdding(studio, count)).live));
-    return await work(published, studios);
+    return await work(studios);
   } finally {
     await Promise.all(studios.map((studio) => studio.remove()));
   }
 }
 
-async function rates(endpoints, turn) {
-  const [callers, results] = [await Promise.all(endpoints.map(adding)), [[], []]];
-  for (const side of order(turn)) await callers[side].callsPerSecond(3_000);
+async function rates(callers, turn) {
+  const results = [[], []];
+  for (const side of order(turn)) await callers[side].callsPerSecond(5_000);
   for (let round = 0; round < ROUNDS; round++)
     for (const side of order(turn + round)) results[side].push(await callers[side].callsPerSecond(1_000));
   return results.map(median);
 }
 
+const mean = (values) => values.reduce((sum, value) => sum + value) / values.length;
+
+/** Two processes of the same code differ by several percent for as long as they live, so one pair says little. */
+async function compareCalls(api) {
+  const add = (count) => async (studio) => adding((await publishAdding(studio, count)).live);
+  const loads = [
+    ...[1, 50, 500].map((count) => ({ what: `Calls, ${count} tools`, callerOf: add(count), pairs: [] })),
+    {
+      what: "Calls of an HTTP handler",
+      callerOf: async (studio) => requesting((await publishUnlocked(studio, api)).live),
+      pairs: [],
+    },
+  ];
+  for (let turn = 0; turn < PAIRS; turn++)
+    await withStudios(turn, async (studios) => {
+      for (const { callerOf, pairs } of loads) pairs.push(await rates(await Promise.all(studios.map(callerOf)), turn));
+    });
+  for (const { what, pairs } of loads) {
+    const means = [0, 1].map((side) => mean(pairs.map((pair) => pair[side])));
+    compared(what, means, "a second", { least: 1, to });
+    console.log(`  Each pair: ${pairs.map(([ours, theirs]) => (ours / theirs).toFixed(2)).join(", ")}`);
+  }
+}
+
 export async function against() {
   if (!process.env.BENCH_AGAINST) return;
-  // Two processes of the same code differ by several percent for as long as they live, so one pair says little.
-  const pairs = COUNTS.map(() => []);
-  for (let turn = 0; turn < PAIRS; turn++)
-    await withStudios(turn, async (published) => {
-      for (const [index, count] of COUNTS.entries()) pairs[index].push(await rates(await published(count), turn));
-    });
-  for (const [index, count] of COUNTS.entries()) {
-    const means = [0, 1].map((side) => pairs[index].reduce((sum, pair) => sum + pair[side] / PAIRS, 0));
-    compared(`Calls, ${count} tools`, means, "a second", { least: 1, to });
-    console.log(`  Each pair: ${pairs[index].map(([ours, theirs]) => (ours / theirs).toFixed(2)).join(", ")}`);
-  }
-  await withStudios(0, async (published, studios) => {
-    const [endpoints, times] = [await published(50), [[], []]];
+  const api = await baseline("api.mjs");
+  await compareCalls(api).finally(() => api.stop());
+  await withStudios(0, async (studios) => {
+    const endpoints = await Promise.all(studios.map(async (studio) => (await publishAdding(studio, 50)).live));
+    const times = [[], []];
     for (let round = 0; round < STARTS; round++) {
       while (studios.some((studio) => sandboxesOf(studio).length > 0)) await sleep(300);
       for (const side of order(round)) {
