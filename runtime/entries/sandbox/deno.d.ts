@@ -5,7 +5,7 @@ declare namespace Deno {
     write(bytes: Uint8Array): Promise<number>;
   }
   const args: string[];
-  const stdin: { readable: ReadableStream<Uint8Array> };
+  const stdin: { readSync(into: Uint8Array): number | null };
   const stdout: { writable: WritableStream<Uint8Array> };
   const permissions: { revokeSync(permission: { name: "read" | "write" }): unknown };
   function connect(options: { transport: "unix"; path: string }): Promise<Conn>;
