@@ -116,6 +116,9 @@ test("the log is filtered and summed, and can leave payloads out", async () => {
   const [earlier, latest] = spans.slice(-2);
   expect([earlier.calls + latest.calls, earlier.errors + latest.errors]).toEqual([3, 1]);
   expect([earlier.p95, latest.p95]).toContain(p95);
+  // A period that ends now has them all in its last span.
+  const untilNow = await server.must("GET", `/call-stats?endpoint=live&to=${new Date().toISOString()}`);
+  expect(untilNow.spans.at(-1)).toMatchObject(total);
 
   await server.must("PATCH", "/settings", { logPayloads: false });
   await callOnce(live, "fine", { note: "argument-text" });
