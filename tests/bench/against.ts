@@ -7,7 +7,7 @@ import { sandboxesOf } from "../support/processes";
 import { ROOT, startStudio } from "../support/studio";
 import { baseline } from "./calls";
 import { publishUnlocked, requesting } from "./locks";
-import { compared, median, timed } from "./report";
+import { compared, mean, median, timed } from "./report";
 import { firstAnswer } from "./starts";
 import { adding } from "./wrk";
 
@@ -36,8 +36,6 @@ async function rates(callers, turn) {
     for (const side of order(turn + round)) results[side].push(await callers[side].callsPerSecond(1_000));
   return results.map(median);
 }
-
-const mean = (values) => values.reduce((sum, value) => sum + value) / values.length;
 
 /** Two processes of the same code differ by several percent for as long as they live, so one pair says little. */
 async function compareCalls(api) {

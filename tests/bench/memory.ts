@@ -3,7 +3,7 @@ import { createServer } from "../support/api";
 import { adder, addingTools, publishAdding } from "../support/load";
 import { familyMegabytes, privateMegabytes, sandboxesOf } from "../support/processes";
 import { startStudio } from "../support/studio";
-import { compared, figure, median } from "./report";
+import { compared, figure, mean, median } from "./report";
 import { firstAnswer } from "./starts";
 
 /** The most that memory may grow and still be called flat. It rises and falls by about this much between collections. */
@@ -17,8 +17,7 @@ async function idle(studio) {
     await sleep((seconds - waited) * 1000);
     waited = seconds;
     const sizes = sandboxesOf(studio).map(({ pid }) => privateMegabytes(pid));
-    const mean = sizes.reduce((sum, size) => sum + size) / sizes.length;
-    figure(`Private memory of a sandbox that has been idle for ${seconds} s`, mean, "MB", { target: 30 });
+    figure(`Private memory of a sandbox that has been idle for ${seconds} s`, mean(sizes), "MB", { target: 30 });
   }
 }
 

@@ -1,4 +1,5 @@
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+export const mean = (values) => values.reduce((sum, value) => sum + value) / values.length;
 
 export async function timed(work) {
   const start = performance.now();
