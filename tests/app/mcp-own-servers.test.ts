@@ -1,5 +1,6 @@
 import { describe, expect, inject, test } from "vitest";
 import { codeTools, createServer } from "../support/api";
+import { connect, toolReply } from "../support/clients";
 import { addItems, said, wrap } from "../support/mcp-upstreams";
 
 const studio = inject("studio");
@@ -21,6 +22,29 @@ describe("another server of this studio", () => {
     await target.must("PATCH", "/settings", { paused: false });
     await target.must("DELETE", `/keys/${id}`);
     expect(await said(server.draft, "hello")).toMatch(/answered 401\..*revoked/);
+  });
+
+  test("has items whose groups hold from their publish until a rollback", async () => {
+    const target = await inner();
+    const server = await wrap(studio, target.url, { token: (await target.publish()).token });
+    const live = await server.publish();
+    const listed = async () => {
+      const client = await connect("modern", live);
+      return (await client.listTools().finally(() => client.close())).tools.map(({ name }) => name).sort();
+    };
+    const draft = await server.must("GET", "");
+    const limited = (tool) => (tool.name === "hello" ? { ...tool, groups: ["finance"] } : tool);
+    await server.save({ ...draft, tools: draft.tools.map(limited) });
+    expect(await said(live, "hello")).toBe("test");
+
+    await server.must("POST", "/versions", { force: true });
+    expect(await listed()).toEqual(["other"]);
+    expect((await toolReply(live, "hello")).error.message).toBe("Tool hello not found");
+    const { key } = await server.must("POST", "/keys", { label: "named", tools: ["hello"] });
+    expect(await said({ url: live.url, token: key }, "hello")).toBe("test");
+
+    await server.must("PUT", "/live", { number: 1 });
+    expect([await listed(), await said(live, "hello")]).toEqual([["hello", "other"], "test"]);
   });
 
   test("opens nothing but live endpoints, and only to a server that wraps one", async () => {
