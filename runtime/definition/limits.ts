@@ -3,6 +3,8 @@ const MiB = 1024 * 1024;
 /** Limits that hold wherever a server runs. docs/limits.md lists them for users. */
 export const limits = {
   requestBytes: 4 * MiB,
+  /** This is what the official SDKs read of one line, so an export takes as much. */
+  stdioLineBytes: 10 * MiB,
   resultBytes: 16 * MiB,
   definitionBytes: 32 * MiB,
   /** What an imported archive may unpack to, leaving out node_modules. */

@@ -12,6 +12,8 @@ import { Shortcut } from "./shortcut";
 import type { Answer, McpPost, Sink } from "./sink";
 import { Turns } from "./turns";
 
+export type Dispatched = Pick<OpenPost, "cancel" | "fail">;
+
 /** Serves one definition. A sandbox, an exported package, a saved test and the gateway's lists all go through this. */
 export class Dispatcher {
   readonly served: Served;
@@ -31,7 +33,7 @@ export class Dispatcher {
   }
 
   /** Serves a POST and tells `sink` all that comes of it. Call `cancel` on the result if the client goes away. */
-  dispatch(post: McpPost, sink: Sink): { cancel(): void } {
+  dispatch(post: McpPost, sink: Sink): Dispatched {
     const { session, timeoutMs } = post.info;
     const open: OpenPost = new OpenPost(post, sink, () => session && this.#forget(session, open));
     if (session) {

@@ -61,7 +61,7 @@ export class OpenPost {
     else this.turn?.end();
   }
 
-  /** Ends a POST whose handlers have not run, or that could not be served. */
+  /** Ends a POST whose handlers have not run, or that cannot be served to its end. */
   fail(trace: Trace & { message: string }): void {
     if (this.#ended) return;
     for (const index of this.requests.keys()) this.#sink.trace(index, trace);

@@ -52,9 +52,10 @@ export function report(text: string): void {
   process.stderr.write(`${text}\n`);
 }
 
-/** A package has no call log, so a handler's own error goes to standard error with its stack. */
+/** A package has no call log, so a handler's own error, with its stack, and a call that ran out of time go to standard error. */
 export function reportFailure({ outcome, message, stack }: Trace): void {
   if (outcome === "error" && stack) report(`${message}\n${stack}`);
+  else if (message && (outcome === "timeout" || outcome === "refused")) report(message);
 }
 
 /** Throws an InputError that names every missing value. Hosts pass a blank setting as an empty text, so that is unset. */

@@ -6,7 +6,7 @@ import {
   type McpServer,
   type Transport,
 } from "@modelcontextprotocol/server";
-import { Dispatcher } from "../../dispatch/dispatcher";
+import { type Dispatched, Dispatcher } from "../../dispatch/dispatcher";
 import { MODERN_REVISION } from "../../dispatch/envelope";
 import { runsHandler } from "../../dispatch/methods";
 import type { OpenPost } from "../../dispatch/open-post";
@@ -26,7 +26,8 @@ const ORDINARY_HEADERS = { accept: "application/json, text/event-stream", "conte
 /** The dispatcher expects the headers with which a client would have sent this request over HTTP. */
 function headersFor({ method, params }: RpcRequest, session: Session | undefined): McpPost["headers"] {
   if (session) return ORDINARY_HEADERS;
-  const subject = String(params.name ?? params.uri);
+  const named = params.name ?? params.uri;
+  const subject = typeof named === "string" ? named : "";
   return { ...ORDINARY_HEADERS, "mcp-protocol-version": MODERN_REVISION, "mcp-method": method, "mcp-name": subject };
 }
 
@@ -39,7 +40,7 @@ export class StdioCalls {
   readonly #info: CallInfo;
   readonly #session: Session | undefined;
   readonly #dispatcher: Dispatcher;
-  readonly #open = new Set<{ id: unknown; cancel(): void }>();
+  readonly #open = new Map<RpcRequest, Dispatched>();
   /** The unusual calls that the dispatcher has handed back to the SDK, by the id under which the SDK knows them. */
   readonly #withSdk = new Map<unknown, HandedBack>();
   #toSdk: Transport["onmessage"];
@@ -73,8 +74,15 @@ export class StdioCalls {
     return this.#open.size;
   }
 
-  cancelAll(): void {
-    for (const call of this.#open) call.cancel();
+  /** Answers each open call with a failure, and tells how many there were. */
+  failAll(message: string): number {
+    // The newest go first, or each failure would give its turn to a call that waits.
+    const calls = [...this.#open.values()].reverse();
+    for (const call of calls) {
+      call.fail({ outcome: "cancelled", message });
+      call.cancel();
+    }
+    return calls.length;
   }
 
   #intercept(transport: Transport): void {
@@ -100,7 +108,7 @@ export class StdioCalls {
       return true;
     }
     if (message.method === "notifications/cancelled")
-      for (const call of this.#open) if (call.id === message.params?.requestId) call.cancel();
+      for (const [{ id }, call] of this.#open) if (id === message.params?.requestId) call.cancel();
     return false;
   }
 
@@ -110,21 +118,19 @@ export class StdioCalls {
       session.protocolVersion = server.getNegotiatedProtocolVersion() ?? session.protocolVersion;
       session.capabilities = server.getClientCapabilities() ?? {};
     }
-    // Sending fails once the client has gone, and the process then ends.
     const send = async (json: string): Promise<void> => {
-      if (json) await this.#toClient(JSON.parse(json)).catch(() => {});
+      if (json) await this.#toClient(JSON.parse(json));
     };
-    const call = { id: request.id, cancel: (): void => dispatched.cancel() };
-    this.#open.add(call);
     const dispatched = this.#dispatcher.dispatch(
       { headers: headersFor(request, session), body, info: this.#info },
       {
         send,
         // The call keeps its turn until the client has read the answer, so that unread answers do not pile up.
-        end: ({ json }) => send(json).then(() => this.#open.delete(call)),
+        end: ({ json }) => send(json).then(() => this.#open.delete(request)),
         trace: (_index, trace) => reportFailure(trace),
       },
     );
+    this.#open.set(request, dispatched);
   }
 
   /** The SDK would drop the reply to a call that it knew to be cancelled, so it gets the call under another id. */

@@ -2,16 +2,18 @@ import { once } from "node:events";
 import fs from "node:fs";
 import { syncBuiltinESMExports } from "node:module";
 import process from "node:process";
-import { PassThrough, Writable } from "node:stream";
+import { Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { InMemoryServerEventBus, type McpServer } from "@modelcontextprotocol/server";
-import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { notificationFor } from "../../http/legacy-streams";
 import { localCaller, openServer, type PackagedServer, report, surviveStrayErrors } from "./server";
 import { StdioCalls } from "./stdio-calls";
+import { StdioLines } from "./stdio-lines";
 
-/** How long calls that are under way may go on after the input has closed. */
+/** After the input has closed, the server waits this long for the next call to end. */
 const LAST_CALLS_MS = 2_000;
+const GIVEN_UP = `The input closed, and no call ended for ${LAST_CALLS_MS / 1000} s, so the server stopped.`;
 
 /** Returns the only way left to write to standard output. All else that is printed goes to standard error. */
 function claimStandardOutput(): Writable {
@@ -47,15 +49,26 @@ function bridgeEvents({ server }: McpServer, bus: InMemoryServerEventBus, era: "
   });
 }
 
+/** Waits while calls go on ending. The time that they wait behind unread answers does not count against them. */
+async function lastCalls(count: () => number, output: Writable): Promise<void> {
+  let [open, deadline] = [Number.POSITIVE_INFINITY, Number.POSITIVE_INFINITY];
+  while (open > 0 && Date.now() < deadline) {
+    await sleep(50);
+    if (count() < open || output.writableNeedDrain) deadline = Date.now() + LAST_CALLS_MS;
+    open = count();
+  }
+}
+
 export async function serveOverStdio(packaged: PackagedServer, timeoutMs: number): Promise<void> {
   const bus = new InMemoryServerEventBus();
   const served = openServer(packaged, process.env, (event) => bus.publish(event));
   const { runtime } = served;
   surviveStrayErrors(runtime);
   const output = claimStandardOutput();
-  // The SDK drops unanswered requests when its input ends, so it is not told until they have had their time.
-  const input = process.stdin.pipe(new PassThrough(), { end: false });
-  const transport = new StdioServerTransport(input, output);
+  const transport = new StdioLines(process.stdin, output, (reason) => {
+    report(reason);
+    process.exit(1);
+  });
   // The SDK asks for a second server if a client probes for the modern era and then opens with the other.
   let calls: StdioCalls | undefined;
   const connection = serveStdio(
@@ -69,12 +82,10 @@ export async function serveOverStdio(packaged: PackagedServer, timeoutMs: number
   if (process.stdin.isTTY)
     report("Waiting for an MCP client on standard input. See --help for other ways to run this.");
 
-  // The transport pauses its input when it closes of itself, as after an oversized message.
-  await Promise.race([once(process.stdin, "end"), once(input, "pause")]);
-  const deadline = Date.now() + LAST_CALLS_MS;
-  do await sleep(50);
-  while ((runtime.openCalls > 0 || calls?.openCalls) && Date.now() < deadline);
-  calls?.cancelAll();
+  await once(process.stdin, "end");
+  await lastCalls(() => Math.max(runtime.openCalls, calls?.openCalls ?? 0), output);
+  const unfinished = calls?.failAll(GIVEN_UP);
+  if (unfinished) report(`${GIVEN_UP} Calls that did not finish: ${unfinished}.`);
   await served.tasks?.close();
   await runtime.mcpServers.close();
   await connection.close();

@@ -33,6 +33,8 @@ beforeAll(async () => {
         await new Promise((done) => setTimeout(done, 20));
         globalThis.running--;
         return String(running).padEnd(1_000_000);`,
+      slow: "await new Promise((done) => setTimeout(done, 1100));",
+      brief: { source: "await new Promise(() => {});", timeoutMs: 100 },
       client: "return ctx.client.protocolVersion;",
       patient: `console.log("waits " + args.n);
         await new Promise((done) => ctx.signal.addEventListener("abort", done));
@@ -96,8 +98,19 @@ test("standard output carries only protocol messages, and it exits when its inpu
     { id: 1, result: { supportedVersions: ["2026-07-28"] } },
     { id: 2, result: { protocolVersion: "2025-06-18" } },
     { id: 3, result: { content: [{ text: "answered" }] } },
+    { id: 4, result: { isError: true, content: [{ text: expect.stringMatching(/^The input closed/) }] } },
   ]);
+  expect(stderr).toMatch(/Calls that did not finish: 1\.\n$/);
   expect(stderr).toMatch(/at load\nby console\n[\s\S]*by stream\nby descriptor\n/);
+  expect(code).toBe(0);
+});
+
+test("calls that wait for their turn when the input closes are all answered", async () => {
+  const ids = Array.from({ length: 70 }, (_, index) => index + 1);
+  const lines = ids.map((id) => JSON.stringify(rpc("tools/call", { name: "slow" }, id)));
+  const { code, stdout } = await finished([], ENV, lines.join("\n"));
+  const replies = stdout.trimEnd().split("\n").map(JSON.parse);
+  expect(replies.flatMap(({ id, result }) => (result.isError ? [] : id)).sort((a, b) => a - b)).toEqual(ids);
   expect(code).toBe(0);
 });
 
@@ -116,30 +129,38 @@ describe.each(["2026-07-28", "2025-06-18"])("over stdio at revision %s", (protoc
     const send = (...more) => started.child.stdin.write(more.map((each) => `${JSON.stringify(each)}\n`).join(""));
     const hello = rpc("initialize", { protocolVersion, capabilities: {}, clientInfo: { name: "a", version: "1" } }, 0);
     send(...(isModern ? [] : [hello]), ...messages);
-    const lines = () => started.stdout.split("\n").slice(isModern ? 0 : 1, -1);
-    return { started, send, replies: () => lines().map((line) => JSON.parse(line)) };
+    const lines = () => started.stdout.split("\n").slice(0, -1).map(JSON.parse);
+    return { started, send, replies: () => lines().filter(({ id }) => id !== 0) };
   }
 
   test("a crowd of large calls takes turns", async () => {
-    const { replies } = piped(...Array.from({ length: 40 }, (_, index) => call(index + 1, { name: "large" })));
+    const { started, replies } = piped(...Array.from({ length: 40 }, (_, index) => call(index + 1, { name: "large" })));
     await expect.poll(() => replies().length, { interval: 300 }).toBe(40);
     const running = replies().map(({ result }) => Number(result.content[0].text));
     expect(Math.max(...running)).toBeGreaterThan(1);
     expect(Math.max(...running)).toBeLessThanOrEqual(17);
+    expect(started.stderr).not.toContain("Warning");
   });
 
   test("ordinary, unusual and malformed calls are each answered under their own id", async () => {
-    const { replies } = piped(
+    const { started, replies } = piped(
       call(1, { name: "client" }),
       call("b", { name: "client", extra: 1 }),
       call(3, { name: 5 }),
+      call(4, { name: { toString: 1 } }),
+      { ...call(5, { name: "client" }), jsonrpc: "1.0" },
+      call(6, { name: "brief" }),
     );
-    await expect.poll(() => replies().length).toBe(3);
+    await expect.poll(() => replies().length).toBe(6);
     expect(Object.fromEntries(replies().map(({ id, result, error }) => [id, result?.content ?? error.code]))).toEqual({
       1: [{ type: "text", text: protocolVersion }],
       b: [{ type: "text", text: protocolVersion }],
       3: -32602,
+      4: -32602,
+      5: -32600,
+      6: [{ type: "text", text: expect.stringContaining("longer than its limit") }],
     });
+    await expect.poll(() => started.stderr).toContain("longer than its limit");
   });
 
   test("a cancelled call is told so and gets no reply, whether it is ordinary or not", async () => {
