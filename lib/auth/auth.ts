@@ -16,11 +16,11 @@ const SERVED = ["/sign-in/email", "/sign-out", "/change-password"].map((path) =>
 /** Who is using the studio. */
 export class Auth {
   readonly #db: Database;
-  readonly #betterAuth: BetterAuth;
+  readonly #betterAuth: () => Promise<BetterAuth>;
   readonly #standing: Standing;
   readonly #adminToken: string | undefined;
 
-  constructor(db: Database, betterAuth: BetterAuth, standing: Standing, adminToken: string | undefined) {
+  constructor(db: Database, betterAuth: () => Promise<BetterAuth>, standing: Standing, adminToken: string | undefined) {
     this.#db = db;
     this.#betterAuth = betterAuth;
     this.#standing = standing;
@@ -36,7 +36,7 @@ export class Auth {
       if (!(await this.inBrowser(request.headers))) throw new StudioError("unauthenticated", "Sign in first.");
       await this.#standing.demandPasswords();
     }
-    return this.#betterAuth.handler(request);
+    return (await this.#betterAuth()).handler(request);
   }
 
   /** By cookie alone. */
@@ -57,7 +57,7 @@ export class Auth {
   async identify(headers: Headers): Promise<Person | undefined> {
     const token = bearerToken(headers.get("authorization"));
     if (token === undefined) {
-      const user = (await this.#betterAuth.api.getSession({ headers }))?.user;
+      const user = (await (await this.#betterAuth()).api.getSession({ headers }))?.user;
       return user && !(await this.#standing.fault(user)) ? toPerson(user) : undefined;
     }
     if (sameToken(token, this.#adminToken)) return ADMIN_TOKEN_PERSON;

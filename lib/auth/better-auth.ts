@@ -1,17 +1,14 @@
 import { cimd } from "@better-auth/cimd";
-import { type ClientMetadataResourceFetch, oauthProvider } from "@better-auth/oauth-provider";
+import { oauthProvider } from "@better-auth/oauth-provider";
 import { type BetterAuthOptions, betterAuth } from "better-auth";
 import { APIError } from "better-auth/api";
 import type { Keyring } from "@/lib/base/keyring";
 import type { Database } from "@/lib/db/database";
 import { type Address, CLIENT_IP_HEADER } from "./address";
 import { changePasswordHook } from "./change-password";
+import { clientMetadataFetcher } from "./client-metadata";
 import { PASSWORDS_OFF, type Standing } from "./standing";
-import { hashToken } from "./tokens";
-
-/** Every grant has both: the use of one server, and a refresh token. */
-export const SCOPES = ["mcp", "offline_access"];
-export const ACCESS_TOKEN_PREFIX = "mo_";
+import { ACCESS_TOKEN_PREFIX, hashToken, SCOPES } from "./tokens";
 
 export const perMinute = (max: number): { window: number; max: number } => ({ window: 60, max });
 
@@ -40,7 +37,7 @@ export function createBetterAuth(
   address: Address,
   keyring: Keyring,
   standing: Standing,
-  fetchClientMetadataResource: ClientMetadataResourceFetch | undefined,
+  readsClientMetadata: boolean,
 ) {
   // This runs after the password was checked, so a stranger learns nothing of an account from it.
   const refuseSession = async ({ userId }: { userId: string }): Promise<void> => {
@@ -92,8 +89,8 @@ export function createBetterAuth(
           clientRegistrationDefaultApplicationType: "infer",
         }),
       ),
-      ...(fetchClientMetadataResource
-        ? [cimd({ fetchClientMetadataResource, metadataProfile: "mcp-2026-07-28" })]
+      ...(readsClientMetadata
+        ? [cimd({ fetchClientMetadataResource: clientMetadataFetcher(), metadataProfile: "mcp-2026-07-28" })]
         : []),
     ],
   });

@@ -6,10 +6,9 @@ import type { Database } from "@/lib/db/database";
 import { namesOf, type ServerRecord } from "@/lib/db/servers";
 import type { Address } from "./address";
 import { audit } from "./audit";
-import { ACCESS_TOKEN_PREFIX } from "./better-auth";
 import { type Person, toPerson } from "./roles";
 import type { Standing } from "./standing";
-import { hashToken } from "./tokens";
+import { ACCESS_TOKEN_PREFIX, hashToken } from "./tokens";
 
 /** One client's leave to use one server in a person's name. */
 export interface GrantView {

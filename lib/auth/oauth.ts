@@ -5,11 +5,11 @@ import type { JsonObject } from "@/runtime/definition/json";
 import type { Address } from "./address";
 import { audit } from "./audit";
 import type { Auth } from "./auth";
-import { type BetterAuth, SCOPES } from "./better-auth";
+import type { BetterAuth } from "./better-auth";
 import { can } from "./can";
 import type { Person } from "./roles";
 import type { Standing } from "./standing";
-import { hashToken } from "./tokens";
+import { hashToken, SCOPES } from "./tokens";
 
 /** What the consent page says. */
 export interface ConsentRequest {
@@ -44,11 +44,11 @@ function lenientRegistration(body: Buffer): Buffer | string {
 export class OAuth {
   readonly #db: Database;
   readonly #address: Address;
-  readonly #betterAuth: BetterAuth;
+  readonly #betterAuth: () => Promise<BetterAuth>;
   readonly #auth: Auth;
   readonly #standing: Standing;
 
-  constructor(db: Database, address: Address, betterAuth: BetterAuth, auth: Auth, standing: Standing) {
+  constructor(db: Database, address: Address, betterAuth: () => Promise<BetterAuth>, auth: Auth, standing: Standing) {
     this.#standing = standing;
     this.#db = db;
     this.#address = address;
@@ -58,7 +58,7 @@ export class OAuth {
 
   /** RFC 8414. */
   async serverMetadata(): Promise<JsonObject> {
-    const metadata = Object.entries(await this.#betterAuth.api.getOAuthServerConfig());
+    const metadata = Object.entries(await (await this.#betterAuth()).api.getOAuthServerConfig());
     return Object.fromEntries(metadata.filter(([key]) => !/^(introspection|dpop|backchannel|jwks)/.test(key)));
   }
 
@@ -88,7 +88,9 @@ export class OAuth {
     query.set("prompt", "consent");
     query.set("scope", SCOPES.join(" "));
     query.delete("max_age");
-    const answer = await this.#betterAuth.handler(new Request(`${this.#address.url}${pathname}?${query}`, { headers }));
+    const answer = await (await this.#betterAuth()).handler(
+      new Request(`${this.#address.url}${pathname}?${query}`, { headers }),
+    );
     // Some refusals, such as that of a client's metadata document, come as JSON, and a person is looking.
     if (answer.status !== 400) return answer;
     const { error = "invalid_request" } = await answer.json();
@@ -101,7 +103,7 @@ export class OAuth {
     const query = await this.#renewed(new URLSearchParams(signed), headers);
     const request = await this.consentRequest(query, person);
     if (!request) throw new StudioError("invalid", "This request is no longer valid. Connect again from your client.");
-    const answer = await this.#betterAuth.handler(
+    const answer = await (await this.#betterAuth()).handler(
       new Request(`${this.#address.url}/api/auth/oauth2/consent`, {
         method: "POST",
         headers,
@@ -126,7 +128,7 @@ export class OAuth {
     const fault = pathname.endsWith("/token") && (await this.#refreshFault(body));
     if (fault) return Response.json({ error: "invalid_grant", error_description: fault }, { status: 400 });
     const sent = isRegistration ? lenientRegistration(body) : body;
-    return this.#betterAuth.handler(
+    return (await this.#betterAuth()).handler(
       new Request(this.#address.url + pathname, { method: "POST", headers, body: sent as BodyInit }),
     );
   }

@@ -16,3 +16,7 @@ export function sameToken(given: string, expected: string | undefined): boolean 
 export function bearerToken(authorization: string | null | undefined): string | undefined {
   return /^Bearer +(\S.*)$/i.exec(authorization ?? "")?.[1];
 }
+
+/** Every OAuth grant has both: the use of one server, and a refresh token. */
+export const SCOPES = ["mcp", "offline_access"];
+export const ACCESS_TOKEN_PREFIX = "mo_";

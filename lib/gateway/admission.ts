@@ -1,12 +1,11 @@
 import type { IncomingMessage } from "node:http";
 import type { Address } from "@/lib/auth/address";
 import { type Auth, LAST_USED_MS } from "@/lib/auth/auth";
-import { SCOPES } from "@/lib/auth/better-auth";
 import { demand } from "@/lib/auth/can";
 import type { Grants } from "@/lib/auth/grants";
 import type { Person } from "@/lib/auth/roles";
 import { callerOf } from "@/lib/auth/roles";
-import { bearerToken, hashToken } from "@/lib/auth/tokens";
+import { bearerToken, hashToken, SCOPES } from "@/lib/auth/tokens";
 import { StudioError } from "@/lib/base/errors";
 import { log } from "@/lib/base/log";
 import type { Database } from "@/lib/db/database";

@@ -1,6 +1,5 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { ACCESS_TOKEN_PREFIX } from "@/lib/auth/better-auth";
-import { bearerToken } from "@/lib/auth/tokens";
+import { ACCESS_TOKEN_PREFIX, bearerToken } from "@/lib/auth/tokens";
 import type { Changes } from "@/lib/base/changes";
 import { isStudioError, StudioError } from "@/lib/base/errors";
 import type { Keyring } from "@/lib/base/keyring";

@@ -8,8 +8,7 @@ import { Outages } from "@/lib/alerts/outages";
 import { Address } from "@/lib/auth/address";
 import { AuditTrail } from "@/lib/auth/audit";
 import { Auth } from "@/lib/auth/auth";
-import { createBetterAuth } from "@/lib/auth/better-auth";
-import { clientMetadataFetcher } from "@/lib/auth/client-metadata";
+import type { BetterAuth } from "@/lib/auth/better-auth";
 import { Grants } from "@/lib/auth/grants";
 import { Links } from "@/lib/auth/links";
 import { OAuth } from "@/lib/auth/oauth";
@@ -139,8 +138,14 @@ export async function openStudio(config: Config, port: number): Promise<Studio> 
   const sso =
     config.oidc &&
     new (await import("@/lib/sso/single-sign-on")).SingleSignOn(config.oidc, { db, changes, address, keyring });
-  const fetchClientMetadata = config.readsClientMetadata ? clientMetadataFetcher() : undefined;
-  const betterAuth = createBetterAuth(db, address, keyring, standing, fetchClientMetadata);
+  let loadingAuth: Promise<BetterAuth> | undefined;
+  // It is a quarter of the studio's code, and callers with keys or tokens never need it.
+  const betterAuth = (): Promise<BetterAuth> => {
+    loadingAuth ??= import("@/lib/auth/better-auth").then(({ createBetterAuth }) =>
+      createBetterAuth(db, address, keyring, standing, config.readsClientMetadata),
+    );
+    return loadingAuth;
+  };
   const auth = new Auth(db, betterAuth, standing, config.adminToken);
   const grants = new Grants(db, changes, address, standing);
   const drafts = new Drafts(db, changes);
