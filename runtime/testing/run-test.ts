@@ -26,6 +26,8 @@ export interface TestSubject extends Pick<RuntimeOptions, "definition" | "driver
   loadBundle(): Promise<BundleModule>;
   store?: StoreBackend;
   timeoutMs: number;
+  /** It takes the place of a random key for what the test seals. */
+  ownKey?: string;
 }
 
 /** Why a test is not run, if it is not. */
@@ -113,7 +115,7 @@ async function runWith(replay: Replay, test: SavedTest, subject: TestSubject): P
         ? undefined
         : new Catalog(definition).findResource(expanded.resource as string)?.resource;
     if (resource?.disabled) return { status: "skipped", message: `${resource.name} is switched off.` };
-    const stateKey = randomBytes(32).toString("base64");
+    const stateKey = subject.ownKey ?? randomBytes(32).toString("base64");
     runtime = new Runtime({
       ...subject,
       definition,

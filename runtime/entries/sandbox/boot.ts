@@ -33,7 +33,8 @@ const importCode: ImportCode = (code) => import(URL.createObjectURL(new Blob([co
 const { getBuiltinModule } = process;
 /** Most calls need no cryptography, and loading it would add another tenth. */
 const lazyCrypto = new Proxy({}, { get: (_, name) => Reflect.get(getBuiltinModule("node:crypto"), name) });
-const builtin = (name: string): unknown => (name === "node:crypto" ? lazyCrypto : getBuiltinModule(name));
+const known: Record<string, unknown> = { "node:crypto": lazyCrypto, "node:process": process };
+const builtin = (name: string): unknown => known[name] ?? getBuiltinModule(name);
 
 const script = compile();
 const main: typeof import("./main") = script.runInThisContext()(builtin);

@@ -18,8 +18,10 @@ const definition: Definition = {
 export async function warmUp(): Promise<void> {
   const handlers = new Map([["a", async () => ({ default: (args: unknown) => args })]]);
   const loadBundle = async () => ({ bundleInterface: BUNDLE_INTERFACE, handlers });
+  // The call seals nothing, and making a key would load cryptography, which most servers never use.
+  const ownKey = "";
   await runTest(
     { name: "a", tool: "a", arguments: { a: "a" } },
-    { definition, drivers: {}, env: {}, secrets: [], loadBundle, timeoutMs: 10_000 },
+    { definition, drivers: {}, env: {}, secrets: [], loadBundle, timeoutMs: 10_000, ownKey },
   );
 }
