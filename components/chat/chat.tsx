@@ -76,7 +76,7 @@ function Talk({
               />
             ))}
           </ol>
-          {isBusy && !asking && <p className="animate-pulse text-muted">Working…</p>}
+          {isBusy && !asking && <p className="text-muted motion-safe:animate-pulse">Working…</p>}
           {!isBusy && last && isUnfinished(last) && (
             <Ending ending={ending} onGoOn={() => conversation.goOn(setting)} />
           )}

@@ -35,7 +35,7 @@ export function Button({
       )}
       {...rest}
     >
-      {busy ? <LoaderCircle size={14} className="animate-spin" /> : Icon && <Icon size={14} />}
+      {busy ? <LoaderCircle size={14} className="motion-safe:animate-spin" /> : Icon && <Icon size={14} />}
       {children}
     </button>
   );

@@ -47,7 +47,7 @@ export function Empty({
 export function Loading(): ReactNode {
   return (
     <div role="status" aria-label="Loading" className="grid place-items-center py-12 text-muted">
-      <LoaderCircle size={18} className="animate-spin" />
+      <LoaderCircle size={18} className="motion-safe:animate-spin" />
     </div>
   );
 }
