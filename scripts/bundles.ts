@@ -30,6 +30,8 @@ const server: BuildOptions = {
   target: "node20.19",
   // The rest are bundled, since loading their thousands of files one by one would be a third of the studio's start.
   external: Object.keys(packageJson.dependencies),
+  // The database is always a file, so the clients for HTTP and WebSockets are left out.
+  alias: { "@libsql/client": "@libsql/client/sqlite3" },
   banner: { js: `#!/usr/bin/env node\n${REQUIRE}` },
   minifyWhitespace: true,
   lineLimit: 200,

@@ -4,21 +4,18 @@ import { type Flags, readConfig } from "@/lib/base/config";
 import { KEY_FILE } from "@/lib/base/data-dir";
 import { shownLocation } from "@/lib/base/database-location";
 
-const V8_FLAGS = [
-  // Left alone, the heap reaches four times what is in use before it is collected, and sandboxes need that memory more.
-  "--heap-growing-percent=30",
-  // Prisma's query compiler is WebAssembly. Optimising it after a few queries would cost 65 MB and a third of a start's work.
-  "--wasm-tiering-budget=100000000",
-];
-
 export async function start(flags: Flags): Promise<void> {
   const config = readConfig(flags, process.env);
-  for (const flag of V8_FLAGS) setFlagsFromString(flag);
   const dev = process.env.MORTISE_DEV === "1";
   // Next and React read these as they load, so the server is imported afterwards.
   Object.assign(process.env, { NODE_ENV: dev ? "development" : "production", NEXT_TELEMETRY_DISABLED: "1" });
   const { startStudio } = await import("@/lib/studio/http-server");
+  // Once a flag has changed, Node compiles its own modules afresh, so each is set as late as it can be.
+  // Prisma's query compiler is WebAssembly. Optimising it after a few queries would cost 65 MB and a third of a start's work.
+  setFlagsFromString("--wasm-tiering-budget=100000000");
   const { studio, stop } = await startStudio(config, dev);
+  // Left alone, the heap reaches four times what is in use before it is collected, and sandboxes need that memory more.
+  setFlagsFromString("--heap-growing-percent=30");
 
   let stopping = false;
   for (const signal of ["SIGINT", "SIGTERM"]) {
