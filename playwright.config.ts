@@ -1,10 +1,17 @@
 import { defineConfig } from "@playwright/test";
 import { chromiumOnPath } from "./scripts/chromium-path";
 
+/** A tab that lives for a minute spends more on optimising, on helper threads and on saving memory than it gets back. */
+const V8_FLAGS = [
+  ...["--no-opt", "--no-maglev", "--single-threaded", "--min-semi-space-size=8", "--initial-old-space-size=512"],
+  ...["--no-incremental-marking", "--no-flush-bytecode", "--no-memory-reducer"],
+];
+
 export default defineConfig({
   testDir: "tests/e2e",
   testMatch: "*.spec.ts",
-  workers: 2,
+  // This is one more than CI's cores, since tests also wait for timers.
+  workers: 3,
   fullyParallel: true,
   timeout: 120_000,
   expect: { timeout: 15_000 },
@@ -14,13 +21,13 @@ export default defineConfig({
     viewport: { width: 1440, height: 900 },
     permissions: ["clipboard-read", "clipboard-write"],
     actionTimeout: 15_000,
-    // Each test has an empty cache, and the studio would compress the editor's 12 MB again for it.
+    // The studio would compress the editor's 12 MB again for each empty cache.
     extraHTTPHeaders: { "accept-encoding": "identity" },
     screenshot: "only-on-failure",
     launchOptions: {
       executablePath: chromiumOnPath(),
-      // Without a GPU, Chromium would emulate one. A tab that lives for a minute spends more on optimising than it gets back.
-      args: ["--disable-gpu", "--js-flags=--no-opt --no-maglev --single-threaded-gc --min-semi-space-size=32"],
+      // Without a GPU, Chromium would emulate one.
+      args: ["--disable-gpu", `--js-flags=${V8_FLAGS.join(" ")}`],
     },
   },
 });

@@ -70,6 +70,7 @@ test("Gitea's description becomes a trimmed, paged tool with fixed inputs, with 
     await shot(page, "paging");
 
     await press(editor, "Convert to code");
+    await expect(workbench(page).code).toContainText("ctx.http");
     await run();
     await press(playground, "Next page");
     await expect(result).toContainText('"number": 25');

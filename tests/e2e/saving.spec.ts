@@ -1,6 +1,6 @@
 import { expect } from "@playwright/test";
 import { codeTools, createServer } from "../support/api";
-import { freshTest, tab, test, workbench } from "./workbench";
+import { tab, test, uncachedTest, workbench } from "./workbench";
 
 async function open(page, studio) {
   const server = await createServer(studio, codeTools({ one: "return 1;", two: "return 2;" }));
@@ -41,7 +41,7 @@ test("an edit survives a lost connection and a reload", async ({ page, studio })
   await expect.poll(stored).toBe("Typed offline");
 });
 
-freshTest(
+uncachedTest(
   "offline, code is still coloured and a link waits, and type checks come with the connection",
   async ({ page, context, studio }) => {
     const { tools, ...rest } = codeTools({ typed: "return ctx.nothing satisfies Missing;" });
@@ -65,7 +65,7 @@ freshTest(
   },
 );
 
-freshTest("type checks come once a studio that was away is back", async ({ page, studio }) => {
+uncachedTest("type checks come once a studio that was away is back", async ({ page, studio }) => {
   const server = await createServer(studio, codeTools({ typed: "return ctx.nothing satisfies Missing;" }));
   await page.route("**/ts.worker.js", (route) => route.abort(), { times: 1 });
   await page.goto(`/servers/${server.name}`);

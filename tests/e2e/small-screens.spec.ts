@@ -2,7 +2,7 @@ import { expect } from "@playwright/test";
 import { STARTERS } from "../../components/starters/starters";
 import { createServer } from "../support/api";
 import { callOnce } from "../support/clients";
-import { command, press, test, workbench } from "./workbench";
+import { command, freshTest, press, test, workbench } from "./workbench";
 
 const notes = STARTERS.find(({ definition }) => definition.name === "notes").definition;
 
@@ -14,7 +14,7 @@ const overflowing = (page) =>
       .map((each) => `${location.pathname} ${each.tagName} ${each.className}`),
   );
 
-test("every screen but Build fits a phone, and Build fits 1024 px", async ({ page, studio }) => {
+freshTest("every screen but Build fits a phone, and Build fits 1024 px", async ({ page, studio }) => {
   const server = await createServer(studio, { ...notes, env: [{ name: "A_RATHER_LONG_VARIABLE_NAME" }] });
   await server.must("PUT", "/env/A_RATHER_LONG_VARIABLE_NAME", { value: "set" });
   await callOnce(await server.publish(), "find_notes", {});

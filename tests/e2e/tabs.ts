@@ -28,12 +28,15 @@ async function navigate(page, path) {
   await page.waitForURL((url) => url.href !== from);
 }
 
-/** Lends a tab that an earlier test may have used. The test's first `goto` of a server goes through the app's own router. */
+/** A server's screens are one place, since they share its loaded draft. */
+const placeOf = (url) => /^\/servers\/[^/]+|.*/.exec(new URL(url, "http://studio").pathname)[0];
+
+/** Lends a tab that an earlier test may have used. A `goto` of a path in another place goes through the app's own router. */
 export async function lending(page, use) {
   const [goto, viewport] = [page.goto, page.viewportSize()];
   page.goto = (path) => {
-    page.goto = goto;
-    return page.url() !== "about:blank" && /^\/servers\//.test(path) ? navigate(page, path) : page.goto(path);
+    const isRouted = page.url() !== "about:blank" && path.startsWith("/") && placeOf(path) !== placeOf(page.url());
+    return isRouted ? navigate(page, path) : goto.call(page, path);
   };
   await watching(page, use);
   page.goto = goto;
@@ -49,4 +52,20 @@ export async function lending(page, use) {
       toast.hidden = true;
     }
   });
+}
+
+/** Lends the profile, and afterwards takes away the tabs, routes, cookies and stored text that the test left in it. */
+export async function lendingProfile(profile, cookies, use) {
+  const [first] = profile.pages();
+  await use(profile);
+  await profile.unrouteAll({ behavior: "ignoreErrors" });
+  const others = profile.pages().filter((page) => page !== first);
+  const origins = new Set(others.map((page) => new URL(page.url()).origin));
+  await Promise.all(others.map((page) => page.close()));
+  const devtools = await profile.newCDPSession(first);
+  for (const origin of origins)
+    await devtools.send("Storage.clearDataForOrigin", { origin, storageTypes: "local_storage" });
+  await devtools.detach();
+  await profile.clearCookies();
+  await profile.addCookies(cookies);
 }

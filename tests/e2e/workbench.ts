@@ -1,7 +1,7 @@
 import { test as base, expect } from "@playwright/test";
 import { signIn } from "../support/sign-in";
-import { startStudio } from "../support/studio";
-import { lending, watching } from "./tabs";
+import { removeDir, startStudio, tempDir } from "../support/studio";
+import { lending, lendingProfile, watching } from "./tabs";
 
 export const tab = (page, name) => page.getByRole("navigation", { name: "Server" }).getByRole("link", { name }).click();
 
@@ -47,34 +47,46 @@ export function workbench(page) {
 // Tests with other worker fixtures would get a worker, a browser and a studio of their own. Each is made only when it is used.
 export const watched = base.extend({
   studio: [
-    async ({ browser }, use) => {
-      const studio = await startStudio({ longLived: true });
-      const context = await browser.newContext();
-      await signIn(context, studio);
-      await use({ ...studio, signedIn: await context.storageState() });
+    async ({ playwright }, use) => {
+      const [studio, request] = await Promise.all([startStudio({ longLived: true }), playwright.request.newContext()]);
+      await signIn({ request }, studio);
+      await use({ ...studio, signedIn: await request.storageState() });
       await studio.remove();
     },
     { scope: "worker" },
   ],
-  sharedTab: [
-    async ({ browser, studio }, use, { project }) => {
-      const context = await browser.newContext({ ...project.use, baseURL: studio.url, storageState: studio.signedIn });
-      await use(await context.newPage());
-      await context.close();
+  // Only a profile on disk keeps the code that V8 has compiled, which nearly halves the work of loading the workbench.
+  profile: [
+    async ({ playwright, studio }, use, { project }) => {
+      const [dir, { launchOptions, ...options }] = [tempDir(), project.use];
+      // Drawing spinners is a fourteenth of the work. Tests with a context of their own keep the motion.
+      const all = { ...launchOptions, ...options, baseURL: studio.url, reducedMotion: "reduce" };
+      const profile = await playwright.chromium.launchPersistentContext(dir, all);
+      await profile.addCookies(studio.signedIn.cookies);
+      await use(profile);
+      await profile.close();
+      removeDir(dir);
     },
     { scope: "worker" },
   ],
+  browser: [({ profile }, use) => use(profile.browser()), { scope: "worker" }],
+  sharedTab: [({ profile }, use) => use(profile.pages()[0]), { scope: "worker" }],
   page: ({ page }, use) => watching(page, use),
 });
 
-/** For tests that begin signed in, to a studio that they share. Each has a new browser context, and so loads its pages afresh. */
-export const freshTest = watched.extend({
+/** For tests that begin signed in, to a studio that they share. Each has a new browser context, with an empty cache. */
+export const uncachedTest = watched.extend({
   storageState: ({ studio }, use) => use(studio.signedIn),
   baseURL: ({ studio }, use) => use(studio.url),
 });
 
+/** The same in a new tab of the shared profile. It may change cookies and open other tabs. */
+export const freshTest = uncachedTest.extend({
+  context: ({ profile, studio }, use) => lendingProfile(profile, studio.signedIn.cookies, use),
+});
+
 /** The same in a shared tab, for tests that leave cookies, the connection and other tabs alone. */
-export const test = freshTest.extend({
+export const test = uncachedTest.extend({
   page: ({ sharedTab }, use) => lending(sharedTab, use),
 });
 
