@@ -1,6 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 import { BaseSequencer, type TestSpecification } from "vitest/node";
+import { LONG_LIVED } from "./tests/support/v8-flags";
 
 const INCLUDED: Record<string, string[]> = {
   conformance: ["tests/conformance/*.conformance.ts"],
@@ -35,7 +36,7 @@ export default defineConfig(({ mode }) => ({
     globalSetup: "tests/support/shared-studio.ts",
     // This is twice CI's cores, since many tests wait for a time limit.
     maxWorkers: 4,
-    execArgv: ["--liftoff-only", "--single-threaded-gc"],
+    execArgv: LONG_LIVED,
     sequence: { sequencer: LongestFirst },
     isolate: false,
     testTimeout: 60_000,

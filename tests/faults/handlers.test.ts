@@ -6,11 +6,14 @@ import { isRunning, sandboxesOf } from "../support/processes";
 import { rounds } from "../support/rounds";
 import { startStudio } from "../support/studio";
 
+const BLOCK = "Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);";
 const tools = codeTools({
   // Its socket tells one sandbox from another. Inside bubblewrap, every process id is 1.
   life: "return Deno.args.at(-1);",
   spin: 'console.log("about to spin"); while (true) {}',
-  spin_later: "setTimeout(() => { while (true) {} }, 100);",
+  // These two hold the thread as a loop does, and leave the core to other tests.
+  block: `console.log("about to spin"); ${BLOCK}`,
+  block_later: `setTimeout(() => { ${BLOCK} }, 100);`,
   hang: "await new Promise(() => {});",
   exit: "if (args.url) await fetch(args.url); process.exit(3);",
   heap: "const kept = []; while (true) kept.push(new Array(1e6).fill(kept.length));",
@@ -65,7 +68,7 @@ describe("a misbehaving handler", () => {
 
   test.each([
     ["spin", "modern", 500, "timeout", /stopped responding .* 0\.5 s.* endless loop/],
-    ["spin", "legacy", 500, "timeout", /stopped responding/],
+    ["block", "legacy", 500, "timeout", /stopped responding/],
     ["heap", "modern", 30_000, "out_of_memory", /more than its 256 MB of memory/],
     ["buffers", "legacy", 30_000, "out_of_memory", /more than its 256 MB of memory/],
     ["exit", "modern", 30_000, "crashed", /exited with code 3/],
@@ -80,7 +83,7 @@ describe("a misbehaving handler", () => {
         const result = await whileOthersAnswer(() => client.callTool({ name }));
         expect(result.isError).toBe(true);
         expect(textOf(result)).toMatch(message);
-        const console = name === "spin" ? [{ level: "log", text: "about to spin" }] : [];
+        const console = outcome === "timeout" ? [{ level: "log", text: "about to spin" }] : [];
         expect(await server.lastCall()).toMatchObject({ name, outcome, console });
         expect(isRunning(pid)).toBe(false);
       }
@@ -95,9 +98,9 @@ describe("a misbehaving handler", () => {
     expect(await lifeOf(live)).toBe(life);
   });
 
-  test("one that spins or hoards when it has no call is ended too", async () => {
+  test("one that blocks or hoards when it has no call is ended too", async () => {
     const pids = [];
-    for (const name of ["spin_later", "hoard_later"]) {
+    for (const name of ["block_later", "hoard_later"]) {
       const { live } = await published(tools, { timeoutMs: 500 });
       pids.push(await pidOf(studio, live));
       await callOnce(live, name);

@@ -25,7 +25,7 @@ test("kill -9 during saves and publishes loses nothing that was acknowledged", {
     try {
       for (;;) await step();
     } catch (error) {
-      if (!(error instanceof TypeError)) throw error;
+      if (!/^(UND_ERR_SOCKET|ECONNRESET|ECONNREFUSED|EPIPE)$/.test(error.code)) throw error;
     }
   };
   for (let round = 0; round < rounds(2, 50); round++) {

@@ -1,20 +1,21 @@
 import { randomBytes } from "node:crypto";
+import { request } from "undici";
 import { ADMIN_TOKEN } from "./studio";
 
 export const uniqueName = () => `s-${randomBytes(6).toString("hex")}`;
 
-/** A string or bytes are sent as they are, and anything else as JSON. */
+/** A string or bytes are sent as they are, and anything else as JSON. `fetch` would take three times the work. */
 export async function api({ url }, method, path, body, headers = {}) {
-  const response = await fetch(`${url}/api/v1${path}`, {
+  const response = await request(`${url}/api/v1${path}`, {
     method,
     headers: { authorization: `Bearer ${ADMIN_TOKEN}`, ...headers },
     body: typeof body === "string" || body instanceof Uint8Array ? body : JSON.stringify(body),
   });
-  const bytes = Buffer.from(await response.arrayBuffer());
-  const isJson = response.headers.get("content-type")?.includes("application/json");
+  const bytes = Buffer.from(await response.body.arrayBuffer());
+  const isJson = response.headers["content-type"]?.includes("application/json");
   return {
-    status: response.status,
-    headers: response.headers,
+    status: response.statusCode,
+    headers: new Headers(response.headers),
     bytes,
     text: String(bytes),
     body: isJson ? JSON.parse(bytes) : undefined,

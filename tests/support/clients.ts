@@ -30,9 +30,12 @@ export function callWith(era, client, params, options) {
 
 export const textOf = (result) => result.content.map(({ text }) => text).join("\n");
 
-/** One tool call by a modern client that connects for it. */
+const KNOWN_SERVER = { kind: "modern", discover: { supportedVersions: ["2026-07-28"], capabilities: { tools: {} } } };
+
+/** One tool call by a modern client. It skips discovery, as a host that knows the server may, since `connect` checks that. */
 export async function callOnce(endpoint, name, args = {}) {
-  const client = await connect("modern", endpoint);
+  const client = newClient("modern");
+  await client.connect(httpTransport("modern", endpoint), { prior: KNOWN_SERVER });
   try {
     return await client.callTool({ name, arguments: args });
   } finally {

@@ -89,7 +89,13 @@ const SETUPS = {
     };
   },
   mysql(dir, port, run, tls) {
-    const base = ["--no-defaults", `--datadir=${dir}/data`];
+    const base = [
+      "--no-defaults",
+      `--datadir=${dir}/data`,
+      "--innodb-buffer-pool-size=16M",
+      "--loose-innodb-log-file-size=4M",
+      "--skip-performance-schema",
+    ];
     if (process.env.TEST_MYSQLD) run(SERVERS.mysql, [...base, "--initialize-insecure"]);
     else run(find("mariadb-install-db"), [...base, "--auth-root-authentication-method=normal", "--skip-test-db"]);
     return {

@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { dumpPostgres, postgresDatabase } from "./postgres";
-import { SHORT_LIVED } from "./short-lived";
+import { LONG_LIVED, SHORT_LIVED } from "./v8-flags";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const ADMIN_TOKEN = "test-admin-token-0123456789abcdef0123456789";
@@ -22,7 +22,7 @@ export function spawnMortise(
   {
     env = {},
     longLived,
-    command = [process.execPath, ...(longLived ? [] : FLAGS), join(ROOT, "dist/cli.js")],
+    command = [process.execPath, ...(longLived ? LONG_LIVED : FLAGS), join(ROOT, "dist/cli.js")],
     ...options
   } = {},
 ) {

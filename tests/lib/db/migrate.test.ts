@@ -22,9 +22,13 @@ const first = {
 };
 
 test.each(["sqlite", "postgresql"])("the committed migrations for %s match the schema", async (provider) => {
-  expect(await schemaDiff(provider)).toBe("");
+  // The extra table shows that a difference is seen, and it must be the only one.
   const extended = `${schemaFor(provider)}\nmodel Extra {\n id String @id\n}\n`;
-  expect(await schemaDiff(provider, extended)).toContain('CREATE TABLE "Extra"');
+  expect(await schemaDiff(provider, extended)).toMatch(/^-- CreateTable\nCREATE TABLE "Extra" \([^;]*\);\s*$/);
+});
+
+test("where they agree, there is no migration to write", async () => {
+  expect(await schemaDiff("sqlite")).toBe("");
 });
 
 test("rebuilding a table keeps its children", () => {

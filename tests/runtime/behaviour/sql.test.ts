@@ -37,7 +37,8 @@ const DIALECTS = {
     seen: { s: ":a", d: " :a; ", e: "':a", ":a": 7, b: "B" },
     sleep: "select sleep(:a)",
     endless: `select 1 as n from ${Array.from({ length: 20 }, (_, n) => `t t${n}`)} limit 1000000000`,
-    slow: "select count(*) from information_schema.columns a, information_schema.columns b, information_schema.columns c, information_schema.columns d where a.ordinal_position + b.ordinal_position > c.ordinal_position + d.ordinal_position",
+    // Alone, an interrupted sleep would give 1 and no error.
+    slow: "select 1 from t where sleep(20)",
     busy: "select count(*) as n from information_schema.processlist where info like 'select sleep%'",
     session: "select connection_id() as id, sleep(0.05)",
     sneaky: [
