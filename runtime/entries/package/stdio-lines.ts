@@ -8,13 +8,12 @@ import {
   type Transport,
 } from "@modelcontextprotocol/server";
 import { isObject } from "../../definition/json";
-import { limits } from "../../definition/limits";
+import { limits, mebibytes } from "../../definition/limits";
 import { REFUSED, type RpcError, type RpcId, requestsIn, rpcError } from "../../dispatch/rpc";
 
 const NEWLINE = 10;
-const MiB = 1024 * 1024;
-const TOO_LONG = `A message can be ${limits.stdioLineBytes / MiB} MiB at most.`;
-const TOO_MUCH_UNREAD = `The client has left over ${limits.unreadBytes / MiB} MiB unread, so the server stops.`;
+const TOO_LONG = `A message can be ${mebibytes(limits.stdioLineBytes)} at most.`;
+const TOO_MUCH_UNREAD = `The client has left over ${mebibytes(limits.unreadBytes)} unread, so the server stops.`;
 
 /**
  * Carries one JSON-RPC message on each line. The SDK's own transport leaves a malformed request unanswered, closes at a
