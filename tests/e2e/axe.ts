@@ -2,7 +2,7 @@ import { expect } from "@playwright/test";
 import axe from "axe-core";
 import { shot } from "./workbench";
 
-/** Loading axe costs as much as a check, so a page keeps it. */
+/** A page loads axe once, and keeps it for later checks. */
 async function loadAxe(page) {
   if (await page.evaluate(() => "axe" in window)) return;
   await page.evaluate(axe.source);

@@ -4,7 +4,7 @@ import { ADMIN_TOKEN } from "./studio";
 
 export const uniqueName = () => `s-${randomBytes(6).toString("hex")}`;
 
-/** A string or bytes are sent as they are, and anything else as JSON. `fetch` would take three times the work. */
+/** A string or bytes are sent as they are, and anything else as JSON. It spares the web streams of `fetch`. */
 export async function api({ url }, method, path, body, headers = {}) {
   const response = await request(`${url}/api/v1${path}`, {
     method,
