@@ -25,13 +25,12 @@ export class Launcher {
   readonly #own: OwnServices;
   readonly #folder = new SocketFolder();
   readonly #spares: LRUCache<string, Sandbox>;
-  readonly #image: RuntimeImage;
+  readonly #image = new RuntimeImage();
   #closed = false;
 
   constructor(limits: SandboxLimits, own: OwnServices) {
     this.#memoryBytes = limits.memoryBytes;
     this.#own = own;
-    this.#image = new RuntimeImage(limits.memoryBytes);
     this.walls = findWalls(limits, this.#folder.pidFolder());
     this.#spares = new LRUCache({
       max: MOST_SPARES,

@@ -24,18 +24,20 @@ export class ExactResult implements Result {
 
 const OCTETS = "application/octet-stream";
 
-/** Things that JSON would silently turn into {}, with what was probably meant. */
-const NOT_JSON: [kind: abstract new (...args: never[]) => unknown, hint: string][] = [
-  [Response, "it is a Response, so return await response.json() or response.text()"],
-  [Map, "it is a Map, so return Object.fromEntries(map)"],
-  [Set, "it is a Set, so return [...set]"],
-  [Error, "it is an Error, so throw it"],
-];
+/** For things that JSON would silently turn into {}, it tells what was probably meant. */
+function mistakeIn(value: unknown): string | undefined {
+  // Naming the class would make Deno load its streams and `fetch`, which many servers never use.
+  if (Object(value)[Symbol.toStringTag] === "Response")
+    return "it is a Response, so return await response.json() or response.text()";
+  if (value instanceof Map) return "it is a Map, so return Object.fromEntries(map)";
+  if (value instanceof Set) return "it is a Set, so return [...set]";
+  return value instanceof Error ? "it is an Error, so throw it" : undefined;
+}
 
 export function toJson(value: unknown): string {
   try {
-    const mistake = NOT_JSON.find(([kind]) => value instanceof kind);
-    if (mistake) throw new Error(mistake[1]);
+    const mistake = mistakeIn(value);
+    if (mistake) throw new Error(mistake);
     const text = JSON.stringify(value);
     if (text === undefined) throw new Error(`it is a ${typeof value}`);
     return text;
