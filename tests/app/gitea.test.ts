@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { beforeAll, describe, expect, inject, onTestFinished, test } from "vitest";
 import { api, createServer } from "../support/api";
 import { httpTransport, newClient } from "../support/clients";
-import { exported, installOffline, stdioTransport } from "../support/exported";
+import { exported, stdioTransport, unpacked } from "../support/exported";
 import { hasGitea, startGitea } from "../support/gitea";
 import { allPages } from "../support/pages";
 import { removeDir } from "../support/studio";
@@ -48,7 +48,7 @@ describe.skipIf(!hasGitea())("tools from Gitea's own description", () => {
   const places = {
     hosted: async () => httpTransport("modern", await server.publish()),
     async exported() {
-      const { dir, command } = await installOffline(await exported(server, "packageName=gitea"));
+      const { dir, command } = unpacked(await exported(server, "packageName=gitea"));
       onTestFinished(() => removeDir(dir));
       return stdioTransport("modern", command, { API_KEY: gitea.authorization });
     },

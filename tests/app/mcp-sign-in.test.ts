@@ -3,7 +3,7 @@
 import { afterAll, beforeAll, expect, inject, onTestFinished, test } from "vitest";
 import { codeTools, createServer } from "../support/api";
 import { callOnce, textOf } from "../support/clients";
-import { exported, installOffline, listening } from "../support/exported";
+import { exported, listening, unpacked } from "../support/exported";
 import { approveAs, grantFor } from "../support/grants";
 import { loopbackServer } from "../support/loopback";
 import { addItems } from "../support/mcp-upstreams";
@@ -74,7 +74,7 @@ test("each person signs in there with one click, and the tools act as them", asy
   await expect.poll(() => whoami(asBob)).toMatch(/has been revoked or has run out/);
   expect(await whoami(asAnn)).toBe(annThere.name);
 
-  const { dir, command } = await installOffline(await exported(server, "format=npm"));
+  const { dir, command } = unpacked(await exported(server, "format=npm"));
   const { token } = await grantFor(theirs, upstream, annThere);
   const running = await listening([command, "--http", "--port", "0"], { DESK_TOKEN: token, HOME: dir });
   onTestFinished(async () => {

@@ -9,7 +9,7 @@ import { readProject } from "@/runtime/project/layout";
 import { readFrontmatter } from "@/runtime/skills/frontmatter";
 import { api, createServer } from "../support/api";
 import { connect, ERAS, newClient } from "../support/clients";
-import { exported, installOffline, stdioTransport } from "../support/exported";
+import { exported, stdioTransport, unpacked } from "../support/exported";
 import { removeDir } from "../support/studio";
 
 const top = (name = "pdf", description = "Fills in forms.") => `---\nname: ${name}\ndescription: ${description}\n---\n`;
@@ -75,7 +75,7 @@ describe("a skill that was imported from a zip", () => {
 
   test("is served the same by an export, and comes back whole from a project", async () => {
     const server = await made();
-    const { dir, command } = await installOffline(await exported(server, "format=npm"));
+    const { dir, command } = unpacked(await exported(server, "format=npm"));
     onTestFinished(() => removeDir(dir));
     const client = newClient("modern");
     await client.connect(stdioTransport("modern", command));

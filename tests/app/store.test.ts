@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, inject, onTestFinished, test } from "vitest";
 import { codeTools, createServer } from "../support/api";
 import { callOnce, newClient, textOf } from "../support/clients";
-import { exported, installOffline, stdioTransport } from "../support/exported";
+import { exported, stdioTransport, unpacked } from "../support/exported";
 import { ADMIN_TOKEN, removeDir } from "../support/studio";
 
 const studio = inject("studio");
@@ -82,7 +82,7 @@ test("a write past the quota is refused, and making room lets the next one in", 
 });
 
 test("an export keeps it in a file that two processes can share", async () => {
-  const { dir, command } = await installOffline(await exported(await createServer(studio, tools), "format=npm"));
+  const { dir, command } = unpacked(await exported(await createServer(studio, tools), "format=npm"));
   onTestFinished(() => removeDir(dir));
   const file = join(dir, "data/store.json");
   const clients = [newClient("legacy"), newClient("legacy")];

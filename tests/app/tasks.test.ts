@@ -12,7 +12,7 @@ import {
   textOf,
   toolReply,
 } from "../support/clients";
-import { exported, installOffline, listening, stdioTransport } from "../support/exported";
+import { exported, listening, stdioTransport, unpacked } from "../support/exported";
 import { grantFor } from "../support/grants";
 import { loopbackServer } from "../support/loopback";
 import { signedInPerson } from "../support/people";
@@ -58,7 +58,7 @@ describe.each(["hosted", "exported"])("a task that is %s", (target) => {
     const server = await createServer(inject("studio"), definition);
     endpoint = await server.publish();
     if (target === "exported") {
-      installed = await installOffline(await exported(server, "format=npm"));
+      installed = unpacked(await exported(server, "format=npm"));
       endpoint = await listening([installed.command, "--http", "--port", "0"], { HOME: installed.dir });
     }
     tasks = taskClient(endpoint);

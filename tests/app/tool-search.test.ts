@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, inject, onTestFinished, test } from "vitest";
 import { codeTools, createServer } from "../support/api";
 import { answeringClient, callOnce, connect, ERAS, httpTransport, textOf } from "../support/clients";
-import { exported, installOffline, listening } from "../support/exported";
+import { exported, listening, unpacked } from "../support/exported";
 import { removeDir } from "../support/studio";
 import { taskClient } from "../support/tasks";
 
@@ -41,7 +41,7 @@ describe.each(["hosted", "exported"])("a server of a thousand tools that is %s",
     const server = await createServer(studio, definition);
     endpoint = await server.publish();
     if (target === "hosted") return;
-    installed = await installOffline(await exported(server, "format=npm"));
+    installed = unpacked(await exported(server, "format=npm"));
     endpoint = await listening([installed.command, "--http", "--port", "0"], { HOME: installed.dir });
   });
   afterAll(async () => {

@@ -5,7 +5,7 @@ import { ticksFor } from "@/runtime/views/browser/ticks";
 import { settingsScript } from "@/runtime/views/document";
 import { codeTools, createServer } from "../support/api";
 import { connect, ERAS, newClient, textOf } from "../support/clients";
-import { exported, installOffline, stdioTransport } from "../support/exported";
+import { exported, stdioTransport, unpacked } from "../support/exported";
 import { removeDir } from "../support/studio";
 
 const HTML = "<!doctype html><p>{{args.x}}</p>";
@@ -60,7 +60,7 @@ test.each(ERAS)("each view is a resource for a %s client, and the result is whol
 
 test("an export serves the same", async () => {
   const server = await createServer(inject("studio"), definition);
-  const { dir, command } = await installOffline(await exported(server, "format=npm"));
+  const { dir, command } = unpacked(await exported(server, "format=npm"));
   onTestFinished(() => removeDir(dir));
   const client = newClient("modern");
   await client.connect(stdioTransport("modern", command));

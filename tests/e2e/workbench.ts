@@ -1,6 +1,6 @@
 import { test as base, expect } from "@playwright/test";
 import { signIn } from "../support/sign-in";
-import { removeDir, startStudio, tempDir } from "../support/studio";
+import { removeDir, startSharedStudio, tempDir } from "../support/studio";
 import { lending, lendingProfile, watching } from "./tabs";
 
 export const tab = (page, name) => page.getByRole("navigation", { name: "Server" }).getByRole("link", { name }).click();
@@ -48,7 +48,7 @@ export function workbench(page) {
 export const watched = base.extend({
   studio: [
     async ({ playwright }, use) => {
-      const [studio, request] = await Promise.all([startStudio({ longLived: true }), playwright.request.newContext()]);
+      const [studio, request] = await Promise.all([startSharedStudio(), playwright.request.newContext()]);
       await signIn({ request }, studio);
       await use({ ...studio, signedIn: await request.storageState() });
       await studio.remove();

@@ -2,7 +2,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vit
 import { api, codeTools, createServer } from "../support/api";
 import { callOnce, textOf, toolReply } from "../support/clients";
 import { freePort, hasDatabase, startDatabase } from "../support/databases";
-import { exported, installOffline, listening } from "../support/exported";
+import { exported, listening, unpacked } from "../support/exported";
 import { grantFor } from "../support/grants";
 import { signedInPerson } from "../support/people";
 import { removeDir, startStudio } from "../support/studio";
@@ -114,7 +114,7 @@ describe.runIf(hasDatabase("postgres"))("ten people, on two replicas", () => {
   });
 
   test("an export takes its caller and the personal value from the environment", async () => {
-    const { dir, command } = await installOffline(await exported(server, "format=npm"));
+    const { dir, command } = unpacked(await exported(server, "format=npm"));
     const env = { DB: data.url, TOKEN: "pasted-someone", MCP_CALLER_EMAIL: people[3].email };
     const running = await listening([command, "--http", "--port", "0"], env);
     onTestFinished(() => running.stop().then(() => removeDir(dir)));

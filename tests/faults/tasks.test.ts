@@ -4,7 +4,7 @@ import { describe, expect, inject, onTestFinished, test } from "vitest";
 import { createServer } from "../support/api";
 import { textOf } from "../support/clients";
 import { freePort, hasDatabase, startDatabase } from "../support/databases";
-import { exported, installOffline, listening } from "../support/exported";
+import { exported, listening, unpacked } from "../support/exported";
 import { loopbackServer } from "../support/loopback";
 import { removeDir, startStudio } from "../support/studio";
 import { gatedTools, gates, taskClient } from "../support/tasks";
@@ -51,7 +51,7 @@ test.each(["SIGKILL", "SIGTERM"])(
 
 test("an export keeps its tasks beside its store, shares them between processes, and resumes them", async () => {
   const { gate, server, version } = await publishedOn(inject("studio"));
-  const { dir, command } = await installOffline(await exported(server, "format=npm"));
+  const { dir, command } = unpacked(await exported(server, "format=npm"));
   const env = { MCP_STORE_FILE: join(dir, "data/store.json") };
   const start = async (program = command) => {
     const running = await listening([program, "--http", "--port", "0"], env);
@@ -70,7 +70,7 @@ test("an export keeps its tasks beside its store, shares them between processes,
   await expect.poll(() => gate.waiting("old")).toBe(1);
   await second.stop();
   await server.save(version("v2"));
-  const newer = await installOffline(await exported(server, "format=npm"));
+  const newer = unpacked(await exported(server, "format=npm"));
   onTestFinished(() => removeDir(newer.dir));
   await taskClient(await start(newer.command)).until(id, {
     status: "failed",

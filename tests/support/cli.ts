@@ -14,13 +14,14 @@ export async function spawned(dir, args) {
   return `${await started.exited} ${started.stdout}${started.stderr}`;
 }
 
-export async function inProcess(dir, args) {
+export async function inProcess(dir, args, settings = env) {
   const [cwd, printed] = [process.cwd(), { log: "", error: "" }];
   for (const level of ["log", "error"])
     vi.spyOn(console, level).mockImplementation((text) => {
       printed[level] += `${text}\n`;
     });
-  for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
+  for (const name of Object.keys(process.env)) if (/^(MORTISE_|PORT$)/.test(name)) vi.stubEnv(name, undefined);
+  for (const [name, value] of Object.entries(settings)) vi.stubEnv(name, value);
   process.chdir(dir);
   try {
     return `${(await runCommand(args)) ? (process.exitCode ?? 0) : 1} ${printed.log}${printed.error}`;

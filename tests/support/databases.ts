@@ -1,4 +1,4 @@
-import { execFileSync, spawn } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { chownSync, existsSync, readdirSync } from "node:fs";
 import { createServer } from "node:net";
@@ -40,19 +40,8 @@ export async function freePort() {
 }
 
 const SETUPS = {
-  postgres(dir, port, run, tls) {
-    run(join(SERVERS.postgres, "../initdb"), [
-      "-D",
-      "data",
-      "-U",
-      "admin",
-      "-E",
-      "UTF8",
-      "--no-locale",
-      "--no-sync",
-      "--auth-host=scram-sha-256",
-      "--auth-local=trust",
-    ]);
+  postgres(dir, port, tls) {
+    const auth = ["--auth-host=scram-sha-256", "--auth-local=trust"];
     const settings = [
       "fsync=off",
       `ssl=${tls}`,
@@ -62,6 +51,10 @@ const SETUPS = {
       "timezone=Asia/Tokyo",
     ];
     return {
+      init: [
+        join(SERVERS.postgres, "../initdb"),
+        ["-D", "data", "-U", "admin", "-E", "UTF8", "--no-locale", "--no-sync", ...auth],
+      ],
       args: [
         "-D",
         "data",
@@ -88,7 +81,7 @@ const SETUPS = {
       },
     };
   },
-  mysql(dir, port, run, tls) {
+  mysql(dir, port, tls) {
     const base = [
       "--no-defaults",
       `--datadir=${dir}/data`,
@@ -96,9 +89,10 @@ const SETUPS = {
       "--loose-innodb-log-file-size=4M",
       "--skip-performance-schema",
     ];
-    if (process.env.TEST_MYSQLD) run(SERVERS.mysql, [...base, "--initialize-insecure"]);
-    else run(find("mariadb-install-db"), [...base, "--auth-root-authentication-method=normal", "--skip-test-db"]);
     return {
+      init: process.env.TEST_MYSQLD
+        ? [SERVERS.mysql, [...base, "--initialize-insecure"]]
+        : [find("mariadb-install-db"), [...base, "--auth-root-authentication-method=normal", "--skip-test-db"]],
       args: [
         ...base,
         "--bind-address=127.0.0.1",
@@ -123,6 +117,18 @@ const SETUPS = {
   },
 };
 
+/** Copying a new database's files is much quicker than making them, so vitest's workers share the first that is made. */
+function makeData(dialect, data, make) {
+  if (!process.env.TEST_EMPTY_DATABASES) return make();
+  const empty = join(process.env.TEST_EMPTY_DATABASES, dialect);
+  if (existsSync(empty)) return execFileSync("cp", ["-Rp", `${empty}/.`, data]);
+  make();
+  const copy = `${empty}-${process.pid}`;
+  execFileSync("cp", ["-Rp", data, copy]);
+  // A link appears whole, and it fails if another worker came first.
+  spawnSync("ln", ["-sn", copy, empty]);
+}
+
 /** A real server of the test's own, on loopback, with a self-signed certificate if `tls` is set. `query` runs SQL in it directly. */
 export async function startDatabase(dialect, { tls = false } = {}) {
   const [dir, port] = [tempDir(), await freePort()];
@@ -136,7 +142,9 @@ export async function startDatabase(dialect, { tls = false } = {}) {
       "req",
       "-x509",
       "-newkey",
-      "rsa:2048",
+      "ec",
+      "-pkeyopt",
+      "ec_paramgen_curve:prime256v1",
       "-nodes",
       "-subj",
       "/CN=test",
@@ -145,7 +153,8 @@ export async function startDatabase(dialect, { tls = false } = {}) {
       "-out",
       "cert.pem",
     ]);
-  const { args, signal, connect } = SETUPS[dialect](dir, port, run, tls);
+  const { init, args, signal, connect } = SETUPS[dialect](dir, port, tls);
+  makeData(dialect, join(dir, "data"), () => run(...init));
   let child, exited, client;
   async function launch(reach) {
     child = spawn(SERVERS[dialect], args, { ...options, stdio: "ignore" });

@@ -1,4 +1,4 @@
-import { execFile } from "node:child_process";
+import { execFile, execFileSync } from "node:child_process";
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
@@ -30,6 +30,13 @@ export async function installOffline(tarball) {
   await run("npm", ["install", "--offline", "--no-audit", "--cache", join(dir, "cache"), "./server.tgz"], { cwd: dir });
   const [name] = readdirSync(join(dir, "node_modules/.bin"));
   return { dir, command: join(dir, "node_modules/.bin", name) };
+}
+
+/** The same command without npm, for tests that are not about installing. */
+export function unpacked(tarball) {
+  const dir = tempDir();
+  execFileSync("tar", ["-xzf", "-"], { cwd: dir, input: tarball });
+  return { dir, command: join(dir, "package/dist/cli.js") };
 }
 
 export function unzipped(bytes) {

@@ -15,6 +15,8 @@ export const removeDir = (dir) => rmSync(dir, { recursive: true, force: true });
 
 /** The benchmark's processes run as they would in production. */
 const FLAGS = process.env.VITEST_WORKER_ID || process.env.TEST_WORKER_INDEX ? SHORT_LIVED : [];
+/** Node parses these certificates at each start, and only the shared studios reach the real registry. */
+const UNUSED = process.env.VITEST_WORKER_ID ? ["NODE_EXTRA_CA_CERTS"] : [];
 
 /** Runs the `mortise` command with none of the developer's own Mortise settings. */
 export function spawnMortise(
@@ -27,7 +29,7 @@ export function spawnMortise(
   } = {},
 ) {
   const inherited = Object.entries(process.env).filter(
-    ([name]) => !/^(MORTISE_|PORT$|NODE_ENV$|TEST$|VITEST)/.test(name),
+    ([name]) => !/^(MORTISE_|PORT$|NODE_ENV$|TEST$|VITEST)/.test(name) && (longLived || !UNUSED.includes(name)),
   );
   const child = spawn(command[0], [...command.slice(1), ...args], {
     env: { ...Object.fromEntries(inherited), ...env },
@@ -77,6 +79,12 @@ export async function startStudio({ dataDir = tempDir(), port = 0, env = {}, ...
     },
   };
 }
+
+/**
+ * A studio that serves many tests. They leave hundreds of sandboxes behind, which it would go on measuring, and each of
+ * which would spend half a start's work on shrinking its heap after 30 idle seconds.
+ */
+export const startSharedStudio = () => startStudio({ longLived: true, env: { MORTISE_SANDBOX_IDLE_SECONDS: "15" } });
 
 /** All that a studio has stored, to search for what must not be there. */
 export async function storedText({ dataDir, databaseUrl }) {

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import Sqlite from "libsql";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { api, codeTools, createServer } from "../../support/api";
+import { inProcess } from "../../support/cli";
 import { callOnce, textOf } from "../../support/clients";
 import { hasDatabase, startDatabase } from "../../support/databases";
 import { removeDir, spawnMortise, startStudio, tempDir } from "../../support/studio";
@@ -108,9 +109,10 @@ test.each([
 ])("a restore with %s is refused in one line, and can be tried again", async (_what, make, env, message) => {
   const [copy, dataDir] = [join(emptyFolder(), "given.db"), emptyFolder()];
   make(copy);
-  const { code, said } = await mortise(["restore", copy, "--data-dir", dataDir], env());
-  expect([code, said.trim().split("\n")]).toEqual([1, [expect.stringMatching(message)]]);
-  expect(await mortise(["restore", file, "--data-dir", dataDir], key)).toMatchObject({ code: 0 });
+  const refusal = await inProcess(dir, ["restore", copy, "--data-dir", dataDir], env());
+  expect(refusal).toMatch(/^1 .+\n$/);
+  expect(refusal).toMatch(message);
+  expect(await inProcess(dir, ["restore", file, "--data-dir", dataDir], key)).toMatch(/^0 Restored/);
   expect(readdirSync(dataDir)).toEqual(["mortise.db"]);
 });
 

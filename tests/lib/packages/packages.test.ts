@@ -61,35 +61,28 @@ test("an unresolved import names its package, which installs with its types and 
 
 test("a draft stays pinned until it is updated, and a version needs neither cache nor registry", async () => {
   await registry.publish("moving", { ...exporting("first"), LICENSE: "Their words" });
-  let own = await startStudio({ env: registry.env });
-  try {
-    const server = await createServer(own, { ...using("moving"), dependencies: { moving: "^1.0.0" } });
-    const live = await server.publish();
-    await registry.publish("moving", exporting("second"), { version: "1.1.0" });
-    removeDir(join(own.dataDir, "cache"));
-    await server.must("PUT", "/files/note.md", { source: "" });
-    expect(textOf(await callOnce(server.draft, "use"))).toBe("first");
-    await server.must("POST", "/packages");
-    expect(textOf(await callOnce(server.draft, "use"))).toBe("second");
+  const server = await createServer(studio, { ...using("moving"), dependencies: { moving: "^1.0.0" } });
+  const live = await server.publish();
+  await registry.publish("moving", exporting("second"), { version: "1.1.0" });
+  removeDir(join(studio.dataDir, "cache"));
+  await server.must("PUT", "/files/note.md", { source: "" });
+  expect(textOf(await callOnce(server.draft, "use"))).toBe("first");
+  await server.must("POST", "/packages");
+  expect(textOf(await callOnce(server.draft, "use"))).toBe("second");
 
-    removeDir(join(own.dataDir, "cache"));
-    own = await own.restart();
-    registry.requests.length = 0;
-    expect(textOf(await callOnce(live, "use"))).toBe("first");
-    const tarball = await readArchive(await exported(server, "version=1"));
-    expect(String(tarball.get("package/NOTICES.md"))).toMatch(/## moving 1.0.0[\s\S]*Their words/);
-    const lockfile = String(
-      (await readArchive(await exported(server, "version=1&format=zip"))).get("package-lock.json"),
-    );
-    expect(JSON.parse(lockfile).packages["node_modules/moving"].version).toBe("1.0.0");
-    expect([
-      registry.requests,
-      (lockfile + [...tarball.values()]).includes(registry.url),
-      [...tarball.values()].join().includes(own.dataDir),
-    ]).toEqual([[], false, false]);
-  } finally {
-    await own.remove();
-  }
+  removeDir(join(studio.dataDir, "cache"));
+  studio = await studio.restart();
+  registry.requests.length = 0;
+  expect(textOf(await callOnce(live, "use"))).toBe("first");
+  const tarball = await readArchive(await exported(server, "version=1"));
+  expect(String(tarball.get("package/NOTICES.md"))).toMatch(/## moving 1.0.0[\s\S]*Their words/);
+  const lockfile = String((await readArchive(await exported(server, "version=1&format=zip"))).get("package-lock.json"));
+  expect(JSON.parse(lockfile).packages["node_modules/moving"].version).toBe("1.0.0");
+  expect([
+    registry.requests,
+    (lockfile + [...tarball.values()]).includes(registry.url),
+    [...tarball.values()].join().includes(studio.dataDir),
+  ]).toEqual([[], false, false]);
 });
 
 test("a typed version stays exact, and an import installs the versions that were exported", async () => {

@@ -2,7 +2,7 @@ import { afterAll, beforeAll, beforeEach, describe, expect, inject, test } from 
 import { codeTools, createServer } from "../../support/api";
 import { callWith, httpTransport, newClient, textOf } from "../../support/clients";
 import { hasDatabase, startDatabase } from "../../support/databases";
-import { exported, installOffline, stdioTransport } from "../../support/exported";
+import { exported, stdioTransport, unpacked } from "../../support/exported";
 import { removeDir } from "../../support/studio";
 
 const DIALECTS = {
@@ -130,7 +130,7 @@ for (const [dialect, sql] of Object.entries(DIALECTS)) {
         return { transport: httpTransport("modern", await server.publish()) };
       },
       async exported() {
-        const { dir, command } = await installOffline(await exported(server, "packageName=sql"));
+        const { dir, command } = unpacked(await exported(server, "packageName=sql"));
         const env = { DB: db.url, TZ: "America/Los_Angeles" };
         return { dir, transport: stdioTransport("modern", command, env, ["--timeout-ms", String(TIMEOUT_MS)]) };
       },

@@ -4,7 +4,7 @@ import { afterAll, beforeAll, describe, expect, inject, onTestFinished, test } f
 import { definition as conformance } from "../../conformance/definition";
 import { createServer } from "../../support/api";
 import { answeringClient, callWith, ERAS, httpTransport, textOf } from "../../support/clients";
-import { exported, installOffline, listening } from "../../support/exported";
+import { exported, listening, unpacked } from "../../support/exported";
 import { addItems, serveEverything, serveV1, ticketServer } from "../../support/mcp-upstreams";
 import { removeDir } from "../../support/studio";
 
@@ -40,7 +40,7 @@ beforeAll(async () => {
     await addItems(server, imports[name].items);
   }
   places.hosted = await server.publish();
-  installed = await installOffline(await exported(server, "format=npm"));
+  installed = unpacked(await exported(server, "format=npm"));
   const env = { TICKETS_API_KEY: "key-0123456789", INNER_TOKEN: direct.token, HOME: installed.dir };
   places.exported = await listening([installed.command, "--http", "--port", "0"], env);
 });

@@ -5,7 +5,7 @@ import { NO_MEMORY } from "@/runtime/server/questions/round";
 import { bindingOf, openState, sealState } from "@/runtime/server/questions/state";
 import { codeTools, createServer } from "../../support/api";
 import { modernCall, textOf } from "../../support/clients";
-import { exported, installOffline, listening } from "../../support/exported";
+import { exported, listening, unpacked } from "../../support/exported";
 import { removeDir } from "../../support/studio";
 
 const ASK = 'await ctx.elicit({ message: "Age?", schema: { properties: { age: { type: "integer" } } } })';
@@ -108,7 +108,7 @@ test("hosted, a confirmation counts once", async () => {
 });
 
 test("exported, a confirmation counts once", async () => {
-  const { dir, command } = await installOffline(await exported(server, "format=npm"));
+  const { dir, command } = unpacked(await exported(server, "format=npm"));
   onTestFinished(() => removeDir(dir));
   const { url, stop } = await listening([command, "--http", "--port", "0"], { HOME: dir });
   onTestFinished(() => stop());

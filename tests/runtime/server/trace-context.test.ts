@@ -1,7 +1,7 @@
 import { describe, expect, inject, onTestFinished, test } from "vitest";
 import { codeTools, createServer } from "../../support/api";
 import { ERAS, modernRequest, post, rpc } from "../../support/clients";
-import { exported, installOffline, listening } from "../../support/exported";
+import { exported, listening, unpacked } from "../../support/exported";
 import { loopbackServer } from "../../support/loopback";
 import { removeDir } from "../../support/studio";
 
@@ -10,7 +10,7 @@ const parent = (digit) => `00-${digit.repeat(32)}-${digit.repeat(16)}-01`;
 const HOSTS = {
   hosted: (server) => server.publish(),
   async exported(server) {
-    const { dir, command } = await installOffline(await exported(server, "format=npm"));
+    const { dir, command } = unpacked(await exported(server, "format=npm"));
     const endpoint = await listening([command, "--http", "--port", "0"]);
     onTestFinished(() => endpoint.stop().then(() => removeDir(dir)));
     return endpoint;
