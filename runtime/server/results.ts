@@ -27,7 +27,7 @@ const OCTETS = "application/octet-stream";
 /** For things that JSON would silently turn into {}, it tells what was probably meant. */
 function mistakeIn(value: unknown): string | undefined {
   // Naming the class would make Deno load its streams and `fetch`, which many servers never use.
-  if (Object(value)[Symbol.toStringTag] === "Response")
+  if (Object.getPrototypeOf(Object(value))?.[Symbol.toStringTag] === "Response")
     return "it is a Response, so return await response.json() or response.text()";
   if (value instanceof Map) return "it is a Map, so return Object.fromEntries(map)";
   if (value instanceof Set) return "it is a Set, so return [...set]";

@@ -3,7 +3,6 @@ import { request } from "node:http";
 import { join } from "node:path";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { codeTools, createServer } from "../../support/api";
-import { inProcess } from "../../support/cli";
 import { post, rpc } from "../../support/clients";
 import { freePort } from "../../support/databases";
 import { loopbackServer } from "../../support/loopback";
@@ -43,11 +42,7 @@ test.each([
   [{ MORTISE_DATABASE_URL: "mysql://localhost/a" }, /must be postgres:/],
   [{ MORTISE_DATABASE_URL: "postgres://app:pass/word@localhost/a" }, /percent-encoded/],
   [{ MORTISE_DATABASE_URL: "postgres://app:12#34@localhost/a" }, /percent-encoded/],
-])("%j gets one sentence", async (env, message) => {
-  const said = await inProcess(dir, [], { PORT: "0", MORTISE_DATA_DIR: join(dir, "data"), ...env });
-  expect(said).toMatch(/^1 .+\n$/);
-  expect(said).toMatch(message);
-});
+])("%j gets one sentence", async (env, message) => expect(await refusal([], env)).toMatch(message));
 
 test("the data folder is private and printed, and a second studio or another secret key is refused", async () => {
   const dataDir = join(dir, "new/folder");

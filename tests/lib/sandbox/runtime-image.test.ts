@@ -1,17 +1,18 @@
 import { execFileSync } from "node:child_process";
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { afterAll, expect, test } from "vitest";
 import { denoArguments, denoBinary, denoEnvironment } from "@/lib/sandbox/deno";
-import { RuntimeImage } from "@/lib/sandbox/runtime-image";
+import { CACHE_FILE, RuntimeImage } from "@/lib/sandbox/runtime-image";
 import { removeDir, tempDir } from "../../support/studio";
+
+const dir = tempDir();
+afterAll(() => removeDir(dir));
 
 const hasCache = ({ bytes }) => bytes.indexOf(0) + 1 < bytes.length;
 
 /** V8 falls back on the source without a word, so only this shows that a cache is of any use. */
 function isRejected(bytes, megabytes = 512) {
-  const dir = tempDir();
-  onTestFinished(() => removeDir(dir));
   const source = `import { readFileSync } from "node:fs";
     import { Script } from "node:vm";
     const input = readFileSync(0);
@@ -28,11 +29,15 @@ test("the build's code cache is there at once, and suits any memory limit", () =
   expect(isRejected(Buffer.concat([Buffer.from(" "), image.bytes]))).toBe(true);
 });
 
-test("another source gets a cache of its own, even if it is as long", async () => {
+test("a damaged cache is made anew, and so is that of another source of the same length", async () => {
   const { bytes } = new RuntimeImage();
   const source = String(bytes.subarray(0, bytes.indexOf(0) + 1));
-  const image = new RuntimeImage(Buffer.from(source.replace('"use strict"', "'use strict'")));
-  expect(hasCache(image)).toBe(false);
-  await expect.poll(() => hasCache(image)).toBe(true);
-  expect(isRejected(image.bytes)).toBe(false);
+  writeFileSync(join(dir, "damaged"), readFileSync(CACHE_FILE).fill(0, 100_000, 104_096));
+  const images = [
+    new RuntimeImage(Buffer.from(source), join(dir, "damaged")),
+    new RuntimeImage(Buffer.from(source.replace('"use strict"', "'use strict'"))),
+  ];
+  expect(images.map(hasCache)).toEqual([false, false]);
+  await expect.poll(() => images.map(hasCache)).toEqual([true, true]);
+  expect(images.map(({ bytes }) => isRejected(bytes))).toEqual([false, false]);
 });
