@@ -5,9 +5,6 @@ type Input = Parameters<typeof fetch>[0];
 /** Sees or changes one request on its way out, and passes it on with `next`. */
 export type OutboundStep = (input: Input, init: RequestInit | undefined, next: typeof fetch) => Promise<Response>;
 
-/** A step that makes an answer itself notes its text here, which spares the log a copy of the stream. */
-export const knownTexts = new WeakMap<Response, string>();
-
 let network: typeof fetch | undefined;
 let standIn: typeof fetch | undefined;
 

@@ -7,7 +7,7 @@ import { describeParts } from "../handlers/http/multipart";
 import type { UpstreamExchange } from "../server/call";
 import type { StepLog } from "../server/step-log";
 import type { OutboundStep } from "./outbound";
-import { knownTexts } from "./outbound";
+import { bodyListeners, knownTexts, SHARES_BODY } from "./shared-bodies";
 
 const CREDENTIAL_HEADER = /^(authorization|proxy-authorization|cookie|set-cookie)$/;
 /** Tokens that an API hands out are secrets too, though no variable holds them. */
@@ -19,6 +19,8 @@ const describeFile = (file: Blob): string => `[${(file as File).name ?? "file"},
 /** Notes what one call sends with `fetch`, and what comes back, for the call log. */
 export class RequestLog {
   readonly exchanges: UpstreamExchange[] = [];
+  /** Whether the log reads a copy of some answer, beside the handler's own. */
+  hasCopies = false;
   readonly #mask: Mask;
   readonly #steps: StepLog;
 
@@ -37,7 +39,7 @@ export class RequestLog {
     const started = performance.now();
     try {
       const response = await next(input, init);
-      this.#addResponse(exchange, response);
+      this.#addResponse(exchange, response, response.ok && SHARES_BODY in Object(init));
       return response;
     } finally {
       exchange.durationMs = performance.now() - started;
@@ -67,7 +69,7 @@ export class RequestLog {
     };
   }
 
-  #addResponse(exchange: UpstreamExchange, response: Response): void {
+  #addResponse(exchange: UpstreamExchange, response: Response, isShared: boolean): void {
     const recorded: UpstreamExchange["response"] = {
       status: response.status,
       headers: this.#headers(response.headers),
@@ -79,9 +81,15 @@ export class RequestLog {
       return void Object.assign(recorded, { body: this.#safe(known), bytes: Buffer.byteLength(known) });
     // An event stream may never end, and a copy that is still being read would keep it open.
     if (!isTextual(type) || type.startsWith("text/event-stream")) return;
+    const addBody = (bytes: Buffer): void => {
+      const start = bytes.subarray(0, MEASURED_BYTES);
+      const larger = bytes.length > start.length;
+      Object.assign(recorded, { body: this.#safe(start.toString()), bytes: start.length, larger });
+    };
+    if (isShared) return void bodyListeners.set(response, addBody);
+    this.hasCopies = true;
     readSome(response.clone().body, MEASURED_BYTES).then(
-      ({ bytes, cut }) =>
-        Object.assign(recorded, { body: this.#safe(bytes.toString()), bytes: bytes.length, larger: cut }),
+      ({ bytes }) => addBody(bytes),
       () => {},
     );
   }

@@ -5,6 +5,7 @@ import { isObject } from "../../definition/json";
 import { limits, mebibytes } from "../../definition/limits";
 import { type Mask, shorten } from "../../definition/mask";
 import type { HttpHandler } from "../../definition/types";
+import { bodyListeners } from "../../outbound/shared-bodies";
 import { CallFailure } from "../../server/failure";
 import { textOf } from "./media-types";
 import { askedWaitMs } from "./send";
@@ -65,6 +66,7 @@ async function readContent(
   const contentType = response.headers.get("content-type")?.toLowerCase() ?? "";
   const type = contentType.replace(/\s*;.*/, "");
   const { bytes, cut } = await readSome(response.body, most);
+  bodyListeners.get(response)?.(bytes);
   if (bytes.length === 0) return { value: undefined };
   const text = textOf(bytes, contentType, cut);
   if (text === undefined) {

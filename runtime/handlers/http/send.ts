@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isSafeMethod } from "../../definition/http-methods";
+import { SHARES_BODY } from "../../outbound/shared-bodies";
 import { timeLeft } from "../../server/deadline";
 import type { UpstreamRequest } from "./request";
 
@@ -31,7 +32,8 @@ async function follow(first: UpstreamRequest, signal: AbortSignal): Promise<Resp
   let request = first;
   for (let hops = 0; hops <= MOST_REDIRECTS; hops++) {
     const { url, ...init } = request;
-    const response = await fetch(url, { ...init, signal, redirect: "manual" });
+    const options = { ...init, signal, redirect: "manual", [SHARES_BODY]: true } as const;
+    const response = await fetch(url, options);
     const location = response.headers.get("location");
     if (![301, 302, 303, 307, 308].includes(response.status) || location === null) return response;
     void response.body?.cancel().catch(() => {});

@@ -1,0 +1,9 @@
+// Copying an answer's stream is costly, so Mortise's own handlers share with the log what they have read or made.
+
+/** A step that makes an answer itself notes its text here. */
+export const knownTexts = new WeakMap<Response, string>();
+
+/** In the options of `fetch`, this promises that a successful answer will be read, and its bytes given to its listener. */
+export const SHARES_BODY = Symbol("shares its body");
+
+export const bodyListeners = new WeakMap<Response, (bytes: Buffer) => void>();
