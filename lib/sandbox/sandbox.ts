@@ -120,8 +120,8 @@ export class Sandbox {
     );
   }
 
-  warmUp(): void {
-    void this.#connected.then((channel) => channel.send({ type: "warm" }));
+  warmUp(withSdk: boolean): void {
+    void this.#connected.then((channel) => channel.send({ type: "warm", withSdk }));
   }
 
   /** Call it once. It rejects with a StartFailure. */

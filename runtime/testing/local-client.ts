@@ -31,7 +31,7 @@ function parameterHeaders(schema: unknown, args: unknown): [string, string][] {
 
 /** One request as a 2026-07-28 client sends it, for callers that reach a runtime with no endpoint in between. */
 export function localRequest(
-  method: CallMethod,
+  method: CallMethod | "server/discover",
   params: JsonObject,
   inputSchema?: unknown,
 ): { headers: Record<string, string>; body: JsonObject } {
@@ -45,7 +45,7 @@ export function localRequest(
     "content-type": "application/json",
     "mcp-protocol-version": MODERN_REVISION,
     "mcp-method": method,
-    "mcp-name": headerValue(params.name ?? params.uri),
+    ...(method !== "server/discover" && { "mcp-name": headerValue(params.name ?? params.uri) }),
     ...Object.fromEntries(parameterHeaders(inputSchema, params.arguments)),
   };
   return { headers, body: { jsonrpc: "2.0", id: 1, method, params: { ...params, _meta } } };

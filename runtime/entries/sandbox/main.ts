@@ -6,7 +6,7 @@ import { type ImportCode, type Loaded, load } from "./load";
 import type { Inbound } from "./messages";
 import { Relay } from "./relay";
 import { RemoteStore } from "./remote-store";
-import { warmUp } from "./warm-up";
+import { warmUp, warmUpSpare } from "./warm-up";
 
 export { warmUp };
 
@@ -21,7 +21,7 @@ export async function serve(socket: string, importCode: ImportCode): Promise<voi
 
   await channel.listen((message: Inbound) => {
     // A load must wait for the warm-up, which replaces the network while it runs.
-    if (message.type === "warm") return warmUp();
+    if (message.type === "warm") return warmUpSpare(message.withSdk);
     if (message.type === "call") server.tasks?.noteCall(message.call, message.info);
     else if (message.type === "ping") server.tasks?.notePing();
     if (message.type === "call") server.calls.serve(message.call, message);

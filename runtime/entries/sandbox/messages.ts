@@ -62,7 +62,7 @@ export type Inbound =
   | { type: "relay"; session: Session; body: unknown }
   | ({ type: "load" } & Load)
   | { type: "ping" }
-  | { type: "warm" }
+  | { type: "warm"; withSdk: boolean }
   | RelayReply
   | { type: "test"; test: SavedTest; timeoutMs: number }
   | ({ type: "stored" } & StoreReply)
