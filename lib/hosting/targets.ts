@@ -150,7 +150,8 @@ export class Targets {
         // Otherwise, removing a value that only the draft uses would stop the live version's calls.
         sandbox.revocable = revocableOf(server, env[side], side, content.definition);
         const stateKey = keyring.derive("state", server.id, side);
-        return { ...sandboxSpec(server, content, env[side], stateKey), edited: version === null && !isTaskSlot(slot) };
+        const edited = version === null && !isTaskSlot(slot);
+        return { ...sandboxSpec(server, content, env[side], stateKey), edited, answersLists: edited };
       },
       owner: {
         print: (line) => calls.print(server.id, label, line),

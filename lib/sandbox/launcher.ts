@@ -53,8 +53,7 @@ export class Launcher {
     if (this.#closed || this.#spares.has(key)) return;
     const spare = await this.#launch(spec);
     if (this.#closed) return void spare.kill(STOPPED);
-    // Only a draft asks its sandbox for lists, since the gateway has those of a published version.
-    spare.warmUp(spec.edited === true);
+    spare.warmUp(spec.answersLists === true);
     this.#spares.set(key, spare);
   }
 

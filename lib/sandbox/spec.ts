@@ -12,6 +12,8 @@ export interface SandboxSpec {
   timeoutMs: number;
   /** It is set for a draft, whose next edit will soon need another sandbox like this one. */
   edited?: boolean;
+  /** A draft's sandbox answers clients that connect or list, so its spare prepares the SDK too. */
+  answersLists?: boolean;
   /** It is set if the server has locked or personal values, none of which is in `load`, or may call other servers of the studio. */
   openSender?(own: OwnServices): Sender;
   /** Some of its calls may use the caller or a personal value. */

@@ -18,11 +18,16 @@ function outbound(input: Input, init?: RequestInit): Promise<Response> {
   return from(0)(input, init);
 }
 
+const routedFetch: typeof fetch = async (input, init) => outbound(input, init);
+
+/** This is false once an author's code has wrapped `fetch`, since a wrapper may give another answer than the steps saw. */
+export const isFetchOurs = (): boolean => globalThis.fetch === routedFetch;
+
 /** Takes over `fetch`, once. A program that embeds an export keeps its own until a call has a step. */
 export function routeFetch(): void {
   if (network) return;
   network = globalThis.fetch;
-  globalThis.fetch = async (input, init) => outbound(input, init);
+  globalThis.fetch = routedFetch;
 }
 
 /** While `work` runs, `answer` takes the place of the network for the whole process. */

@@ -7,7 +7,7 @@ import { describeParts } from "../handlers/http/multipart";
 import type { UpstreamExchange } from "../server/call";
 import type { StepLog } from "../server/step-log";
 import type { OutboundStep } from "./outbound";
-import { bodyListeners, knownTexts, SHARES_BODY } from "./shared-bodies";
+import { type BodyListener, bodyListeners, knownTexts, SHARES_BODY } from "./shared-bodies";
 
 const CREDENTIAL_HEADER = /^(authorization|proxy-authorization|cookie|set-cookie)$/;
 /** Tokens that an API hands out are secrets too, though no variable holds them. */
@@ -39,7 +39,7 @@ export class RequestLog {
     const started = performance.now();
     try {
       const response = await next(input, init);
-      this.#addResponse(exchange, response, response.ok && SHARES_BODY in Object(init));
+      this.#addResponse(exchange, response, response.ok && Object(init)[SHARES_BODY] === true);
       return response;
     } finally {
       exchange.durationMs = performance.now() - started;
@@ -81,16 +81,23 @@ export class RequestLog {
       return void Object.assign(recorded, { body: this.#safe(known), bytes: Buffer.byteLength(known) });
     // An event stream may never end, and a copy that is still being read would keep it open.
     if (!isTextual(type) || type.startsWith("text/event-stream")) return;
-    const addBody = (bytes: Buffer): void => {
-      const start = bytes.subarray(0, MEASURED_BYTES);
-      const larger = bytes.length > start.length;
-      Object.assign(recorded, { body: this.#safe(start.toString()), bytes: start.length, larger });
-    };
-    if (isShared) return void bodyListeners.set(response, addBody);
+    const listener = this.#listenerFor(recorded);
+    if (isShared) return void bodyListeners.set(response, listener);
     this.hasCopies = true;
-    readSome(response.clone().body, MEASURED_BYTES).then(
-      ({ bytes }) => addBody(bytes),
-      () => {},
-    );
+    readSome(response.clone().body, MEASURED_BYTES, listener).catch(() => {});
+  }
+
+  /** A body is noted when it ends or grows large. A short one that breaks off is not, since it may end in half a secret. */
+  #listenerFor(recorded: NonNullable<UpstreamExchange["response"]>): BodyListener {
+    const chunks: Uint8Array[] = [];
+    let size = 0;
+    return (chunk) => {
+      if (size > MEASURED_BYTES) return;
+      if (chunk) chunks.push(chunk);
+      size += chunk?.length ?? 0;
+      const larger = size > MEASURED_BYTES;
+      if (larger || !chunk)
+        Object.assign(recorded, { body: this.#safe(Buffer.concat(chunks).toString()), bytes: size, larger });
+    };
   }
 }

@@ -6,4 +6,8 @@ export const knownTexts = new WeakMap<Response, string>();
 /** In the options of `fetch`, this promises that a successful answer will be read, and its bytes given to its listener. */
 export const SHARES_BODY = Symbol("shares its body");
 
-export const bodyListeners = new WeakMap<Response, (bytes: Buffer) => void>();
+/** It is given each chunk of a body, and then nothing if the body ends well. */
+export type BodyListener = (chunk?: Uint8Array) => void;
+
+/** The log leaves a listener here for each answer whose body is shared. */
+export const bodyListeners = new WeakMap<Response, BodyListener>();

@@ -30,7 +30,7 @@ export async function warmUp(): Promise<void> {
   );
 }
 
-/** A call takes the shortcut, so this prepares the SDK, which answers a client that connects or lists. */
+/** The call in `warmUp` bypasses the SDK, so this sends a request that the SDK must answer. */
 export function warmUpSdk(): Promise<Answer> {
   const dispatcher = new Dispatcher({ listings: new Listings(definition) });
   const info = { caller: { type: "local", id: "warm-up" }, timeoutMs: 10_000 } as const;

@@ -5,7 +5,7 @@ import { isObject } from "../../definition/json";
 import { limits, mebibytes } from "../../definition/limits";
 import { type Mask, shorten } from "../../definition/mask";
 import type { HttpHandler } from "../../definition/types";
-import { bodyListeners } from "../../outbound/shared-bodies";
+import { type BodyListener, bodyListeners } from "../../outbound/shared-bodies";
 import { CallFailure } from "../../server/failure";
 import { textOf } from "./media-types";
 import { askedWaitMs } from "./send";
@@ -18,16 +18,19 @@ const QUOTED_CHARACTERS = 2_000;
 export async function readSome(
   body: ReadableStream<Uint8Array> | null,
   most: number,
+  listener?: BodyListener,
 ): Promise<{ bytes: Buffer; cut: boolean }> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of body?.values({ preventCancel: true }) ?? []) {
+    listener?.(chunk);
     chunks.push(chunk);
     size += chunk.length;
     if (size > most) break;
   }
   // Not awaited: a copy of the stream is cancelled only once every reader has let go.
   if (size > most) void body?.cancel().catch(() => {});
+  else listener?.();
   return { bytes: Buffer.concat(chunks), cut: size > most };
 }
 
@@ -65,8 +68,7 @@ async function readContent(
 ): Promise<Content> {
   const contentType = response.headers.get("content-type")?.toLowerCase() ?? "";
   const type = contentType.replace(/\s*;.*/, "");
-  const { bytes, cut } = await readSome(response.body, most);
-  bodyListeners.get(response)?.(bytes);
+  const { bytes, cut } = await readSome(response.body, most, bodyListeners.get(response));
   if (bytes.length === 0) return { value: undefined };
   const text = textOf(bytes, contentType, cut);
   if (text === undefined) {

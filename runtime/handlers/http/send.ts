@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isSafeMethod } from "../../definition/http-methods";
+import { isFetchOurs } from "../../outbound/outbound";
 import { SHARES_BODY } from "../../outbound/shared-bodies";
 import { timeLeft } from "../../server/deadline";
 import type { UpstreamRequest } from "./request";
@@ -32,7 +33,7 @@ async function follow(first: UpstreamRequest, signal: AbortSignal): Promise<Resp
   let request = first;
   for (let hops = 0; hops <= MOST_REDIRECTS; hops++) {
     const { url, ...init } = request;
-    const options = { ...init, signal, redirect: "manual", [SHARES_BODY]: true } as const;
+    const options = { ...init, signal, redirect: "manual", [SHARES_BODY]: isFetchOurs() } as const;
     const response = await fetch(url, options);
     const location = response.headers.get("location");
     if (![301, 302, 303, 307, 308].includes(response.status) || location === null) return response;

@@ -1,6 +1,7 @@
 import { beforeAll, expect, inject, test } from "vitest";
 import { codeTools, createServer } from "../../support/api";
 import { callOnce } from "../../support/clients";
+import { loopbackServer } from "../../support/loopback";
 import { standInApi } from "../behaviour/stand-in-api";
 
 const LIST = '{"ok":true,"items":[{"id":1,"noise":"x"},{"id":2}]}';
@@ -58,4 +59,29 @@ test("the log keeps the start of a huge answer, and stops counting it", async ()
 
 test("the log has an answer that the handler never reads", async () => {
   expect(await loggedAnswers("unread")).toMatchObject([{ status: 200, body: LIST }]);
+});
+
+/** Calls the one tool of a new server that may reach `upstream`, and gives the answer in its log. */
+async function answerLoggedBy(upstream, fields) {
+  const own = await createServer(inject("studio"), { allowedHosts: [upstream.host], ...fields });
+  await own.must("PATCH", "/settings", { privateNetwork: true });
+  await callOnce(own.draft, "get");
+  return (await own.lastCall()).requests[0].response;
+}
+
+test("the log keeps the start of a large answer that stalls", async () => {
+  const upstream = await loopbackServer((_request, response) => response.write("x".repeat(2_000_000)));
+  const tools = [{ name: "get", timeoutMs: 2_000, handler: { type: "http", method: "GET", url: upstream.url } }];
+  expect(await answerLoggedBy(upstream, { tools })).toMatchObject({
+    body: expect.stringMatching(/^x{8192}…/),
+    larger: true,
+  });
+});
+
+test("the log has the answer when an author has wrapped fetch", async () => {
+  const upstream = await loopbackServer();
+  const get = `const inner = fetch;
+    globalThis.fetch = async (input, init) => (await inner(input, init)).clone();
+    return ctx.http.request({ url: "${upstream.url}" });`;
+  expect(await answerLoggedBy(upstream, codeTools({ get }))).toMatchObject({ body: "upstream", bytes: 8 });
 });
