@@ -7,6 +7,8 @@ import { shownLocation } from "@/lib/base/database-location";
 export async function start(flags: Flags): Promise<void> {
   const config = readConfig(flags, process.env);
   const dev = process.env.MORTISE_DEV === "1";
+  // If the log's reader has gone, a write fails. Next would report that with another write, and so on without end.
+  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
   // Next and React read these as they load, so the server is imported afterwards.
   Object.assign(process.env, { NODE_ENV: dev ? "development" : "production", NEXT_TELEMETRY_DISABLED: "1" });
   const { startStudio } = await import("@/lib/studio/http-server");

@@ -3,7 +3,7 @@ import { request } from "node:http";
 import { join } from "node:path";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { codeTools, createServer } from "../../support/api";
-import { post, rpc } from "../../support/clients";
+import { callOnce, post, rpc, textOf } from "../../support/clients";
 import { freePort } from "../../support/databases";
 import { loopbackServer } from "../../support/loopback";
 import { ROOT, removeDir, spawnMortise, startStudio, tempDir } from "../../support/studio";
@@ -101,3 +101,17 @@ test("`npm start` takes paths from where it was typed, and a SIGTERM to npm stop
   await studio.stop();
   await expect(fetch(`${studio.url}/healthz`)).rejects.toThrow("fetch failed");
 });
+
+test("a studio whose output is no longer read goes on serving, and stops when it is told", async () => {
+  const studio = await startStudio({ env: { MORTISE_LOG_LEVEL: "info" } });
+  onTestFinished(async () => {
+    await studio.stop("SIGKILL");
+    removeDir(studio.dataDir);
+  });
+  const server = await createServer(studio, codeTools({ hello: 'return "hi";' }));
+  const live = await server.publish();
+  for (const stream of ["stdout", "stderr"]) studio.run.child[stream].destroy();
+  // Each call writes a line to the log.
+  for (let call = 0; call < 5; call++) expect(textOf(await callOnce(live, "hello"))).toBe("hi");
+  expect(await studio.stop()).toBe(0);
+}, 30_000);
