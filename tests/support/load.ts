@@ -104,9 +104,9 @@ export async function crowd(endpoint, count, name, args = {}) {
   const headers = { ...POST_HEADERS, authorization: `Bearer ${endpoint.token}`, ...own };
   const start = performance.now();
   const call = async () => {
-    const { result, error } = await (
-      await pool.request({ path, method: "POST", headers, body: JSON.stringify(message) })
-    ).body.json();
+    const { body } = await pool.request({ path, method: "POST", headers, body: JSON.stringify(message) });
+    // A call that has been quiet for 15 seconds is answered in an event stream, as its last event.
+    const { result, error } = JSON.parse((await body.text()).split("\ndata: ").at(-1));
     return {
       ok: Boolean(result && !result.isError),
       text: error?.message ?? textOf(result),
